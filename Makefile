@@ -1,0 +1,60 @@
+GO ?= go
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X github.com/espalier-fleet/espalier/internal/program.version=$(VERSION)
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+FUZZTIME ?= 10s
+# Lab tests run programs that Go's test cache knows nothing of, hence -count=1.
+GOTEST := $(GO) test -count=1 -timeout 40m $(TESTFLAGS)
+
+.DEFAULT_GOAL := help
+.PHONY: help build demo test test-unit test-latest test-race fuzz bench lint generate check-generated clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build the four programs into bin/
+	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+demo: build ## Walk through the main job on three local clusters
+	$(GO) build -o .tools/demo ./internal/demo
+	@.tools/demo
+
+test: build ## Run the unit tests, and the lab tests on real API servers
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) ./...
+
+test-unit: ## Run only the tests that need no lab
+	$(GO) test -short ./...
+
+test-latest: ## Run the tests on Kubernetes 1.37, which is built from source once
+	ESPALIER_LAB_KUBERNETES=1.37.2 $(MAKE) test
+
+test-race: ## Run the tests, and the programs under test, with the race detector
+	$(GO) build -race -o .tools/race/ ./cmd/...
+	ESPALIER_BIN='$(CURDIR)/.tools/race' $(GOTEST) -race ./...
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
+	done
+
+bench: build ## Measure the figures in docs/performance.md
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags bench ./test/bench
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
+	$(GO) vet -tags bench,interop ./...
+	$(GOLANGCI_LINT) run ./...
+
+generate: ## Regenerate the CRDs and tidy go.mod
+	$(GO) mod tidy
+	$(GO) generate ./...
+
+check-generated: generate ## Fail if generated files differ from what is committed
+	@test -z "$$(git status --porcelain -- go.mod go.sum manifests/crds | tee /dev/stderr)" || \
+		{ echo 'These files are out of date: run "make generate" and commit them.' >&2; exit 1; }
+
+clean: ## Remove what was built here
+	rm -rf bin .tools
+
+$(GOLANGCI_LINT):
+	GOBIN='$(CURDIR)/$(@D)' CGO_ENABLED=0 $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -1,0 +1,103 @@
+// Command gencrds derives the CRDs that Espalier installs from the pinned OCM API module.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	"sigs.k8s.io/yaml"
+)
+
+const module = "open-cluster-management.io/api"
+
+// sources maps each output folder to file patterns in the module.
+var sources = map[string][]string{
+	"hub": {
+		"addon/v1beta1/*.crd.yaml",
+		"cluster/v1/*.crd.yaml",
+		"cluster/v1alpha1/*addonplacementscores.crd.yaml",
+		"cluster/v1beta1/*.crd.yaml",
+		"cluster/v1beta2/*.crd.yaml",
+		"operator/v1/*clustermanagers.crd.yaml",
+		"work/v1/*_manifestworks.crd.yaml",
+		"work/v1alpha1/*.crd.yaml",
+	},
+	"agent": {
+		"cluster/v1alpha1/*clusterclaims.crd.yaml",
+		"work/v1/*appliedmanifestworks.crd.yaml",
+	},
+}
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: gencrds OUTPUT_FOLDER")
+		os.Exit(2)
+	}
+	if err := generate(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func generate(output string) error {
+	found, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Version}} {{.Dir}}", module).Output()
+	if err != nil {
+		return fmt.Errorf("find %s: %w", module, err)
+	}
+	version, moduleDir, _ := strings.Cut(strings.TrimSpace(string(found)), " ")
+	header := fmt.Sprintf("# Code generated from %s %s by \"make generate\". DO NOT EDIT.\n", module, version)
+	for folder, patterns := range sources {
+		folder = filepath.Join(output, folder)
+		if err := os.RemoveAll(folder); err != nil {
+			return err
+		}
+		if err := os.MkdirAll(folder, 0o755); err != nil {
+			return err
+		}
+		for _, pattern := range patterns {
+			files, _ := filepath.Glob(filepath.Join(moduleDir, pattern))
+			if len(files) == 0 {
+				return fmt.Errorf("%s has no file %s", module, pattern)
+			}
+			for _, file := range files {
+				if err := derive(file, folder, header); err != nil {
+					return fmt.Errorf("%s: %w", file, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func derive(file, folder, header string) error {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := yaml.Unmarshal(data, &crd); err != nil {
+		return err
+	}
+	if crd.Spec.Group == addonv1beta1.GroupName {
+		for i := range crd.Spec.Versions {
+			crd.Spec.Versions[i].Storage = crd.Spec.Versions[i].Name == addonv1beta1.GroupVersion.Version
+		}
+	}
+	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&crd)
+	if err != nil {
+		return err
+	}
+	unstructured.RemoveNestedField(object, "status")
+	if data, err = yaml.Marshal(object); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, crd.Name+".yaml"), append([]byte(header), data...), 0o644)
+}

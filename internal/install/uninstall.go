@@ -1,0 +1,163 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/util/retry"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/join"
+	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+// Uninstall removes the hub and every agent's access to it. The fleet's CRDs and
+// objects stay, for an agent would take their deletion as an order to delete its workloads.
+func Uninstall(ctx context.Context, c client.Client) error {
+	if err := refuseBesideOCM(ctx, c, "cluster-manager"); err != nil {
+		return err
+	}
+	objects, err := load("hub")
+	if err != nil {
+		return err
+	}
+	// The hub's own rights go first, so that it cannot put anything back;
+	// admission goes after the agents' rights, which it narrows.
+	admission := slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return !isWebhookConfiguration(o) })
+	for _, step := range []func() error{
+		func() error { return remove(ctx, c, slices.DeleteFunc(objects, isWebhookConfiguration)...) },
+		func() error {
+			return removeListed(ctx, c, &rbacv1.RoleBindingList{}, ocm.ClusterRoleStem, client.HasLabels{clusterv1.ClusterNameLabelKey})
+		},
+		func() error {
+			return removeListed(ctx, c, &rbacv1.ClusterRoleBindingList{}, ocm.ClusterRoleStem, client.HasLabels{clusterv1.ClusterNameLabelKey})
+		},
+		func() error {
+			return removeListed(ctx, c, &rbacv1.ClusterRoleList{}, ocm.ClusterRoleStem, client.HasLabels{clusterv1.ClusterNameLabelKey})
+		},
+		func() error {
+			return removeListed(ctx, c, &rbacv1.ClusterRoleBindingList{}, ocm.BootstrapRole, client.HasLabels{join.TokenLabel})
+		},
+		func() error {
+			return removeListed(ctx, c, &corev1.ServiceAccountList{}, ocm.BootstrapAccount, client.HasLabels{join.TokenLabel})
+		},
+		func() error { return remove(ctx, c, admission...) },
+		func() error {
+			return removeListed(ctx, c, &corev1.SecretList{}, layout.Hub, client.InNamespace(ocm.HubNamespace))
+		},
+		func() error { return remove(ctx, c, leaderLease(ocm.HubNamespace, layout.Hub)) },
+		func() error { return stopConverting(ctx, c) },
+		func() error {
+			return dropFinalizers(ctx, c, &clusterv1.ManagedClusterList{}, clusterv1.ManagedClusterFinalizer, ocm.ContentFinalizer)
+		},
+		func() error { return dropFinalizers(ctx, c, &workv1.ManifestWorkList{}, workv1.ManifestWorkFinalizer) },
+		func() error {
+			return dropFinalizers(ctx, c, &workv1alpha1.ManifestWorkReplicaSetList{}, workv1alpha1.ManifestWorkReplicaSetFinalizer)
+		},
+		func() error {
+			return dropFinalizers(ctx, c, &addonv1beta1.ManagedClusterAddOnList{}, addonv1beta1.AddonPreDeleteHookFinalizer)
+		},
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Purge deletes the hub's CRDs, and with them all objects of their kinds.
+func Purge(ctx context.Context, c client.Client) error {
+	crds, err := load("crds/hub")
+	if err != nil {
+		return err
+	}
+	return remove(ctx, c, crds...)
+}
+
+// eachListed takes a kind that is not served for one with no objects.
+func eachListed(ctx context.Context, c client.Client, list client.ObjectList, visit func(client.Object) error, options ...client.ListOption) error {
+	if err := c.List(ctx, list, options...); err != nil {
+		if meta.IsNoMatchError(err) {
+			return nil
+		}
+		return client.IgnoreNotFound(err)
+	}
+	return meta.EachListItem(list, func(item runtime.Object) error {
+		object, ok := item.(client.Object)
+		if !ok {
+			return errors.New("a list item is not an object")
+		}
+		return visit(object)
+	})
+}
+
+func removeListed(ctx context.Context, c client.Client, list client.ObjectList, namePrefix string, option client.ListOption) error {
+	return eachListed(ctx, c, list, func(object client.Object) error {
+		if !strings.HasPrefix(object.GetName(), namePrefix) {
+			return nil
+		}
+		return remove(ctx, c, object)
+	}, option)
+}
+
+// dropFinalizers removes finalizers that nothing would ever act on again.
+func dropFinalizers(ctx context.Context, c client.Client, list client.ObjectList, finalizers ...string) error {
+	return eachListed(ctx, c, list, func(object client.Object) error {
+		return edit(ctx, c, object, func() bool {
+			kept := slices.DeleteFunc(slices.Clone(object.GetFinalizers()), func(name string) bool { return slices.Contains(finalizers, name) })
+			changed := len(kept) != len(object.GetFinalizers())
+			object.SetFinalizers(kept)
+			return changed
+		})
+	})
+}
+
+// edit reads an object that may be gone, and patches it if change says so.
+func edit(ctx context.Context, c client.Client, object client.Object, change func() (changed bool)) error {
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if err := c.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
+			return err
+		}
+		before, _ := object.DeepCopyObject().(client.Object)
+		if !change() {
+			return nil
+		}
+		return c.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	})
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("update %q: %w", object.GetName(), err)
+	}
+	return nil
+}
+
+// stopConverting serves only the stored version, for a dead webhook would block even the deletion of namespaces.
+func stopConverting(ctx context.Context, c client.Client) error {
+	for _, name := range layout.ConvertedCRDs() {
+		crd := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		if err := edit(ctx, c, crd, func() bool {
+			crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
+			for i := range crd.Spec.Versions {
+				crd.Spec.Versions[i].Served = crd.Spec.Versions[i].Storage
+			}
+			return true
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

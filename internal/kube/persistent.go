@@ -1,0 +1,58 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+)
+
+// Persistent retries lists and watches through an outage at most 5 s apart.
+// An informer's own back-off grows to a minute, and it would stay blind that
+// long after the server's return.
+func Persistent(source cache.ListerWatcherWithContext) *cache.ListWatch {
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return throughOutage(ctx, func() (runtime.Object, error) { return source.ListWithContext(ctx, options) })
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return throughOutage(ctx, func() (watch.Interface, error) { return source.WatchWithContext(ctx, options) })
+		},
+	}
+}
+
+func throughOutage[T any](ctx context.Context, call func() (T, error)) (T, error) {
+	const first, longest = 100 * time.Millisecond, 4 * time.Second
+	for delay := first; ; delay = min(2*delay, longest) {
+		result, err := call()
+		if err == nil || !outage(err) || ctx.Err() != nil {
+			return result, err
+		}
+		klog.FromContext(ctx).V(2).Info("Cannot watch, will retry", "err", err)
+		if !Pause(ctx, wait.Jitter(delay, 0.25)) {
+			return result, err
+		}
+	}
+}
+
+// outage tells faults that pass from answers that the informer must act on,
+// such as an expired resource version.
+func outage(err error) bool {
+	var status apierrors.APIStatus
+	if !errors.As(err, &status) {
+		return true
+	}
+	switch status.Status().Code {
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable:
+		return true
+	}
+	return false
+}

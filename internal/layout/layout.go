@@ -1,0 +1,65 @@
+// Package layout names the objects that an installation of Espalier consists
+// of, for the programs that create them and the programs that read them.
+package layout
+
+import (
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// On the hub.
+const (
+	// Hub names the hub's service account, leader lease and webhook configurations.
+	Hub = "espalier-hub"
+	// HubUser is the hub's identity, which admission skips.
+	HubUser = "system:serviceaccount:" + ocm.HubNamespace + ":" + Hub
+	// WebhookSecret holds the webhooks' CA and serving certificate.
+	WebhookSecret = "espalier-hub-webhook"
+	// HashKeySecret holds the key of the input hashes on add-on works.
+	HashKeySecret = "espalier-hub-hash-key"
+	// AnnotationCreatedByHub marks a cluster namespace that did not exist before the cluster.
+	AnnotationCreatedByHub = fleet.GroupName + "/created-by-hub"
+)
+
+// The paths of the hub's webhooks.
+const (
+	ConvertPath = "/convert"
+	AdmitPath   = "/admit"
+	ReadyPath   = "/readyz"
+)
+
+// ConvertedCRDs are the definitions whose versions the hub converts.
+func ConvertedCRDs() []string {
+	return []string{
+		"clustermanagementaddons.addon.open-cluster-management.io",
+		"managedclusteraddons.addon.open-cluster-management.io",
+	}
+}
+
+// On a managed cluster.
+const (
+	// Agent names the agent's service account, leader lease and settings ConfigMap.
+	Agent = "espalier-agent"
+	// IdentitySecret holds the agent's identity key, and the key of a pending request.
+	IdentitySecret = "espalier-agent-identity"
+	// IdentityKey is the Ed25519 seed in IdentitySecret.
+	IdentityKey = "identity.seed"
+	// StatusConfigMap is where the agent says how its connection to the hub is doing.
+	StatusConfigMap = "espalier-agent-status"
+	// AnnotationJoinID changes on the bootstrap Secret with every "espalier
+	// join", and is repeated in StatusConfigMap once the agent has acted on it.
+	AnnotationJoinID = fleet.GroupName + "/join-id"
+)
+
+// The keys of StatusConfigMap.
+const (
+	StatusReason  = "reason"
+	StatusMessage = "message"
+	StatusSince   = "since"
+)
+
+// The values of StatusReason that end a wait.
+const (
+	ReasonConnected = "Connected"
+	ReasonRefused   = "RequestRefused"
+)

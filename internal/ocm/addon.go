@@ -1,0 +1,33 @@
+package ocm
+
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+)
+
+// Templates is the config type of AddOnTemplates.
+func Templates() addonv1beta1.ConfigGroupResource {
+	return addonv1beta1.ConfigGroupResource{Group: addonv1beta1.GroupName, Resource: "addontemplates"}
+}
+
+// DeploymentConfigs is the config type of AddOnDeploymentConfigs.
+func DeploymentConfigs() addonv1beta1.ConfigGroupResource {
+	return addonv1beta1.ConfigGroupResource{Group: addonv1beta1.GroupName, Resource: "addondeploymentconfigs"}
+}
+
+// DefinitionOwner is the reference that every ManagedClusterAddOn has to its ClusterManagementAddOn.
+func DefinitionOwner(definition *addonv1beta1.ClusterManagementAddOn) metav1.OwnerReference {
+	return *metav1.NewControllerRef(definition, addonv1beta1.SchemeGroupVersion.WithKind("ClusterManagementAddOn"))
+}
+
+// HubKubeconfigSecret names the Secret on a cluster with an add-on's way to the hub.
+func HubKubeconfigSecret(addOn string) string {
+	return addOn + "-hub-kubeconfig"
+}
+
+// SignedSecret names the Secret on a cluster with an add-on's certificate from a custom signer.
+func SignedSecret(addOn, signer string) string {
+	return addOn + "-" + strings.ReplaceAll(signer, "/", "-") + "-client-cert"
+}

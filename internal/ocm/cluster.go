@@ -1,0 +1,30 @@
+package ocm
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+)
+
+// MissedPeriods is how many heartbeats a cluster may miss before it is lost.
+const MissedPeriods = 3
+
+// LeasePeriod is the time between two of a cluster's heartbeats.
+func LeasePeriod(cluster *clusterv1.ManagedCluster) time.Duration {
+	if cluster.Spec.LeaseDurationSeconds <= 0 {
+		return time.Minute
+	}
+	return time.Duration(cluster.Spec.LeaseDurationSeconds) * time.Second
+}
+
+// Lost reports whether the hub has given up on hearing from the cluster.
+func Lost(cluster *clusterv1.ManagedCluster) bool {
+	return meta.IsStatusConditionPresentAndEqual(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable, metav1.ConditionUnknown)
+}
+
+// Available reports whether the cluster's agent is heard and calls it healthy.
+func Available(cluster *clusterv1.ManagedCluster) bool {
+	return meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
+}

@@ -1,0 +1,37 @@
+package program
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// Printable replaces control characters other than newlines, so that text a
+// cluster supplied cannot drive the terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// Line is Printable for text that must stay on one line, such as a table cell.
+func Line(text string) string {
+	return strings.ReplaceAll(Printable(text), "\n", " ")
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
+
+// ShellCommand quotes words so that a POSIX shell reads them back unchanged.
+func ShellCommand(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

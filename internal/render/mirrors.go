@@ -1,0 +1,43 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+)
+
+// mirrorsOf returns the config's registries, or else the cluster's. The two are never merged.
+func mirrorsOf(in Input) ([]addonv1beta1.ImageMirror, error) {
+	if len(in.Config.Registries) > 0 || in.ClusterRegistries == "" {
+		return in.Config.Registries, nil
+	}
+	var annotation struct {
+		Registries []addonv1beta1.ImageMirror `json:"registries"`
+	}
+	if err := json.Unmarshal([]byte(in.ClusterRegistries), &annotation); err != nil {
+		return nil, fmt.Errorf(`the annotation %s of cluster %q must look like {"registries":[{"source":"A","mirror":"B"}]}: %w`,
+			clusterv1.ClusterImageRegistriesAnnotationKey, in.Cluster, err)
+	}
+	return annotation.Registries, nil
+}
+
+// mirrored shows every rule the original image, and lets the last that changes it win.
+func mirrored(image string, mirrors []addonv1beta1.ImageMirror) string {
+	result := image
+	for _, rule := range mirrors {
+		source, mirror := strings.TrimSuffix(rule.Source, "/"), strings.TrimSuffix(rule.Mirror, "/")
+		changed := image
+		if source == "" {
+			changed = strings.TrimPrefix(mirror+"/"+image[strings.LastIndex(image, "/")+1:], "/")
+		} else if rest, matches := strings.CutPrefix(image, source); matches {
+			changed = strings.TrimPrefix(mirror+rest, "/")
+		}
+		if changed != image {
+			result = changed
+		}
+	}
+	return result
+}

@@ -1,0 +1,160 @@
+// Package render turns an add-on's configs into the manifests for one cluster.
+// It reads nothing but its input, so the same input always gives the same output.
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+// Input is all that a template's manifests depend on.
+type Input struct {
+	AddOn    string
+	Cluster  string
+	Template *addonv1beta1.AddOnTemplateSpec
+	// Config is the zero value for an add-on without an AddOnDeploymentConfig.
+	Config addonv1beta1.AddOnDeploymentConfigSpec
+	// ClusterRegistries is the cluster's image-registries annotation.
+	ClusterRegistries string
+}
+
+// Output is what is delivered to the cluster.
+type Output struct {
+	Objects []*unstructured.Unstructured
+	// Hooks run before the add-on is removed.
+	Hooks   []*unstructured.Unstructured
+	Configs []workv1.ManifestConfigOption
+	// Namespace is where the add-on's credentials and lease are.
+	Namespace string
+	// Undefined are the variables that were replaced by nothing, sorted.
+	Undefined []string
+}
+
+// Template renders an AddOnTemplate.
+func Template(in Input) (Output, error) {
+	variables, err := newVariables(in)
+	if err != nil {
+		return Output{}, err
+	}
+	var objects []*unstructured.Unstructured
+	for i, m := range in.Template.AgentSpec.Workload.Manifests {
+		object, err := manifest.Decode(m.Raw)
+		if err != nil {
+			return Output{}, fmt.Errorf("manifest %d of the template: %w", i, err)
+		}
+		if err := variables.substitute(object.Object); err != nil {
+			return Output{}, fmt.Errorf("%s: %w", manifest.IDOf(object), err)
+		}
+		objects = append(objects, object)
+	}
+	out := Output{Namespace: namespaceOf(in, objects), Undefined: variables.undefinedNames()}
+
+	pods, err := newPodEditor(in, variables, out.Namespace)
+	if err != nil {
+		return Output{}, err
+	}
+	for _, object := range objects {
+		if in.Config.AgentInstallNamespace != "" {
+			move(object, in.Config.AgentInstallNamespace)
+		}
+		pods.edit(object)
+	}
+	for _, object := range withoutRepeatedNamespaces(append(objects, pods.proxyCAs()...)) {
+		if isHook(object) {
+			out.Hooks = append(out.Hooks, object)
+		} else {
+			out.Objects = append(out.Objects, object)
+		}
+	}
+	out.Configs = movedConfigs(in.Template.AgentSpec.ManifestConfigs, in.Config.AgentInstallNamespace)
+	return out, nil
+}
+
+func namespaceOf(in Input, objects []*unstructured.Unstructured) string {
+	if in.Config.AgentInstallNamespace != "" {
+		return in.Config.AgentInstallNamespace
+	}
+	for _, kind := range []string{"Deployment", "DaemonSet", "StatefulSet"} {
+		for _, object := range objects {
+			if id := manifest.IDOf(object); id.Group == "apps" && id.Kind == kind && id.Namespace != "" {
+				return id.Namespace
+			}
+		}
+	}
+	return ocm.AddOnNamespace
+}
+
+func isNamespace(object *unstructured.Unstructured) bool {
+	return object.GetAPIVersion() == "v1" && object.GetKind() == "Namespace"
+}
+
+// move puts an object into the install namespace.
+func move(object *unstructured.Unstructured, namespace string) {
+	if object.GetNamespace() != "" {
+		object.SetNamespace(namespace)
+	}
+	if isNamespace(object) {
+		object.SetName(namespace)
+	}
+	if id := manifest.IDOf(object); id.Group == "rbac.authorization.k8s.io" {
+		for _, subject := range items(object.Object["subjects"]) {
+			if subject["kind"] == "ServiceAccount" {
+				subject["namespace"] = namespace
+			}
+		}
+	}
+}
+
+// withoutRepeatedNamespaces keeps the first of the Namespaces that a move gave one name.
+func withoutRepeatedNamespaces(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool {
+		if !isNamespace(object) {
+			return false
+		}
+		repeated := seen[object.GetName()]
+		seen[object.GetName()] = true
+		return repeated
+	})
+}
+
+// movedConfigs makes the template's settings for an object follow it into the install namespace.
+func movedConfigs(configs []workv1.ManifestConfigOption, namespace string) []workv1.ManifestConfigOption {
+	configs = slices.Clone(configs)
+	for i := range configs {
+		if id := &configs[i].ResourceIdentifier; namespace != "" && id.Namespace != "" {
+			id.Namespace = namespace
+		}
+	}
+	return configs
+}
+
+func isHook(object *unstructured.Unstructured) bool {
+	if id := manifest.IDOf(object); (id.Group != "batch" || id.Kind != "Job") && (id.Group != "" || id.Kind != "Pod") {
+		return false
+	}
+	_, annotated := object.GetAnnotations()[addonv1beta1.AddonPreDeleteHookAnnotationKey]
+	_, labelled := object.GetLabels()[addonv1beta1.AddonPreDeleteHookAnnotationKey]
+	_, labelledTheOldWay := object.GetLabels()[addonv1alpha1.AddonPreDeleteHookLabelKey] //nolint:staticcheck // Published templates still use it.
+	return annotated || labelled || labelledTheOldWay
+}
+
+// items returns the maps in a list, in place.
+func items(list any) []map[string]any {
+	values, _ := list.([]any)
+	var maps []map[string]any
+	for _, value := range values {
+		if fields, ok := value.(map[string]any); ok {
+			maps = append(maps, fields)
+		}
+	}
+	return maps
+}

@@ -1,0 +1,129 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	variableHubKubeconfig    = "HUB_KUBECONFIG"
+	variableClusterName      = "CLUSTER_NAME"
+	variableInstallNamespace = "INSTALL_NAMESPACE"
+)
+
+var (
+	// textVariable is OCM's form. Other text in double braces, such as {{ $labels.pod }}, is no variable.
+	textVariable = regexp.MustCompile(`\{\{([a-zA-Z_][_a-zA-Z0-9]*)\}\}`)
+	// typedVariable stands for a whole value, and may have a default: {{int:REPLICAS=1}}.
+	typedVariable = regexp.MustCompile(`^\{\{(int|number|bool):([a-zA-Z_][_a-zA-Z0-9]*)(?:=([^{}]*))?\}\}$`)
+	// privateKeys have a meaning of their own to OCM's hub.
+	privateKeys = []string{"__NODE_PLACEMENT", "__REGISTRIES", "__PROXY", "__RESOURCE_REQUIREMENTS", "__INSTALL_NAMESPACE"}
+)
+
+type variables struct {
+	values    map[string]string
+	undefined map[string]bool
+}
+
+func newVariables(in Input) (variables, error) {
+	v := variables{values: map[string]string{}, undefined: map[string]bool{}}
+	if in.Template.Registration != nil {
+		v.values[variableHubKubeconfig] = hubKubeconfigFolder + "/kubeconfig"
+	}
+	for _, custom := range in.Config.CustomizedVariables {
+		if slices.Contains(privateKeys, custom.Name) {
+			return v, fmt.Errorf("the variable name %s is reserved: rename it in the AddOnDeploymentConfig", custom.Name)
+		}
+		v.values[custom.Name] = custom.Value
+	}
+	v.values[variableClusterName] = in.Cluster
+	if in.Config.AgentInstallNamespace != "" {
+		v.values[variableInstallNamespace] = in.Config.AgentInstallNamespace
+	}
+	return v, nil
+}
+
+func (v variables) undefinedNames() []string {
+	return slices.Sorted(maps.Keys(v.undefined))
+}
+
+// substitute works on decoded keys and strings, so that a value can only ever be text.
+func (v variables) substitute(fields map[string]any) error {
+	original := maps.Clone(fields)
+	clear(fields)
+	for _, key := range slices.Sorted(maps.Keys(original)) {
+		value, err := v.inValue(original[key])
+		if err != nil {
+			return err
+		}
+		fields[v.inText(key)] = value
+	}
+	return nil
+}
+
+func (v variables) inValue(value any) (any, error) {
+	switch value := value.(type) {
+	case map[string]any:
+		return value, v.substitute(value)
+	case []any:
+		for i := range value {
+			var err error
+			if value[i], err = v.inValue(value[i]); err != nil {
+				return nil, err
+			}
+		}
+	case string:
+		if typed := typedVariable.FindStringSubmatch(value); typed != nil {
+			return v.typed(typed[1], typed[2], typed[3])
+		}
+		return v.inText(value), nil
+	}
+	return value, nil
+}
+
+func (v variables) inText(text string) string {
+	if !strings.Contains(text, "{{") {
+		return text
+	}
+	return textVariable.ReplaceAllStringFunc(text, func(match string) string {
+		name := strings.Trim(match, "{}")
+		value, defined := v.values[name]
+		if !defined {
+			v.undefined[name] = true
+		}
+		return value
+	})
+}
+
+func (v variables) typed(kind, name, fallback string) (any, error) {
+	text, defined := v.values[name]
+	if !defined && fallback == "" {
+		return nil, fmt.Errorf("variable %s is not defined: set it in an AddOnDeploymentConfig, or give it a default as in {{%s:%s=VALUE}}", name, kind, name)
+	} else if !defined {
+		text = fallback
+	}
+	// The value is not repeated in errors, for variables sometimes hold secrets.
+	switch text = strings.TrimSpace(text); kind {
+	case "bool":
+		if text != "true" && text != "false" {
+			return nil, fmt.Errorf("variable %s must be true or false: correct its value", name)
+		}
+		return text == "true", nil
+	case "number":
+		number, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+			return nil, fmt.Errorf("variable %s must be a number such as 0.5: correct its value", name)
+		}
+		return number, nil
+	}
+	integer, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return nil, fmt.Errorf("variable %s must be a whole number such as 3: correct its value", name)
+	}
+	return integer, nil
+}

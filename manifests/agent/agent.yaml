@@ -1,0 +1,41 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: open-cluster-management-agent
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: open-cluster-management-agent-addon
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: espalier-agent
+  namespace: open-cluster-management-agent
+---
+# A work may hold any kind, roles among them, so the agent can reach whatever an
+# administrator can. A work's executor is how to bound that.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: espalier:agent
+rules:
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, clusterroles]
+    verbs: [escalate, bind]
+  # To ask whether an executor could create a role or binding itself.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [impersonate]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: espalier:agent
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "espalier:agent"}
+subjects:
+  - {kind: ServiceAccount, name: espalier-agent, namespace: open-cluster-management-agent}

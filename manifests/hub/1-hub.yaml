@@ -1,0 +1,108 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: open-cluster-management-hub
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: espalier-hub
+  namespace: open-cluster-management-hub
+---
+# The hub has neither "escalate" nor "bind", so it also holds every right that
+# it gives to agents.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: espalier:hub
+rules:
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [managedclusters, managedclusters/status, managedclustersetbindings, managedclustersetbindings/status]
+    verbs: [get, list, watch, update, patch]
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [managedclustersets, managedclustersets/status]
+    verbs: [get, list, watch, create, update, patch]
+  - apiGroups: [register.open-cluster-management.io]
+    resources: [managedclusters/clientcertificates]
+    verbs: [renew]
+  - apiGroups: [work.open-cluster-management.io]
+    resources: [manifestworks, manifestworks/status]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [managedclusteraddons, managedclusteraddons/status, managedclusteraddons/finalizers]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [clustermanagementaddons, clustermanagementaddons/status, clustermanagementaddons/finalizers]
+    verbs: [get, list, watch, update, patch]
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [addontemplates, addondeploymentconfigs]
+    verbs: [get, list, watch]
+  - apiGroups: [certificates.k8s.io]
+    resources: [certificatesigningrequests]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [certificates.k8s.io]
+    resources: [certificatesigningrequests/approval]
+    verbs: [update]
+  - apiGroups: [certificates.k8s.io]
+    resources: [signers]
+    resourceNames: [kubernetes.io/kube-apiserver-client]
+    verbs: [approve]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch, create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings, rolebindings]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles]
+    verbs: [get]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [create, update, patch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - clustermanagementaddons.addon.open-cluster-management.io
+      - managedclusteraddons.addon.open-cluster-management.io
+    verbs: [get, list, watch, update]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [espalier-hub]
+    verbs: [get, list, watch, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: espalier:hub
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "espalier:hub"}
+subjects:
+  - {kind: ServiceAccount, name: espalier-hub, namespace: open-cluster-management-hub}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: espalier:hub
+  namespace: open-cluster-management-hub
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [espalier-hub-webhook, espalier-hub-hash-key]
+    verbs: [get, list, watch, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: espalier:hub
+  namespace: open-cluster-management-hub
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "espalier:hub"}
+subjects:
+  - {kind: ServiceAccount, name: espalier-hub, namespace: open-cluster-management-hub}

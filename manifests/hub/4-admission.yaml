@@ -1,0 +1,56 @@
+# "espalier init" sets each clientConfig.url, and the hub its caBundle.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: espalier-hub
+webhooks:
+  - name: clusters.fleet.espalier.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups: [cluster.open-cluster-management.io]
+        apiVersions: [v1]
+        resources: [managedclusters]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: not-the-hub
+        expression: request.userInfo.username != "system:serviceaccount:open-cluster-management-hub:espalier-hub"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: espalier-hub
+webhooks:
+  - name: sets.fleet.espalier.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups: [cluster.open-cluster-management.io]
+        apiVersions: [v1beta2]
+        resources: [managedclustersets, managedclustersetbindings]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - &notTheHub
+        name: not-the-hub
+        expression: request.userInfo.username != "system:serviceaccount:open-cluster-management-hub:espalier-hub"
+  - name: works.fleet.espalier.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups: [work.open-cluster-management.io]
+        apiVersions: [v1]
+        resources: [manifestworks]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - *notTheHub
+      # Agents add and remove their finalizer without the hub process, so
+      # delivery goes on while it is down.
+      - name: more-than-finalizers
+        expression: >-
+          request.operation == "CREATE" || object.spec != oldObject.spec ||
+          object.metadata.?labels != oldObject.metadata.?labels ||
+          object.metadata.?annotations != oldObject.metadata.?annotations ||
+          object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences

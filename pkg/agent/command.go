@@ -1,0 +1,48 @@
+// Package agent is the command that runs beside each managed cluster, dials the hub and does what it asks.
+package agent
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/espalier-fleet/espalier/internal/program"
+)
+
+type options struct {
+	kubeconfig    string
+	context       string
+	evictionGrace time.Duration
+	rawFeedback   bool
+}
+
+// NewCommand returns the espalier-agent command.
+func NewCommand() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:   "espalier-agent",
+		Short: "Keep a cluster joined to its hub and apply what the hub wants",
+		Long: `espalier-agent gets and renews this cluster's certificate, sends heartbeats and
+applies ManifestWorks. It only dials out and listens on no port. "espalier join"
+installs what it needs and prints the command that starts it.
+
+It keeps no state of its own, so it can be killed at any time. It says how its
+connection is doing in the ConfigMap espalier-agent-status, in the namespace
+open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
+		Example: "  espalier-agent --kubeconfig agent.kubeconfig",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.evictionGrace <= 0 {
+				return errors.New("--eviction-grace must be positive")
+			}
+			return run(cmd.Context(), o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.kubeconfig, "kubeconfig", "", `the kubeconfig of the managed cluster that "espalier join" wrote`)
+	flags.StringVar(&o.context, "context", "", "the kubeconfig context to use")
+	flags.DurationVar(&o.evictionGrace, "eviction-grace", time.Hour, "how long objects stay once the hub no longer knows their work; 876000h (100 years) means for ever")
+	flags.BoolVar(&o.rawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
+	return program.Root(cmd)
+}

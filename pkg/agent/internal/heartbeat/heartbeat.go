@@ -1,0 +1,135 @@
+// Package heartbeat tells the hub that the cluster is alive, and what it is like.
+//
+// A heartbeat is one write to the cluster's Lease. The ManagedCluster's status
+// is written only when something in it changes.
+package heartbeat
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/rest"
+	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+// Config is what a Heartbeat needs.
+type Config struct {
+	Hub, Spoke *rest.Config
+	HubHash    string
+	Cluster    string
+	// Self mirrors the cluster's own ManagedCluster. Its owner calls ClusterChanged.
+	Self *kube.Mirror[*clusterv1.ManagedCluster]
+	// Certificate gives the condition about certificate rotation.
+	Certificate func() metav1.Condition
+	// Outcome hears how each heartbeat went.
+	Outcome func(error)
+}
+
+// Heartbeat renews the lease and reports the cluster's status.
+type Heartbeat struct {
+	Config
+	leases     coordinationclient.LeaseInterface
+	clusters   clusterclient.ManagedClusterInterface
+	spoke      *observer
+	namespaces *namespaces
+
+	clusterChanged, statusDue kube.Signal
+	// heard is whether the last renewal succeeded, and reported whether a status is on the hub.
+	heard, reported atomic.Bool
+}
+
+// New prepares a Heartbeat.
+func New(config Config) (*Heartbeat, error) {
+	h := &Heartbeat{Config: config, clusterChanged: kube.NewSignal(), statusDue: kube.NewSignal()}
+	leases, leasesErr := coordinationclient.NewForConfig(config.Hub)
+	clusters, clustersErr := clusterclient.NewForConfig(config.Hub)
+	spoke, spokeErr := newObserver(config.Spoke, h.statusDue)
+	if err := errors.Join(leasesErr, clustersErr, spokeErr); err != nil {
+		return nil, err
+	}
+	h.leases, h.clusters, h.spoke = leases.Leases(config.Cluster), clusters.ManagedClusters(), spoke
+	h.namespaces = newNamespaces(spoke.core.CoreV1().Namespaces(), config.HubHash, h.statusDue)
+	return h, nil
+}
+
+// ClusterChanged reports a change to the ManagedCluster.
+func (h *Heartbeat) ClusterChanged() {
+	h.clusterChanged.Notify()
+	h.statusDue.Notify()
+}
+
+// Run works until ctx ends.
+func (h *Heartbeat) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { h.spoke.run(ctx) })
+	running.Go(func() { h.namespaces.mirror.Run(ctx) })
+	running.Go(func() { h.reportStatus(ctx) })
+
+	var lease *coordinationv1.Lease
+	for ctx.Err() == nil {
+		started, period := time.Now(), h.period()
+		var err error
+		lease, err = h.renew(ctx, lease, period)
+		if ctx.Err() != nil {
+			return
+		}
+		h.heard.Store(err == nil)
+		if err != nil || h.reported.Load() {
+			h.Outcome(err)
+		}
+		h.statusDue.Notify()
+
+		// Up to a tenth early, so that a fleet that started together drifts apart.
+		interval := period - rand.N(period/10)
+		if err != nil {
+			interval = min(interval, time.Second+rand.N(time.Second))
+		}
+		for due := started.Add(interval); time.Now().Before(due) && h.period() == period; {
+			if !h.clusterChanged.Wait(ctx, max(time.Until(due), time.Millisecond)) {
+				return
+			}
+		}
+	}
+}
+
+func (h *Heartbeat) period() time.Duration {
+	if cluster, ok := h.Self.Get("", h.Cluster); ok {
+		return ocm.LeasePeriod(cluster)
+	}
+	return time.Minute
+}
+
+// renew reads the lease only when the copy from the last renewal is missing or outdated.
+func (h *Heartbeat) renew(ctx context.Context, lease *coordinationv1.Lease, period time.Duration) (*coordinationv1.Lease, error) {
+	ctx, cancel := context.WithTimeout(ctx, min(max(period, 5*time.Second), 15*time.Second))
+	defer cancel()
+	fresh := lease == nil
+	var err error
+	if fresh {
+		if lease, err = h.leases.Get(ctx, ocm.ClusterLease, metav1.GetOptions{}); err != nil {
+			return nil, err
+		}
+	}
+	lease.Spec.RenewTime = new(metav1.NowMicro())
+	lease, err = h.leases.Update(ctx, lease, metav1.UpdateOptions{})
+	switch {
+	case apierrors.IsConflict(err) && !fresh:
+		return h.renew(ctx, nil, period)
+	case err != nil:
+		return nil, err
+	}
+	return lease, nil
+}

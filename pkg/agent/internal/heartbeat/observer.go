@@ -1,0 +1,129 @@
+package heartbeat
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+)
+
+const (
+	probeEvery        = 10 * time.Second
+	probeFailingEvery = 2 * time.Second
+	// downAfter lets an API server restart without the cluster being called unavailable.
+	downAfter = 20 * time.Second
+)
+
+// observer gathers the facts about the managed cluster.
+type observer struct {
+	core    kubernetes.Interface
+	nodes   *kube.Mirror[*corev1.Node]
+	claims  *kube.Mirror[*clusterv1alpha1.ClusterClaim]
+	changed kube.Signal
+
+	mu      sync.Mutex
+	health  *metav1.Condition
+	version string
+}
+
+func newObserver(spoke *rest.Config, changed kube.Signal) (*observer, error) {
+	core, err := kubernetes.NewForConfig(spoke)
+	if err != nil {
+		return nil, err
+	}
+	claims, err := claimclient.NewForConfig(spoke)
+	if err != nil {
+		return nil, err
+	}
+	o := &observer{
+		core:    core,
+		changed: changed,
+		claims:  kube.NewMirror(claims.ClusterClaims(), &clusterv1alpha1.ClusterClaim{}, kube.Selection{}),
+		nodes: kube.NewMirror(core.CoreV1().Nodes(), &corev1.Node{}, kube.Selection{}).Trim(func(node *corev1.Node) {
+			*node = corev1.Node{
+				ObjectMeta: metav1.ObjectMeta{Name: node.Name, ResourceVersion: node.ResourceVersion},
+				Spec:       corev1.NodeSpec{Unschedulable: node.Spec.Unschedulable},
+				Status:     corev1.NodeStatus{Capacity: node.Status.Capacity, Allocatable: node.Status.Allocatable},
+			}
+		}),
+	}
+	o.nodes.OnChange(func(*corev1.Node) { changed.Notify() })
+	o.claims.OnChange(func(*clusterv1alpha1.ClusterClaim) { changed.Notify() })
+	return o, nil
+}
+
+func (o *observer) run(ctx context.Context) {
+	go o.nodes.Run(ctx)
+	go o.claims.Run(ctx)
+	const available = clusterv1.ManagedClusterConditionAvailable
+	var failingSince time.Time
+	for {
+		gitVersion, err := o.probe(ctx)
+		interval := probeFailingEvery
+		switch {
+		case err == nil:
+			failingSince, interval = time.Time{}, probeEvery
+			o.set(kube.True(available, "ManagedClusterAvailable", "the cluster's API server is healthy"), gitVersion)
+		case failingSince.IsZero():
+			failingSince = time.Now()
+		case time.Since(failingSince) >= downAfter && !o.facts().down():
+			o.set(kube.False(available, "ManagedClusterKubeAPIServerUnavailable", "the agent runs, but the cluster's API server fails its health check: "+err.Error()), "")
+		}
+		if !kube.Pause(ctx, interval) {
+			return
+		}
+	}
+}
+
+func (o *observer) probe(ctx context.Context) (gitVersion string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	get := func(path string) ([]byte, error) {
+		return o.core.Discovery().RESTClient().Get().AbsPath(path).DoRaw(ctx)
+	}
+	if _, err = get("/livez"); apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		_, err = get("/healthz")
+	}
+	if err != nil {
+		return "", err
+	}
+	var info version.Info
+	if body, err := get("/version"); err == nil {
+		_ = json.Unmarshal(body, &info) // The version last reported stands.
+	}
+	return info.GitVersion, nil
+}
+
+func (o *observer) set(health metav1.Condition, gitVersion string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.health, o.version = &health, gitVersion
+	o.changed.Notify()
+}
+
+func (o *observer) waitForFacts(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	o.nodes.WaitSynced(ctx)
+	o.claims.WaitSynced(ctx)
+}
+
+func (o *observer) facts() facts {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	f := facts{health: o.health, version: o.version, nodesKnown: o.nodes.Synced(), claimsKnown: o.claims.Synced()}
+	f.nodes, f.claims = o.nodes.List(), o.claims.List()
+	return f
+}

@@ -1,0 +1,133 @@
+package heartbeat
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/klog/v2"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+const (
+	maxCustomClaims = 20
+	spokeOnlyLabel  = "open-cluster-management.io/spoke-only"
+)
+
+func (h *Heartbeat) reportStatus(ctx context.Context) {
+	// Waiting a moment for the facts makes the first report the only one.
+	h.spoke.waitForFacts(ctx)
+	reportedDown := false
+	for retry := time.Duration(0); h.statusDue.Wait(ctx, retry); {
+		retry = 0
+		cluster, exists := h.Self.Get("", h.Cluster)
+		f := h.spoke.facts()
+		// If the hub hears well of a cluster that this process called down, a standby has taken over.
+		if !exists || !h.heard.Load() || f.health == nil || f.down() && reportedDown && ocm.Available(cluster) {
+			continue
+		}
+		if err := h.writeStatus(ctx, cluster, f); err != nil {
+			if !apierrors.IsConflict(err) && ctx.Err() == nil {
+				klog.FromContext(ctx).Error(err, "Cannot report the cluster's status, will retry")
+			}
+			retry = 2 * time.Second
+			continue
+		}
+		reportedDown = f.down()
+		if !h.reported.Swap(true) {
+			h.Outcome(nil)
+		}
+	}
+}
+
+func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedCluster, f facts) error {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	next := cluster.DeepCopy()
+	f.fill(&next.Status)
+	kube.SetConditions(&next.Status.Conditions, next.Generation,
+		kube.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health, h.Certificate())
+	if !f.down() {
+		h.namespaces.settle(ctx, next)
+	}
+	if equality.Semantic.DeepEqual(cluster.Status, next.Status) {
+		return nil
+	}
+	next, err := h.clusters.UpdateStatus(ctx, next, metav1.UpdateOptions{})
+	if err == nil {
+		h.Self.Wrote(next)
+	}
+	return err
+}
+
+// facts is what is known of the managed cluster. What is not known leaves the status as it is.
+type facts struct {
+	health                  *metav1.Condition
+	version                 string
+	nodes                   []*corev1.Node
+	claims                  []*clusterv1alpha1.ClusterClaim
+	nodesKnown, claimsKnown bool
+}
+
+func (f facts) down() bool {
+	return f.health != nil && f.health.Status != metav1.ConditionTrue
+}
+
+func (f facts) fill(status *clusterv1.ManagedClusterStatus) {
+	status.Version.Kubernetes = cmp.Or(f.version, status.Version.Kubernetes)
+	if f.claimsKnown {
+		status.ClusterClaims = exposedClaims(f.claims)
+	}
+	if !f.nodesKnown {
+		return
+	}
+	capacity, allocatable := clusterv1.ResourceList{}, clusterv1.ResourceList{}
+	for _, node := range f.nodes {
+		addResources(capacity, node.Status.Capacity)
+		if !node.Spec.Unschedulable {
+			addResources(allocatable, node.Status.Allocatable)
+		}
+	}
+	// Others may add capacity keys of their own; these two are surely ours.
+	kept := clusterv1.ResourceList{}
+	maps.Copy(kept, status.Capacity)
+	delete(kept, clusterv1.ResourceCPU)
+	delete(kept, clusterv1.ResourceMemory)
+	maps.Copy(kept, capacity)
+	status.Capacity, status.Allocatable = kept, allocatable
+}
+
+func addResources(total clusterv1.ResourceList, node corev1.ResourceList) {
+	for name, amount := range node {
+		sum := total[clusterv1.ResourceName(name)]
+		sum.Add(amount)
+		total[clusterv1.ResourceName(name)] = sum
+	}
+}
+
+// exposedClaims returns the reserved claims and then a bounded number of others, each part by name.
+func exposedClaims(claims []*clusterv1alpha1.ClusterClaim) []clusterv1.ManagedClusterClaim {
+	var reserved, custom []clusterv1.ManagedClusterClaim
+	byName := func(a, b *clusterv1alpha1.ClusterClaim) int { return cmp.Compare(a.Name, b.Name) }
+	for _, claim := range slices.SortedFunc(slices.Values(claims), byName) {
+		exposed := clusterv1.ManagedClusterClaim{Name: claim.Name, Value: claim.Spec.Value}
+		switch _, private := claim.Labels[spokeOnlyLabel]; {
+		case private || exposed.Value == "":
+		case slices.Contains(clusterv1alpha1.ReservedClusterClaimNames[:], claim.Name):
+			reserved = append(reserved, exposed)
+		case len(custom) < maxCustomClaims:
+			custom = append(custom, exposed)
+		}
+	}
+	return append(reserved, custom...)
+}

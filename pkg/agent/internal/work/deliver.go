@@ -1,0 +1,208 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+// pass is one round over one work.
+type pass struct {
+	*Engine
+	work   *workv1.ManifestWork
+	record *workv1.AppliedManifestWork
+	memory *memory
+	ledger ledger
+	// inSync holds the fingerprints from the record, and settled those found good in this pass.
+	inSync, settled fingerprints
+	// created is set once the pass has made an object, which later ones may have been waiting for.
+	created   bool
+	started   time.Time
+	recheckIn time.Duration
+}
+
+// outcome is how one manifest fared.
+type outcome struct {
+	*target
+	// live is nil if the object does not exist or was not read.
+	live *unstructured.Unstructured
+	// last is the final state of an object that completed and is gone.
+	last *unstructured.Unstructured
+	// unread is why live says nothing.
+	unread error
+	// failure is why the manifest is not applied.
+	failure error
+	// finished objects are left alone, whether they exist or not.
+	finished bool
+}
+
+func (o *outcome) interest() interest {
+	return interest{entry: o.entry(), byName: o.readOnly()}
+}
+
+func (o *outcome) writable() bool {
+	return o.failure == nil && !o.finished && !o.readOnly()
+}
+
+func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record *workv1.AppliedManifestWork) (time.Duration, error) {
+	if len(work.Name) > ocm.MaxWorkName {
+		return 0, e.works.setStatus(ctx, work, withCondition(work, kube.False(workv1.WorkApplied, reasonWorkFailed,
+			fmt.Sprintf("the work's name is longer than %d characters: make it anew under a shorter one", ocm.MaxWorkName))))
+	}
+	work, err := e.works.setFinalizer(ctx, work, true)
+	if work == nil {
+		return 0, err
+	}
+	record, err = e.records.ensure(ctx, record, &workv1.AppliedManifestWork{
+		ObjectMeta: metav1.ObjectMeta{Name: e.recordName(work.Name), Labels: maps.Clone(work.Labels)},
+		Spec:       workv1.AppliedManifestWorkSpec{HubHash: e.HubHash, AgentID: e.AgentID, ManifestWorkName: work.Name},
+	})
+	if err != nil {
+		return 0, err
+	}
+	p := &pass{Engine: e, work: work, record: record, ledger: ledgerOf(record), inSync: fingerprintsOf(record), settled: fingerprints{}, started: time.Now()}
+	p.recall()
+	err = p.run(ctx)
+	return p.recheckIn, err
+}
+
+func (p *pass) recall() {
+	stored, _ := p.memories.LoadOrStore(p.record.Name, &memory{})
+	p.memory, _ = stored.(*memory)
+	if p.memory.uid != string(p.work.UID) || p.memory.generation != p.work.Generation {
+		*p.memory = memory{uid: string(p.work.UID), generation: p.work.Generation, since: time.Now(), objects: map[ref]*history{}}
+		p.watches.forgetDeleted(p.record.Name)
+	}
+}
+
+func (p *pass) run(ctx context.Context) error {
+	targets := resolve(&p.work.Spec, p.mapper)
+	dropped := slices.DeleteFunc(p.ledger.sorted(), func(e entry) bool {
+		return slices.ContainsFunc(targets, func(t *target) bool { return t.mayBe(e.ResourceIdentifier) })
+	})
+	outcomes := p.observe(ctx, targets, dropped)
+
+	// The record comes first, so that a crash leaves nothing behind unlisted.
+	for _, o := range outcomes {
+		if o.writable() {
+			p.enter(o, o.live != nil && p.ledger[o.ref()].UID == string(o.live.GetUID()))
+		}
+	}
+	if err := p.saveLedger(ctx); err != nil {
+		return err
+	}
+
+	var errs []error
+	for _, t := range inApplyOrder(targets) {
+		switch o := outcomes[t.meta.Ordinal]; {
+		case o.writable():
+			p.settle(ctx, o)
+			p.enter(o, o.live != nil)
+		case o.failure == nil && o.readOnly():
+			errs = append(errs, p.disown(ctx, o))
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if len(dropped) > 0 {
+		waits, err := p.shed(ctx, p.record, p.ledger, dropped, p.work.Spec.DeleteOption)
+		if errs = append(errs, err); len(waits) > 0 {
+			p.recheck(removalRecheck)
+		}
+	}
+	if err := p.saveLedger(ctx); err != nil {
+		return err
+	}
+	_, err := p.records.update(ctx, p.record, p.settled.store)
+	return errors.Join(append(errs, err, p.works.setStatus(ctx, p.work, p.reporter.status(ctx, p.work, outcomes)))...)
+}
+
+// observe checks each manifest against the executor, watches it and reads it.
+func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) []*outcome {
+	outcomes := make([]*outcome, len(targets))
+	var interests []interest
+	for i, t := range targets {
+		o := &outcome{target: t, failure: t.err}
+		outcomes[i] = o
+		if o.failure == nil {
+			o.failure = p.executors.authorize(ctx, &p.work.Spec, t)
+		}
+		if o.unread = o.failure; o.failure != nil {
+			p.recheck(p.memory.nextLook(time.Now()))
+			continue
+		}
+		interests = append(interests, o.interest())
+	}
+	for _, e := range dropped {
+		interests = append(interests, interest{entry: e})
+	}
+	p.watches.set(p.record.Name, interests)
+
+	workComplete := kube.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkComplete, p.work.Generation)
+	for _, o := range outcomes {
+		if o.failure != nil {
+			continue
+		}
+		if o.live, o.unread = p.watches.read(ctx, o.interest()); o.unread != nil {
+			o.failure = o.unread
+			p.recheck(p.memory.nextLook(time.Now()))
+		}
+		o.finished = workComplete || p.completed(ctx, o)
+	}
+	return outcomes
+}
+
+// completed also catches an object that finished and was cleaned away between two passes.
+func (p *pass) completed(ctx context.Context, o *outcome) bool {
+	if kube.CurrentlyTrue(previousOf(p.work, o.meta).Conditions, workv1.ManifestComplete, p.work.Generation) {
+		return true
+	}
+	last := p.watches.deleted(p.record.Name, o.interest())
+	if o.live != nil || last == nil || !p.reporter.rules.complete(ctx, o.config.ConditionRules, last) {
+		return false
+	}
+	o.last = last
+	return true
+}
+
+// enter lists an object in the ledger, with its UID if that is to be trusted.
+func (p *pass) enter(o *outcome, withUID bool) {
+	e := o.entry()
+	if withUID {
+		e.UID = string(o.live.GetUID())
+	}
+	p.ledger[o.ref()] = e
+}
+
+func (p *pass) saveLedger(ctx context.Context) error {
+	record, err := p.records.setStatus(ctx, p.record, p.ledger, nil)
+	if err == nil {
+		p.record = record
+	}
+	return err
+}
+
+// disown lets go of an object that the work delivered before it became ReadOnly.
+func (p *pass) disown(ctx context.Context, o *outcome) error {
+	e, listed := p.ledger[o.ref()]
+	if !listed {
+		return nil
+	}
+	_, err := p.shed(ctx, p.record, p.ledger, []entry{e}, orphanAll)
+	return err
+}
+
+func (p *pass) recheck(in time.Duration) {
+	p.recheckIn = kube.Sooner(p.recheckIn, in)
+}

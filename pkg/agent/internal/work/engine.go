@@ -1,0 +1,171 @@
+// Package work applies the hub's ManifestWorks to the managed cluster.
+//
+// Each work has an AppliedManifestWork on the cluster, its record, which lists
+// an object before the object is made and owns it afterwards. Delivered objects
+// are watched, so one pass over a work both repairs drift and reports status.
+// Only an intent read from the hub removes anything; an error never does.
+package work
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
+	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+)
+
+const (
+	workers     = 8
+	passTimeout = 5 * time.Minute
+	// eventDelay lets a burst of changes on the cluster share one pass and one status write.
+	eventDelay = 50 * time.Millisecond
+)
+
+// Config is what an Engine needs.
+type Config struct {
+	Hub, Spoke *rest.Config
+	HubHash    string
+	Cluster    string
+	AgentID    string
+	// HashKey keeps the hashes stored on the cluster from giving a Secret's data away.
+	HashKey       []byte
+	EvictionGrace time.Duration
+	RawFeedback   bool
+}
+
+// Engine delivers one cluster's works. Its queue holds the names of their records.
+type Engine struct {
+	Config
+	works     *works
+	records   *records
+	spoke     dynamic.Interface
+	mapper    meta.RESTMapper
+	watches   *watches
+	executors *executors
+	reporter  reporter
+	queue     workqueue.TypedRateLimitingInterface[string]
+	locks     objectLocks
+	// memories maps a record's name to its *memory.
+	memories sync.Map
+}
+
+// NewEngine prepares an Engine.
+func NewEngine(config Config) (*Engine, error) {
+	config.Spoke = rest.CopyConfig(config.Spoke)
+	config.Spoke.WarningHandlerWithContext = rest.NoWarnings{}
+	transport, err := rest.HTTPClientFor(config.Spoke)
+	if err != nil {
+		return nil, err
+	}
+	hub, hubErr := workclient.NewForConfig(config.Hub)
+	applied, appliedErr := workclient.NewForConfigAndClient(config.Spoke, transport)
+	spoke, spokeErr := dynamic.NewForConfigAndClient(config.Spoke, transport)
+	mapper, mapperErr := apiutil.NewDynamicRESTMapper(config.Spoke, transport)
+	executors, executorsErr := newExecutors(config.Spoke)
+	if err := errors.Join(hubErr, appliedErr, spokeErr, mapperErr, executorsErr); err != nil {
+		return nil, err
+	}
+	e := &Engine{
+		Config:    config,
+		works:     newWorks(hub.ManifestWorks(config.Cluster), config.Cluster),
+		records:   newRecords(applied.AppliedManifestWorks()),
+		spoke:     spoke,
+		mapper:    mapper,
+		executors: executors,
+		reporter:  reporter{rawFeedback: config.RawFeedback, rules: newRules()},
+		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](50*time.Millisecond, 10*time.Second)),
+	}
+	e.works.mirror.OnChange(func(work *workv1.ManifestWork) { e.queue.Add(e.recordName(work.Name)) })
+	e.records.mirror.OnChange(func(record *workv1.AppliedManifestWork) { e.queue.Add(record.Name) })
+	return e, nil
+}
+
+// Run works until ctx ends. It does nothing before it has complete lists from both clusters.
+func (e *Engine) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer e.queue.ShutDown()
+	e.watches = newWatches(ctx, e.spoke, func(record string) { e.queue.AddAfter(record, eventDelay) })
+	running.Go(func() { e.works.mirror.Run(ctx) })
+	running.Go(func() { e.records.mirror.Run(ctx) })
+	if !e.works.mirror.WaitSynced(ctx) || !e.records.mirror.WaitSynced(ctx) {
+		return
+	}
+	for range workers {
+		running.Go(func() {
+			for e.processNext(ctx) {
+			}
+		})
+	}
+	<-ctx.Done()
+}
+
+func (e *Engine) processNext(ctx context.Context) bool {
+	name, shutDown := e.queue.Get()
+	if shutDown || ctx.Err() != nil {
+		return false
+	}
+	defer e.queue.Done(name)
+	logger := klog.FromContext(ctx).WithValues("work", strings.TrimPrefix(name, e.recordName("")))
+	passing, cancel := context.WithTimeout(klog.NewContext(ctx, logger), passTimeout)
+	defer cancel()
+
+	recheckIn, err := e.sync(passing, name)
+	if err == nil {
+		e.queue.Forget(name)
+	} else {
+		if !apierrors.IsConflict(err) && ctx.Err() == nil {
+			logger.Error(err, "Cannot finish a work, will retry")
+		}
+		e.queue.AddRateLimited(name)
+	}
+	if recheckIn > 0 {
+		e.queue.AddAfter(name, recheckIn)
+	}
+	return true
+}
+
+func (e *Engine) sync(ctx context.Context, name string) (recheckIn time.Duration, err error) {
+	work := e.workOf(name)
+	record, _ := e.records.mirror.Get("", name)
+	switch {
+	case work == nil:
+		e.forget(name)
+		if record == nil {
+			return 0, nil
+		}
+		return e.evict(ctx, record)
+	case work.DeletionTimestamp != nil:
+		return e.finalize(ctx, work, record)
+	case record != nil && record.DeletionTimestamp != nil:
+		return 0, e.replaceRecord(ctx, record)
+	}
+	return e.deliver(ctx, work, record)
+}
+
+func (e *Engine) recordName(work string) string {
+	return e.HubHash + "-" + work
+}
+
+// workOf returns nil if this hub has no work for the record.
+func (e *Engine) workOf(record string) *workv1.ManifestWork {
+	if name, ofThisHub := strings.CutPrefix(record, e.recordName("")); ofThisHub {
+		return e.works.get(name)
+	}
+	return nil
+}
+
+func (e *Engine) forget(record string) {
+	e.watches.set(record, nil)
+	e.memories.Delete(record)
+}

@@ -1,0 +1,79 @@
+package work
+
+import (
+	"slices"
+
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+)
+
+// neighbours answers what the other works still need, before one of them removes something.
+type neighbours struct {
+	engine *Engine
+	record string
+	works  func() []wanted
+}
+
+// wanted is what one work asks for.
+type wanted struct {
+	record  string
+	targets []*target
+	// applied means that the agent has acted on this generation.
+	applied bool
+}
+
+func (e *Engine) wantedByWorks() []wanted {
+	var all []wanted
+	for _, work := range e.works.mirror.List() {
+		if work.DeletionTimestamp == nil {
+			all = append(all, wanted{
+				record:  e.recordName(work.Name),
+				targets: slices.DeleteFunc(resolve(&work.Spec, e.mapper), func(t *target) bool { return t.want == nil }),
+				applied: kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) != nil,
+			})
+		}
+	}
+	return all
+}
+
+// claim lets an object move from one work to another without being deleted on the way.
+func (n neighbours) claim(r ref) claim {
+	result := unclaimed
+	for _, work := range n.works() {
+		if work.record == n.record || !slices.ContainsFunc(work.targets, func(t *target) bool { return t.mayBe(r) && !t.readOnly() }) {
+			continue
+		}
+		if !work.applied {
+			return claimPending
+		}
+		result = claimSettled
+	}
+	return result
+}
+
+// needs reports whether a Namespace or CRD holds a delivered object that is to stay.
+func (n neighbours) needs(container ref, staying []ref) bool {
+	inside := func(r ref) bool { return holds(container, r) }
+	if slices.ContainsFunc(staying, inside) {
+		return true
+	}
+	for _, work := range n.works() {
+		if slices.ContainsFunc(work.targets, func(t *target) bool { return inside(t.ref()) && !t.readOnly() }) {
+			return true
+		}
+	}
+	for _, record := range n.engine.records.mirror.List() {
+		if record.Name == n.record {
+			continue
+		}
+		// What a work is about to delete anyway does not count.
+		work := n.engine.workOf(record.Name)
+		if slices.ContainsFunc(record.Status.AppliedResources, func(e entry) bool {
+			return inside(e.ResourceIdentifier) && (work == nil || orphans(work.Spec.DeleteOption, e.ResourceIdentifier))
+		}) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,150 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/klog/v2"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// removalRecheck covers the waits that no watch ends, such as for another work to adopt an object.
+const removalRecheck = time.Second
+
+var orphanAll = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
+
+// claim is another work's interest in an object.
+type claim int
+
+const (
+	unclaimed claim = iota
+	// claimSettled means that the other work has had its turn to adopt the object.
+	claimSettled
+	claimPending
+)
+
+// leaving is what is known of an existing object that a record no longer wants.
+type leaving struct {
+	ours bool
+	// replaced means that it is not the object that the record lists.
+	replaced    bool
+	otherOwner  bool
+	keep        bool
+	claim       claim
+	terminating bool
+}
+
+type removal int
+
+const (
+	release removal = iota
+	awaitAdoption
+	awaitDeletion
+	deleteNow
+)
+
+func (l leaving) removal() removal {
+	switch {
+	case !l.ours || l.replaced || l.otherOwner || l.keep || l.claim == claimSettled:
+		return release
+	case l.claim == claimPending:
+		return awaitAdoption
+	case l.terminating:
+		return awaitDeletion
+	}
+	return deleteNow
+}
+
+// shed deletes or releases entries of a record, and takes those that are done
+// with off the ledger. It returns what the others wait for.
+func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, option *workv1.DeleteOption) (waits []string, err error) {
+	others := neighbours{engine: e, record: record.Name, works: sync.OnceValue(e.wantedByWorks)}
+	var staying []ref
+	for r := range l {
+		if orphans(option, r) || !slices.ContainsFunc(entries, func(e entry) bool { return e.ResourceIdentifier == r }) {
+			staying = append(staying, r)
+		}
+	}
+	var errs []error
+	for _, item := range entries {
+		r := item.ResourceIdentifier
+		keep := orphans(option, r) || protected(r) || (isNamespace(r) || isCRD(r)) && others.needs(r, staying)
+		wait, err := e.shedOne(ctx, record, item, keep, others)
+		switch {
+		case err != nil:
+			errs = append(errs, fmt.Errorf("remove %s: %w", describeEntry(item), err))
+			waits = append(waits, fmt.Sprintf("%s (%v)", describeEntry(item), err))
+		case wait != "":
+			waits = append(waits, fmt.Sprintf("%s (%s)", describeEntry(item), wait))
+		default:
+			delete(l, r)
+		}
+	}
+	return waits, errors.Join(errs...)
+}
+
+func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, keep bool, others neighbours) (wait string, err error) {
+	defer e.locks.lock(item.ResourceIdentifier)()
+	live, err := readLive(ctx, e.spoke, item)
+	if live == nil {
+		return "", err
+	}
+	state := leaving{
+		ours:        ownedBy(live, record.UID),
+		replaced:    item.UID != "" && item.UID != string(live.GetUID()),
+		otherOwner:  slices.ContainsFunc(live.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return isRecord(owner) && owner.UID != record.UID }),
+		keep:        keep,
+		claim:       others.claim(item.ResourceIdentifier),
+		terminating: live.GetDeletionTimestamp() != nil,
+	}
+	switch state.removal() {
+	case release:
+		return "", e.release(ctx, record, item, live, !state.otherOwner && state.claim == unclaimed)
+	case awaitAdoption:
+		return "another work is about to adopt it", nil
+	case deleteNow:
+		if err := deleteObject(ctx, e.spoke.Resource(resourceOf(item)).Namespace(item.Namespace), live); err != nil && !apierrors.IsNotFound(err) {
+			return "", err
+		}
+		klog.FromContext(ctx).Info("Deleted an object", "object", describeEntry(item))
+		if live, err = readLive(ctx, e.spoke, item); live == nil {
+			return "", err
+		}
+	case awaitDeletion:
+	}
+	if finalizers := live.GetFinalizers(); len(finalizers) > 0 {
+		return "held by the finalizer " + kube.FirstFew(finalizers, ", "), nil
+	}
+	return "being deleted", nil
+}
+
+// release takes our marks off an object that stays.
+func (e *Engine) release(ctx context.Context, record *workv1.AppliedManifestWork, item entry, live *unstructured.Unstructured, unlabel bool) error {
+	var patch mergePatch
+	if ownedBy(live, record.UID) {
+		patch.Metadata.OwnerReferences = new(withOwner(live.GetOwnerReferences(), ownerRef(record), false))
+	}
+	if _, labelled := live.GetLabels()[fleet.LabelDelivered]; labelled && unlabel {
+		patch.Metadata.Labels = map[string]*string{fleet.LabelDelivered: nil}
+	}
+	if patch.Metadata.OwnerReferences == nil && patch.Metadata.Labels == nil {
+		return nil
+	}
+	_, err := e.spoke.Resource(resourceOf(item)).Namespace(item.Namespace).
+		Patch(ctx, item.Name, types.MergePatchType, patch.at(live), metav1.PatchOptions{FieldManager: workv1.DefaultFieldManager})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}

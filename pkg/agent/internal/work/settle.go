@@ -1,0 +1,188 @@
+package work
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/klog/v2"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// establishPatience is how long a kind may take to be served after its CRD is made.
+const establishPatience = 5 * time.Second
+
+// contestError means that repairs wait, because another writer undoes each one.
+type contestError struct {
+	rival string
+}
+
+func (e contestError) Error() string {
+	return fmt.Sprintf("%s keeps undoing this manifest, so repairs are slowed down: stop that writer, or leave the field to it with ServerSideApply and ignoreFields", e.rival)
+}
+
+// settle writes an object unless it is in sync, and sets the outcome.
+func (p *pass) settle(ctx context.Context, o *outcome) {
+	h := p.memory.of(o.ref())
+	governed, err := without(ctx, o.want.Object, o.serverSide().IgnoreFields)
+	if o.failure = err; err != nil {
+		return
+	}
+	manifest := keyedHash(p.HashKey, o.want.Object, o.config.UpdateStrategy, o.owned)
+	fingerprint := func() string {
+		if o.live == nil {
+			return manifest
+		}
+		return keyedHash(p.HashKey, manifest, o.live.GetUID(), o.live.GetDeletionTimestamp() != nil,
+			o.live.GetLabels()[fleet.LabelDelivered], ownedBy(o.live, p.record.UID), liveView(o.target, governed, o.live))
+	}
+
+	state, now := fingerprint(), time.Now()
+	switch {
+	case p.inSync[state]:
+	case h.failure != nil && h.failedOn == state && now.Before(h.retryAt) && !p.created:
+		o.failure = h.failure
+		p.recheck(h.retryAt.Sub(now))
+		return
+	default:
+		if o.failure = hideSecret(o.target, p.write(ctx, o, h, func() bool { return p.inSync[fingerprint()] })); o.failure != nil {
+			h.noteFailure(fingerprint(), o.failure, now)
+			if held := h.heldFor(now); held > 0 && errors.As(o.failure, new(contestError)) {
+				h.retryAt = now.Add(held)
+			}
+			p.recheck(h.retryAt.Sub(now))
+			return
+		}
+		state = fingerprint()
+	}
+	h.noteSuccess()
+	p.settled[state] = true
+}
+
+// write acts on the object as the server has it, and tries again at once if it loses a race.
+func (p *pass) write(ctx context.Context, o *outcome, h *history, inSync func() bool) error {
+	defer p.locks.lock(o.ref())()
+	// The watch missed it, so it was read from the server a moment ago.
+	known := o.live == nil && o.strategy() != workv1.UpdateStrategyTypeServerSideApply
+	for attempt := 1; ; attempt++ {
+		if !known {
+			live, err := readLive(ctx, p.spoke, o.entry())
+			if err != nil {
+				return err
+			}
+			if o.live = live; inSync() {
+				return nil
+			}
+		}
+		known = false
+		err := p.attempt(ctx, o, h)
+		switch lostRace := apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) && len(fieldConflicts(err)) == 0; {
+		case errors.Is(err, errReplaced) && attempt < 5:
+			o.live, h.applied = nil, false
+		case lostRace && attempt < 5:
+		case apierrors.IsNotFound(err) && o.definedHere && p.created && time.Since(p.started) < establishPatience && kube.Pause(ctx, 100*time.Millisecond):
+		case lostRace:
+			return errors.New("it changes faster than it can be written")
+		default:
+			return err
+		}
+	}
+}
+
+func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
+	before, now := o.live, time.Now()
+	switch {
+	case before != nil && before.GetDeletionTimestamp() != nil:
+		return fmt.Errorf("it is being deleted, and is made again once it is gone (finalizers: %s)", kube.FirstFew(before.GetFinalizers(), ", "))
+	case before != nil && h.contested(now) && p.onlyAddedTo(o):
+		return nil
+	case h.heldFor(now) > 0:
+		return contestError{rival: lastWriter(before)}
+	}
+	if err := p.executors.checkEscalation(ctx, &p.work.Spec, o.target); err != nil {
+		return err
+	}
+	// A recorded UID that is about to be wrong would shield the new object from pruning.
+	if recorded := p.ledger[o.ref()].UID; recorded != "" && (before == nil || recorded != string(before.GetUID())) {
+		p.enter(o, false)
+		if err := p.saveLedger(ctx); err != nil {
+			return err
+		}
+	}
+
+	after, err := writer{
+		target:     o.target,
+		api:        p.spoke.Resource(resourceOf(o.entry())).Namespace(o.meta.Namespace),
+		owner:      ownerRef(p.record),
+		hashKey:    p.HashKey,
+		mayReplace: o.owned || p.work.Spec.Executor == nil,
+	}.write(ctx, before)
+	if err != nil {
+		return err
+	}
+	o.live = after
+	p.watches.wrote(o.interest(), after)
+	p.created = p.created || before == nil
+	if h.applied && (before == nil || before.GetResourceVersion() != after.GetResourceVersion()) {
+		h.noteRepair(now)
+		klog.FromContext(ctx).Info("Repaired an object", "object", describeEntry(o.entry()))
+	}
+	return nil
+}
+
+// onlyAddedTo reports whether the object holds all that we want of it, and differs only by what others added.
+func (p *pass) onlyAddedTo(o *outcome) bool {
+	return o.strategy() == workv1.UpdateStrategyTypeUpdate && covers(o.live.Object, o.want.Object) &&
+		o.live.GetLabels()[fleet.LabelDelivered] != "" && ownedBy(o.live, p.record.UID) == o.owned
+}
+
+func lastWriter(object *unstructured.Unstructured) string {
+	if object == nil {
+		return "something that deletes the object"
+	}
+	rival, latest := "another work or controller", time.Time{}
+	for _, fields := range object.GetManagedFields() {
+		if fields.Time != nil && fields.Subresource != "status" && !strings.HasPrefix(fields.Manager, workv1.DefaultFieldManager) && !fields.Time.Time.Before(latest) {
+			rival, latest = fmt.Sprintf("the writer %q", fields.Manager), fields.Time.Time
+		}
+	}
+	return rival
+}
+
+// hiddenError words an error without a Secret's values.
+type hiddenError struct {
+	message string
+	cause   error
+}
+
+func (e hiddenError) Error() string { return e.message }
+func (e hiddenError) Unwrap() error { return e.cause }
+
+// hideSecret guards against servers and webhooks that quote what they refuse.
+func hideSecret(t *target, err error) error {
+	if err == nil || t.groupKind() != secretKind {
+		return err
+	}
+	// Hiding every shorter run would garble the message, and show by its gaps what was hidden.
+	const shortest = 4
+	message := err.Error()
+	data, _ := t.want.Object["data"].(map[string]any)
+	for _, value := range data {
+		encoded, _ := value.(string)
+		plain, _ := base64.StdEncoding.DecodeString(encoded)
+		for _, form := range []string{encoded, string(plain)} {
+			if len(form) >= shortest {
+				message = strings.ReplaceAll(message, form, "[hidden]")
+			}
+		}
+	}
+	return hiddenError{message, err}
+}

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	certificatesv1 "k8s.io/api/certificates/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/join"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+type acceptOptions struct {
+	wait, replace bool
+	agent         string
+}
+
+// applicant is an agent with a sound request that waits for an answer.
+type applicant struct {
+	csr *certificatesv1.CertificateSigningRequest
+	join.Request
+}
+
+// notYetError is a refusal that --wait waits out.
+type notYetError string
+
+func (e notYetError) Error() string { return string(e) }
+
+func newAcceptCommand(t *target) *cobra.Command {
+	var o acceptOptions
+	cmd := &cobra.Command{
+		Use:   "accept CLUSTER...",
+		Short: "Let clusters in, or undo a denial",
+		Long: `Let clusters in, or undo a denial. The hub then approves the agent's certificate
+request, and makes the cluster's namespace, rights and lease.
+
+A cluster that has joined keeps its agent. With --replace, another cluster that asks
+for the name takes its place, and the earlier one loses all access.`,
+		Example: "  espalier accept edge-1 edge-2 --wait",
+		Args:    needs("at least one cluster", 1, 0),
+	}
+	cmd.Flags().BoolVar(&o.wait, "wait", false, "wait for each cluster to ask, and return only when it is available")
+	cmd.Flags().BoolVar(&o.replace, "replace", false, "put the agent that asks for a joined cluster's name in place of the current one")
+	cmd.Flags().StringVar(&o.agent, "agent", "", "the agent to accept, if several ask for one name")
+	return t.runTimed(cmd, func(ctx context.Context, s *session, names []string) error {
+		var accepted []string
+		acceptErr := eachOf(names, func(name string) error {
+			err := s.await(ctx, func() (string, error) { return o.try(ctx, s, name) })
+			if err == nil {
+				accepted = append(accepted, name)
+			}
+			return err
+		})
+		return errors.Join(acceptErr, eachOf(accepted, func(name string) error {
+			if !o.wait {
+				s.say(`Cluster %s is accepted. "espalier status" shows when its agent has connected.`, name)
+				return nil
+			}
+			err := s.await(ctx, func() (string, error) { return s.joinProgress(ctx, name) })
+			if err == nil {
+				s.say("Cluster %s has joined and is available.", name)
+			}
+			return err
+		}))
+	})
+}
+
+func (o acceptOptions) try(ctx context.Context, s *session, name string) (waitingFor string, err error) {
+	err = s.editCluster(ctx, name, func(cluster *clusterv1.ManagedCluster) error {
+		applicants, err := s.applicants(ctx, name)
+		if err != nil {
+			return err
+		}
+		chosen, err := o.choose(cluster, applicants)
+		if err != nil {
+			return err
+		}
+		if chosen != nil {
+			join.Admit(cluster, chosen.csr, chosen.Agent)
+		}
+		cluster.Spec.HubAcceptsClient = true
+		delete(cluster.Annotations, fleet.AnnotationDenied)
+		return nil
+	})
+	if errors.As(err, new(unknownClusterError)) {
+		err = notYetError(fmt.Sprintf(`no cluster has asked to join as %q: run "espalier join" on it and start its agent`, name))
+	}
+	if o.wait && errors.As(err, new(notYetError)) {
+		return err.Error(), nil
+	}
+	return "", err
+}
+
+// choose returns the applicant to admit, or nil if the cluster keeps its agent.
+func (o acceptOptions) choose(cluster *clusterv1.ManagedCluster, applicants []applicant) (*applicant, error) {
+	if cluster.DeletionTimestamp != nil {
+		return nil, fmt.Errorf("cluster %q is being detached: let it join again when that is done", cluster.Name)
+	}
+	byAgent := map[string]applicant{}
+	for _, a := range applicants {
+		admitted := cluster.Annotations[fleet.AnnotationAdmittedRequest] == string(a.csr.UID)
+		if !admitted && !a.Continues(cluster) && (o.agent == "" || o.agent == a.Agent.Name) {
+			byAgent[a.Agent.Name] = a
+		}
+	}
+	names := slices.Sorted(maps.Keys(byAgent))
+	switch claimed := join.Claimed(cluster); {
+	case claimed && len(names) == 0 && (o.agent == "" || o.agent == cluster.Annotations[fleet.AnnotationAgent]):
+		return nil, nil
+	case claimed && !o.replace && !cluster.Spec.HubAcceptsClient && o.agent == "":
+		return nil, nil // Undoing a denial does not depend on who else asks.
+	case len(names) == 0:
+		return nil, notYetError(fmt.Sprintf(`cluster %q has no valid request: its agent is not running, or its token has run out and it must join again with a new one`, cluster.Name))
+	case claimed && !o.replace:
+		return nil, fmt.Errorf("cluster %q has joined, and another agent (%s) asks for its name: add --replace to put that one in its place", cluster.Name, strings.Join(names, ", "))
+	case len(names) > 1:
+		return nil, fmt.Errorf("several agents ask to join as %q (%s): choose with --agent; each logs its name when it starts", cluster.Name, strings.Join(names, ", "))
+	}
+	return new(byAgent[names[0]]), nil
+}
+
+// applicants returns the cluster's pending requests that the hub would approve, oldest first.
+func (s *session) applicants(ctx context.Context, cluster string) ([]applicant, error) {
+	var list certificatesv1.CertificateSigningRequestList
+	if err := s.List(ctx, &list, client.MatchingLabels{clusterv1.ClusterNameLabelKey: cluster}); err != nil {
+		return nil, fmt.Errorf("list certificate requests: %w", err)
+	}
+	slices.SortStableFunc(list.Items, func(a, b certificatesv1.CertificateSigningRequest) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
+	var applicants []applicant
+	for i := range list.Items {
+		csr := &list.Items[i]
+		if state, _ := join.StateOf(csr); state != join.Pending || csr.Labels[addonv1beta1.AddonLabelKey] != "" {
+			continue
+		}
+		var token *join.Token
+		if name, byToken := join.TokenAccount(csr.Spec.Username); byToken {
+			var account corev1.ServiceAccount
+			if err := s.Get(ctx, client.ObjectKey{Namespace: ocm.TokenNamespace, Name: name}, &account); err == nil {
+				token = new(join.TokenOf(&account))
+			} else if !apierrors.IsNotFound(err) {
+				return nil, fmt.Errorf("read the token of request %s: %w", csr.Name, err)
+			}
+		}
+		if request, err := join.Check(csr, token, time.Now()); err == nil {
+			applicants = append(applicants, applicant{csr, request})
+		}
+	}
+	return applicants, nil
+}
+
+func (s *session) joinProgress(ctx context.Context, name string) (waitingFor string, err error) {
+	cluster, err := s.cluster(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	condition := func(kind string) metav1.Condition {
+		if c := meta.FindStatusCondition(cluster.Status.Conditions, kind); c != nil {
+			return *c
+		}
+		return metav1.Condition{}
+	}
+	accepted, admitted := condition(clusterv1.ManagedClusterConditionHubAccepted), condition(fleet.ConditionAgentAdmitted)
+	switch {
+	case admitted.Reason == join.ReasonNotIssued:
+		return "", fmt.Errorf("cluster %q has not joined: %s", name, admitted.Message)
+	case accepted.Reason == "Error":
+		return name + ": " + accepted.Message, nil
+	case accepted.Status != metav1.ConditionTrue:
+		return "the hub has not acted on " + name + ": check that espalier-hub is running", nil
+	case admitted.Type != "" && admitted.Message != join.HasCertificate(cluster.Annotations[fleet.AnnotationAgent]):
+		return "the certificate of " + name + " is not issued yet", nil
+	case !ocm.Available(cluster):
+		return "the agent of " + name + " has not reported yet", nil
+	}
+	return "", nil
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/hublink"
+	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/program"
+)
+
+// process is the hub or the agent, run by the user beside its cluster. Program and service account share a name.
+type process struct {
+	account    client.ObjectKey
+	external   bool
+	kubeconfig string
+	endpoint   hublink.Endpoint
+}
+
+func (p *process) addFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&p.external, "external", false, "run "+p.account.Name+" as a process of your own, not as a pod")
+	cmd.Flags().StringVar(&p.kubeconfig, "process-kubeconfig", "", "where to save that process's kubeconfig (default: in your configuration folder)")
+}
+
+// prepare settles all that can fail before anything is installed.
+func (p *process) prepare(s *session) (err error) {
+	if !p.external {
+		return errors.New("this version does not run as a pod: add --external, and start the process with the command that is printed")
+	}
+	if p.endpoint, err = install.EndpointOf(s.config); err != nil {
+		return err
+	}
+	if p.kubeconfig == "" {
+		folder, err := os.UserConfigDir()
+		if err != nil {
+			return fmt.Errorf("%w: say where to save the process's kubeconfig with --process-kubeconfig", err)
+		}
+		p.kubeconfig = filepath.Join(folder, "espalier", p.account.Name+"-"+ocm.HubHash(s.config.Host)[:8]+".kubeconfig")
+	}
+	if p.kubeconfig, err = filepath.Abs(p.kubeconfig); err != nil {
+		return err
+	}
+	return install.CheckReplaceable(p.kubeconfig)
+}
+
+// handOver saves the process's kubeconfig, and prints the command that starts it.
+func (p *process) handOver(ctx context.Context, s *session, args ...string) error {
+	if err := install.WriteProcessKubeconfig(ctx, s, p.endpoint, p.account, p.kubeconfig); err != nil {
+		return err
+	}
+	s.note("Installed. Unless it runs already, start %s under its own service account with:", p.account.Name)
+	s.say("%s", program.ShellCommand(append([]string{p.account.Name, "--kubeconfig", p.kubeconfig}, args...)...))
+	return nil
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/scheme"
+)
+
+const (
+	defaultTimeout = 2 * time.Minute
+	requestTimeout = 30 * time.Second
+	pollEvery      = 200 * time.Millisecond
+)
+
+// target is the cluster that a command acts on.
+type target struct {
+	kubeconfig, context string
+}
+
+// session is one command's connection and terminal.
+type session struct {
+	client.Client
+	config *rest.Config
+	// out takes results, and notes takes what is meant only for people.
+	out, notes io.Writer
+}
+
+type action func(ctx context.Context, s *session, args []string) error
+
+// run makes cmd perform an action on the target.
+func (t *target) run(cmd *cobra.Command, act action) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		log.SetLogger(logr.Discard())
+		config, err := kube.LoadConfig(t.kubeconfig, t.context)
+		if err != nil {
+			return err
+		}
+		config.Timeout, config.WarningHandlerWithContext = requestTimeout, rest.NoWarnings{}
+		c, err := client.New(config, client.Options{Scheme: scheme.New()})
+		if err != nil {
+			return fmt.Errorf("connect to %s: %w", config.Host, err)
+		}
+		return explain(act(cmd.Context(), &session{Client: c, config: config, out: cmd.OutOrStdout(), notes: cmd.ErrOrStderr()}, args), config.Host)
+	}
+	return cmd
+}
+
+// runTimed is run for a command that may wait, and gives it --timeout.
+func (t *target) runTimed(cmd *cobra.Command, act action) *cobra.Command {
+	timeout := cmd.Flags().Duration("timeout", defaultTimeout, "how long to try before giving up")
+	return t.run(cmd, func(ctx context.Context, s *session, args []string) error {
+		if *timeout <= 0 {
+			return errors.New("--timeout must be positive")
+		}
+		ctx, cancel := context.WithTimeout(ctx, *timeout)
+		defer cancel()
+		return act(ctx, s, args)
+	})
+}
+
+type notAHubError string
+
+func (e notAHubError) Error() string {
+	return string(e) + ` is not a hub: point --kubeconfig or --context at the hub, or run "espalier init" there`
+}
+
+func explain(err error, host string) error {
+	switch {
+	case meta.IsNoMatchError(err):
+		return notAHubError(host)
+	case apierrors.IsInternalError(err):
+		return fmt.Errorf("%w: check that espalier-hub is running", err)
+	}
+	return err
+}
+
+func (s *session) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(s.out, program.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (s *session) note(format string, args ...any) {
+	_, _ = fmt.Fprintln(s.notes, program.Printable(fmt.Sprintf(format, args...)))
+}
+
+// await polls until check has nothing to wait for. It shows each cause that
+// lasts, and names the last one when time runs out.
+func (s *session) await(ctx context.Context, check func() (waitingFor string, err error)) error {
+	const lasting = time.Second
+	var last, shown string
+	var since time.Time
+	for {
+		waitingFor, err := check()
+		switch {
+		case ctx.Err() != nil && last != "":
+		case err != nil || waitingFor == "":
+			return err
+		case waitingFor != last:
+			last, since = waitingFor, time.Now()
+		case last != shown && time.Since(since) >= lasting:
+			s.note("Waiting: %s", last)
+			shown = last
+		}
+		if !kube.Pause(ctx, pollEvery) {
+			return fmt.Errorf("gave up waiting: %s", last)
+		}
+	}
+}
+
+type unknownClusterError string
+
+func (e unknownClusterError) Error() string {
+	return fmt.Sprintf(`the hub has no cluster %q: "espalier status" lists those it has`, string(e))
+}
+
+func (s *session) cluster(ctx context.Context, name string) (*clusterv1.ManagedCluster, error) {
+	cluster := &clusterv1.ManagedCluster{}
+	err := s.Get(ctx, client.ObjectKey{Name: name}, cluster)
+	if apierrors.IsNotFound(err) {
+		return nil, unknownClusterError(name)
+	}
+	return cluster, err
+}
+
+// editCluster patches a cluster with what change does to it, and starts over if someone else was faster.
+func (s *session) editCluster(ctx context.Context, name string, change func(*clusterv1.ManagedCluster) error) error {
+	backoff := retry.DefaultRetry
+	backoff.Steps = 20
+	return retry.RetryOnConflict(backoff, func() error {
+		cluster, err := s.cluster(ctx, name)
+		if err != nil {
+			return err
+		}
+		patch := client.MergeFromWithOptions(cluster.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		if err := change(cluster); err != nil {
+			return err
+		}
+		return s.Patch(ctx, cluster, patch)
+	})
+}
+
+// eachOf goes on after a failure, so that one bad name does not hold up the rest.
+func eachOf(names []string, do func(name string) error) error {
+	var errs []error
+	for _, name := range names {
+		errs = append(errs, do(name))
+	}
+	return errors.Join(errs...)
+}
+
+// needs checks the number of arguments, and says what is missing.
+func needs(what string, least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most > 0 && len(args) > most {
+			return fmt.Errorf("name %s: %s", what, cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+func newUnjoinCommand(t *target) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "unjoin",
+		Short: "Remove the agent from this cluster, leaving its workloads",
+		Long: `Stop the agent, and remove its credentials, rights and records from this cluster. All
+that it delivered keeps running, owned by nobody. The hub is not told.`,
+		Args: cobra.NoArgs,
+	}
+	return t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error {
+		membership, err := install.ReadMembership(ctx, s)
+		if err != nil {
+			return fmt.Errorf("read the cluster at %s: %w", s.config.Host, err)
+		}
+		released, err := install.Unjoin(ctx, s)
+		if err != nil {
+			return err
+		}
+		if err := s.removeNamespaces(ctx, ocm.AgentNamespace, ocm.AddOnNamespace); err != nil {
+			return err
+		}
+		if membership.Cluster == "" {
+			s.say("This cluster has no agent.")
+			return nil
+		}
+		s.say("The agent is removed, and %d delivered objects stay.", released)
+		s.say(`The hub still has cluster %s, with its namespace, add-ons and works: "espalier detach %s --force" there removes them.`, membership.Cluster, membership.Cluster)
+		return nil
+	})
+}

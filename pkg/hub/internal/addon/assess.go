@@ -1,0 +1,137 @@
+package addon
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+)
+
+const (
+	available       = addonv1beta1.ManagedClusterAddOnConditionAvailable
+	configured      = addonv1beta1.ManagedClusterAddOnConditionConfigured
+	degraded        = addonv1beta1.ManagedClusterAddOnConditionDegraded
+	progressing     = addonv1beta1.ManagedClusterAddOnConditionProgressing
+	manifestApplied = addonv1beta1.ManagedClusterAddOnManifestApplied
+)
+
+// assessment is what an add-on's works say, in sentences that name objects.
+type assessment struct {
+	// unreported works have a generation that their agent has not spoken of.
+	unreported []string
+	// reports is how many works have been reported on at all.
+	reports int
+	// refused are manifests that did not apply.
+	refused []string
+	// down are objects that are missing or do not serve; rolling and failed are workloads short of the new version.
+	down, rolling, failed []string
+}
+
+func assess(works []*workv1.ManifestWork) assessment {
+	var a assessment
+	for _, work := range works {
+		if len(work.Status.Conditions) > 0 {
+			a.reports++
+		}
+		applied := kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
+		if work.DeletionTimestamp != nil || applied == nil || kube.Current(work.Status.Conditions, workv1.WorkAvailable, work.Generation) == nil {
+			a.unreported = append(a.unreported, work.Name)
+			continue
+		}
+		refusedBefore := len(a.refused)
+		for _, m := range work.Status.ResourceStatus.Manifests {
+			a.addManifest(m)
+		}
+		if applied.Status != metav1.ConditionTrue && len(a.refused) == refusedBefore {
+			a.refused = append(a.refused, "work "+work.Name+": "+applied.Message)
+		}
+	}
+	return a
+}
+
+func (a *assessment) addManifest(m workv1.ManifestCondition) {
+	name := kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
+	if c := meta.FindStatusCondition(m.Conditions, workv1.ManifestApplied); c != nil && c.Status != metav1.ConditionTrue {
+		const room = 600
+		a.refused = append(a.refused, name+": "+kube.Shorten(c.Message, room))
+	}
+	switch {
+	case meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestComplete):
+	case !meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestAvailable):
+		a.down = append(a.down, name+" does not exist")
+	case isWorkload(schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}):
+		w := readWorkload(m)
+		if !w.serving {
+			a.down = append(a.down, w.detail)
+		}
+		if w.failed {
+			a.failed = append(a.failed, w.detail)
+		} else if !w.done {
+			a.rolling = append(a.rolling, w.detail)
+		}
+	}
+}
+
+// complete means that the new version runs: old pods that are still ready never count.
+func (a assessment) complete() bool {
+	return len(a.unreported)+len(a.refused)+len(a.down)+len(a.rolling)+len(a.failed) == 0
+}
+
+// fault is what only a person can mend, or nil.
+func (a assessment) fault() *fault {
+	switch {
+	case len(a.refused) > 0:
+		return &fault{addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, kube.FirstFew(a.refused, "; ")}
+	case len(a.failed) > 0:
+		return &fault{"WorkloadFailed", kube.FirstFew(a.failed, "; ")}
+	}
+	return nil
+}
+
+// applied is absent until the agent has spoken of every work.
+func (a assessment) applied() []metav1.Condition {
+	switch {
+	case len(a.refused) > 0:
+		return []metav1.Condition{kube.False(manifestApplied, addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, kube.FirstFew(a.refused, "; "))}
+	case len(a.unreported) > 0:
+		return nil
+	}
+	return []metav1.Condition{kube.True(manifestApplied, addonv1beta1.AddonManifestAppliedReasonManifestsApplied, "all manifests are applied")}
+}
+
+// availability is absent while a change is on its way to an agent that has reported before.
+func (a assessment) availability(works int) []metav1.Condition {
+	switch {
+	case works == 0:
+		return []metav1.Condition{kube.Unknown(available, addonv1beta1.AddonAvailableReasonWorkNotFound, "nothing is delivered yet")}
+	case len(a.refused) > 0 && len(a.down) > 0:
+		return []metav1.Condition{kube.False(available, addonv1beta1.AddonAvailableReasonWorkNotApply, kube.FirstFew(a.refused, "; "))}
+	case len(a.down) > 0:
+		return []metav1.Condition{kube.False(available, addonv1beta1.AddonAvailableReasonProbeUnavailable, kube.FirstFew(a.down, "; "))}
+	case a.reports == 0:
+		return []metav1.Condition{kube.Unknown(available, addonv1beta1.AddonAvailableReasonWorkNotApply, "the agent has not reported on it yet")}
+	case len(a.unreported) > 0:
+		return nil
+	}
+	return []metav1.Condition{kube.True(available, addonv1beta1.AddonAvailableReasonProbeAvailable, "its objects exist and its workloads serve")}
+}
+
+func (a assessment) progress() metav1.Condition {
+	waitsFor := func(message string) metav1.Condition {
+		return kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, message)
+	}
+	switch {
+	case len(a.unreported) > 0:
+		return waitsFor(fmt.Sprintf("the cluster's agent has not applied work %s yet", kube.FirstFew(a.unreported, ", ")))
+	case len(a.rolling) > 0:
+		return waitsFor(kube.FirstFew(a.rolling, "; "))
+	case len(a.down) > 0:
+		return waitsFor(kube.FirstFew(a.down, "; "))
+	}
+	return kube.False(progressing, addonv1beta1.ProgressingReasonCompleted, "the current configuration is applied and running")
+}

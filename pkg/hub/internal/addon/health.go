@@ -1,0 +1,120 @@
+package addon
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+)
+
+// The names of the values that the hub asks of each workload. OCM's well-known
+// ones cannot tell old pods from new, so these go with them.
+const (
+	valueGeneration = "EspalierGeneration"
+	valueObserved   = "EspalierObservedGeneration"
+	valueWanted     = "EspalierWanted"
+	valueUpdated    = "EspalierUpdated"
+	valueTotal      = "EspalierTotal"
+	valueReady      = "EspalierReady"
+	valueStrategy   = "EspalierStrategy"
+	valuePartition  = "EspalierPartition"
+	valueProgress   = "EspalierProgress"
+	valueFailure    = "EspalierFailure"
+)
+
+var progressPaths = map[string][]workv1.JsonPath{
+	"Deployment": {
+		{Name: valueWanted, Path: ".spec.replicas"},
+		{Name: valueUpdated, Path: ".status.updatedReplicas"},
+		{Name: valueTotal, Path: ".status.replicas"},
+		{Name: valueReady, Path: ".status.availableReplicas"},
+		{Name: valueProgress, Path: `.status.conditions[?(@.type=="Progressing")].reason`},
+		{Name: valueFailure, Path: `.status.conditions[?(@.type=="ReplicaFailure")].reason`},
+	},
+	"DaemonSet": {
+		{Name: valueWanted, Path: ".status.desiredNumberScheduled"},
+		{Name: valueUpdated, Path: ".status.updatedNumberScheduled"},
+		{Name: valueTotal, Path: ".status.currentNumberScheduled"},
+		{Name: valueReady, Path: ".status.numberAvailable"},
+		{Name: valueStrategy, Path: ".spec.updateStrategy.type"},
+	},
+	"StatefulSet": {
+		{Name: valueWanted, Path: ".spec.replicas"},
+		{Name: valueUpdated, Path: ".status.updatedReplicas"},
+		{Name: valueTotal, Path: ".status.replicas"},
+		{Name: valueReady, Path: ".status.availableReplicas"},
+		{Name: valueStrategy, Path: ".spec.updateStrategy.type"},
+		{Name: valuePartition, Path: ".spec.updateStrategy.rollingUpdate.partition"},
+	},
+}
+
+func isWorkload(kind schema.GroupKind) bool {
+	return kind.Group == "apps" && progressPaths[kind.Kind] != nil
+}
+
+// probeRules is nil for a kind that has no pods to wait for.
+func probeRules(kind schema.GroupKind) []workv1.FeedbackRule {
+	if !isWorkload(kind) {
+		return nil
+	}
+	paths := append([]workv1.JsonPath{{Name: valueGeneration, Path: ".metadata.generation"}, {Name: valueObserved, Path: ".status.observedGeneration"}}, progressPaths[kind.Kind]...)
+	rules := []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: paths}}
+	if kind.Kind != "StatefulSet" {
+		rules = append(rules, workv1.FeedbackRule{Type: workv1.WellKnownStatusType})
+	}
+	return rules
+}
+
+// workload is how one Deployment, DaemonSet or StatefulSet is doing.
+type workload struct {
+	// serving means that it does its job, with old pods or new.
+	serving bool
+	// done means that the new version runs everywhere.
+	done bool
+	// failed means that Kubernetes has given up on the rollout.
+	failed bool
+	// detail names it and says how far it is.
+	detail string
+}
+
+func readWorkload(m workv1.ManifestCondition) workload {
+	numbers, texts := map[string]int64{}, map[string]string{}
+	for _, value := range m.StatusFeedbacks.Values {
+		if value.Value.Integer != nil {
+			numbers[value.Name] = *value.Value.Integer
+		} else if value.Value.String != nil {
+			texts[value.Name] = *value.Value.String
+		}
+	}
+	name := kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
+	wanted, updated, total, ready := numbers[valueWanted], numbers[valueUpdated], numbers[valueTotal], numbers[valueReady]
+	if numbers[valueObserved] == 0 {
+		return workload{detail: name + " has not started yet"}
+	}
+	observed := numbers[valueObserved] >= numbers[valueGeneration]
+	// Pods that Kubernetes is told to leave as they are cannot be waited for.
+	toUpdate := wanted - numbers[valuePartition]
+	if texts[valueStrategy] == "OnDelete" {
+		toUpdate = 0
+	}
+	w := workload{
+		serving: wanted == 0 || ready > 0 && (m.ResourceMeta.Kind != "DaemonSet" || ready >= wanted),
+		done:    observed && updated >= toUpdate && total <= wanted && ready >= wanted,
+		detail:  fmt.Sprintf("%s has %d of %d pods ready", name, ready, wanted),
+	}
+	switch old := total - updated; {
+	case !observed:
+		w.detail = name + " has not started on the change yet"
+	case old > 0 && toUpdate > 0:
+		w.detail = fmt.Sprintf("%s has %d of %d new pods ready, and %d old", name, max(0, ready-old), wanted, old)
+	}
+	if texts[valueFailure] != "" {
+		w.detail += ", and cannot make pods (" + texts[valueFailure] + ")"
+	}
+	if w.failed = observed && !w.done && texts[valueProgress] == "ProgressDeadlineExceeded"; w.failed {
+		w.detail += ", and is past its progress deadline"
+	}
+	return w
+}

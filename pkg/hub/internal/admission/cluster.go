@@ -1,0 +1,194 @@
+package admission
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"strings"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/espalier-fleet/espalier/internal/join"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+)
+
+type clusterChange = change[clusterv1.ManagedCluster]
+
+func (h handler) admitCluster(ctx context.Context, request admission.Request) admission.Response {
+	var submitted clusterChange
+	response := review(ctx, h, request, func(c clusterChange) ([]right, error) {
+		submitted = c
+		rights, err := checkCluster(c)
+		if err == nil {
+			err = h.checkSurroundings(ctx, c)
+		}
+		return rights, err
+	})
+	if !response.Allowed {
+		return response
+	}
+	return patchResponse(submitted.after, completeCluster(submitted, h.limits.LeaseDuration, metav1.Now()))
+}
+
+// checkSurroundings holds the rules that need another object.
+func (h handler) checkSurroundings(ctx context.Context, c clusterChange) error {
+	name := c.after.Name
+	if account, byToken := join.TokenAccount(c.by.Username); byToken {
+		stored, err := control.Find[corev1.ServiceAccount](ctx, h.live, ocm.TokenNamespace, account)
+		if err != nil {
+			return fmt.Errorf("read the join token: %w", err)
+		}
+		if stored == nil {
+			return errors.New(`this join token was revoked: make a new one with "espalier token create"`)
+		}
+		if bound := join.TokenOf(stored).Cluster; bound != "" && bound != name {
+			return fmt.Errorf("this join token is for cluster %q only: join under that name, or make another token", bound)
+		}
+	}
+	if c.before != nil && !accepts(c) {
+		return nil
+	}
+	namespace, err := control.Find[corev1.Namespace](ctx, h.live, "", name)
+	if namespace == nil {
+		return err
+	}
+	return join.CheckNamespace(namespace)
+}
+
+func checkCluster(c clusterChange) ([]right, error) {
+	if c.before == nil || accepts(c) {
+		if err := join.CheckName(c.after.Name); err != nil {
+			return nil, err
+		}
+	}
+	before := c.before
+	if before == nil {
+		before = &clusterv1.ManagedCluster{}
+	}
+	if !equality.Semantic.DeepEqual(before.Spec.ManagedClusterClientConfigs, c.after.Spec.ManagedClusterClientConfigs) {
+		for _, config := range c.after.Spec.ManagedClusterClientConfigs {
+			if parsed, err := url.Parse(config.URL); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
+				return nil, fmt.Errorf("the client config URL %q must look like https://HOST:PORT", config.URL)
+			}
+		}
+	}
+	if c.after.Spec.LeaseDurationSeconds < 0 {
+		return nil, errors.New("spec.leaseDurationSeconds must not be negative")
+	}
+	if fromSpoke(c) {
+		return nil, checkSpokeChange(c)
+	}
+	if c.before != nil {
+		if err := checkTaintTimes(c.before.Spec.Taints, c.after.Spec.Taints); err != nil {
+			return nil, err
+		}
+	}
+	return clusterRights(c, before), nil
+}
+
+func accepts(c clusterChange) bool {
+	return c.after.Spec.HubAcceptsClient && (c.before == nil || !c.before.Spec.HubAcceptsClient)
+}
+
+func fromSpoke(c clusterChange) bool {
+	_, byAgent := ocm.ParseAgent(c.by.Username)
+	_, byToken := join.TokenAccount(c.by.Username)
+	return byAgent || byToken || join.IsBootstrapToken(c.by.Username, c.by.Groups)
+}
+
+// checkSpokeChange lets an agent or a join token set client configs and its own annotations, and nothing else.
+func checkSpokeChange(c clusterChange) error {
+	before := c.before
+	if before == nil {
+		// The hub replaces the lease duration, whatever was asked for.
+		before = &clusterv1.ManagedCluster{Spec: clusterv1.ManagedClusterSpec{LeaseDurationSeconds: c.after.Spec.LeaseDurationSeconds}}
+	}
+	hubsPart := func(cluster *clusterv1.ManagedCluster) (governed, clusterv1.ManagedClusterSpec) {
+		part, spec := governedOf(cluster.ObjectMeta), cluster.Spec
+		part.Annotations = maps.Clone(part.Annotations)
+		maps.DeleteFunc(part.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, ocm.AgentKeyPrefix) })
+		spec.ManagedClusterClientConfigs = nil
+		return part, spec
+	}
+	oldMeta, oldSpec := hubsPart(before)
+	newMeta, newSpec := hubsPart(c.after)
+	if !equality.Semantic.DeepEqual(oldMeta, newMeta) || !equality.Semantic.DeepEqual(oldSpec, newSpec) {
+		return fmt.Errorf("an agent or join token may set only spec.managedClusterClientConfigs and annotations under %s: make this change as a user of the hub", ocm.AgentKeyPrefix)
+	}
+	return nil
+}
+
+// governed is the metadata that a writer can choose.
+type governed struct {
+	Labels, Annotations map[string]string
+	Finalizers          []string
+	Owners              []metav1.OwnerReference
+}
+
+func governedOf(object metav1.ObjectMeta) governed {
+	return governed{Labels: object.Labels, Annotations: object.Annotations, Finalizers: object.Finalizers, Owners: object.OwnerReferences}
+}
+
+func checkTaintTimes(before, after []clusterv1.Taint) error {
+	for _, taint := range after {
+		if known := sameTaint(before, taint); !taint.TimeAdded.IsZero() && (known == nil || !known.TimeAdded.Equal(&taint.TimeAdded)) {
+			return fmt.Errorf("the hub sets timeAdded of taint %q: leave that field out", taint.Key)
+		}
+	}
+	return nil
+}
+
+func sameTaint(taints []clusterv1.Taint, taint clusterv1.Taint) *clusterv1.Taint {
+	for i, other := range taints {
+		if other.Key == taint.Key && other.Value == taint.Value && other.Effect == taint.Effect {
+			return &taints[i]
+		}
+	}
+	return nil
+}
+
+func clusterRights(c clusterChange, before *clusterv1.ManagedCluster) []right {
+	var rights []right
+	changed := func(key string) bool { return before.Annotations[key] != c.after.Annotations[key] }
+	undenied := changed(fleet.AnnotationDenied) && c.after.Annotations[fleet.AnnotationDenied] == ""
+	if accepts(c) || changed(fleet.AnnotationAgent) || changed(fleet.AnnotationAdmittedRequest) || undenied {
+		rights = append(rights, right{
+			authorizationv1.ResourceAttributes{Group: ocm.RegisterGroup, Resource: "managedclusters", Subresource: "accept", Verb: "update", Name: c.after.Name},
+			"accept a cluster or choose its agent",
+		})
+	}
+	if changed(fleet.AnnotationForceDetach) {
+		rights = append(rights, right{
+			authorizationv1.ResourceAttributes{Group: clusterv1.GroupName, Resource: "managedclusters", Verb: "delete", Name: c.after.Name},
+			"detach a cluster by force",
+		})
+	}
+	// Anyone who may create a cluster may put it in the default set.
+	if from, to := setOf(before), setOf(c.after); from != to {
+		sets := []string{to}
+		if c.before != nil {
+			sets = append(sets, from)
+		}
+		for _, set := range sets {
+			rights = append(rights, setRight(set, "join", "move a cluster into or out of a set"))
+		}
+	}
+	return rights
+}
+
+func setOf(cluster *clusterv1.ManagedCluster) string {
+	if set := cluster.Labels[clusterv1beta2.ClusterSetLabel]; set != "" {
+		return set
+	}
+	return ocm.DefaultSet
+}

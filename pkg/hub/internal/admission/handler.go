@@ -1,0 +1,122 @@
+// Package admission decides who may write what to the hub's API.
+//
+// Each rule is a pure function of the caller and the change. It refuses, or
+// names the rights that the caller must hold; the handler asks the API server
+// about those.
+package admission
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+)
+
+// Limits are the hub's settings that admission applies.
+type Limits struct {
+	LeaseDuration time.Duration
+	MaxWorkBytes  int
+}
+
+// right is a permission that a change needs, and what for.
+type right struct {
+	authorizationv1.ResourceAttributes
+	purpose string
+}
+
+// change is a write under review. before is nil for a creation.
+type change[T any] struct {
+	by            authenticationv1.UserInfo
+	before, after *T
+}
+
+type handler struct {
+	live   client.Client
+	limits Limits
+}
+
+// Handler answers the API server's AdmissionReviews. It reads the server directly, never a cache.
+func Handler(live client.Client, limits Limits) http.Handler {
+	return &admission.Webhook{Handler: handler{live: live, limits: limits}}
+}
+
+func (h handler) Handle(ctx context.Context, request admission.Request) admission.Response {
+	switch request.Kind.Kind {
+	case "ManagedCluster":
+		return h.admitCluster(ctx, request)
+	case "ManagedClusterSet":
+		return review(ctx, h, request, func(c change[clusterv1beta2.ManagedClusterSet]) ([]right, error) { return nil, checkSet(c.after) })
+	case "ManagedClusterSetBinding":
+		return review(ctx, h, request, checkBinding)
+	case "ManifestWork":
+		return review(ctx, h, request, func(c change[workv1.ManifestWork]) ([]right, error) { return checkWork(c, h.limits.MaxWorkBytes) })
+	}
+	return admission.Errored(http.StatusBadRequest, fmt.Errorf(`this hub has no rules for %s: run "espalier init" of the hub's version`, request.Kind.Kind))
+}
+
+func review[T any](ctx context.Context, h handler, request admission.Request, rule func(change[T]) ([]right, error)) admission.Response {
+	c := change[T]{by: request.UserInfo, after: new(T)}
+	err := json.Unmarshal(request.Object.Raw, c.after)
+	if err == nil && request.Operation == admissionv1.Update {
+		c.before = new(T)
+		err = json.Unmarshal(request.OldObject.Raw, c.before)
+	}
+	if err != nil {
+		return admission.Errored(http.StatusBadRequest, err)
+	}
+	rights, err := rule(c)
+	if err != nil {
+		return admission.Denied(err.Error())
+	}
+	for _, needed := range rights {
+		held, err := h.holds(ctx, request.UserInfo, needed)
+		if err != nil {
+			return admission.Errored(http.StatusInternalServerError, err)
+		}
+		if !held {
+			return admission.Denied(fmt.Sprintf("to %s, %q needs %s: ask an administrator for it", needed.purpose, request.UserInfo.Username, needed))
+		}
+	}
+	return admission.Allowed("")
+}
+
+func (h handler) holds(ctx context.Context, user authenticationv1.UserInfo, needed right) (bool, error) {
+	review := authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User: user.Username, UID: user.UID, Groups: user.Groups,
+		Extra:              map[string]authorizationv1.ExtraValue{},
+		ResourceAttributes: &needed.ResourceAttributes,
+	}}
+	for key, values := range user.Extra {
+		review.Spec.Extra[key] = authorizationv1.ExtraValue(values)
+	}
+	if err := h.live.Create(ctx, &review); err != nil {
+		return false, fmt.Errorf("check the caller's rights: %w", err)
+	}
+	return review.Status.Allowed, nil
+}
+
+func (r right) String() string {
+	text := fmt.Sprintf("the verb %q on %s", r.Verb, r.Resource)
+	if r.Subresource != "" {
+		text += "/" + r.Subresource
+	}
+	if r.Name != "" {
+		text += fmt.Sprintf(" named %q", r.Name)
+	}
+	if r.Group != "" {
+		text += " in group " + r.Group
+	}
+	if r.Namespace != "" {
+		text += " in namespace " + r.Namespace
+	}
+	return text
+}

@@ -1,0 +1,63 @@
+package admission
+
+import (
+	"errors"
+	"fmt"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+func checkWork(c change[workv1.ManifestWork], maxBytes int) ([]right, error) {
+	sameSpec := c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec)
+	if _, byAgent := ocm.ParseAgent(c.by.Username); byAgent {
+		if !sameSpec || !sameButForFinalizers(governedOf(c.before.ObjectMeta), governedOf(c.after.ObjectMeta)) {
+			return nil, errors.New("an agent may change only the finalizers and status of a work: make this change as a user of the hub")
+		}
+	}
+	if sameSpec {
+		return nil, nil
+	}
+	if c.before == nil && len(c.after.Name) > ocm.MaxWorkName {
+		return nil, fmt.Errorf("the name has %d characters and the limit is %d: shorten it", len(c.after.Name), ocm.MaxWorkName)
+	}
+	if err := manifest.CheckWork(&c.after.Spec, maxBytes); err != nil {
+		return nil, err
+	}
+	// The old executor counts too, or whoever may edit a work could shed its bounds.
+	rights := executorRights(c.after.Namespace, &c.after.Spec)
+	if c.before != nil && !equality.Semantic.DeepEqual(c.before.Spec.Executor, c.after.Spec.Executor) {
+		rights = append(rights, executorRights(c.after.Namespace, &c.before.Spec)...)
+		if c.after.Spec.Executor == nil {
+			rights = append(rights, executeAs(c.after.Namespace, agentExecutor, "remove a work's executor"))
+		}
+	}
+	return rights, nil
+}
+
+// agentExecutor is OCM's name for the agent's own rights.
+const agentExecutor = "system:serviceaccount::klusterlet-work-sa"
+
+func sameButForFinalizers(a, b governed) bool {
+	a.Finalizers, b.Finalizers = nil, nil
+	return equality.Semantic.DeepEqual(a, b)
+}
+
+func executorRights(namespace string, spec *workv1.ManifestWorkSpec) []right {
+	user := manifest.ExecutorUser(spec)
+	if user == "" {
+		return nil
+	}
+	return []right{executeAs(namespace, user, "write a work with this executor")}
+}
+
+func executeAs(namespace, user, purpose string) right {
+	return right{
+		authorizationv1.ResourceAttributes{Group: workv1.GroupName, Resource: "manifestworks", Verb: "execute-as", Namespace: namespace, Name: user},
+		purpose,
+	}
+}

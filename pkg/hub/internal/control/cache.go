@@ -1,0 +1,59 @@
+package control
+
+import (
+	"time"
+
+	certificatesv1 "k8s.io/api/certificates/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/selection"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	toolscache "k8s.io/client-go/tools/cache"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+func cacheOptions() cache.Options {
+	ofClusters := cache.ByObject{Label: hasLabel(clusterv1.ClusterNameLabelKey)}
+	return cache.Options{
+		DefaultTransform: cache.TransformStripManagedFields(),
+		ByObject: map[client.Object]cache.ByObject{
+			&certificatesv1.CertificateSigningRequest{}: ofClusters,
+			&coordinationv1.Lease{}:                     ofClusters,
+			&corev1.Namespace{}:                         ofClusters,
+			&rbacv1.ClusterRole{}:                       ofClusters,
+			&rbacv1.ClusterRoleBinding{}:                ofClusters,
+			&rbacv1.RoleBinding{}:                       ofClusters,
+			&corev1.ServiceAccount{}:                    {Namespaces: map[string]cache.Config{ocm.TokenNamespace: {}}},
+			&workv1.ManifestWork{}:                      {Transform: dropManifests},
+		},
+		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+			return toolscache.NewSharedIndexInformer(kube.Persistent(toolscache.ToListerWatcherWithContext(source)), example, resync, indexers)
+		},
+	}
+}
+
+func hasLabel(key string) labels.Selector {
+	requirement, err := labels.NewRequirement(key, selection.Exists, nil)
+	utilruntime.Must(err)
+	return labels.NewSelector().Add(*requirement)
+}
+
+// dropManifests keeps the bulk of the fleet's works out of memory. A cached
+// work must therefore be patched, never updated.
+func dropManifests(item any) (any, error) {
+	if work, ok := item.(*workv1.ManifestWork); ok {
+		work.ManagedFields = nil
+		work.Spec = workv1.ManifestWorkSpec{DeleteOption: work.Spec.DeleteOption}
+		delete(work.Annotations, corev1.LastAppliedConfigAnnotation)
+	}
+	return item, nil
+}

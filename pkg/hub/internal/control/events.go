@@ -1,0 +1,79 @@
+package control
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// Queue is a controller's work queue.
+type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// LabelledCluster wakes the cluster that an object is labelled with.
+func LabelledCluster() handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
+		return Request("", object.GetLabels()[clusterv1.ClusterNameLabelKey])
+	})
+}
+
+// NamespaceCluster wakes the cluster in whose namespace an object is.
+func NamespaceCluster() handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
+		return Request("", object.GetNamespace())
+	})
+}
+
+// Gathered wakes what find names only after a delay, so that a burst of events causes one pass.
+func Gathered(delay time.Duration, find handler.MapFunc) handler.EventHandler {
+	add := func(ctx context.Context, queue Queue, objects ...client.Object) {
+		for _, object := range objects {
+			for _, request := range find(ctx, object) {
+				queue.AddAfter(request, delay)
+			}
+		}
+	}
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q Queue) { add(ctx, q, e.Object) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q Queue) { add(ctx, q, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q Queue) { add(ctx, q, e.Object) },
+	}
+}
+
+// WhenChanged lets through creations, deletions, and the updates for which differs is true.
+func WhenChanged[T client.Object](differs func(before, after T) bool) builder.Predicates {
+	return builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		before, _ := e.ObjectOld.(T)
+		after, _ := e.ObjectNew.(T)
+		// A relist reports a deletion and a creation under one name as an update.
+		return before.GetUID() != after.GetUID() || differs(before, after)
+	}})
+}
+
+// Requests names every cached object that a list finds.
+func (h *Hub) Requests(ctx context.Context, list client.ObjectList, options ...client.ListOption) []reconcile.Request {
+	var requests []reconcile.Request
+	err := h.Cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...)
+	if err == nil {
+		err = meta.EachListItem(list, func(item runtime.Object) error {
+			if object, ok := item.(client.Object); ok {
+				requests = append(requests, Request(object.GetNamespace(), object.GetName())...)
+			}
+			return nil
+		})
+	}
+	if err != nil && ctx.Err() == nil {
+		klog.FromContext(ctx).Error(err, "Cannot list from the cache")
+	}
+	return requests
+}

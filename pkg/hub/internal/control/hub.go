@@ -1,0 +1,90 @@
+// Package control is the frame that the hub's controllers share: what is
+// cached, how a controller retries, and how it writes.
+package control
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/espalier-fleet/espalier/internal/layout"
+)
+
+// Hub is the hub cluster as a controller sees it. As a client it reads from
+// caches, and a read waits until the cache holds the hub's own writes. It must
+// be used only for what those caches hold.
+type Hub struct {
+	client.Client
+	// Cache reads without waiting, for event handlers and fleet-wide lists.
+	Cache client.Reader
+	// Live goes to the server.
+	Live  client.Client
+	Clock clock.PassiveClock
+
+	manager ctrl.Manager
+}
+
+// NewHub prepares caches for one term of leadership.
+func NewHub(restConfig *rest.Config, live client.Client) (*Hub, error) {
+	manager, err := ctrl.NewManager(restConfig, ctrl.Options{
+		Scheme:  live.Scheme(),
+		Cache:   cacheOptions(),
+		Client:  client.Options{FieldOwner: layout.Hub, Cache: &client.CacheOptions{Unstructured: true, EnableReadYourWritesConsistency: new(true)}},
+		Metrics: metricsserver.Options{BindAddress: "0"},
+		Controller: config.Controller{
+			SkipNameValidation:      new(true), // Every term uses the same names.
+			MaxConcurrentReconciles: 8,
+			ReconciliationTimeout:   time.Minute,
+		},
+	})
+	if err != nil {
+		return nil, fmt.Errorf(`read the hub's API (has "espalier init" run?): %w`, err)
+	}
+	return &Hub{Client: manager.GetClient(), Cache: manager.GetCache(), Live: live, Clock: clock.RealClock{}, manager: manager}, nil
+}
+
+// Start runs the controllers until ctx ends.
+func (h *Hub) Start(ctx context.Context) error {
+	return h.manager.Start(ctx)
+}
+
+// Index lets lists select on field, whose values for an object are given by values.
+func Index[T client.Object](ctx context.Context, h *Hub, example T, field string, values func(T) []string) error {
+	return h.manager.GetFieldIndexer().IndexField(ctx, example, field, func(object client.Object) []string {
+		if typed, ok := object.(T); ok {
+			return values(typed)
+		}
+		return nil
+	})
+}
+
+// Controller starts to build a controller. Its retries are at most 10 s apart,
+// so that the hub is back at work soon after an outage.
+func (h *Hub) Controller(name string) *builder.Builder {
+	return ctrl.NewControllerManagedBy(h.manager).Named(name).WithOptions(controller.Options{
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 10*time.Second),
+	})
+}
+
+// Quietly retries a lost race without logging it as a fault.
+func Quietly(step reconcile.Func) reconcile.Func {
+	return func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		result, err := step(ctx, request)
+		if apierrors.IsConflict(err) {
+			return reconcile.Result{RequeueAfter: 100 * time.Millisecond}, nil
+		}
+		return result, err
+	}
+}

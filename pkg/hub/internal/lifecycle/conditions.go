@@ -1,0 +1,73 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+)
+
+// maxSkew is not tied to the lease: OCM's agent stops reporting while its clock
+// is called wrong, and five minutes is what it is used to. It is also how far
+// Kubernetes backdates a certificate.
+const maxSkew = 5 * time.Minute
+
+const reasonLost = "ManagedClusterLeaseUpdateStopped"
+
+type clockState string
+
+const (
+	inSync clockState = "in step with"
+	ahead  clockState = "ahead of"
+	behind clockState = "behind"
+)
+
+func clockStateOf(skew time.Duration) clockState {
+	switch {
+	case skew > maxSkew:
+		return ahead
+	case skew < -maxSkew:
+		return behind
+	}
+	return inSync
+}
+
+func clockCondition(skew time.Duration) metav1.Condition {
+	const synced = clusterv1.ManagedClusterConditionClockSynced
+	if state := clockStateOf(skew); state != inSync {
+		return kube.False(synced, "ManagedClusterClockOutOfSync",
+			fmt.Sprintf("the agent's clock is more than %.0f minutes %s the hub's: check time synchronisation on both", maxSkew.Minutes(), state))
+	}
+	return kube.True(synced, "ManagedClusterClockSynced", "the agent's clock is in step with the hub's")
+}
+
+func lostCondition(grace time.Duration) metav1.Condition {
+	return kube.Unknown(clusterv1.ManagedClusterConditionAvailable, reasonLost,
+		fmt.Sprintf("no heartbeat for %s: check that the cluster's agent runs, is accepted and can reach the hub", grace))
+}
+
+// taints returns the cluster's taints with the one for its health, and none for another health.
+func taints(cluster *clusterv1.ManagedCluster, now time.Time) []clusterv1.Taint {
+	want := clusterv1.ManagedClusterTaintUnreachable
+	if available := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable); available != nil {
+		switch available.Status {
+		case metav1.ConditionTrue:
+			want = ""
+		case metav1.ConditionFalse:
+			want = clusterv1.ManagedClusterTaintUnavailable
+		case metav1.ConditionUnknown:
+		}
+	}
+	result := slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), func(taint clusterv1.Taint) bool {
+		return taint.Key != want && (taint.Key == clusterv1.ManagedClusterTaintUnreachable || taint.Key == clusterv1.ManagedClusterTaintUnavailable)
+	})
+	if want != "" && !slices.ContainsFunc(result, func(taint clusterv1.Taint) bool { return taint.Key == want }) {
+		result = append(result, clusterv1.Taint{Key: want, Effect: clusterv1.TaintEffectNoSelect, TimeAdded: metav1.NewTime(now)})
+	}
+	return result
+}

@@ -1,0 +1,68 @@
+// Package webhook serves the hub's webhooks over TLS, and keeps the API server's trust in them current.
+//
+// It runs on every replica, before election and apart from the controllers'
+// caches: those caches cannot fill until add-on conversion works.
+package webhook
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+
+	"github.com/espalier-fleet/espalier/internal/layout"
+)
+
+// Server serves Routes under a certificate for Host.
+type Server struct {
+	Config *rest.Config
+	Host   string
+	Listen string
+	Routes *http.ServeMux
+}
+
+// Run serves until ctx ends.
+func (s Server) Run(ctx context.Context) error {
+	trust, err := newTrust(s.Config, s.Host)
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
+	if err != nil {
+		return fmt.Errorf("serve webhooks: %w: stop what holds the port, or choose another with --webhook-listen", err)
+	}
+	s.Routes.HandleFunc(layout.ReadyPath, func(w http.ResponseWriter, _ *http.Request) {
+		if !trust.published.Load() {
+			http.Error(w, "the API server has not been given the webhooks' CA yet", http.StatusServiceUnavailable)
+		}
+	})
+	server := &http.Server{
+		Handler:           s.Routes,
+		ReadHeaderTimeout: 10 * time.Second,
+		ErrorLog:          klog.NewStandardLogger("INFO"),
+		TLSConfig:         &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: trust.certificate},
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	running.Go(func() { trust.maintain(ctx) })
+	running.Go(func() {
+		<-ctx.Done()
+		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+		defer cancel()
+		_ = server.Shutdown(draining) // The process is ending either way.
+	})
+	if err := server.ServeTLS(listener, "", ""); !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serve webhooks: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/hublink"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/leader"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/scheme"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/admission"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/approval"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/conversion"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/workttl"
+)
+
+func run(ctx context.Context, o options) error {
+	ctrl.SetLogger(klog.Background())
+	address, err := hublink.ParseWebhookURL(o.webhookURL)
+	if err != nil {
+		return err
+	}
+	config, err := kube.LoadConfig(o.kubeconfig, o.context)
+	if err != nil {
+		return err
+	}
+	live, err := client.New(config, client.Options{Scheme: scheme.New()})
+	if err != nil {
+		return fmt.Errorf("connect to the hub cluster: %w", err)
+	}
+	if err := checkIdentity(ctx, live); err != nil {
+		return err
+	}
+
+	routes := http.NewServeMux()
+	routes.Handle(layout.ConvertPath, conversion.Handler())
+	routes.Handle(layout.AdmitPath, admission.Handler(live, admission.Limits{LeaseDuration: o.leaseDuration, MaxWorkBytes: o.maxWorkBytes}))
+	server := webhook.Server{Config: config, Host: address.Host, Listen: cmp.Or(o.webhookListen, address.Listen), Routes: routes}
+	election := leader.Election{
+		Config:    config,
+		Namespace: ocm.HubNamespace,
+		Name:      layout.Hub,
+		// The label brings this lease into the cache of the clusters' leases, where it serves as the hub's pulse.
+		Labels:     map[string]string{clusterv1.ClusterNameLabelKey: ""},
+		RenewEvery: lifecycle.PulseEvery,
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return server.Run(ctx) })
+	group.Go(func() error {
+		return election.Run(ctx, func(term context.Context) error { return lead(term, config, live, o) })
+	})
+	return group.Wait()
+}
+
+// checkIdentity stops a hub whose own writes admission would hold up. An API
+// server that is away is no reason to stop.
+func checkIdentity(ctx context.Context, live client.Client) error {
+	var review authenticationv1.SelfSubjectReview
+	if err := live.Create(ctx, &review); err != nil {
+		klog.FromContext(ctx).Error(err, "Cannot reach the hub cluster yet")
+	} else if user := review.Status.UserInfo.Username; user != layout.HubUser {
+		return fmt.Errorf(`the kubeconfig is for %q, not for the hub's own service account: use the one that "espalier init" wrote`, user)
+	}
+	return nil
+}
+
+// lead runs the controllers for one term. Each term starts with new caches and new timers.
+func lead(ctx context.Context, config *rest.Config, live client.Client, o options) error {
+	hub, err := control.NewHub(config, live)
+	if err != nil {
+		return err
+	}
+	for _, setUp := range []func() error{
+		func() error { return approval.SetUp(ctx, hub) },
+		func() error { return cluster.SetUp(hub) },
+		func() error { return clusterset.SetUp(hub) },
+		func() error { return lifecycle.SetUp(hub, o.addOnGrace) },
+		func() error { return addon.SetUp(ctx, hub, o.maxWorkBytes) },
+		func() error { return workttl.SetUp(hub) },
+	} {
+		if err := setUp(); err != nil {
+			return fmt.Errorf("set up the controllers: %w", err)
+		}
+	}
+	return hub.Start(ctx)
+}

@@ -35,12 +35,19 @@ linters:
     gosec:
       excludes:
         - G101 # Takes the names of Secrets for secrets.
+        - G117 # Secrets are encoded on purpose, for files that only their owner reads.
         - G204 # The lab and the generator exist to run programs.
         - G304 # Files are named by the user who runs the program.
         - G404 # Jitter and port numbers need no secure randomness.
+        - G703 # As G304.
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # Keeping v1alpha1's deprecated fields is what these are for.
+      - path: pkg/hub/internal/conversion/|test/e2e/addon_test.go
+        text: "SA1019: .*addon/v1alpha1"
 formatters:
   enable: [gci, gofmt]
   settings:

@@ -59,7 +59,7 @@ func generate(output string) error {
 		if err := os.RemoveAll(folder); err != nil {
 			return err
 		}
-		if err := os.MkdirAll(folder, 0o755); err != nil {
+		if err := os.MkdirAll(folder, 0o750); err != nil {
 			return err
 		}
 		for _, pattern := range patterns {
@@ -99,5 +99,5 @@ func derive(file, folder, header string) error {
 	if data, err = yaml.Marshal(object); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(folder, crd.Name+".yaml"), append([]byte(header), data...), 0o644)
+	return os.WriteFile(filepath.Join(folder, crd.Name+".yaml"), append([]byte(header), data...), 0o600)
 }

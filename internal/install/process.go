@@ -90,7 +90,7 @@ func writePrivate(path string, data []byte) error {
 
 // CheckReplaceable refuses to overwrite a file that WriteProcessKubeconfig did not write, such as the user's own kubeconfig.
 func CheckReplaceable(path string) error {
-	data, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	data, err := os.ReadFile(path)
 	if errors.Is(err, os.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil
 	}

@@ -69,6 +69,7 @@ func NewMirror[T Object, List runtime.Object](source Source[List], example T, se
 		informer: cache.NewSharedIndexInformer(listWatch, example, 0, cache.Indexers{}),
 		written:  map[string]ownWrite[T]{},
 	}
+	_ = m.informer.SetWatchErrorHandlerWithContext(LogUnlessStopping) // Fails only after Run.
 	m.OnChange(func(object T) { m.unseenWrite(key(object)) })
 	return m.Trim(func(object T) { object.SetManagedFields(nil) })
 }

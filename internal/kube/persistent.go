@@ -56,3 +56,10 @@ func outage(err error) bool {
 	}
 	return false
 }
+
+// LogUnlessStopping keeps the end of a watch that was told to end out of the log.
+func LogUnlessStopping(ctx context.Context, reflector *cache.Reflector, err error) {
+	if ctx.Err() == nil {
+		cache.DefaultWatchErrorHandler(ctx, reflector, err)
+	}
+}

@@ -52,7 +52,7 @@ func (p *process) runOnce(ctx context.Context) {
 		return
 	}
 	defer func() { _ = log.Close() }()
-	cmd := exec.CommandContext(ctx, p.command[0], p.command[1:]...) //nolint:gosec // The lab's own programs.
+	cmd := exec.CommandContext(ctx, p.command[0], p.command[1:]...)
 	cmd.Stdout, cmd.Stderr, cmd.Env, cmd.SysProcAttr = log, log, append(os.Environ(), p.env...), childAttributes()
 	if err = cmd.Start(); err == nil {
 		p.pid.Store(int64(cmd.Process.Pid))

@@ -4,8 +4,14 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 )
+
+// AddOnKind is one of the add-on kinds, in the version that Espalier speaks.
+func AddOnKind(kind string) schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(addonv1beta1.GroupVersion.String(), kind)
+}
 
 // Templates is the config type of AddOnTemplates.
 func Templates() addonv1beta1.ConfigGroupResource {
@@ -19,7 +25,7 @@ func DeploymentConfigs() addonv1beta1.ConfigGroupResource {
 
 // DefinitionOwner is the reference that every ManagedClusterAddOn has to its ClusterManagementAddOn.
 func DefinitionOwner(definition *addonv1beta1.ClusterManagementAddOn) metav1.OwnerReference {
-	return *metav1.NewControllerRef(definition, addonv1beta1.SchemeGroupVersion.WithKind("ClusterManagementAddOn"))
+	return *metav1.NewControllerRef(definition, AddOnKind("ClusterManagementAddOn"))
 }
 
 // HubKubeconfigSecret names the Secret on a cluster with an add-on's way to the hub.

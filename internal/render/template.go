@@ -143,7 +143,7 @@ func isHook(object *unstructured.Unstructured) bool {
 	}
 	_, annotated := object.GetAnnotations()[addonv1beta1.AddonPreDeleteHookAnnotationKey]
 	_, labelled := object.GetLabels()[addonv1beta1.AddonPreDeleteHookAnnotationKey]
-	_, labelledTheOldWay := object.GetLabels()[addonv1alpha1.AddonPreDeleteHookLabelKey] //nolint:staticcheck // Published templates still use it.
+	_, labelledTheOldWay := object.GetLabels()[addonv1alpha1.AddonPreDeleteHookLabelKey]
 	return annotated || labelled || labelledTheOldWay
 }
 

@@ -51,7 +51,7 @@ request, and makes the cluster's namespace, rights and lease.
 A cluster that has joined keeps its agent. With --replace, another cluster that asks
 for the name takes its place, and the earlier one loses all access.`,
 		Example: "  espalier accept edge-1 edge-2 --wait",
-		Args:    needs("at least one cluster", 1, 0),
+		Args:    needs("at least one cluster", 0),
 	}
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "wait for each cluster to ask, and return only when it is available")
 	cmd.Flags().BoolVar(&o.replace, "replace", false, "put the agent that asks for a joined cluster's name in place of the current one")

@@ -34,7 +34,7 @@ type addOnChange struct {
 }
 
 func (c addOnChange) attach(t *target, cmd *cobra.Command) *cobra.Command {
-	cmd.Args = needs("an add-on and its clusters", 1, 0)
+	cmd.Args = needs("an add-on and its clusters", 0)
 	clusters := cmd.Flags().StringSlice("clusters", nil, "clusters, as an alternative to naming them after the add-on")
 	wait := cmd.Flags().Bool("wait", false, "return only when the change has taken effect on every cluster")
 	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {

@@ -18,7 +18,7 @@ func newDenyCommand(t *target) *cobra.Command {
 		Short: "Cut clusters off from the hub, leaving their workloads",
 		Long: `Cut clusters off from the hub. Their works and add-ons stay on the hub, and their
 workloads keep running. No token lets a denied cluster back in; "espalier accept" does.`,
-		Args: needs("at least one cluster", 1, 0),
+		Args: needs("at least one cluster", 0),
 	}
 	return t.runTimed(cmd, func(ctx context.Context, s *session, names []string) error {
 		return eachOf(names, func(name string) error {

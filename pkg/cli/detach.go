@@ -30,7 +30,7 @@ works delivered; then it loses its access.
 
 With --force the access goes first, and all that was delivered stays on the cluster. Use
 it when the cluster is gone for good, or to keep its workloads.`,
-		Args: needs("one cluster", 1, 1),
+		Args: needs("one cluster", 1),
 	}
 	force := cmd.Flags().Bool("force", false, "do not wait for the agent, and leave what was delivered on the cluster")
 	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {

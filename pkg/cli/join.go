@@ -128,7 +128,7 @@ func (o *joinOptions) link() (hublink.Link, error) {
 
 // readCAFile keeps only the certificates, for such a file may hold a key too.
 func readCAFile(path string) ([]byte, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

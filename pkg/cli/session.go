@@ -163,10 +163,10 @@ func eachOf(names []string, do func(name string) error) error {
 	return errors.Join(errs...)
 }
 
-// needs checks the number of arguments, and says what is missing.
-func needs(what string, least, most int) cobra.PositionalArgs {
+// needs asks for at least one argument and, unless most is zero, no more than most.
+func needs(what string, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || most > 0 && len(args) > most {
+		if len(args) == 0 || most > 0 && len(args) > most {
 			return fmt.Errorf("name %s: %s", what, cmd.UseLine())
 		}
 		return nil

@@ -18,6 +18,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -144,7 +145,7 @@ func newTokenListCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the join tokens, without their secrets", Args: cobra.NoArgs}
 	output := addFormatFlag(cmd)
 	return t.run(cmd, func(ctx context.Context, s *session, _ []string) error {
-		if _, err := s.RESTMapper().RESTMapping(clusterv1.SchemeGroupVersion.WithKind("ManagedCluster").GroupKind()); err != nil {
+		if _, err := s.RESTMapper().RESTMapping(schema.GroupKind{Group: clusterv1.GroupName, Kind: "ManagedCluster"}); err != nil {
 			return err
 		}
 		var accounts corev1.ServiceAccountList
@@ -173,7 +174,7 @@ func newTokenListCommand(t *target) *cobra.Command {
 }
 
 func newTokenRevokeCommand(t *target) *cobra.Command {
-	cmd := &cobra.Command{Use: "revoke ID...", Short: "End tokens at once; clusters that have joined stay joined", Args: needs("at least one token", 1, 0)}
+	cmd := &cobra.Command{Use: "revoke ID...", Short: "End tokens at once; clusters that have joined stay joined", Args: needs("at least one token", 0)}
 	return t.run(cmd, func(ctx context.Context, s *session, ids []string) error {
 		return eachOf(ids, func(id string) error {
 			existed, err := s.revokeToken(ctx, join.Token{ID: id})

@@ -11,13 +11,14 @@ import (
 )
 
 type options struct {
-	kubeconfig    string
-	context       string
-	webhookURL    string
-	webhookListen string
-	leaseDuration time.Duration
-	addOnGrace    time.Duration
-	maxWorkBytes  int
+	kubeconfig      string
+	context         string
+	webhookURL      string
+	webhookListen   string
+	leaseDuration   time.Duration
+	addOnGrace      time.Duration
+	maxWorkBytes    int
+	requireExecutor bool
 }
 
 // NewCommand returns the espalier-hub command.
@@ -49,6 +50,7 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.DurationVar(&o.leaseDuration, "lease-duration", 10*time.Second, "time between heartbeats for clusters that join; three missed make a cluster Unknown")
 	flags.DurationVar(&o.addOnGrace, "addon-grace", 2*time.Minute, "how long after a cluster turns Unknown its add-ons do too")
 	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")
+	flags.BoolVar(&o.requireExecutor, "require-executor", false, "let only those with a special right write works that have no executor")
 	return program.Root(cmd)
 }
 

@@ -52,7 +52,7 @@ func run(ctx context.Context, o options) error {
 
 	routes := http.NewServeMux()
 	routes.Handle(layout.ConvertPath, conversion.Handler())
-	routes.Handle(layout.AdmitPath, admission.Handler(live, admission.Limits{LeaseDuration: o.leaseDuration, MaxWorkBytes: o.maxWorkBytes}))
+	routes.Handle(layout.AdmitPath, admission.Handler(live, admission.Limits{LeaseDuration: o.leaseDuration, MaxWorkBytes: o.maxWorkBytes, GuardAgentRights: o.requireExecutor}))
 	server := webhook.Server{Config: config, Host: address.Host, Listen: cmp.Or(o.webhookListen, address.Listen), Routes: routes}
 	election := leader.Election{
 		Config:    config,

@@ -25,7 +25,7 @@ const (
 	ConditionIdentityConflict = "IdentityConflict"
 )
 
-// AnnotationRecreate, set to "true" on a manifest, lets the agent delete and
+// AnnotationRecreate set to "true" on a manifest lets the agent delete and
 // recreate the object when a change cannot be made in place.
 const AnnotationRecreate = GroupName + "/recreate"
 

@@ -176,7 +176,7 @@ func (k *Keeper) step(ctx context.Context) outcome {
 func (k *Keeper) publish(current *credential) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.link.Endpoint.Equal(current.Endpoint) && bytes.Equal(k.link.Cert, current.Cert) {
+	if k.link.Equal(current.Endpoint) && bytes.Equal(k.link.Cert, current.Cert) {
 		return
 	}
 	k.link, k.condition = current.Link, rotated(current)

@@ -73,7 +73,7 @@ func resolve(spec *workv1.ManifestWorkSpec, mapper meta.RESTMapper) []*target {
 	targets := make([]*target, len(spec.Workload.Manifests))
 	defined := map[schema.GroupKind]kindInfo{}
 	for i, m := range spec.Workload.Manifests {
-		t := &target{meta: workv1.ManifestResourceMeta{Ordinal: int32(i)}} //nolint:gosec // A work is far smaller.
+		t := &target{meta: workv1.ManifestResourceMeta{Ordinal: int32(i)}}
 		targets[i] = t
 		if t.want, t.err = manifest.Decode(m.Raw); t.err != nil {
 			continue

@@ -115,7 +115,7 @@ func newWork(addOn *addonv1beta1.ManagedClusterAddOn, name string, spec workv1.M
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: addOn.Namespace, Name: name,
 			Labels:          map[string]string{addonv1beta1.AddonLabelKey: addOn.Name},
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(addOn, addonv1beta1.SchemeGroupVersion.WithKind("ManagedClusterAddOn"))},
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(addOn, ocm.AddOnKind("ManagedClusterAddOn"))},
 		},
 		Spec: spec,
 	}

@@ -23,8 +23,8 @@ import (
 )
 
 var configKinds = map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind{
-	ocm.Templates():         addonv1beta1.SchemeGroupVersion.WithKind("AddOnTemplate"),
-	ocm.DeploymentConfigs(): addonv1beta1.SchemeGroupVersion.WithKind("AddOnDeploymentConfig"),
+	ocm.Templates():         ocm.AddOnKind("AddOnTemplate"),
+	ocm.DeploymentConfigs(): ocm.AddOnKind("AddOnDeploymentConfig"),
 }
 
 // served returns an empty config of a kind. Configs are read as served, for a typed copy would hash differently from OCM's.

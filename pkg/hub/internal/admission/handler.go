@@ -25,6 +25,8 @@ import (
 type Limits struct {
 	LeaseDuration time.Duration
 	MaxWorkBytes  int
+	// GuardAgentRights makes a work without an executor need a right too.
+	GuardAgentRights bool
 }
 
 // right is a permission that a change needs, and what for.
@@ -58,7 +60,7 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 	case "ManagedClusterSetBinding":
 		return review(ctx, h, request, checkBinding)
 	case "ManifestWork":
-		return review(ctx, h, request, func(c change[workv1.ManifestWork]) ([]right, error) { return checkWork(c, h.limits.MaxWorkBytes) })
+		return review(ctx, h, request, func(c change[workv1.ManifestWork]) ([]right, error) { return checkWork(c, h.limits) })
 	}
 	return admission.Errored(http.StatusBadRequest, fmt.Errorf(`this hub has no rules for %s: run "espalier init" of the hub's version`, request.Kind.Kind))
 }

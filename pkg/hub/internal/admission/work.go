@@ -12,7 +12,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
-func checkWork(c change[workv1.ManifestWork], maxBytes int) ([]right, error) {
+func checkWork(c change[workv1.ManifestWork], limits Limits) ([]right, error) {
 	sameSpec := c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec)
 	if _, byAgent := ocm.ParseAgent(c.by.Username); byAgent {
 		if !sameSpec || !sameButForFinalizers(governedOf(c.before.ObjectMeta), governedOf(c.after.ObjectMeta)) {
@@ -25,16 +25,16 @@ func checkWork(c change[workv1.ManifestWork], maxBytes int) ([]right, error) {
 	if c.before == nil && len(c.after.Name) > ocm.MaxWorkName {
 		return nil, fmt.Errorf("the name has %d characters and the limit is %d: shorten it", len(c.after.Name), ocm.MaxWorkName)
 	}
-	if err := manifest.CheckWork(&c.after.Spec, maxBytes); err != nil {
+	if err := manifest.CheckWork(&c.after.Spec, limits.MaxWorkBytes); err != nil {
 		return nil, err
 	}
 	// The old executor counts too, or whoever may edit a work could shed its bounds.
 	rights := executorRights(c.after.Namespace, &c.after.Spec)
 	if c.before != nil && !equality.Semantic.DeepEqual(c.before.Spec.Executor, c.after.Spec.Executor) {
 		rights = append(rights, executorRights(c.after.Namespace, &c.before.Spec)...)
-		if c.after.Spec.Executor == nil {
-			rights = append(rights, executeAs(c.after.Namespace, agentExecutor, "remove a work's executor"))
-		}
+	}
+	if c.after.Spec.Executor == nil && (limits.GuardAgentRights || len(rights) > 0) {
+		rights = append(rights, executeAs(c.after.Namespace, agentExecutor, "leave a work without an executor"))
 	}
 	return rights, nil
 }

@@ -24,7 +24,8 @@ import (
 func cacheOptions() cache.Options {
 	ofClusters := cache.ByObject{Label: hasLabel(clusterv1.ClusterNameLabelKey)}
 	return cache.Options{
-		DefaultTransform: cache.TransformStripManagedFields(),
+		DefaultTransform:         cache.TransformStripManagedFields(),
+		DefaultWatchErrorHandler: kube.LogUnlessStopping,
 		ByObject: map[client.Object]cache.ByObject{
 			&certificatesv1.CertificateSigningRequest{}: ofClusters,
 			&coordinationv1.Lease{}:                     ofClusters,

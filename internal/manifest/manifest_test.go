@@ -1,0 +1,71 @@
+package manifest
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	workv1 "open-cluster-management.io/api/work/v1"
+)
+
+const clean = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  text: |\n    one\n    two\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: b}\n"
+
+func TestFilesAsPeopleSaveThemReadLikeCleanOnes(t *testing.T) {
+	want, err := DecodeAll([]byte(clean))
+	if err != nil || len(want) != 2 {
+		t.Fatalf("got %d objects, %v", len(want), err)
+	}
+	for name, file := range map[string]string{
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"a BOM":           "\ufeff---\n" + clean,
+		"empty documents": "---\n---\n# nothing\n---\n" + clean + "---\n\n",
+	} {
+		if got, err := DecodeAll([]byte(file)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestDecodeRefuses(t *testing.T) {
+	const head = `{"apiVersion":"v1","kind":"A",`
+	for raw, want := range map[string]string{
+		`[]`:                        "not a JSON object",
+		`{"metadata":{"name":"a"}}`: "needs an apiVersion",
+		head + `"metadata":{}}`:     "needs a metadata.name",
+		head + `"metadata":{"name":"a","generateName":"a"}}`:                                                            "generateName",
+		head + `"metadata":{"name":"a"},"x":` + strings.Repeat("[", MaxDepth+2) + strings.Repeat("]", MaxDepth+2) + "}": "levels deep",
+	} {
+		if _, err := Decode([]byte(raw)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60s: got %v, want %q", raw, err, want)
+		}
+	}
+}
+
+func TestConfigForTakesEachSettingFromTheFirstEntryThatHasIt(t *testing.T) {
+	id := func(resource, name string) workv1.ResourceIdentifier {
+		return workv1.ResourceIdentifier{Resource: resource, Namespace: "n", Name: name}
+	}
+	strategy := func(kind workv1.UpdateStrategyType) *workv1.UpdateStrategy { return &workv1.UpdateStrategy{Type: kind} }
+	rules := []workv1.FeedbackRule{{Type: workv1.WellKnownStatusType}}
+	got := ConfigFor(id("pods", "web-1"), []workv1.ManifestConfigOption{
+		{ResourceIdentifier: id("*", "*"), UpdateStrategy: strategy("no wildcard in the resource")},
+		{ResourceIdentifier: id("pods", "db-*"), UpdateStrategy: strategy("another name")},
+		{ResourceIdentifier: id("pods", "web-*"), UpdateStrategy: strategy("first")},
+		{ResourceIdentifier: id("pods", "web-1"), UpdateStrategy: strategy("second"), FeedbackRules: rules},
+	})
+	if want := (workv1.ManifestConfigOption{UpdateStrategy: strategy("first"), FeedbackRules: rules}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func FuzzDecodeAll(f *testing.F) {
+	f.Add(clean)
+	f.Fuzz(func(t *testing.T, file string) {
+		objects, _ := DecodeAll([]byte(file))
+		for _, object := range objects {
+			if id := IDOf(object); id.Kind == "" || id.Name == "" {
+				t.Errorf("accepted %+v", id)
+			}
+		}
+	})
+}

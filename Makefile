@@ -8,7 +8,7 @@ FUZZTIME ?= 10s
 GOTEST := $(GO) test -count=1 -timeout 40m $(TESTFLAGS)
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo test test-unit test-latest test-race fuzz bench lint generate check-generated clean
+.PHONY: help build demo test test-unit test-latest test-race test-interop fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -32,6 +32,9 @@ test-latest: ## Run the tests on Kubernetes 1.37, which is built from source onc
 test-race: ## Run the tests, and the programs under test, with the race detector
 	$(GO) build -race -o .tools/race/ ./cmd/...
 	ESPALIER_BIN='$(CURDIR)/.tools/race' $(GOTEST) -race ./...
+
+test-interop: build ## Test against stock OCM and clusteradm v1.3.1, whose programs are in OCM_BIN
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags interop ./test/interop
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/yaml"
+
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const module = "open-cluster-management.io/api"
@@ -89,6 +91,11 @@ func derive(file, folder, header string) error {
 	if crd.Spec.Group == addonv1beta1.GroupName {
 		for i := range crd.Spec.Versions {
 			crd.Spec.Versions[i].Storage = crd.Spec.Versions[i].Name == addonv1beta1.GroupVersion.Version
+			if crd.Spec.Names.Kind == "ClusterManagementAddOn" {
+				crd.Spec.Versions[i].AdditionalPrinterColumns = append(crd.Spec.Versions[i].AdditionalPrinterColumns, apiextensionsv1.CustomResourceColumnDefinition{
+					Name: "CLUSTERS", Type: "string", JSONPath: ".metadata.annotations." + strings.ReplaceAll(fleet.AnnotationTotals, ".", `\.`),
+				})
+			}
 		}
 	}
 	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&crd)

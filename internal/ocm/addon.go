@@ -37,3 +37,25 @@ func HubKubeconfigSecret(addOn string) string {
 func SignedSecret(addOn, signer string) string {
 	return addOn + "-" + strings.ReplaceAll(signer, "/", "-") + "-client-cert"
 }
+
+// The ways in which an add-on can authenticate to the hub, and the condition that says that tokens can be had.
+const (
+	CSRDriver                    = "csr"
+	TokenDriver                  = "token"
+	ConditionTokenInfrastructure = "TokenInfrastructureReady"
+)
+
+// AddOnAgent names a template add-on's agent, and any add-on's service account in its cluster's namespace.
+func AddOnAgent(addOn string) string {
+	return addOn + "-agent"
+}
+
+// AddOnTokenUser is an add-on's user name under the token driver.
+func AddOnTokenUser(cluster, addOn string) string {
+	return "system:serviceaccount:" + cluster + ":" + AddOnAgent(addOn)
+}
+
+// AddOnDNSName is the one alternative name in an add-on's certificate.
+func AddOnDNSName(addOn string) string {
+	return addOn + "." + addonv1beta1.GroupName
+}

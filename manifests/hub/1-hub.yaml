@@ -9,8 +9,9 @@ metadata:
   name: espalier-hub
   namespace: open-cluster-management-hub
 ---
-# The hub has neither "escalate" nor "bind", so it also holds every right that
-# it gives to agents.
+# The hub has no "escalate", so it also holds every right that it gives to
+# agents. It binds roles and reads CAs for add-ons, whose authors admission
+# holds to their own rights.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -22,6 +23,15 @@ rules:
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [managedclustersets, managedclustersets/status]
     verbs: [get, list, watch, create, update, patch]
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [placements, placements/status, placements/finalizers, placementdecisions, placementdecisions/status]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [addonplacementscores]
+    verbs: [get, list, watch]
+  - apiGroups: [work.open-cluster-management.io]
+    resources: [manifestworkreplicasets, manifestworkreplicasets/status]
+    verbs: [get, list, watch, update, patch]
   - apiGroups: [register.open-cluster-management.io]
     resources: [managedclusters/clientcertificates]
     verbs: [renew]
@@ -41,12 +51,17 @@ rules:
     resources: [certificatesigningrequests]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [certificates.k8s.io]
-    resources: [certificatesigningrequests/approval]
+    resources: [certificatesigningrequests/approval, certificatesigningrequests/status]
     verbs: [update]
   - apiGroups: [certificates.k8s.io]
     resources: [signers]
-    resourceNames: [kubernetes.io/kube-apiserver-client]
-    verbs: [approve]
+    verbs: [approve, sign]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [serviceaccounts, serviceaccounts/token]
+    verbs: [get, create, delete]
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list, watch, create]
@@ -58,7 +73,10 @@ rules:
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles]
-    verbs: [get]
+    verbs: [get, create, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, clusterroles]
+    verbs: [bind]
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
@@ -90,6 +108,9 @@ metadata:
   name: espalier:hub
   namespace: open-cluster-management-hub
 rules:
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [get, list, watch, create, delete]
   - apiGroups: [""]
     resources: [secrets]
     verbs: [create]

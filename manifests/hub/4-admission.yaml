@@ -14,15 +14,32 @@ webhooks:
         resources: [managedclusters]
         operations: [CREATE, UPDATE]
     matchConditions:
-      - name: not-the-hub
+      - &notTheHub
+        name: not-the-hub
         expression: request.userInfo.username != "system:serviceaccount:open-cluster-management-hub:espalier-hub"
+  - name: addons.fleet.espalier.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups: [addon.open-cluster-management.io]
+        apiVersions: [v1alpha1, v1beta1]
+        resources: [managedclusteraddons]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - *notTheHub
+      - name: touches-the-hubs-annotations
+        expression: >-
+          ["revision", "last-good-revision", "owner", "held"].exists(name,
+          object.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("") !=
+          (oldObject == null ? "" : oldObject.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("")))
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: espalier-hub
 webhooks:
-  - name: sets.fleet.espalier.dev
+  - name: definitions.fleet.espalier.dev
     admissionReviewVersions: [v1]
     sideEffects: None
     failurePolicy: Fail
@@ -30,6 +47,14 @@ webhooks:
       - apiGroups: [cluster.open-cluster-management.io]
         apiVersions: [v1beta2]
         resources: [managedclustersets, managedclustersetbindings]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [addon.open-cluster-management.io]
+        apiVersions: [v1beta1]
+        resources: [addontemplates]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [work.open-cluster-management.io]
+        apiVersions: [v1alpha1]
+        resources: [manifestworkreplicasets]
         operations: [CREATE, UPDATE]
     matchConditions:
       - &notTheHub

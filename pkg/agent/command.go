@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/program"
 )
 
@@ -15,6 +16,7 @@ type options struct {
 	context       string
 	evictionGrace time.Duration
 	rawFeedback   bool
+	addOnAuth     string
 }
 
 // NewCommand returns the espalier-agent command.
@@ -36,6 +38,9 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 			if o.evictionGrace <= 0 {
 				return errors.New("--eviction-grace must be positive")
 			}
+			if o.addOnAuth != ocm.CSRDriver && o.addOnAuth != ocm.TokenDriver {
+				return errors.New("--addon-auth must be csr or token")
+			}
 			return run(cmd.Context(), o)
 		},
 	}
@@ -44,5 +49,6 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 	flags.StringVar(&o.context, "context", "", "the kubeconfig context to use")
 	flags.DurationVar(&o.evictionGrace, "eviction-grace", time.Hour, "how long objects stay once the hub no longer knows their work; 876000h (100 years) means for ever")
 	flags.BoolVar(&o.rawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
+	flags.StringVar(&o.addOnAuth, "addon-auth", ocm.CSRDriver, "how add-ons authenticate to the hub: csr for certificates, or token")
 	return program.Root(cmd)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/hublink"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/addon"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/connection"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/heartbeat"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/identity"
@@ -81,7 +82,11 @@ func (s session) serve(ctx context.Context, serving *background, self *kube.Mirr
 	if err != nil {
 		return nil, err
 	}
-	serving.start(ctx, beat.Run, engine.Run)
+	addOns, err := addon.NewKeeper(addon.Config{Hub: s.link, Spoke: s.core, Cluster: s.cluster, Driver: s.addOnAuth})
+	if err != nil {
+		return nil, err
+	}
+	serving.start(ctx, beat.Run, engine.Run, addOns.Run)
 	return beat, nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
@@ -19,10 +20,11 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/overview"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 func newAddOnCommand(t *target) *cobra.Command {
-	return group("addon", "Put add-ons on clusters and take them off", newEnableCommand(t), newDisableCommand(t))
+	return group("addon", "Put add-ons on clusters, take them off and roll them back", newEnableCommand(t), newDisableCommand(t), newRollbackCommand(t))
 }
 
 // addOnChange is what enable and disable share: an add-on, some clusters, and perhaps a wait.
@@ -144,7 +146,7 @@ func enableProgress(ctx context.Context, s *session, key client.ObjectKey) (stri
 	if err := s.Get(ctx, key, &addOn); err != nil {
 		return "", err
 	}
-	if summary := overview.OfAddOn(&addOn); summary.State != overview.Available {
+	if summary := overview.OfAddOn(&addOn); summary.State != overview.Available || meta.IsStatusConditionFalse(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
 		return fmt.Sprintf("%s is %s: %s", key, summary.State, summary.Message), nil
 	}
 	return "", nil
@@ -153,11 +155,19 @@ func enableProgress(ctx context.Context, s *session, key client.ObjectKey) (stri
 func newDisableCommand(t *target) *cobra.Command {
 	return addOnChange{
 		do: func(ctx context.Context, s *session, key client.ObjectKey) error {
-			err := s.Delete(ctx, &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}})
+			var addOn addonv1beta1.ManagedClusterAddOn
+			err := s.Get(ctx, key, &addOn)
 			if apierrors.IsNotFound(err) {
 				_, err = s.definition(ctx, key.Name) // Tells a second run from a misspelt name.
+				return err
 			}
-			return err
+			if addOn.Annotations[fleet.AnnotationOwner] == fleet.OwnerPlacement {
+				s.note("A Placement put %s on %s, and puts it back for as long as it selects that cluster.", key.Name, key.Namespace)
+			}
+			if err != nil {
+				return err
+			}
+			return client.IgnoreNotFound(s.Delete(ctx, &addOn))
 		},
 		progress: disableProgress,
 		started:  "Add-on %s is disabled on %s.",

@@ -21,6 +21,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/scheme"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/admission"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/approval"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster"
@@ -28,6 +30,9 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/conversion"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/replicaset"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/workttl"
 )
@@ -89,17 +94,23 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 	if err != nil {
 		return err
 	}
-	for _, setUp := range []func() error{
-		func() error { return approval.SetUp(ctx, hub) },
-		func() error { return cluster.SetUp(hub) },
-		func() error { return clusterset.SetUp(hub) },
-		func() error { return lifecycle.SetUp(hub, o.addOnGrace) },
-		func() error { return addon.SetUp(ctx, hub, o.maxWorkBytes) },
-		func() error { return workttl.SetUp(hub) },
-	} {
-		if err := setUp(); err != nil {
-			return fmt.Errorf("set up the controllers: %w", err)
-		}
+	store := revision.NewStore(hub)
+	placements, placementErr := placement.SetUp(ctx, hub)
+	verdicts, fleetErr := addonfleet.SetUp(ctx, hub, store, placements)
+	access, accessErr := addonaccess.SetUp(ctx, hub, store)
+	if err := cmp.Or(placementErr, fleetErr, accessErr); err != nil {
+		return fmt.Errorf("set up the controllers: %w", err)
+	}
+	if err := cmp.Or(
+		approval.SetUp(ctx, hub),
+		cluster.SetUp(hub),
+		clusterset.SetUp(hub),
+		lifecycle.SetUp(hub, o.addOnGrace),
+		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, MaxWorkBytes: o.maxWorkBytes}),
+		replicaset.SetUp(ctx, hub, placements),
+		workttl.SetUp(hub),
+	); err != nil {
+		return fmt.Errorf("set up the controllers: %w", err)
 	}
 	return hub.Start(ctx)
 }

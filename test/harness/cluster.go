@@ -5,16 +5,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/jsonpath"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -56,6 +59,11 @@ func (c Cluster) AsUser(name string) Cluster {
 	config := rest.CopyConfig(c.Config)
 	config.Impersonate.UserName = name
 	return c.As(config)
+}
+
+// Peer returns another cluster of the shared lab.
+func (c Cluster) Peer(name string) Cluster {
+	return Wrap(c.t, shared.lab.Cluster(name))
 }
 
 // In returns the cluster for a subtest.
@@ -303,6 +311,26 @@ func (c Cluster) Patch(name, patch string) {
 func (c Cluster) Delete(name string) {
 	c.t.Helper()
 	Must(c.t, c.API.Delete(c.t.Context(), c.Ref(name), client.PropagationPolicy(metav1.DeletePropagationBackground)))
+}
+
+// Mount writes a Secret's keys into a folder, as a pod would see them.
+func (c Cluster) Mount(name string) (folder string) {
+	c.t.Helper()
+	var secret corev1.Secret
+	Must(c.t, c.API.Get(c.t.Context(), client.ObjectKeyFromObject(c.Ref(name)), &secret))
+	folder = c.t.TempDir()
+	for key, value := range secret.Data {
+		Must(c.t, os.WriteFile(filepath.Join(folder, key), value, 0o600))
+	}
+	return folder
+}
+
+// AsAddOn returns the hub as seen with the kubeconfig in a Secret on a cluster.
+func (c Cluster) AsAddOn(edge Cluster, secret string) Cluster {
+	c.t.Helper()
+	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(edge.Mount(secret), "kubeconfig"))
+	Must(c.t, err)
+	return c.As(config)
 }
 
 // Warnings returns the messages of the Warning events about an object, once for each time they were raised.

@@ -64,6 +64,16 @@ func prepare() (err error) {
 	return err
 }
 
+// Build compiles a further program of the checkout, and returns its path.
+func Build(t testing.TB, folder string) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), filepath.Base(folder))
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, Root+"/"+folder).CombinedOutput(); err != nil {
+		t.Fatalf("build %s: %v\n%s", folder, err, output)
+	}
+	return program
+}
+
 // Lab is a lab as one test sees it.
 type Lab struct {
 	*lab.Lab

@@ -107,3 +107,22 @@ func FillWithWorks(hub, edge Cluster, works, objects int) {
 		hub.Await(hub.Condition(fmt.Sprint("manifestworks/", edge.Name, "/filler-", w), "Available=True"))
 	}
 }
+
+// Placement comes with its namespace and a binding of the set "global".
+func Placement(namespace, name, spec string) string {
+	return fmt.Sprintf(`%s
+---
+{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: %[2]s, name: global}, spec: {clusterSet: global}}
+---
+{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {namespace: %[2]s, name: %s}, spec: {%s}}`, Namespace(namespace), namespace, name, spec)
+}
+
+// ConfigMapReader is a ClusterRole that may read ConfigMaps.
+func ConfigMapReader(name string) string {
+	return fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s}, rules: [{apiGroups: [""], resources: [configmaps], verbs: [get]}]}`, name)
+}
+
+// KubeClient is a template's registration for a ClusterRole in each cluster's namespace.
+func KubeClient(role string) string {
+	return fmt.Sprintf(`{type: KubeClient, kubeClient: {hubPermissions: [{type: CurrentCluster, currentCluster: {clusterRoleName: %s}}]}}`, role)
+}

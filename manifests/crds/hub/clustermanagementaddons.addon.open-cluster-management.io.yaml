@@ -22,6 +22,9 @@ spec:
     - jsonPath: .spec.addOnConfiguration.crdName
       name: CRD NAME
       type: string
+    - jsonPath: .metadata.annotations.fleet\.espalier\.dev/totals
+      name: CLUSTERS
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -633,6 +636,9 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .spec.addOnMeta.displayName
       name: DISPLAY NAME
+      type: string
+    - jsonPath: .metadata.annotations.fleet\.espalier\.dev/totals
+      name: CLUSTERS
       type: string
     name: v1beta1
     schema:

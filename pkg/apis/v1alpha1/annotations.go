@@ -36,3 +36,45 @@ const LabelDelivered = GroupName + "/delivered"
 // ConditionVariablesResolved is false on a ManagedClusterAddOn whose template
 // uses a variable that nothing defines.
 const ConditionVariablesResolved = "VariablesResolved"
+
+// Annotations of a ClusterManagementAddOn that people set.
+const (
+	// AnnotationRollback set to RollbackAutomatic undoes a rollout that exceeds its failure budget.
+	AnnotationRollback = GroupName + "/rollback"
+	// RollbackAutomatic is the value of AnnotationRollback that turns it on.
+	RollbackAutomatic = "Automatic"
+	// AnnotationRollbackRequested asks for a rollback now. The hub removes it when it has acted.
+	AnnotationRollbackRequested = GroupName + "/rollback-requested"
+	// AnnotationPreDeleteTimeout is how long pre-delete hooks may take, as a duration.
+	AnnotationPreDeleteTimeout = GroupName + "/pre-delete-timeout"
+)
+
+// Annotations of a ClusterManagementAddOn that the hub sets.
+const (
+	// AnnotationRejected lists the revisions that were rolled back. Removing it tries them again.
+	AnnotationRejected = GroupName + "/rejected"
+	// AnnotationProven lists the revisions whose rollout has completed.
+	AnnotationProven = GroupName + "/proven"
+	// AnnotationTotals sums up the add-on's clusters in words.
+	AnnotationTotals = GroupName + "/totals"
+)
+
+// Annotations of a ManagedClusterAddOn that only the hub writes.
+const (
+	// AnnotationRevision holds the configs that the cluster is admitted to.
+	AnnotationRevision = GroupName + "/revision"
+	// AnnotationLastGoodRevision holds the last configs that ran there before those.
+	AnnotationLastGoodRevision = GroupName + "/last-good-revision"
+	// AnnotationOwner is OwnerPlacement on an add-on that a Placement made, and absent on a person's.
+	AnnotationOwner = GroupName + "/owner"
+	// OwnerPlacement is a value of AnnotationOwner.
+	OwnerPlacement = "Placement"
+	// AnnotationHeld marks an add-on that its Placement dropped while the cluster was unhealthy.
+	AnnotationHeld = GroupName + "/held"
+)
+
+// ConditionOwnerConflict is true on a person's ManagedClusterAddOn whose cluster a Placement selects too.
+const ConditionOwnerConflict = "OwnerConflict"
+
+// LabelCredentialOf names the add-on on a Secret that an agent keeps for it.
+const LabelCredentialOf = GroupName + "/credential-of"

@@ -10,6 +10,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 const (
@@ -83,12 +84,12 @@ func (a assessment) complete() bool {
 }
 
 // fault is what only a person can mend, or nil.
-func (a assessment) fault() *fault {
+func (a assessment) fault() *control.Fault {
 	switch {
 	case len(a.refused) > 0:
-		return &fault{addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, kube.FirstFew(a.refused, "; ")}
+		return &control.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, Message: kube.FirstFew(a.refused, "; ")}
 	case len(a.failed) > 0:
-		return &fault{"WorkloadFailed", kube.FirstFew(a.failed, "; ")}
+		return &control.Fault{Reason: "WorkloadFailed", Message: kube.FirstFew(a.failed, "; ")}
 	}
 	return nil
 }

@@ -1,15 +1,17 @@
-// Package addon turns template add-ons into ManifestWorks, and reports how they are doing.
+// Package addon delivers one add-on to one cluster, and reports how it is doing.
 //
-// Each add-on goes through resolve, render, split, deliver and report. A fault
-// at any step keeps what was delivered, and is named in the add-on's conditions.
+// A template add-on goes through load, render, split, deliver and report, at the
+// revision that addonfleet admitted the cluster to. A fault at any step keeps what
+// was delivered, and is named in the add-on's conditions. For an external manager's
+// add-on only the hub's share of the status is written.
 package addon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -19,11 +21,16 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/render"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
 )
 
 // renderVersion is raised whenever the same input renders differently, so that works are brought up to date.
@@ -32,112 +39,192 @@ const renderVersion = 1
 const reasonNoDefinition = "ClusterManagementAddOnNotFound"
 
 type reconciler struct {
-	hub          *control.Hub
-	contents     *contents
-	key          hashKey
-	maxWorkBytes int
+	Parts
+	hub *control.Hub
+	key hashKey
+}
+
+// subject is one add-on with what belongs to it. All but addOn may be nil.
+type subject struct {
+	addOn      *addonv1beta1.ManagedClusterAddOn
+	definition *addonv1beta1.ClusterManagementAddOn
+	cluster    *clusterv1.ManagedCluster
+	works      []*workv1.ManifestWork
+	admitted   *revision.Revision
+	verdict    addonfleet.Verdict
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	addOn, addOnErr := control.Find[addonv1beta1.ManagedClusterAddOn](ctx, r.hub, request.Namespace, request.Name)
-	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", request.Name)
-	cluster, clusterErr := control.Find[clusterv1.ManagedCluster](ctx, r.hub, "", request.Namespace)
-	works, worksErr := r.deployWorks(ctx, request.NamespacedName)
-	switch err := errors.Join(addOnErr, definitionErr, clusterErr, worksErr); {
-	case err != nil:
+	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub.Cache, "", request.Name)
+	cluster, clusterErr := control.Find[clusterv1.ManagedCluster](ctx, r.hub.Cache, "", request.Namespace)
+	works, worksErr := r.worksOf(ctx, request.NamespacedName)
+	if err := errors.Join(addOnErr, definitionErr, clusterErr, worksErr); err != nil {
 		return ctrl.Result{}, err
-	case addOn == nil:
+	}
+	if addOn == nil || cluster == nil || !cluster.Spec.HubAcceptsClient {
+		if err := r.Access.Revoke(ctx, request.NamespacedName); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	if addOn == nil {
 		return ctrl.Result{}, r.withdraw(ctx, request.NamespacedName, works)
-	case addOn.DeletionTimestamp != nil || cluster == nil || cluster.DeletionTimestamp != nil:
+	}
+
+	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision)}
+	var judged bool
+	switch s.verdict, judged = r.Verdicts.Of(addOn); {
+	case addOn.DeletionTimestamp != nil:
+		return r.runHooks(ctx, s)
+	case cluster == nil || cluster.DeletionTimestamp != nil:
 		return ctrl.Result{}, nil
 	case definition == nil:
 		return ctrl.Result{}, r.report(ctx, addOn, func() {}, kube.False(configured, reasonNoDefinition,
 			fmt.Sprintf("ClusterManagementAddOn %s does not exist, and what was delivered stays: create it", addOn.Name)))
+	case !revision.IsTemplateAddOn(definition):
+		return ctrl.Result{}, r.reconcileExternal(ctx, s, judged)
+	case !judged:
+		return ctrl.Result{}, nil // The verdict wakes us.
 	}
-
-	if err := control.Change(ctx, r.hub, addOn, func() {
-		if metav1.GetControllerOf(addOn) == nil {
-			addOn.OwnerReferences = append(addOn.OwnerReferences, ocm.DefinitionOwner(definition))
-		}
-	}); err != nil {
-		return ctrl.Result{}, err
-	}
-	if !isTemplateAddOn(definition) {
-		return ctrl.Result{}, control.ChangeStatus(ctx, r.hub, addOn, func() {
-			if c := meta.FindStatusCondition(addOn.Status.Conditions, configured); c != nil && c.Reason == reasonNoDefinition {
-				meta.RemoveStatusCondition(&addOn.Status.Conditions, configured)
-			}
-		})
-	}
-	return r.reconcileTemplate(ctx, addOn, definition, cluster, works)
+	return r.reconcileTemplate(ctx, s)
 }
 
-func (r reconciler) reconcileTemplate(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, cluster *clusterv1.ManagedCluster, works []*workv1.ManifestWork) (ctrl.Result, error) {
-	configs, configFault, err := r.contents.resolve(ctx, effective(definition.Spec.DefaultConfigs, addOn.Spec.Configs))
+func (r reconciler) reconcileExternal(ctx context.Context, s subject, judged bool) error {
+	access, err := r.Access.Settle(ctx, s.addOn, s.cluster, nil)
 	if err != nil {
-		return ctrl.Result{}, err
+		return err
 	}
-	found := result{configFault: configFault, works: works, clusterHeard: !ocm.Lost(cluster)}
-	var retry error
-	if configFault == nil {
-		input := renderInput(addOn, cluster, configs)
-		if found.accessFault, err = r.checkAccess(ctx, input.Template); err != nil {
-			return ctrl.Result{}, err
+	return r.report(ctx, s.addOn, func() {
+		status := &s.addOn.Status
+		if c := meta.FindStatusCondition(status.Conditions, configured); c != nil && c.Reason == reasonNoDefinition {
+			meta.RemoveStatusCondition(&status.Conditions, configured)
 		}
-		delivered, err := r.bringUpToDate(ctx, cluster, delivery{addOn: addOn, existing: works, configHashes: hashesOf(configs)}, input)
-		switch {
-		case err == nil:
-			found.works = delivered
-		case apierrors.IsConflict(err):
-			return ctrl.Result{}, err
-		case !errors.As(err, &found.deliveryFault):
-			found.deliveryFault, retry = &fault{addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, err.Error()}, err
+		s.setShared(access)
+		if !judged || revision.SelfManaged(s.definition) {
+			return
+		}
+		kube.SetConditions(&status.Conditions, s.addOn.Generation, configuredCondition(s.verdict))
+		if s.admitted == nil {
+			return
+		}
+		status.ConfigReferences = s.admitted.References(status.ConfigReferences)
+		progress := externalProgress(s.addOn, s.works)
+		if kube.SetConditions(&status.Conditions, s.addOn.Generation, progress); progress.Reason == addonv1beta1.ProgressingReasonCompleted {
+			markApplied(status.ConfigReferences)
+		}
+	})
+}
+
+// setShared sets the conditions that any kind of add-on has only at times.
+func (s subject) setShared(access addonaccess.Outcome) {
+	conditions := &s.addOn.Status.Conditions
+	if access.Tokens != nil {
+		kube.SetConditions(conditions, s.addOn.Generation, *access.Tokens)
+	} else {
+		meta.RemoveStatusCondition(conditions, ocm.ConditionTokenInfrastructure)
+	}
+	if s.verdict.Claimed {
+		kube.SetConditions(conditions, s.addOn.Generation, kube.True(fleet.ConditionOwnerConflict, "MadeByHand",
+			"a Placement selects this cluster and configures its add-on, but will never remove it, for a person made it"))
+	} else {
+		meta.RemoveStatusCondition(conditions, fleet.ConditionOwnerConflict)
+	}
+}
+
+func (r reconciler) reconcileTemplate(ctx context.Context, s subject) (ctrl.Result, error) {
+	found := result{verdict: s.verdict, admitted: s.admitted != nil && s.admitted.Stored, clusterHeard: !ocm.Lost(s.cluster)}
+	found.works = slices.DeleteFunc(s.works, func(work *workv1.ManifestWork) bool {
+		_, deploys := deployWorkNumber(s.addOn.Name, work.Name)
+		return !deploys
+	})
+	var content revision.Content
+	var access addonaccess.Outcome
+	var retry error
+	if found.admitted {
+		var err error
+		if content, err = r.Store.Load(ctx, s.addOn.Name, s.admitted); err == nil {
+			if access, err = r.Access.Settle(ctx, s.addOn, s.cluster, content.Template); err != nil {
+				return ctrl.Result{}, err
+			}
+			found.accessFault = access.Fault
+			found.works, err = r.bringUpToDate(ctx, s, found.works, content)
+		}
+		if found.deliveryFault, retry = control.AsFault(err); apierrors.IsConflict(retry) || errors.Is(retry, control.ErrOvertaken) {
+			return ctrl.Result{}, retry
 		}
 	}
 
 	conditions, complete := found.conditions()
-	var next ctrl.Result
-	if found.accessFault != nil {
-		next.RequeueAfter = 30 * time.Second // Roles are not watched.
+	if retry != nil {
+		// A failed write is named, but is no verdict on the revision.
+		message := "cannot write its works, and keeps trying: " + retry.Error()
+		conditions, complete = []metav1.Condition{kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, message)}, false
 	}
-	return next, errors.Join(retry, r.report(ctx, addOn, func() {
-		status := &addOn.Status
+	err := r.report(ctx, s.addOn, func() {
+		status := &s.addOn.Status
 		status.SupportedConfigs = []addonv1beta1.ConfigGroupResource{ocm.DeploymentConfigs(), ocm.Templates()}
-		status.ConfigReferences = references(configs, status.ConfigReferences, complete)
 		status.HealthCheck.Mode = addonv1beta1.HealthCheckModeCustomized
-		if len(found.works) > 0 {
-			status.Namespace = receiptOf(found.works[0]).Namespace
+		if found.admitted {
+			status.ConfigReferences = s.admitted.References(status.ConfigReferences)
 		}
-	}, conditions...))
-}
-
-func renderInput(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, configs []config) render.Input {
-	input := render.Input{AddOn: addOn.Name, Cluster: cluster.Name, ClusterRegistries: cluster.Annotations[clusterv1.ClusterImageRegistriesAnnotationKey]}
-	// Of each type, the first counts.
-	for _, c := range slices.Backward(configs) {
-		if c.template != nil {
-			input.Template = c.template
-		} else if c.deployment != nil {
-			input.Config = *c.deployment
+		if complete {
+			markApplied(status.ConfigReferences)
 		}
+		if len(found.works) > 0 && content.Template != nil {
+			status.Namespace = cmp.Or(receiptOf(found.works[0]).Namespace, status.Namespace)
+			status.Registrations = addonaccess.Registrations(s.addOn, content.Template)
+			s.setShared(access)
+		}
+	}, conditions...)
+	if err := errors.Join(retry, err); err != nil || access.Fault == nil {
+		return ctrl.Result{}, err
 	}
-	return input
+	return ctrl.Result{RequeueAfter: addonaccess.RecheckEvery}, nil
 }
 
-func (r reconciler) bringUpToDate(ctx context.Context, cluster *clusterv1.ManagedCluster, d delivery, input render.Input) ([]*workv1.ManifestWork, error) {
-	d.input = r.key.sum(renderVersion, d.configHashes, input.ClusterRegistries, r.maxWorkBytes)
+func (s subject) renderInput(content revision.Content) render.Input {
+	return render.Input{
+		AddOn: s.addOn.Name, Cluster: s.cluster.Name, Template: content.Template, Config: content.Config,
+		ClusterRegistries: s.cluster.Annotations[clusterv1.ClusterImageRegistriesAnnotationKey],
+	}
+}
+
+// bringUpToDate returns the deploy works, which after an error are the existing ones.
+func (r reconciler) bringUpToDate(ctx context.Context, s subject, existing []*workv1.ManifestWork, content revision.Content) ([]*workv1.ManifestWork, error) {
+	input := s.renderInput(content)
+	d := delivery{addOn: s.addOn, existing: existing, configHashes: s.admitted.Hashes()}
+	d.input = r.key.sum(renderVersion, d.configHashes, input.ClusterRegistries, r.MaxWorkBytes)
 	switch {
-	case upToDate(d.existing, d.addOn, d.input):
-		return d.existing, nil
-	case !cluster.Spec.HubAcceptsClient:
+	case upToDate(existing, s.addOn, d.input):
+		return existing, r.holdForHooks(ctx, s.addOn, receiptOf(existing[0]).Hooks)
+	case !s.cluster.Spec.HubAcceptsClient:
 		// A watch that its agent opened earlier would still show the new content.
-		return nil, &fault{"ClusterNotAccepted", fmt.Sprintf(`nothing new is delivered to a cluster that is not accepted: run "espalier accept %s"`, cluster.Name)}
+		return existing, &control.Fault{Reason: "ClusterNotAccepted", Message: fmt.Sprintf(`nothing new is delivered to a cluster that is not accepted: run "espalier accept %s"`, s.cluster.Name)}
 	}
 	var err error
 	if d.output, err = render.Template(input); err != nil {
-		return nil, renderFault(err)
+		return existing, renderFault(err)
 	}
-	return r.deliver(ctx, d)
+	if len(d.output.Hooks) > 0 {
+		if err := r.holdForHooks(ctx, s.addOn, true); err != nil {
+			return existing, err
+		}
+	}
+	works, err := r.deliver(ctx, d)
+	if err != nil {
+		return existing, err
+	}
+	return works, nil
+}
+
+func (r reconciler) holdForHooks(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, hold bool) error {
+	return control.Change(ctx, r.hub, addOn, func() {
+		if hold {
+			controllerutil.AddFinalizer(addOn, hookFinalizer)
+		} else {
+			controllerutil.RemoveFinalizer(addOn, hookFinalizer)
+		}
+	})
 }
 
 func (r reconciler) report(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, setFields func(), conditions ...metav1.Condition) error {
@@ -152,16 +239,14 @@ func (r reconciler) report(ctx context.Context, addOn *addonv1beta1.ManagedClust
 	return err
 }
 
-func (r reconciler) deployWorks(ctx context.Context, addOn client.ObjectKey) ([]*workv1.ManifestWork, error) {
+func (r reconciler) worksOf(ctx context.Context, addOn client.ObjectKey) ([]*workv1.ManifestWork, error) {
 	var list workv1.ManifestWorkList
 	if err := r.hub.List(ctx, &list, client.InNamespace(addOn.Namespace), client.MatchingFields{byAddOn: addOn.Name}); err != nil {
 		return nil, fmt.Errorf("list the add-on's works: %w", err)
 	}
-	var works []*workv1.ManifestWork
-	for i := range list.Items {
-		if _, deploys := deployWorkNumber(addOn.Name, list.Items[i].Name); deploys {
-			works = append(works, &list.Items[i])
-		}
+	works := make([]*workv1.ManifestWork, len(list.Items))
+	for i := range works {
+		works[i] = &list.Items[i]
 	}
 	slices.SortFunc(works, byName)
 	return works, nil

@@ -75,7 +75,7 @@ func (r reconciler) deliver(ctx context.Context, d delivery) ([]*workv1.Manifest
 	if err != nil {
 		return nil, err
 	}
-	parts, err := split(pieces, current, r.maxWorkBytes)
+	parts, err := split(pieces, current, r.MaxWorkBytes)
 	if err != nil {
 		return nil, renderFault(err)
 	}
@@ -89,7 +89,7 @@ func (r reconciler) deliver(ctx context.Context, d delivery) ([]*workv1.Manifest
 		name := deployWorkName(d.addOn.Name, number)
 		want := newWork(d.addOn, name, workSpec(parts[number], d.output.Configs))
 		metav1.SetMetaDataAnnotation(&want.ObjectMeta, workv1.ManifestConfigSpecHashAnnotationKey, d.configHashes)
-		proof := receipt{Input: d.input, Spec: r.key.sum(want.Spec), Works: len(parts), Namespace: d.output.Namespace, Undefined: d.output.Undefined}
+		proof := receipt{Input: d.input, Spec: r.key.sum(want.Spec), Works: len(parts), Namespace: d.output.Namespace, Undefined: d.output.Undefined, Hooks: len(d.output.Hooks) > 0}
 		written, err := r.write(ctx, want, surplus[name], proof)
 		if err != nil {
 			return nil, fmt.Errorf("write work %q: %w", name, err)
@@ -128,7 +128,7 @@ func (r reconciler) currentHomes(ctx context.Context, d delivery, pieces []piece
 		size += len(p.raw)
 	}
 	homes := map[manifest.ID]int{}
-	if len(d.existing) == 1 && d.existing[0].Name == deployWorkName(d.addOn.Name, 0) && size <= comfortable(r.maxWorkBytes) {
+	if len(d.existing) == 1 && d.existing[0].Name == deployWorkName(d.addOn.Name, 0) && size <= comfortable(r.MaxWorkBytes) {
 		return homes, nil
 	}
 	for _, cached := range d.existing {

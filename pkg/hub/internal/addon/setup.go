@@ -3,78 +3,77 @@ package addon
 import (
 	"context"
 	"errors"
+	"maps"
+	"time"
 
-	"k8s.io/utils/lru"
+	rbacv1 "k8s.io/api/rbac/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
 )
 
-const (
-	byAddOn  = "addOn"
-	byConfig = "config"
-)
+const byAddOn = "addOn"
 
-// SetUp adds the add-on controller.
-func SetUp(ctx context.Context, hub *control.Hub, maxWorkBytes int) error {
+// Parts are what the add-on controller works with.
+type Parts struct {
+	Store        *revision.Store
+	Verdicts     *addonfleet.Verdicts
+	Access       *addonaccess.Service
+	MaxWorkBytes int
+}
+
+// SetUp adds the controllers for add-ons and for their labels on clusters.
+func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 	key, err := loadHashKey(ctx, hub.Live)
 	if err := errors.Join(err,
 		control.Index(ctx, hub, &workv1.ManifestWork{}, byAddOn, func(w *workv1.ManifestWork) []string { return []string{w.Labels[addonv1beta1.AddonLabelKey]} }),
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byAddOn, func(a *addonv1beta1.ManagedClusterAddOn) []string { return []string{a.Name} }),
-		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byConfig, func(a *addonv1beta1.ManagedClusterAddOn) []string { return configKeys(a.Spec.Configs) }),
-		control.Index(ctx, hub, &addonv1beta1.ClusterManagementAddOn{}, byConfig, func(d *addonv1beta1.ClusterManagementAddOn) []string { return configKeys(d.Spec.DefaultConfigs) }),
 	); err != nil {
 		return err
 	}
-	const knownConfigs = 1024
-	r := reconciler{hub: hub, contents: &contents{hub: hub, known: lru.New(knownConfigs)}, key: key, maxWorkBytes: maxWorkBytes}
+	r := reconciler{Parts: parts, hub: hub, key: key}
 	addOns := func(ctx context.Context, selector client.ListOption) []ctrl.Request {
 		return hub.Requests(ctx, &addonv1beta1.ManagedClusterAddOnList{}, selector)
 	}
-	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-
-	b := hub.Controller("addon").
+	if err := hub.Controller("addon").
 		For(&addonv1beta1.ManagedClusterAddOn{}).
+		WatchesRawSource(parts.Verdicts.Source()).
 		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {
 			return control.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
 		})).
+		Watches(&rbacv1.RoleBinding{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, binding client.Object) []ctrl.Request {
+			addOn := addonaccess.AddOnOf(binding)
+			return control.Request(addOn.Namespace, addOn.Name)
+		})).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, definition client.Object) []ctrl.Request {
 			return addOns(ctx, client.MatchingFields{byAddOn: definition.GetName()})
-		}), specChanged).
+		}), control.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
+			const timeout = fleet.AnnotationPreDeleteTimeout
+			return before.Generation != after.Generation || before.Annotations[timeout] != after.Annotations[timeout]
+		})).
 		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
 			return addOns(ctx, client.InNamespace(cluster.GetName()))
 		}), control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
-			const registries = clusterv1.ClusterImageRegistriesAnnotationKey
-			return ocm.Lost(before) != ocm.Lost(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || before.Annotations[registries] != after.Annotations[registries]
-		}))
-	for resource, kind := range configKinds {
-		b = b.Watches(served(kind), handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {
-			users := client.MatchingFields{byConfig: configKey(addonv1beta1.AddOnConfig{
-				ConfigGroupResource: resource,
-				ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: object.GetNamespace(), Name: object.GetName()},
-			})}
-			requests := addOns(ctx, users)
-			for _, definition := range hub.Requests(ctx, &addonv1beta1.ClusterManagementAddOnList{}, users) {
-				requests = append(requests, addOns(ctx, client.MatchingFields{byAddOn: definition.Name})...)
-			}
-			return requests
-		}), specChanged)
+			return ocm.Lost(before) != ocm.Lost(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations)
+		})).
+		Complete(control.Quietly(r.reconcile)); err != nil {
+		return err
 	}
-	return b.Complete(control.Quietly(r.reconcile))
-}
-
-func configKeys(configs []addonv1beta1.AddOnConfig) []string {
-	var keys []string
-	for _, c := range effective(configs) {
-		keys = append(keys, configKey(c))
-	}
-	return keys
+	// The delay lets an add-on that comes up quickly be labelled once.
+	return hub.Controller("addonlabels").
+		For(&clusterv1.ManagedCluster{}).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.Gathered(2*time.Second, func(_ context.Context, addOn client.Object) []ctrl.Request {
+			return control.Request("", addOn.GetNamespace())
+		})).
+		Complete(control.Quietly(r.labelCluster))
 }

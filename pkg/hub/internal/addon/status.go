@@ -12,57 +12,68 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-// fault is a problem that retrying will not mend. It goes into conditions, not into the queue.
-type fault struct {
-	reason, message string
-}
-
-func (f *fault) Error() string {
-	return f.message
-}
+const reasonNotConfigured = "ConfigurationsNotConfigured"
 
 func renderFault(cause error) error {
-	return &fault{addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, "cannot render the add-on: " + cause.Error()}
+	return &control.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, Message: "cannot render the add-on: " + cause.Error()}
+}
+
+func configuredCondition(verdict addonfleet.Verdict) metav1.Condition {
+	if why := cmp.Or(verdict.Fault.Message, verdict.Waiting); why != "" {
+		return kube.False(configured, reasonNotConfigured, why)
+	}
+	return kube.True(configured, "ConfigurationsConfigured", "it is at the revision that its configs give")
 }
 
 // result is what one pass found out about a template add-on.
 type result struct {
-	// configFault keeps it from being rendered, deliveryFault from being delivered, and accessFault from reaching the hub.
-	configFault, deliveryFault, accessFault *fault
-	works                                   []*workv1.ManifestWork
+	verdict addonfleet.Verdict
+	// admitted is false until the cluster has a revision.
+	admitted bool
+	// deliveryFault keeps that revision from being delivered, and accessFault from reaching the hub.
+	deliveryFault, accessFault *control.Fault
+	works                      []*workv1.ManifestWork
 	// clusterHeard is false while the works' status may be outdated.
 	clusterHeard bool
 }
 
-// conditions also reports whether the current configuration runs.
+// conditions also reports whether the admitted revision runs.
 func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 	a := assess(r.works)
+	conditions = []metav1.Condition{configuredCondition(r.verdict)}
 	if r.clusterHeard {
-		conditions = a.availability(len(r.works))
-	}
-	if r.configFault != nil {
-		conditions = append(conditions, kube.False(configured, "ConfigurationsNotConfigured", r.configFault.message))
-	} else {
-		conditions = append(conditions, kube.True(configured, "ConfigurationsConfigured", "its configs are resolved"))
+		conditions = append(conditions, a.availability(len(r.works))...)
 	}
 	if r.deliveryFault != nil {
-		conditions = append(conditions, kube.False(manifestApplied, r.deliveryFault.reason, r.deliveryFault.message))
+		conditions = append(conditions, kube.False(manifestApplied, r.deliveryFault.Reason, r.deliveryFault.Message))
 	} else if len(r.works) > 0 {
 		conditions = slices.Concat(conditions, a.applied(), []metav1.Condition{variablesCondition(receiptOf(r.works[0]).Undefined)})
 	}
 	const registration = addonv1beta1.ManagedClusterAddOnRegistrationApplied
 	if r.accessFault != nil {
-		conditions = append(conditions, kube.False(registration, r.accessFault.reason, r.accessFault.message))
-	} else if r.configFault == nil {
+		conditions = append(conditions, kube.False(registration, r.accessFault.Reason, r.accessFault.Message))
+	} else if r.admitted {
 		conditions = append(conditions, kube.True(registration, addonv1beta1.RegistrationAppliedSetPermissionApplied, "it has the access to the hub that it asks for"))
 	}
 
-	if f := cmp.Or(r.configFault, r.deliveryFault, a.fault(), r.accessFault); f != nil {
-		return append(conditions, kube.True(degraded, f.reason, f.message), kube.False(progressing, addonv1beta1.ProgressingReasonFailed, f.message)), false
+	// A broken config is a fault of the next revision, so it does not fail the one that runs.
+	progress, own := a.progress(), cmp.Or(r.deliveryFault, a.fault(), r.accessFault)
+	if own != nil {
+		progress = kube.False(progressing, addonv1beta1.ProgressingReasonFailed, own.Message)
+	} else if !r.admitted {
+		progress = kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, conditions[0].Message)
 	}
-	return append(conditions, kube.False(degraded, "AsExpected", "no fault is known"), a.progress()), a.complete()
+	health := kube.False(degraded, "AsExpected", "no fault is known")
+	if f := r.verdict.Fault; f.Reason != "" {
+		health = kube.True(degraded, f.Reason, f.Message)
+	} else if own != nil {
+		health = kube.True(degraded, own.Reason, own.Message)
+	}
+	return append(conditions, progress, health), r.admitted && own == nil && a.complete()
 }
 
 func variablesCondition(undefined []string) metav1.Condition {
@@ -77,24 +88,8 @@ func alarming(c metav1.Condition) bool {
 	return c.Type == degraded && c.Status == metav1.ConditionTrue || c.Type == fleet.ConditionVariablesResolved && c.Status == metav1.ConditionFalse
 }
 
-// references lists the configs in use. Those applied last are kept until the new ones run.
-func references(configs []config, previous []addonv1beta1.ConfigReference, complete bool) []addonv1beta1.ConfigReference {
-	var result []addonv1beta1.ConfigReference
-	for _, c := range configs {
-		reference := addonv1beta1.ConfigReference{
-			ConfigGroupResource:    c.ConfigGroupResource,
-			DesiredConfig:          &addonv1beta1.ConfigSpecHash{ConfigReferent: c.ConfigReferent, SpecHash: c.hash},
-			LastObservedGeneration: c.generation,
-		}
-		for _, old := range previous {
-			if old.ConfigGroupResource == c.ConfigGroupResource && (reference.LastAppliedConfig == nil || old.DesiredConfig != nil && old.DesiredConfig.ConfigReferent == c.ConfigReferent) {
-				reference.LastAppliedConfig = old.LastAppliedConfig
-			}
-		}
-		if complete {
-			reference.LastAppliedConfig = reference.DesiredConfig
-		}
-		result = append(result, reference)
+func markApplied(references []addonv1beta1.ConfigReference) {
+	for i := range references {
+		references[i].LastAppliedConfig = references[i].DesiredConfig
 	}
-	return result
 }

@@ -34,6 +34,7 @@ type receipt struct {
 	Works     int      `json:"works"`
 	Namespace string   `json:"namespace"`
 	Undefined []string `json:"undefined,omitempty"`
+	Hooks     bool     `json:"hooks,omitempty"`
 }
 
 // receiptOf is zero for a work that has none.

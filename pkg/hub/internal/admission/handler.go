@@ -15,8 +15,10 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 )
@@ -61,6 +63,14 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 		return review(ctx, h, request, checkBinding)
 	case "ManifestWork":
 		return review(ctx, h, request, func(c change[workv1.ManifestWork]) ([]right, error) { return checkWork(c, h.limits) })
+	case "ManifestWorkReplicaSet":
+		return review(ctx, h, request, func(c change[workv1alpha1.ManifestWorkReplicaSet]) ([]right, error) {
+			return checkReplicaSet(c, h.limits)
+		})
+	case "AddOnTemplate":
+		return review(ctx, h, request, func(c change[addonv1beta1.AddOnTemplate]) ([]right, error) { return h.checkTemplate(ctx, c) })
+	case "ManagedClusterAddOn":
+		return h.keepHubsAnnotations(ctx, request)
 	}
 	return admission.Errored(http.StatusBadRequest, fmt.Errorf(`this hub has no rules for %s: run "espalier init" of the hub's version`, request.Kind.Kind))
 }

@@ -6,7 +6,9 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/validation"
 	workv1 "open-cluster-management.io/api/work/v1"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -37,6 +39,22 @@ func checkWork(c change[workv1.ManifestWork], limits Limits) ([]right, error) {
 		rights = append(rights, executeAs(c.after.Namespace, agentExecutor, "leave a work without an executor"))
 	}
 	return rights, nil
+}
+
+// checkReplicaSet holds a template to the rules for a work in every namespace, for the hub's own writes are not checked.
+func checkReplicaSet(c change[workv1alpha1.ManifestWorkReplicaSet], limits Limits) ([]right, error) {
+	asWork := change[workv1.ManifestWork]{by: c.by, after: &workv1.ManifestWork{Spec: c.after.Spec.ManifestWorkTemplate}}
+	switch label := c.after.Namespace + "." + c.after.Name; {
+	case c.before == nil && len(label) > validation.LabelValueMaxLength:
+		return nil, fmt.Errorf("%q is longer than the %d characters of a label's value: shorten the name", label, validation.LabelValueMaxLength)
+	case c.before == nil:
+	case equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec):
+		return nil, nil
+	default:
+		// Other Placements take the same template further, so that is a change too.
+		asWork.before = &workv1.ManifestWork{Spec: workv1.ManifestWorkSpec{Executor: c.before.Spec.ManifestWorkTemplate.Executor}}
+	}
+	return checkWork(asWork, limits)
 }
 
 // agentExecutor is OCM's name for the agent's own rights.

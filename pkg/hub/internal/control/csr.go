@@ -29,3 +29,8 @@ func answer(ctx context.Context, h *Hub, csr *certificatesv1.CertificateSigningR
 	klog.FromContext(ctx).Info("Answered a certificate request", "request", csr.Name, "verdict", verdict, "cause", message)
 	return nil
 }
+
+// Fail refuses to sign a request that someone has approved.
+func Fail(ctx context.Context, h *Hub, csr *certificatesv1.CertificateSigningRequest, cause error) error {
+	return answer(ctx, h, csr, certificatesv1.CertificateFailed, "RefusedByHub", cause.Error())
+}

@@ -4,6 +4,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -82,7 +83,7 @@ func (h *Hub) Controller(name string) *builder.Builder {
 func Quietly(step reconcile.Func) reconcile.Func {
 	return func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		result, err := step(ctx, request)
-		if apierrors.IsConflict(err) {
+		if apierrors.IsConflict(err) || errors.Is(err, ErrOvertaken) {
 			return reconcile.Result{RequeueAfter: 100 * time.Millisecond}, nil
 		}
 		return result, err

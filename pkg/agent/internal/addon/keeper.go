@@ -1,0 +1,117 @@
+// Package addon keeps the credentials that add-ons on the managed cluster use
+// for the hub, and reports the health of those that renew a lease.
+package addon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/hublink"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// Config is what a Keeper needs.
+type Config struct {
+	Hub     hublink.Link
+	Spoke   kubernetes.Interface
+	Cluster string
+	// Driver is ocm.CSRDriver or ocm.TokenDriver.
+	Driver string
+}
+
+// Keeper serves one cluster's add-ons, one at a time. Its queue holds their names.
+type Keeper struct {
+	Config
+	hub     kubernetes.Interface
+	api     addonclient.ManagedClusterAddOnInterface
+	addOns  *kube.Mirror[*addonv1beta1.ManagedClusterAddOn]
+	secrets *kube.Mirror[*corev1.Secret]
+	queue   workqueue.TypedRateLimitingInterface[string]
+	leases  map[string]*leaseWatch
+	// pending holds each add-on's open requests by the name of their Secret.
+	pending map[string]map[string]*pendingRequest
+}
+
+// NewKeeper prepares a Keeper.
+func NewKeeper(config Config) (*Keeper, error) {
+	hub, hubErr := kubernetes.NewForConfig(config.Hub.Config())
+	addOns, addOnsErr := addonclient.NewForConfig(config.Hub.Config())
+	if err := errors.Join(hubErr, addOnsErr); err != nil {
+		return nil, err
+	}
+	k := &Keeper{
+		Config: config, hub: hub, api: addOns.ManagedClusterAddOns(config.Cluster),
+		secrets: kube.NewMirror(config.Spoke.CoreV1().Secrets(""), &corev1.Secret{}, kube.Selection{Labels: fleet.LabelCredentialOf}),
+		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](100*time.Millisecond, 10*time.Second)),
+		leases:  map[string]*leaseWatch{}, pending: map[string]map[string]*pendingRequest{},
+	}
+	k.addOns = kube.NewMirror(k.api, &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{})
+	k.addOns.OnChange(func(addOn *addonv1beta1.ManagedClusterAddOn) { k.queue.Add(addOn.Name) })
+	k.secrets.OnChange(func(secret *corev1.Secret) { k.queue.Add(secret.Labels[fleet.LabelCredentialOf]) })
+	return k, nil
+}
+
+// Run works until ctx ends. It does nothing before it has complete lists from both clusters.
+func (k *Keeper) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	context.AfterFunc(ctx, k.queue.ShutDown)
+	running.Go(func() { k.addOns.Run(ctx) })
+	running.Go(func() { k.secrets.Run(ctx) })
+	if !k.addOns.WaitSynced(ctx) || !k.secrets.WaitSynced(ctx) {
+		return
+	}
+	for name, ended := k.queue.Get(); !ended && ctx.Err() == nil; name, ended = k.queue.Get() {
+		recheckIn, err := k.sync(ctx, name)
+		if err == nil {
+			k.queue.Forget(name)
+		} else if k.queue.AddRateLimited(name); !apierrors.IsConflict(err) && ctx.Err() == nil {
+			klog.FromContext(ctx).Error(err, "Cannot serve an add-on, will retry", "addon", name)
+		}
+		if recheckIn > 0 {
+			k.queue.AddAfter(name, recheckIn)
+		}
+		k.queue.Done(name)
+	}
+}
+
+func namespaceOf(addOn *addonv1beta1.ManagedClusterAddOn) string {
+	return cmp.Or(addOn.Status.Namespace, addOn.Annotations[addonv1beta1.InstallNamespaceAnnotation], ocm.AddOnNamespace)
+}
+
+func (k *Keeper) sync(lifetime context.Context, name string) (time.Duration, error) {
+	ctx, cancel := context.WithTimeout(lifetime, 30*time.Second)
+	defer cancel()
+	addOn, exists := k.addOns.Get(k.Cluster, name)
+	if !exists {
+		k.stopWatchingLease(name)
+		delete(k.pending, name)
+		return 0, k.pruneUnknown(ctx, name)
+	}
+	next := addOn.DeepCopy()
+	recheckIn, err := k.keepCredentials(ctx, next)
+	recheckIn = kube.Sooner(recheckIn, k.checkLease(lifetime, next))
+	if equality.Semantic.DeepEqual(addOn.Status, next.Status) {
+		return recheckIn, err
+	}
+	next, writeErr := k.api.UpdateStatus(ctx, next, metav1.UpdateOptions{})
+	if writeErr == nil {
+		k.addOns.Wrote(next)
+	}
+	return recheckIn, errors.Join(err, writeErr)
+}

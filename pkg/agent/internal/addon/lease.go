@@ -1,0 +1,73 @@
+package addon
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+)
+
+const (
+	leaseFreshFor = 5 * time.Minute
+	// modePatience is how long a manager has to choose another health check before the lease, the default, counts.
+	modePatience = 30 * time.Second
+)
+
+type leaseWatch struct {
+	namespace string
+	mirror    *kube.Mirror[*coordinationv1.Lease]
+	stop      context.CancelFunc
+}
+
+func (k *Keeper) stopWatchingLease(addOn string) {
+	if watch := k.leases[addOn]; watch != nil {
+		watch.stop()
+		delete(k.leases, addOn)
+	}
+}
+
+// checkLease sets Available from the add-on's Lease, if that is how it is judged, and returns when to look again.
+func (k *Keeper) checkLease(lifetime context.Context, addOn *addonv1beta1.ManagedClusterAddOn) time.Duration {
+	name, namespace, mode := addOn.Name, namespaceOf(addOn), addOn.Status.HealthCheck.Mode
+	watch := k.leases[name]
+	if mode == addonv1beta1.HealthCheckModeCustomized || watch != nil && watch.namespace != namespace {
+		k.stopWatchingLease(name)
+		watch = nil
+	}
+	if left := modePatience - time.Since(addOn.CreationTimestamp.Time); mode == "" && left > 0 {
+		return min(left, modePatience)
+	}
+	if mode == addonv1beta1.HealthCheckModeCustomized {
+		return 0
+	}
+	if watch == nil {
+		ctx, stop := context.WithCancel(lifetime)
+		watch = &leaseWatch{namespace, kube.NewMirror(k.Spoke.CoordinationV1().Leases(namespace), &coordinationv1.Lease{}, kube.Selection{Name: name}), stop}
+		watch.mirror.OnChange(func(*coordinationv1.Lease) { k.queue.Add(name) })
+		k.leases[name] = watch
+		go watch.mirror.Run(ctx)
+	}
+	if !watch.mirror.Synced() {
+		return time.Second
+	}
+	lease, _ := watch.mirror.Get(namespace, name)
+	condition, freshFor := leaseHealth(lease, namespace+"/"+name, time.Now())
+	kube.SetConditions(&addOn.Status.Conditions, addOn.Generation, condition)
+	return freshFor
+}
+
+func leaseHealth(lease *coordinationv1.Lease, name string, now time.Time) (condition metav1.Condition, freshFor time.Duration) {
+	const available = addonv1beta1.ManagedClusterAddOnConditionAvailable
+	if lease == nil || lease.Spec.RenewTime == nil {
+		return kube.Unknown(available, addonv1beta1.AddonAvailableReasonLeaseLeaseNotFound, fmt.Sprintf("it has not renewed Lease %s on its cluster: check that its pod runs", name)), 0
+	}
+	if freshFor = lease.Spec.RenewTime.Add(leaseFreshFor).Sub(now); freshFor > 0 {
+		return kube.True(available, addonv1beta1.AddonAvailableReasonLeaseLeaseUpdated, "it renews its lease"), freshFor
+	}
+	return kube.False(available, addonv1beta1.AddonAvailableReasonLeaseUpdateStopped, fmt.Sprintf("it has stopped renewing Lease %s on its cluster: check that its pod runs", name)), 0
+}

@@ -1,0 +1,154 @@
+// Package placement chooses clusters for each Placement, and reads those choices back for others.
+package placement
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/expression"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+// rules is a Placement's spec, checked whole and ready to use, whether or not there are clusters.
+type rules struct {
+	compiler    *expression.Compiler
+	predicates  []selector
+	tolerations []clusterv1beta1.Toleration
+	weights     map[prioritizer]int64
+	groups      []groupRule
+}
+
+type selector struct {
+	labels, claims labels.Selector
+	expressions    []string
+}
+
+type groupRule struct {
+	name string
+	selector
+}
+
+func newRules(spec *clusterv1beta1.PlacementSpec, compiler *expression.Compiler) (*rules, error) {
+	r := &rules{compiler: compiler, tolerations: spec.Tolerations}
+	var errs []error
+	note := func(where string, err error) {
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", where, err))
+		}
+	}
+	for i, predicate := range spec.Predicates {
+		required, where := predicate.RequiredClusterSelector, fmt.Sprintf("predicates[%d]", i)
+		s, err := newSelector(required.LabelSelector, required.ClaimSelector)
+		note(where, err)
+		s.expressions = required.CelSelector.CelExpressions
+		for _, source := range s.expressions {
+			_, err := compiler.Compile(source)
+			note(where, err)
+		}
+		r.predicates = append(r.predicates, s)
+	}
+	for i, t := range spec.Tolerations {
+		if exists := t.Operator == clusterv1beta1.TolerationOpExists; t.Key == "" && !exists || exists && t.Value != "" {
+			note(fmt.Sprintf("tolerations[%d]", i), errors.New("an empty key needs the operator Exists, and Exists takes no value"))
+		}
+	}
+	for i, group := range spec.DecisionStrategy.GroupStrategy.DecisionGroups {
+		s, err := newSelector(group.ClusterSelector.LabelSelector, group.ClusterSelector.ClaimSelector)
+		note(fmt.Sprintf("decisionGroups[%d]", i), err)
+		r.groups = append(r.groups, groupRule{group.GroupName, s})
+	}
+	_, err := groupSize(spec, 1)
+	note("clustersPerDecisionGroup", err)
+	r.weights, err = weightsOf(spec.PrioritizerPolicy)
+	note("prioritizerPolicy", err)
+	if spec.NumberOfClusters != nil && *spec.NumberOfClusters < 0 {
+		note("numberOfClusters", errors.New("it must not be negative"))
+	}
+	return r, errors.Join(errs...)
+}
+
+func newSelector(byLabel metav1.LabelSelector, byClaim clusterv1beta1.ClusterClaimSelector) (selector, error) {
+	labelSelector, labelErr := metav1.LabelSelectorAsSelector(&byLabel)
+	claimSelector, claimErr := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: byClaim.MatchExpressions})
+	return selector{labels: labelSelector, claims: claimSelector}, errors.Join(labelErr, claimErr)
+}
+
+func (s selector) matchesLabelsAndClaims(cluster *clusterv1.ManagedCluster) bool {
+	if !s.labels.Matches(labels.Set(cluster.Labels)) {
+		return false
+	}
+	claims := labels.Set{}
+	for _, claim := range cluster.Status.ClusterClaims {
+		claims[claim.Name] = claim.Value
+	}
+	return s.claims.Matches(claims)
+}
+
+// matches also returns an expression's error, which is no match but no proof of a mismatch either.
+func (r *rules) matches(ctx context.Context, cluster *clusterv1.ManagedCluster) (matched bool, failure error) {
+	for _, predicate := range r.predicates {
+		if !predicate.matchesLabelsAndClaims(cluster) {
+			continue
+		}
+		if len(predicate.expressions) == 0 {
+			return true, nil
+		}
+		object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(cluster)
+		if err == nil {
+			matched, err = r.compiler.All(ctx, predicate.expressions, map[string]any{"managedCluster": object}, expression.NewBudget())
+		}
+		if matched {
+			return true, nil
+		}
+		failure = errors.Join(failure, err)
+	}
+	return len(r.predicates) == 0, failure
+}
+
+// tolerates also returns how long that stays true, or zero for ever.
+func (r *rules) tolerates(taints []clusterv1.Taint, selected bool, now time.Time) (tolerated bool, expiresIn time.Duration) {
+	for _, taint := range taints {
+		if taint.Effect == clusterv1.TaintEffectPreferNoSelect || taint.Effect == clusterv1.TaintEffectNoSelectIfNew && selected {
+			continue
+		}
+		forEver, longest := false, time.Duration(0)
+		for _, t := range r.tolerations {
+			switch {
+			case t.Key != "" && t.Key != taint.Key, t.Effect != "" && t.Effect != taint.Effect:
+			case t.Operator != clusterv1beta1.TolerationOpExists && t.Value != taint.Value:
+			case t.TolerationSeconds == nil:
+				forEver = true
+			default:
+				const century = 100 * 365 * 24 * 3600
+				longest = max(longest, taint.TimeAdded.Add(time.Duration(min(*t.TolerationSeconds, century))*time.Second).Sub(now))
+			}
+		}
+		if forEver {
+			continue
+		}
+		if longest == 0 {
+			return false, 0
+		}
+		expiresIn = kube.Sooner(expiresIn, longest)
+	}
+	return true, expiresIn
+}
+
+func isHealthTaint(taint clusterv1.Taint) bool {
+	return taint.Key == clusterv1.ManagedClusterTaintUnreachable || taint.Key == clusterv1.ManagedClusterTaintUnavailable
+}
+
+// Unhealthy reports whether a cluster is, or is about to be, passed over for its health.
+func Unhealthy(cluster *clusterv1.ManagedCluster) bool {
+	return !ocm.Available(cluster) || slices.ContainsFunc(cluster.Spec.Taints, isHealthTaint)
+}

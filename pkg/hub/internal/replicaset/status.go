@@ -1,0 +1,119 @@
+package replicaset
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
+)
+
+// part is one Placement's share of a set.
+type part struct {
+	name    string
+	view    placement.View
+	members []rollout.Member
+	plan    rollout.Plan
+	summary workv1alpha1.ManifestWorkReplicaSetSummary
+}
+
+// progress judges a child by its Progressing rule, and without one by whether its objects exist.
+func progress(work *workv1.ManifestWork, template string) (rollout.State, time.Time) {
+	if work == nil || work.DeletionTimestamp != nil || work.Annotations[annotationTemplate] != template {
+		return rollout.ToApply, time.Time{}
+	}
+	since, _ := time.Parse(time.RFC3339, work.Annotations[annotationSince])
+	conditions := work.Status.Conditions
+	applied, progressing := kube.Current(conditions, workv1.WorkApplied, work.Generation), kube.Current(conditions, workv1.WorkProgressing, work.Generation)
+	if progressing != nil && progressing.LastTransitionTime.After(since) {
+		since = progressing.LastTransitionTime.Time
+	}
+	switch {
+	case applied == nil:
+		return rollout.Progressing, since
+	case applied.Status == metav1.ConditionFalse:
+		return rollout.Failed, since
+	case progressing != nil && progressing.Status == metav1.ConditionFalse,
+		meta.FindStatusCondition(conditions, workv1.WorkProgressing) == nil && kube.CurrentlyTrue(conditions, workv1.WorkAvailable, work.Generation):
+		return rollout.Succeeded, since
+	case kube.CurrentlyTrue(conditions, workv1.WorkDegraded, work.Generation):
+		return rollout.Failed, since
+	}
+	return rollout.Progressing, since
+}
+
+func (p *part) count(work *workv1.ManifestWork, state rollout.State) {
+	if p.summary.DesiredTotal++; work == nil {
+		return
+	}
+	p.summary.Total++
+	if state != rollout.ToApply {
+		p.summary.Updated++
+	}
+	for kind, counter := range map[string]*int{
+		workv1.WorkApplied: &p.summary.Applied, workv1.WorkAvailable: &p.summary.Available,
+		workv1.WorkProgressing: &p.summary.Progressing, workv1.WorkDegraded: &p.summary.Degraded,
+	} {
+		if kube.CurrentlyTrue(work.Status.Conditions, kind, work.Generation) {
+			*counter++
+		}
+	}
+}
+
+func report(set *replicaSet, parts []part) {
+	const (
+		verified  = workv1alpha1.ManifestWorkReplicaSetConditionPlacementVerified
+		rolledOut = workv1alpha1.ManifestWorkReplicaSetConditionPlacementRolledOut
+		applied   = workv1alpha1.ManifestWorkReplicaSetConditionManifestworkApplied
+	)
+	var sum workv1alpha1.ManifestWorkReplicaSetSummary
+	var problem string
+	var failed []string
+	done := true
+	set.Status.PlacementsSummary = nil
+	for _, p := range parts {
+		s := p.summary
+		sum = workv1alpha1.ManifestWorkReplicaSetSummary{
+			Total: sum.Total + s.Total, DesiredTotal: sum.DesiredTotal + s.DesiredTotal, Updated: sum.Updated + s.Updated, Applied: sum.Applied + s.Applied,
+			Available: sum.Available + s.Available, Progressing: sum.Progressing + s.Progressing, Degraded: sum.Degraded + s.Degraded,
+		}
+		groups := map[int]bool{}
+		for _, m := range p.members {
+			groups[m.GroupIndex] = true
+		}
+		set.Status.PlacementsSummary = append(set.Status.PlacementsSummary, workv1alpha1.PlacementSummary{
+			Name: p.name, Summary: s, AvailableDecisionGroups: fmt.Sprintf("%d (%d / %d clusters applied)", len(groups), s.Applied, s.DesiredTotal),
+		})
+		problem, done, failed = cmp.Or(problem, p.view.Problem), done && p.plan.Done, append(failed, p.plan.Failed...)
+	}
+	set.Status.Summary = sum
+
+	counts := fmt.Sprintf("%d of %d clusters are updated", sum.Updated, sum.DesiredTotal)
+	placements := kube.True(verified, workv1alpha1.ReasonAsExpected, "its Placements select clusters")
+	works := kube.True(applied, workv1alpha1.ReasonAsExpected, counts)
+	switch {
+	case problem != "":
+		placements = kube.False(verified, workv1alpha1.ReasonPlacementDecisionNotFound, problem+"; no work is removed")
+		works = kube.False(applied, workv1alpha1.ReasonNotAsExpected, placements.Message)
+	case sum.DesiredTotal == 0:
+		placements = kube.False(verified, workv1alpha1.ReasonPlacementDecisionEmpty, "its Placements select no cluster")
+		works = kube.False(applied, workv1alpha1.ReasonPlacementDecisionEmpty, placements.Message)
+	case len(failed) > 0:
+		counts += ", and it failed on " + kube.FirstFew(failed, ", ")
+		works = kube.False(applied, workv1alpha1.ReasonNotAsExpected, counts)
+	case sum.Applied < sum.DesiredTotal || sum.Updated < sum.DesiredTotal:
+		works = kube.False(applied, workv1alpha1.ReasonProcessing, counts)
+	}
+	progress := kube.False(rolledOut, workv1alpha1.ReasonProgressing, counts)
+	if done && placements.Status == metav1.ConditionTrue {
+		progress = kube.True(rolledOut, workv1alpha1.ReasonComplete, counts)
+	}
+	kube.SetConditions(&set.Status.Conditions, set.Generation, placements, progress, works)
+}

@@ -1,0 +1,146 @@
+// Package revision pins an add-on's configs by content, so that an edit in
+// place can be rolled out in stages and undone.
+package revision
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+// Config is one config at one content.
+type Config struct {
+	addonv1beta1.AddOnConfig
+	// SpecHash is empty where an external manager has yet to give it, or writes it itself.
+	SpecHash string `json:"specHash,omitempty"`
+}
+
+// Key is how OCM names a config in a work's annotation.
+func Key(c addonv1beta1.AddOnConfig) string {
+	return schema.GroupResource{Group: c.Group, Resource: c.Resource}.String() + "/" + c.Namespace + "/" + c.Name
+}
+
+// Revision is the configs of one add-on on one cluster. This is a stored format.
+type Revision struct {
+	Configs []Config `json:"configs"`
+	// Stored means that the hub renders it, from snapshots of the configs.
+	Stored bool `json:"stored,omitempty"`
+	// From is the NAMESPACE/NAME of the Placement whose configs it has, if any.
+	From string `json:"from,omitempty"`
+	// Since is when the cluster was admitted to it.
+	Since time.Time `json:"since,omitzero"`
+}
+
+// Of reads a revision from an annotation, and returns nil if there is none.
+func Of(object metav1.Object, annotation string) *Revision {
+	var r Revision
+	if json.Unmarshal([]byte(object.GetAnnotations()[annotation]), &r) != nil {
+		return nil
+	}
+	return &r
+}
+
+// Attach is the inverse of Of.
+func (r Revision) Attach(object *metav1.ObjectMeta, annotation string) {
+	encoded, _ := json.Marshal(r) // It holds only strings and a time.
+	metav1.SetMetaDataAnnotation(object, annotation, string(encoded))
+}
+
+// Same reports whether both exist and hold the same configs.
+func (r *Revision) Same(other *Revision) bool {
+	return r != nil && other != nil && r.Stored == other.Stored && slices.Equal(r.Configs, other.Configs)
+}
+
+// ID is a short name for the configs.
+func (r *Revision) ID() string {
+	sum := sha256.Sum256([]byte(r.Hashes()))
+	return fmt.Sprintf("%x", sum[:5])
+}
+
+// Hashes is the value of a work's config-spec-hash annotation.
+func (r *Revision) Hashes() string {
+	hashes := map[string]string{}
+	for _, c := range r.Configs {
+		hashes[Key(c.AddOnConfig)] = c.SpecHash
+	}
+	encoded, _ := json.Marshal(hashes) // It holds only strings.
+	return string(encoded)
+}
+
+// References mirrors the revision in an add-on's status, keeping what others put there.
+func (r *Revision) References(previous []addonv1beta1.ConfigReference) []addonv1beta1.ConfigReference {
+	var result []addonv1beta1.ConfigReference
+	for _, c := range r.Configs {
+		reference := addonv1beta1.ConfigReference{ConfigGroupResource: c.ConfigGroupResource}
+		desired := addonv1beta1.ConfigSpecHash{ConfigReferent: c.ConfigReferent, SpecHash: c.SpecHash}
+		for _, old := range previous {
+			switch {
+			case old.ConfigGroupResource != c.ConfigGroupResource:
+			case old.DesiredConfig != nil && old.DesiredConfig.ConfigReferent == c.ConfigReferent:
+				reference = old
+				desired.SpecHash = cmp.Or(c.SpecHash, old.DesiredConfig.SpecHash)
+			case reference.LastAppliedConfig == nil:
+				reference.LastAppliedConfig = old.LastAppliedConfig
+			}
+		}
+		reference.DesiredConfig = &desired
+		result = append(result, reference)
+	}
+	return result
+}
+
+// Reported says whether an add-on's status speaks of this revision, and whether that has ever run there.
+func (r *Revision) Reported(references []addonv1beta1.ConfigReference) (current, ran bool) {
+	current = slices.EqualFunc(r.Configs, references, func(c Config, reference addonv1beta1.ConfigReference) bool {
+		desired := reference.DesiredConfig
+		return reference.ConfigGroupResource == c.ConfigGroupResource && desired != nil && desired.ConfigReferent == c.ConfigReferent &&
+			(c.SpecHash == "" || c.SpecHash == desired.SpecHash)
+	})
+	return current, current && !slices.ContainsFunc(references, func(reference addonv1beta1.ConfigReference) bool {
+		return reference.LastAppliedConfig == nil || *reference.LastAppliedConfig != *reference.DesiredConfig
+	})
+}
+
+// Effective lets, for each type of config, the last level that names it replace the whole list.
+func Effective(levels ...[]addonv1beta1.AddOnConfig) []addonv1beta1.AddOnConfig {
+	var result []addonv1beta1.AddOnConfig
+	for _, level := range levels {
+		var named []addonv1beta1.AddOnConfig
+		for _, c := range level {
+			if c.ConfigGroupResource == ocm.Templates() {
+				c.Namespace = ""
+			}
+			if c.Name != "" && c.Name != addonv1beta1.ReservedNoDefaultConfigName && !slices.Contains(named, c) {
+				named = append(named, c)
+			}
+		}
+		result = append(slices.DeleteFunc(result, func(lower addonv1beta1.AddOnConfig) bool {
+			return slices.ContainsFunc(named, func(c addonv1beta1.AddOnConfig) bool { return c.ConfigGroupResource == lower.ConfigGroupResource })
+		}), named...)
+	}
+	slices.SortStableFunc(result, func(a, b addonv1beta1.AddOnConfig) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource))
+	})
+	return result
+}
+
+// IsTemplateAddOn reports whether the hub renders the add-on, or else an external manager.
+func IsTemplateAddOn(definition *addonv1beta1.ClusterManagementAddOn) bool {
+	return slices.ContainsFunc(definition.Spec.DefaultConfigs, func(c addonv1beta1.AddOnConfig) bool { return c.ConfigGroupResource == ocm.Templates() })
+}
+
+// SelfManaged reports whether the add-on's own manager installs and configures it, in place of the hub.
+func SelfManaged(definition *addonv1beta1.ClusterManagementAddOn) bool {
+	lifecycle, set := definition.Annotations[addonv1alpha1.AddonLifecycleAnnotationKey]
+	return set && lifecycle != addonv1alpha1.AddonLifecycleAddonManagerAnnotationValue
+}

@@ -1,0 +1,109 @@
+//go:build interop && linux
+
+package interop
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/espalier-fleet/espalier/internal/lab"
+	. "github.com/espalier-fleet/espalier/test/harness"
+)
+
+func acceptWithClusteradm(t *testing.T, hub Cluster) {
+	t.Helper()
+	hub.Await(hub.Exists("managedclusters/edge-1"), func() error { return Equal("a request exists", len(hub.List("certificatesigningrequests")) > 0, true) })
+	clusteradm(t, hub, "accept", "--clusters", "edge-1")
+	hub.Await(hub.Condition("managedclusters/edge-1", Available+"=True"))
+}
+
+// runAddOnWithCredential enables an add-on with clusteradm, uses its credential, changes it and removes it.
+func runAddOnWithCredential(t *testing.T, hub, edge Cluster) {
+	t.Helper()
+	const namespace = "open-cluster-management-agent-addon"
+	const addOn, web, secret = "managedclusteraddons/edge-1/caller", "deployments/" + namespace + "/web", "secrets/" + namespace + "/caller-hub-kubeconfig"
+	version := func(image string) {
+		hub.Apply(strings.Replace(Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment(namespace, "web", image, 1)), "v1beta1", "v1alpha1", 1))
+	}
+	version("web:1")
+	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Definition("caller", ""))
+	clusteradm(t, hub, "addon", "enable", "--names", "caller", "--clusters", "edge-1")
+	hub.Await(hub.Has(addOn, `.status.conditions[?(@.type=="Available")].status`, "True"), edge.Exists(secret))
+	hub.Await(hub.AsAddOn(edge, secret).Exists("configmaps/edge-1/note"))
+	version("web:2")
+	hub.Await(edge.Has(web, FirstImage, "web:2"), hub.Has(addOn, `.status.conditions[?(@.type=="Progressing")].reason`, "Completed"))
+	clusteradm(t, hub, "addon", "disable", "--names", "caller", "--clusters", "edge-1")
+	hub.Await(edge.Gone(web), edge.Gone(secret))
+}
+
+func TestAStockAgentOnOurHub(t *testing.T) {
+	for _, driver := range []string{"csr", "token"} {
+		t.Run(driver, func(t *testing.T) {
+			t.Parallel()
+			clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
+			hub, edge := clusters[0], clusters[1]
+			Must(t, hub.InstallHub(t.Context()))
+			// Our join stands in for OCM's operator: it makes the same CRDs, namespaces and bootstrap Secret.
+			joinWithStockToken(t, hub, edge)
+			const namespace = "open-cluster-management-agent"
+			bootstrap, credentials := edge.Mount("secrets/"+namespace+"/bootstrap-hub-kubeconfig"), t.TempDir()
+			runController(t, edge, namespace, "registration-operator", "agent", "--spoke-cluster-name=edge-1", "--agent-id=stock",
+				"--bootstrap-kubeconfig="+filepath.Join(bootstrap, "kubeconfig"), "--hub-kubeconfig-dir="+credentials, "--addon-kubeclient-registration-auth="+driver,
+				"--workload-source-driver=kube", "--workload-source-config="+filepath.Join(credentials, "kubeconfig"), "--status-sync-interval=2s")
+			acceptWithClusteradm(t, hub)
+			runAddOnWithCredential(t, hub, edge)
+			hub.Expect(hub.Condition("managedclusters/edge-1", Available+"=True"), hub.Condition("managedclusters/edge-1", "AgentAdmitted=True", "stock"))
+			hub.Espalier("detach", "edge-1")
+		})
+	}
+}
+
+func TestOurAgentOnAStockHub(t *testing.T) {
+	for _, driver := range []string{"csr", "token"} {
+		t.Run(driver, func(t *testing.T) {
+			t.Parallel()
+			clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
+			hub, edge := clusters[0], clusters[1]
+			installStockHub(t, hub)
+			Must(t, edge.RunPrinted(t.Context(), joinWithStockToken(t, hub, edge), "--addon-auth", driver))
+			acceptWithClusteradm(t, hub)
+			runAddOnWithCredential(t, hub, edge)
+			hub.EspalierFails([]string{"init", "--external", "--webhook-url", "https://127.0.0.1:1"}, "OCM's operator")
+		})
+	}
+}
+
+func TestClusteradmOnOurHub(t *testing.T) {
+	t.Parallel()
+	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
+	hub, edge := clusters[0], clusters[1]
+	Must(t, hub.InstallHub(t.Context()))
+	Must(t, edge.RunPrinted(t.Context(), joinWithStockToken(t, hub, edge)))
+	acceptWithClusteradm(t, hub)
+	says := func(command string, parts ...string) {
+		t.Helper()
+		Must(t, Mentions(clusteradm(t, hub, strings.Fields(command)...), parts...))
+	}
+	says("get clusters", "edge-1", "v1.")
+	says("get hub-info", "Registration Operator")
+
+	file := filepath.Join(t.TempDir(), "work.yaml")
+	Must(t, os.WriteFile(file, []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: sent, namespace: default}\n"), 0o600))
+	says("create work sent --clusters edge-1 -f " + file)
+	hub.Await(hub.Condition("manifestworks/edge-1/sent", "Available=True"))
+	says("get works --cluster edge-1", "sent")
+	says("delete work sent --clusters edge-1")
+	edge.Await(edge.Gone("configmaps/default/sent"))
+
+	says("create clusterset north")
+	says("clusterset set north --clusters edge-1")
+	says("clusterset bind north --namespace default")
+	hub.Await(hub.Condition("managedclustersets/north", "ClusterSetEmpty=False"), hub.Condition("managedclustersetbindings/default/north", "Bound=True"))
+	says("get clustersets", "north", "1 ManagedClusters selected")
+	says("get clusters --clusterset north", "edge-1")
+	says("clusterset unbind north --namespace default")
+	says("delete clusterset north")
+	runAddOnWithCredential(t, hub, edge)
+}

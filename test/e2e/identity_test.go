@@ -188,7 +188,11 @@ func TestAnHTTPSProxyCarriesEverything(t *testing.T) {
 	first := edge.Unchanged(Credential, `.data.tls\.crt`)
 	edge.Await(func() error { return Refused(first(), "tls") })
 	deliver(hub, edge, "w", "", ConfigMap("default", "c", "v"))
-	Must(t, Mentions(string(decoded(t, edge.Field(Credential, ".data.kubeconfig"))), "proxy-url: "+proxy))
+
+	const secret = "secrets/default/caller-hub-kubeconfig"
+	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", 1)), Definition("caller", ""))
+	hub.Espalier("addon", "enable", "caller", "edge-1", "--wait")
+	edge.Await(edge.Exists(secret), func() error { return hub.AsAddOn(edge, secret).Exists("configmaps/edge-1/note")() })
 }
 
 func TestAKubeconfigFromASecretRunsNothingAndReadsNoFile(t *testing.T) {

@@ -38,7 +38,7 @@ type pendingRequest struct {
 }
 
 // waiting looks again soon at first and then more slowly, and reports only what lasts.
-func (p *pendingRequest) waiting(s standing, cause error) standing {
+func (p *pendingRequest) waiting(cause error) (s standing) {
 	waited := time.Since(p.since)
 	if s.recheckIn = min(max(waited/2, 100*time.Millisecond), patience); waited > patience {
 		s.trouble = cause.Error()
@@ -61,7 +61,7 @@ func inPlace(validUntil, renewAt time.Time) standing {
 	return standing{validUntil: validUntil, recheckIn: min(max(time.Until(renewAt), time.Second), time.Hour)}
 }
 
-func (k *Keeper) keepCertificate(ctx context.Context, c credential) (s standing) {
+func (k *Keeper) keepCertificate(ctx context.Context, c credential) standing {
 	if secret := k.current(c); secret != nil {
 		if pair, err := tls.X509KeyPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey]); err == nil {
 			have := pair.Leaf.Subject
@@ -76,7 +76,7 @@ func (k *Keeper) keepCertificate(ctx context.Context, c credential) (s standing)
 	var err error
 	if p.key == nil {
 		if p.key, err = keyutil.MakeEllipticPrivateKeyPEM(); err != nil {
-			return p.waiting(s, err)
+			return p.waiting(err)
 		}
 	}
 	request := certificate.Request{
@@ -86,13 +86,13 @@ func (k *Keeper) keepCertificate(ctx context.Context, c credential) (s standing)
 	}
 	csr, err := request.Submit(ctx, k.hub.CertificatesV1().CertificateSigningRequests())
 	if err != nil {
-		return p.waiting(s, fmt.Errorf("cannot ask the hub for a certificate: %w", err))
+		return p.waiting(fmt.Errorf("cannot ask the hub for a certificate: %w", err))
 	}
 	switch state, cause := join.StateOf(csr); state {
 	case join.Pending:
-		return p.waiting(s, fmt.Errorf("request %s is not approved: check the add-on's manager on the hub", csr.Name))
+		return p.waiting(fmt.Errorf("request %s is not approved: check the add-on's manager on the hub", csr.Name))
 	case join.Approved:
-		return p.waiting(s, fmt.Errorf("request %s is approved, but nothing signs for %s", csr.Name, c.signer))
+		return p.waiting(fmt.Errorf("request %s is approved, but nothing signs for %s", csr.Name, c.signer))
 	case join.Refused:
 		return standing{trouble: fmt.Sprintf("the hub refused request %s: %s", csr.Name, cause.Message), recheckIn: time.Minute}
 	case join.Issued:
@@ -101,12 +101,12 @@ func (k *Keeper) keepCertificate(ctx context.Context, c credential) (s standing)
 	leaf, err := request.Collect(csr, now)
 	if err != nil {
 		p.key = nil
-		return p.waiting(s, err)
+		return p.waiting(err)
 	}
 	secret := &corev1.Secret{Data: map[string][]byte{corev1.TLSCertKey: csr.Status.Certificate, corev1.TLSPrivateKeyKey: p.key}}
 	certificate.SetObtained(secret, now)
 	if err := k.save(ctx, c, secret); err != nil {
-		return p.waiting(s, err)
+		return p.waiting(err)
 	}
 	delete(k.pending[c.addOn], c.secret)
 	return inPlace(leaf.NotAfter, certificate.RenewAt(leaf, now))
@@ -114,10 +114,10 @@ func (k *Keeper) keepCertificate(ctx context.Context, c credential) (s standing)
 
 var accountUID = regexp.MustCompile(`UID: ([^)]+)\)`)
 
-func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta1.ManagedClusterAddOn) (s standing) {
+func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta1.ManagedClusterAddOn) standing {
 	ready := meta.FindStatusCondition(addOn.Status.Conditions, ocm.ConditionTokenInfrastructure)
 	if ready == nil || ready.Status != metav1.ConditionTrue || accountUID.FindString(ready.Message) == "" {
-		return k.request(c).waiting(s, errors.New("the hub has not made the add-on's service account: see the condition "+ocm.ConditionTokenInfrastructure))
+		return k.request(c).waiting(errors.New("the hub has not made the add-on's service account: see the condition "+ocm.ConditionTokenInfrastructure))
 	}
 	account := accountUID.FindStringSubmatch(ready.Message)[1]
 	renewAt := func(obtained, expires time.Time) time.Time { return expires.Add(-expires.Sub(obtained) / 5) }
@@ -130,7 +130,7 @@ func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta
 	issued, err := k.hub.CoreV1().ServiceAccounts(k.Cluster).CreateToken(ctx, ocm.AddOnAgent(c.addOn),
 		&authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(tokenLifetime.Seconds()))}}, metav1.CreateOptions{})
 	if err != nil {
-		return k.request(c).waiting(s, fmt.Errorf("cannot get a token from the hub: %w", err))
+		return k.request(c).waiting(fmt.Errorf("cannot get a token from the hub: %w", err))
 	}
 	now, expires := time.Now(), issued.Status.ExpirationTimestamp.Time
 	secret := &corev1.Secret{
@@ -139,7 +139,7 @@ func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta
 	}
 	certificate.SetObtained(secret, now)
 	if err := k.save(ctx, c, secret); err != nil {
-		return k.request(c).waiting(s, err)
+		return k.request(c).waiting(err)
 	}
 	delete(k.pending[c.addOn], c.secret)
 	return inPlace(expires, renewAt(now, expires))

@@ -69,7 +69,7 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 		return ctrl.Result{}, control.Approve(ctx, s.hub, csr)
 	}
 	ca, err := s.loadCA(ctx, CAOf(signer))
-	if fault, err := control.AsFault(err); fault != nil {
+	if errors.As(err, new(*control.Fault)) {
 		return later, nil // The add-on's conditions say so.
 	} else if err != nil {
 		return ctrl.Result{}, err

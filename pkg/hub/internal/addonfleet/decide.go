@@ -91,7 +91,11 @@ func (s *scope) planRollout(h *history, now time.Time) {
 		s.trouble = err.Error()
 		return
 	}
+	s.remember(h)
+}
 
+// remember rejects the revisions that are to be rolled back, and notes those that have completed.
+func (s *scope) remember(h *history) {
 	// Only a change can be blamed, and only where there is something to return to.
 	changed := func(m *member) bool {
 		return m.admitted.Same(m.desired) && m.desired.Stored && m.lastGood != nil && !m.lastGood.Same(m.desired)

@@ -16,8 +16,8 @@ func newRollbackCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rollback ADDON",
 		Short: "Return an add-on's clusters to their last good revision",
-		Long: `Return the clusters that have an add-on's current revision to the one that ran there
-before. The current one is not tried again until a config changes. The hub can do this
+		Long: `Undo an add-on's rollout under way, or else the last to complete: its clusters return to the
+revision that ran there before. The bad one is not tried again until a config changes. The hub can do this
 for template add-ons, whose configs it keeps snapshots of.`,
 		Args: needs("one add-on", 1),
 	}

@@ -57,6 +57,10 @@ func TestCertificatesRotateAndRecoverFromExpiry(t *testing.T) {
 	hub.Await(hub.Condition(cluster, Available+"=True"))
 	same := edge.Unchanged(enableWeb(hub, edge, "web"), UID)
 
+	// Renewal goes on beside a bootstrap Secret that leads nowhere.
+	closed, err := lab.FreeAddress(t.Context())
+	Must(t, err)
+	editBootstrap(t, edge, hub.Config.Host, "https://"+closed)
 	pid, certificates := edge.PID(lab.Espalier), map[string]bool{}
 	hub.Await(func() error {
 		renewed, err := time.Parse(time.RFC3339, hub.Field(lease, ".spec.renewTime"))
@@ -69,6 +73,7 @@ func TestCertificatesRotateAndRecoverFromExpiry(t *testing.T) {
 	Must(t, Equal("the agent's process", edge.PID(lab.Espalier), pid))
 
 	edge.Kill(lab.Espalier)
+	editBootstrap(t, edge, "https://"+closed, hub.Config.Host)
 	chain, err := cert.ParseCertsPEM(decoded(t, edge.Field(Credential, `.data.tls\.crt`)))
 	Must(t, err)
 	hub.Await(func() error { return Equal("expired", time.Now().After(chain[0].NotAfter), true) })

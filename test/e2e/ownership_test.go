@@ -195,3 +195,26 @@ func TestRandomChurn(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOrphanKeepsItsNamespaceAfterItsRuleIsGone(t *testing.T) {
+	hub, edge := Shared(t)
+	const rule = `deleteOption: {propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{group: "", resource: configmaps, namespace: cradle, name: data}]}}`
+	deliver(hub, edge, "cradle", rule, Namespace("cradle"), ConfigMap("cradle", "data", "v"))
+	deliver(hub, edge, "cradle", "", ConfigMap("default", "cradle", "v"))
+	edge.Expect(edge.Has("namespaces/cradle", ".status.phase", "Active"), edge.Has("namespaces/cradle", ".metadata.ownerReferences", ""), edge.Exists("configmaps/cradle/data"))
+}
+
+func TestAnObjectIsPrunedThoughItsVersionIsNoLongerServed(t *testing.T) {
+	hub, edge := Shared(t)
+	const crd, schema = "customresourcedefinitions/widgets.aging.example", `schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}`
+	versions := func(old bool) string {
+		return fmt.Sprintf(`spec: {versions: [{name: v1, served: %t, storage: true, %s}, {name: v2, served: true, storage: false, %[2]s}]}`, old, schema)
+	}
+	edge.Apply(CRD("aging.example"))
+	edge.Patch(crd, versions(true))
+	deliver(hub, edge, "aging", "", Widget("aging.example", "default", "w"))
+	edge.Patch(crd, versions(false))
+	edge.Await(func() error { return Refused(edge.TryApply(Widget("aging.example", "default", "w"))) })
+	deliver(hub, edge, "aging", "", ConfigMap("default", "aging", "v"))
+	edge.Await(edge.Gone("widgets.aging.example/default/w"))
+}

@@ -284,3 +284,29 @@ func TestAnExecutorBoundsWritesAndReads(t *testing.T) {
 	edge.Apply(Grant("bounded-more", user, `{apiGroups: ["", apps], resources: [deployments, secrets, pods], verbs: ["*"]}`))
 	hub.Await(hub.Condition(work, "Applied=True"), hub.Says(work, feedbackValue(2, "key"), "aGlkZGVu"))
 }
+
+func TestACompleteJobDoesNotHideARefusedEdit(t *testing.T) {
+	hub, edge := Shared(t)
+	rule := configs(configFor("jobs.batch", "*", "*", `conditionRules: [{condition: Complete, type: WellKnownConditions}]`))
+	work := deliver(hub, edge, "finished", rule, Job("default", "finished", "task:1"))
+	hub.Await(hub.Condition(work, "Complete=True"))
+	hub.Apply(Work("edge-1", "finished", rule, Job("default", "finished", "task:2")))
+	refused := All(hub.Condition(work, "Applied=False", "immutable"), hub.Condition(work, "Complete=Unknown"))
+	hub.Await(refused)
+	Throughout(t, 2*time.Second, refused)
+}
+
+func TestTwoWorksDoNotRecreateAnObjectWithoutEnd(t *testing.T) {
+	hub, _ := Shared(t)
+	for _, name := range []string{"rival-1", "rival-2"} {
+		hub.Apply(Work("edge-1", name, "", `{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: rivals}, immutable: true, stringData: {key: `+name+`}}`))
+	}
+	hub.Await(func() error {
+		if hub.Condition("manifestworks/edge-1/rival-1", "Applied=False", "keeps undoing")() == nil {
+			return nil
+		}
+		return hub.Condition("manifestworks/edge-1/rival-2", "Applied=False", "keeps undoing")()
+	})
+	remove(hub, "manifestworks/edge-1/rival-1")
+	remove(hub, "manifestworks/edge-1/rival-2")
+}

@@ -5,6 +5,7 @@ package interop
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,6 +105,14 @@ func TestClusteradmOnOurHub(t *testing.T) {
 	says("get clustersets", "north", "1 ManagedClusters selected")
 	says("get clusters --clusterset north", "edge-1")
 	says("clusterset unbind north --namespace default")
-	says("delete clusterset north")
+	// clusteradm deletes the set while it opens the watch for that, and waits for ever if the deletion is faster.
+	hub.Patch("managedclustersets/north", `metadata: {finalizers: [example.com/until-watched]}`)
+	audit, deleting := hub.Audit("lab-admin"), clusteradmCommand(t, hub, "delete", "clusterset", "north")
+	Must(t, deleting.Start())
+	hub.Await(hub.Says("managedclustersets/north", ".metadata.deletionTimestamp", "T"), func() error {
+		return Equal("it watches", slices.ContainsFunc(audit(), func(r Request) bool { return r.Verb == "watch" && r.ObjectRef.Name == "north" }), true)
+	})
+	hub.Patch("managedclustersets/north", `metadata: {finalizers: []}`)
+	Must(t, deleting.Wait())
 	runAddOnWithCredential(t, hub, edge)
 }

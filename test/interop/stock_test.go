@@ -3,6 +3,7 @@
 package interop
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -31,9 +32,15 @@ func freeAddress(t *testing.T) string {
 	return address
 }
 
+func clusteradmCommand(t *testing.T, on Cluster, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(t.Context(), Patience)
+	t.Cleanup(cancel)
+	return exec.CommandContext(ctx, stock("clusteradm"), append(args, "--kubeconfig", on.Kubeconfig)...)
+}
+
 func clusteradm(t *testing.T, on Cluster, args ...string) string {
 	t.Helper()
-	output, err := exec.CommandContext(t.Context(), stock("clusteradm"), append(args, "--kubeconfig", on.Kubeconfig)...).CombinedOutput()
+	output, err := clusteradmCommand(t, on, args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("clusteradm %s: %v\n%s", strings.Join(args, " "), err, output)
 	}

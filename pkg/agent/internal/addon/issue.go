@@ -117,7 +117,7 @@ var accountUID = regexp.MustCompile(`UID: ([^)]+)\)`)
 func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta1.ManagedClusterAddOn) standing {
 	ready := meta.FindStatusCondition(addOn.Status.Conditions, ocm.ConditionTokenInfrastructure)
 	if ready == nil || ready.Status != metav1.ConditionTrue || accountUID.FindString(ready.Message) == "" {
-		return k.request(c).waiting(errors.New("the hub has not made the add-on's service account: see the condition "+ocm.ConditionTokenInfrastructure))
+		return k.request(c).waiting(errors.New("the hub has not made the add-on's service account: see the condition " + ocm.ConditionTokenInfrastructure))
 	}
 	account := accountUID.FindStringSubmatch(ready.Message)[1]
 	renewAt := func(obtained, expires time.Time) time.Time { return expires.Add(-expires.Sub(obtained) / 5) }

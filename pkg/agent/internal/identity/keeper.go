@@ -30,6 +30,8 @@ const (
 	firstRetry  = 500 * time.Millisecond
 	// lastRetry is for what only a person can mend. A changed Secret ends any wait.
 	lastRetry = 30 * time.Second
+	// rejectionPatience keeps a hub that rejects what it signs from being flooded with requests.
+	rejectionPatience = 5 * time.Minute
 )
 
 // Keeper maintains the credential Secret, and hands out the link that it holds.
@@ -155,7 +157,10 @@ func (k *Keeper) step(ctx context.Context) outcome {
 		o = k.request(ctx, current.Link, current.agent, current.bootstrapMark)
 		k.noteRenewal(current, &o, now)
 	case stepVerify:
-		o = k.verify(ctx, current, boot, bootErr)
+		// A bootstrap Secret that leads nowhere must not let the certificate run out.
+		if o = k.verify(ctx, current, boot, bootErr); o.trouble.Reason != "" && o.await == nil && !k.doubted.Load() && !now.Before(current.renewAt()) {
+			o.await = k.request(ctx, current.Link, current.agent, current.bootstrapMark).await
+		}
 	case stepBootstrap:
 		if current != nil {
 			currentErr = fmt.Errorf("the client certificate expired at %s", current.leaf.NotAfter.UTC().Format(time.RFC3339))
@@ -215,10 +220,14 @@ func (k *Keeper) verify(ctx context.Context, current *credential, boot *bootstra
 	}
 	clusters, err := clusterclient.NewForConfig(candidate.Config())
 	if err == nil {
-		_, err = clusters.ManagedClusters().Get(ctx, k.cluster, metav1.GetOptions{})
+		asking, cancel := context.WithTimeout(ctx, stepTimeout/3)
+		defer cancel()
+		_, err = clusters.ManagedClusters().Get(asking, k.cluster, metav1.GetOptions{})
 	}
 	unknown := apierrors.IsForbidden(err) || apierrors.IsNotFound(err)
 	switch {
+	case apierrors.IsUnauthorized(err) && !rejoined && time.Since(current.obtained).Abs() < rejectionPatience:
+		return troubled(hublink.ReasonRejected, "the hub rejects the client certificate that it has just issued: check that its API server trusts the CA that signs requests")
 	case apierrors.IsUnauthorized(err):
 		return k.bootstrap(ctx, boot, bootErr, errors.New("the hub rejects the client certificate"))
 	case unknown && rejoined:

@@ -2,6 +2,7 @@ package work
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -131,6 +132,19 @@ func TestRuleConditionsAggregate(t *testing.T) {
 		}
 		if got := aggregateRules(manifests); len(got) != 1 || got[0].Status != want {
 			t.Errorf("%s: got %+v, want %s", given, got, want)
+		}
+	}
+}
+
+func TestTheSameObjectGivesTheSameStatus(t *testing.T) {
+	o := &outcome{target: &target{}, live: parse(t, `apiVersion: v1, kind: ConfigMap, data: {a: p, b: q, c: r, d: s}`)}
+	o.config.FeedbackRules = []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "any", Path: ".data.*"}}}}
+	o.config.ConditionRules = []workv1.ConditionRule{{Condition: "Available", Type: workv1.CelConditionExpressionsType, CelExpressions: []string{"false"}}}
+	r, work := reporter{rules: newRules()}, &workv1.ManifestWork{}
+	work.Status = r.status(t.Context(), work, []*outcome{o})
+	for range 20 {
+		if again := r.status(t.Context(), work, []*outcome{o}); !reflect.DeepEqual(again, work.Status) {
+			t.Fatalf("first %+v, then %+v", work.Status, again)
 		}
 	}
 }

@@ -149,7 +149,9 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 	}
 	p.watches.set(p.record.Name, interests)
 
-	workComplete := kube.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkComplete, p.work.Generation)
+	// A manifest that failed is tried again, however complete its siblings are.
+	workComplete := kube.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkComplete, p.work.Generation) &&
+		kube.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkApplied, p.work.Generation)
 	for _, o := range outcomes {
 		if o.failure != nil {
 			continue

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -90,6 +91,10 @@ func readPath(path workv1.JsonPath, object *unstructured.Unstructured, raw bool)
 	}
 	if len(found) == 0 {
 		return nil, nil
+	}
+	// Maps are walked in random order, and a value that flips would be written to the hub without end.
+	if len(found) > 1 && (strings.Contains(path.Path, ".*") || strings.Contains(path.Path, "..")) {
+		slices.SortFunc(found, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	}
 	value := found[0]
 	if raw && len(found) > 1 {

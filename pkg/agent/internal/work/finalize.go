@@ -55,12 +55,6 @@ func (e *Engine) empty(ctx context.Context, record *workv1.AppliedManifestWork, 
 		interests = append(interests, interest{entry: left})
 	}
 	e.watches.set(record.Name, interests)
-	// Orphans leave the ledger only with the record, for they keep their namespace alive.
-	for r, item := range ledgerOf(record) {
-		if orphans(option, r) {
-			l[r] = item
-		}
-	}
 	_, saveErr := e.records.setStatus(ctx, record, l, record.Status.EvictionStartTime)
 	return waits, errors.Join(err, saveErr)
 }

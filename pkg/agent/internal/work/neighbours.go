@@ -52,12 +52,9 @@ func (n neighbours) claim(r ref) claim {
 	return result
 }
 
-// needs reports whether a Namespace or CRD holds a delivered object that is to stay.
-func (n neighbours) needs(container ref, staying []ref) bool {
+// needs reports whether a Namespace or CRD holds an object that a work still wants, or that another record leaves in place.
+func (n neighbours) needs(container ref) bool {
 	inside := func(r ref) bool { return holds(container, r) }
-	if slices.ContainsFunc(staying, inside) {
-		return true
-	}
 	for _, work := range n.works() {
 		if slices.ContainsFunc(work.targets, func(t *target) bool { return inside(t.ref()) && !t.readOnly() }) {
 			return true

@@ -55,6 +55,10 @@ func isCRD(r ref) bool {
 	return r.Group == crdKind.Group && r.Resource == "customresourcedefinitions"
 }
 
+func isContainer(r ref) bool {
+	return isNamespace(r) || isCRD(r)
+}
+
 // protected objects are never owned or deleted: the agent or every workload would go with them.
 func protected(r ref) bool {
 	shared := []string{ocm.AgentNamespace, ocm.AddOnNamespace, "default", "kube-system", "kube-public", "kube-node-lease"}

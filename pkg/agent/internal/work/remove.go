@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -21,6 +23,8 @@ import (
 
 // removalRecheck covers the waits that no watch ends, such as for another work to adopt an object.
 const removalRecheck = time.Second
+
+const waitAdoption = "another work is about to adopt it"
 
 var orphanAll = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
 
@@ -70,17 +74,23 @@ func (l leaving) removal() removal {
 // with off the ledger. It returns what the others wait for.
 func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, option *workv1.DeleteOption) (waits []string, err error) {
 	others := neighbours{engine: e, record: record.Name, works: sync.OnceValue(e.wantedByWorks)}
-	var staying []ref
-	for r := range l {
-		if orphans(option, r) || !slices.ContainsFunc(entries, func(e entry) bool { return e.ResourceIdentifier == r }) {
-			staying = append(staying, r)
-		}
-	}
+	// Namespaces and CRDs are decided first, while the ledger still shows what they hold.
+	contents := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return isContainer(item.ResourceIdentifier) })
+	containers := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !isContainer(item.ResourceIdentifier) })
 	var errs []error
-	for _, item := range entries {
-		r := item.ResourceIdentifier
-		keep := orphans(option, r) || protected(r) || (isNamespace(r) || isCRD(r)) && others.needs(r, staying)
-		wait, err := e.shedOne(ctx, record, item, keep, others)
+	for i, item := range slices.Concat(containers, contents) {
+		if i == len(containers) && (len(errs) > 0 || slices.ContainsFunc(waits, func(wait string) bool { return strings.Contains(wait, waitAdoption) })) {
+			break
+		}
+		r, wait := item.ResourceIdentifier, ""
+		keep, err := orphans(option, r) || protected(r), error(nil)
+		if !keep && isContainer(r) {
+			keep, err = e.holdsWhatStays(ctx, record, r, l, contents, option)
+			keep = keep || others.needs(r)
+		}
+		if err == nil {
+			wait, err = e.shedOne(ctx, record, item, keep, others)
+		}
 		switch {
 		case err != nil:
 			errs = append(errs, fmt.Errorf("remove %s: %w", describeEntry(item), err))
@@ -94,9 +104,47 @@ func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l
 	return waits, errors.Join(errs...)
 }
 
+// holdsWhatStays reports whether a Namespace or CRD holds an object of this
+// record that is not to be deleted. An earlier orphaning shows only in the object's owners.
+func (e *Engine) holdsWhatStays(ctx context.Context, record *workv1.AppliedManifestWork, container ref, l ledger, leaving []entry, option *workv1.DeleteOption) (bool, error) {
+	for r, item := range l {
+		if !holds(container, r) {
+			continue
+		}
+		if orphans(option, r) || !slices.Contains(leaving, item) {
+			return true, nil
+		}
+		if live, _, err := e.readAnyVersion(ctx, item); err != nil || live != nil && !ownedBy(live, record.UID) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// readAnyVersion does not take a version that is no longer served for a missing object. It also returns the entry as it was found.
+func (e *Engine) readAnyVersion(ctx context.Context, item entry) (*unstructured.Unstructured, entry, error) {
+	live, err := readLive(ctx, e.spoke, item)
+	if live != nil || err != nil {
+		return live, item, err
+	}
+	served, err := e.mapper.ResourcesFor(resourceOf(item).GroupResource().WithVersion(""))
+	if meta.IsNoMatchError(err) {
+		return nil, item, nil
+	}
+	for _, resource := range served {
+		if other := item; resource.Group == item.Group && resource.Version != item.Version {
+			other.Version = resource.Version
+			if live, err := readLive(ctx, e.spoke, other); live != nil || err != nil {
+				return live, other, err
+			}
+		}
+	}
+	return nil, item, err
+}
+
 func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, keep bool, others neighbours) (wait string, err error) {
 	defer e.locks.lock(item.ResourceIdentifier)()
-	live, err := readLive(ctx, e.spoke, item)
+	live, item, err := e.readAnyVersion(ctx, item)
 	if live == nil {
 		return "", err
 	}
@@ -112,7 +160,7 @@ func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork
 	case release:
 		return "", e.release(ctx, record, item, live, !state.otherOwner && state.claim == unclaimed)
 	case awaitAdoption:
-		return "another work is about to adopt it", nil
+		return waitAdoption, nil
 	case deleteNow:
 		if err := deleteObject(ctx, e.spoke.Resource(resourceOf(item)).Namespace(item.Namespace), live); err != nil && !apierrors.IsNotFound(err) {
 			return "", err

@@ -86,7 +86,7 @@ func (p *pass) write(ctx context.Context, o *outcome, h *history, inSync func() 
 		err := p.attempt(ctx, o, h)
 		switch lostRace := apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) && len(fieldConflicts(err)) == 0; {
 		case errors.Is(err, errReplaced) && attempt < 5:
-			o.live, h.applied = nil, false
+			o.live = nil
 		case lostRace && attempt < 5:
 		case apierrors.IsNotFound(err) && o.definedHere && p.created && time.Since(p.started) < establishPatience && kube.Pause(ctx, 100*time.Millisecond):
 		case lostRace:

@@ -68,7 +68,12 @@ func revise(previous, conditions []metav1.Condition, generation int64) []metav1.
 		// A new generation completes anew, and its time to live starts then.
 		return fromRule(c) && (c.ObservedGeneration != generation && c.Type == workv1.WorkComplete || meta.FindStatusCondition(conditions, c.Type) == nil)
 	})
-	kube.SetConditions(&result, generation, conditions...)
+	for i, c := range conditions {
+		// Of two with one type the later wins, without a transition by way of the earlier.
+		if meta.FindStatusCondition(conditions[i+1:], c.Type) == nil {
+			kube.SetConditions(&result, generation, c)
+		}
+	}
 	return result
 }
 
@@ -91,6 +96,10 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	} else {
 		meta.RemoveStatusCondition(&earlier, conditionFeedback)
 		conditions = append(conditions, unevaluated(o.config.ConditionRules, o.groupKind())...)
+	}
+	// An object that refused the manifest shows how the one before it ended.
+	if c := meta.FindStatusCondition(conditions, workv1.ManifestComplete); c != nil && c.Status == metav1.ConditionTrue && o.failure != nil {
+		*c = kube.Unknown(c.Type, workv1.ConditionRuleInternalError, "the manifest is not applied")
 	}
 	// Completion is final, though the object may be cleaned away.
 	if complete {

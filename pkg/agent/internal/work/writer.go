@@ -165,7 +165,7 @@ func (w writer) replace(ctx context.Context, live *unstructured.Unstructured, re
 		return refusal
 	}
 	optedIn := w.want.GetAnnotations()[fleet.AnnotationRecreate] == "true" || w.groupKind() == secretKind
-	if !optedIn || !w.mayReplace || isNamespace(w.ref()) || isCRD(w.ref()) {
+	if !optedIn || !w.mayReplace || isContainer(w.ref()) {
 		return fmt.Errorf("%w; to have it deleted and made anew, annotate the manifest with %s: \"true\"", refusal, fleet.AnnotationRecreate)
 	}
 	if err := deleteObject(ctx, w.api, live); err != nil {

@@ -64,6 +64,7 @@ type delivery struct {
 
 // deliver writes the works that differ and returns all of them. A fault in what was rendered changes nothing.
 func (r reconciler) deliver(ctx context.Context, d delivery) ([]*workv1.ManifestWork, error) {
+	orphanContainers(d.output.Objects)
 	pieces, err := encode(d.output.Objects)
 	if err != nil {
 		return nil, renderFault(err)

@@ -11,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -66,6 +68,23 @@ func deployWorkNumber(addOn, work string) (int, bool) {
 	suffix, _ := strings.CutPrefix(work, constants.DeployWorkNamePrefix(addOn)+"-")
 	number, err := strconv.Atoi(suffix)
 	return number, err == nil && number >= 0 && deployWorkName(addOn, number) == work
+}
+
+// orphanContainers marks the Namespace and the CRD of each orphan as orphans too. They may be in another work, whose removal would take it along.
+func orphanContainers(objects []*unstructured.Unstructured) {
+	namespaces, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
+	for _, object := range objects {
+		if _, orphan := object.GetAnnotations()[addonv1beta1.DeletionOrphanAnnotationKey]; orphan {
+			namespaces[object.GetNamespace()], kinds[manifest.IDOf(object).GroupKind] = true, true
+		}
+	}
+	for _, object := range objects {
+		group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
+		kind, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
+		if object.GetKind() == "Namespace" && namespaces[object.GetName()] || object.GetKind() == "CustomResourceDefinition" && kinds[schema.GroupKind{Group: group, Kind: kind}] {
+			object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{addonv1beta1.DeletionOrphanAnnotationKey: ""}))
+		}
+	}
 }
 
 func encode(objects []*unstructured.Unstructured) ([]piece, error) {

@@ -94,7 +94,7 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 		}
 		var counts tally
 		for _, s := range scopes {
-			counts.add(s)
+			counts.add(s.counts)
 		}
 		totals := counts.String()
 		if len(h.rejected) > 0 {

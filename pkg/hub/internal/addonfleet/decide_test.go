@@ -40,7 +40,41 @@ func clusterAt(name, text string) *member {
 		}
 		status.Conditions = []metav1.Condition{kube.False("Progressing", map[string]string{"ok": "Completed", "failed": "Failed", "broke": "Failed"}[words[2]], "")}
 	}
+	if words[2] == "lost" {
+		m.cluster.Status.Conditions = nil
+	}
 	return m
+}
+
+func progressive(placement string, clusters ...string) *scope {
+	s := &scope{}
+	s.strategy.RolloutStrategy = clusterv1alpha1.RolloutStrategy{Type: clusterv1alpha1.Progressive, Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromInt32(1)}}
+	for i, text := range clusters {
+		m := clusterAt(placement+strconv.Itoa(i), text)
+		m.desired.From = placement
+		s.members = append(s.members, m)
+	}
+	return s
+}
+
+// outcome has each cluster's next version, and then what is remembered.
+func outcome(h *history, scopes ...*scope) string {
+	decide(scopes, h, time.Now())
+	var got []string
+	for _, s := range scopes {
+		for _, m := range s.members {
+			got = append(got, cmp.Or(m.next, &revision.Revision{Configs: []revision.Config{{SpecHash: "-"}}}).Configs[0].SpecHash)
+		}
+	}
+	return strings.Join(slices.Concat(got, slices.Repeat([]string{"rejected"}, len(h.rejected)), slices.Repeat([]string{"proven"}, len(h.proven))), " ")
+}
+
+func remembering(past history) *history {
+	h := historyOf(&metav1.ObjectMeta{})
+	h.automatic, h.requested = past.automatic, past.requested
+	maps.Copy(h.rejected, past.rejected)
+	maps.Copy(h.proven, past.proven)
+	return h
 }
 
 func TestDecide(t *testing.T) {
@@ -50,8 +84,7 @@ func TestDecide(t *testing.T) {
 		name     string
 		history  history
 		clusters []string
-		// want has each cluster's next version, and then what is remembered of version 2.
-		want string
+		want     string
 	}{
 		{"one goes first", history{}, []string{"1 - ok", "1 - ok"}, "2 -"},
 		{"the next follows its success", history{}, []string{"2 1 ok", "1 - ok"}, "- 2"},
@@ -63,23 +96,43 @@ func TestDecide(t *testing.T) {
 		{"a proven one is not blamed for a later fault", history{automatic: true, proven: two}, []string{"2 1 broke", "2 1 failed", fresh}, "- - 2 proven"},
 		{"but can be rolled back by hand", history{requested: true, proven: two}, []string{"2 1 ok"}, "1 rejected"},
 		{"a change of config clears a rejection", history{rejected: map[string]bool{"earlier": true}}, []string{"1 1 ok"}, "2"},
+		{"asking twice goes no further back", history{requested: true, rejected: two}, []string{"1 1 ok"}, "- rejected"},
+		{"two lost clusters hold nothing up", history{}, []string{"2 1 lost", "2 1 lost", "1 - ok"}, "- - 2"},
+		{"a revision that cuts clusters off is paused", history{}, []string{"2 1 lost", "2 1 lost", "2 1 lost", "1 - ok"}, "- - - -"},
 	} {
-		s, h := &scope{}, historyOf(&metav1.ObjectMeta{})
-		h.automatic, h.requested = tc.history.automatic, tc.history.requested
-		maps.Copy(h.rejected, tc.history.rejected)
-		maps.Copy(h.proven, tc.history.proven)
-		s.strategy.RolloutStrategy = clusterv1alpha1.RolloutStrategy{Type: clusterv1alpha1.Progressive, Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromInt32(1)}}
-		for i, text := range tc.clusters {
-			s.members = append(s.members, clusterAt(strconv.Itoa(i), text))
-		}
-		decide([]*scope{s}, h, time.Now())
-		var got []string
-		for _, m := range s.members {
-			got = append(got, cmp.Or(m.next, &revision.Revision{Configs: []revision.Config{{SpecHash: "-"}}}).Configs[0].SpecHash)
-		}
-		got = slices.Concat(got, slices.Repeat([]string{"rejected"}, len(h.rejected)), slices.Repeat([]string{"proven"}, len(h.proven)))
-		if strings.Join(got, " ") != tc.want {
-			t.Errorf("%s: got %v, want %s", tc.name, got, tc.want)
+		if got := outcome(remembering(tc.history), progressive("", tc.clusters...)); got != tc.want {
+			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
 	}
+}
+
+func TestDecideAcrossPlacementsAndTime(t *testing.T) {
+	check := func(name, got, want string) {
+		if got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+	check("success in staging does not open the gates of production",
+		outcome(remembering(history{}), progressive("staging", "2 1 ok"), progressive("prod", "- - -", "- - -")), "- 2 - proven")
+	provenInProd := map[string]bool{version("2").ID() + "@prod": true}
+	check("a failure elsewhere does not roll back where it is proven",
+		outcome(remembering(history{automatic: true, proven: provenInProd}), progressive("prod", "2 1 ok"), progressive("new", "2 1 failed")), "- 1 rejected proven")
+
+	canary := progressive("canary", "3 2 failed")
+	canary.members[0].desired = version("3")
+	check("a rollback by hand undoes only the rollout under way",
+		outcome(remembering(history{requested: true, proven: provenInProd}), progressive("prod", "2 1 ok"), canary), "- 2 rejected proven")
+
+	check("a Placement whose clusters are away keeps its rejection",
+		outcome(remembering(history{rejected: map[string]bool{version("3").ID(): true}}), &scope{base: version("3")}, progressive("", "1 - ok")), "2 rejected")
+
+	recent := progressive("", "2 1 failed", "1 - ok")
+	recent.members[0].admitted.Since = time.Now()
+	check("a failure that may pass only halts", outcome(remembering(history{automatic: true}), recent), "- -")
+
+	fromTheFuture := progressive("", "2 1 ok", "1 - ok")
+	fromTheFuture.members[0].cluster.Status.Conditions[0].LastTransitionTime = metav1.NewTime(time.Now().Add(time.Hour))
+	check("a cluster's wrong clock holds no slot", outcome(remembering(history{}), fromTheFuture), "- 2")
+
+	check("a revision that broke after it ran is not the last good one", clusterAt("c", "2 1 broke").good().Configs[0].SpecHash, "1")
 }

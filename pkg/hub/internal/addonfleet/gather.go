@@ -35,6 +35,11 @@ func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.Cluste
 		if s.view, err = r.placements.Read(ctx, strategy.Namespace, strategy.Name); err != nil {
 			return nil, nil, err
 		}
+		var plain member
+		if err := r.resolve(ctx, definition, s, &plain); err != nil {
+			return nil, nil, err
+		}
+		s.base = plain.desired
 		for cluster := range s.view.Selected {
 			home[cluster] = s // The last Placement wins.
 		}
@@ -81,12 +86,13 @@ func (r *reconciler) settleMembership(ctx context.Context, m *member, home *scop
 	shielded := placement.Unhealthy(m.cluster) || m.addOn.Annotations[fleet.AnnotationHeld] != ""
 	// A later Placement would win, so while one might still claim the cluster its configs must not change.
 	for _, s := range scopes[slices.Index(scopes, home)+1:] {
-		switch standing := s.view.Standing(ctx, m.cluster, r.hub.Clock.Now()); {
-		case s.view.Problem != "" && (m.admitted == nil || m.admitted.From != placementName(s)):
-			keeps = true
-		case standing == placement.Entitled, standing == placement.Outranked && shielded:
-			keeps, m.held = true, m.admitted != nil
-			m.doubt = cmp.Or(m.doubt, s.view.Problem)
+		standing := s.view.Standing(ctx, m.cluster, r.hub.Clock.Now())
+		if standing == placement.Excluded || standing == placement.Outranked && !shielded {
+			continue
+		}
+		keeps = true
+		if placed && !m.selected || m.admitted != nil && (s.view.Problem == "" || m.admitted.From == placementName(s)) {
+			m.held, m.doubt = true, cmp.Or(m.doubt, s.view.Problem)
 		}
 	}
 	return keeps || m.selected || !placed || definition.Spec.InstallStrategy.Type != addonv1beta1.AddonInstallStrategyPlacements || revision.SelfManaged(definition)

@@ -1,7 +1,7 @@
 package addonfleet
 
 import (
-	"slices"
+	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -22,10 +22,13 @@ type scope struct {
 	strategy addonv1beta1.PlacementStrategy
 	view     placement.View
 	members  []*member
+	// base is the revision of a member without configs of its own, or nil if that has a fault.
+	base *revision.Revision
 
 	// These are set by decide.
 	plan    rollout.Plan
 	trouble string
+	counts  tally
 }
 
 // member is one cluster that has the add-on or is to get it. Its objects are the cache's, and must not be changed.
@@ -65,16 +68,26 @@ func (m *member) ran() bool {
 	return ran
 }
 
-// good is the newest revision known to have run there.
+// good is the newest revision known to have run there, passing over one that has broken since.
 func (m *member) good() *revision.Revision {
-	if m.ran() {
-		return m.admitted
+	if !m.ran() {
+		return m.lastGood
 	}
-	return m.lastGood
+	conditions := m.addOn.Status.Conditions
+	progressing := meta.FindStatusCondition(conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
+	if progressing != nil && progressing.Reason == addonv1beta1.ProgressingReasonFailed || meta.IsStatusConditionFalse(conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable) {
+		return cmp.Or(m.lastGood, m.admitted)
+	}
+	return m.admitted
+}
+
+// changed reports whether the cluster has the desired revision, and another to return to.
+func (m *member) changed() bool {
+	return !m.held && m.admitted.Same(m.desired) && m.desired.Stored && m.lastGood != nil && !m.lastGood.Same(m.desired)
 }
 
 // progress is how far the cluster is with the desired revision, and since when.
-func (m *member) progress() (rollout.State, time.Time) {
+func (m *member) progress(now time.Time) (rollout.State, time.Time) {
 	if !m.admitted.Same(m.desired) {
 		return rollout.ToApply, time.Time{}
 	}
@@ -95,5 +108,5 @@ func (m *member) progress() (rollout.State, time.Time) {
 			state = rollout.Succeeded
 		}
 	}
-	return state, slices.MaxFunc(times, time.Time.Compare)
+	return state, rollout.Latest(now, times...)
 }

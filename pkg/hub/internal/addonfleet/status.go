@@ -70,8 +70,7 @@ func progressionOf(definition *addonv1beta1.ClusterManagementAddOn, placement ad
 
 func (s *scope) condition(h *history) metav1.Condition {
 	const progressing = addonv1beta1.ManagedClusterAddOnConditionProgressing
-	var counts tally
-	counts.add(s)
+	counts := &s.counts
 	rolledBack, pending := false, false
 	problem := cmp.Or(s.view.Problem, s.trouble)
 	for _, m := range s.members {
@@ -79,7 +78,7 @@ func (s *scope) condition(h *history) metav1.Condition {
 			problem = cmp.Or(problem, m.fault.Message)
 			continue
 		}
-		rolledBack = rolledBack || h.rejected[m.desired.ID()]
+		rolledBack = rolledBack || h.rejects(m)
 		pending = pending || !m.lost() && !m.held && (!m.admitted.Same(m.desired) || !m.ran())
 	}
 	switch {

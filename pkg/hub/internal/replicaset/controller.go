@@ -121,6 +121,7 @@ func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1
 	}
 	encoded, _ := json.Marshal([]any{set.Spec.ManifestWorkTemplate, set.Labels}) // API types always encode.
 	hash := fmt.Sprintf("%x", sha256.Sum256(append([]byte(set.UID), encoded...)))
+	now := r.hub.Clock.Now()
 	for name, seat := range p.view.Selected {
 		cluster, err := control.Find[clusterv1.ManagedCluster](ctx, r.hub.Cache, "", name)
 		if err != nil {
@@ -131,13 +132,12 @@ func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1
 		}
 		taken[name] = true
 		m := rollout.Member{Name: name, GroupIndex: seat.Index, GroupName: seat.Name, Lost: !ocm.Available(cluster) || !cluster.Spec.HubAcceptsClient}
-		m.State, m.Since = progress(children[name], hash)
+		m.State, m.Since = progress(children[name], hash, now)
 		if cluster.Spec.HubAcceptsClient && cluster.DeletionTimestamp == nil {
 			p.members = append(p.members, m)
 		}
 		p.count(children[name], m.State)
 	}
-	now := r.hub.Clock.Now()
 	plan, fault := rollout.Decide(ref.RolloutStrategy, p.members, p.view.GroupSize, now)
 	if p.plan = plan; fault != nil {
 		p.view.Problem = fault.Error()

@@ -25,15 +25,15 @@ type part struct {
 }
 
 // progress judges a child by its Progressing rule, and without one by whether its objects exist.
-func progress(work *workv1.ManifestWork, template string) (rollout.State, time.Time) {
+func progress(work *workv1.ManifestWork, template string, now time.Time) (rollout.State, time.Time) {
 	if work == nil || work.DeletionTimestamp != nil || work.Annotations[annotationTemplate] != template {
 		return rollout.ToApply, time.Time{}
 	}
 	since, _ := time.Parse(time.RFC3339, work.Annotations[annotationSince])
 	conditions := work.Status.Conditions
 	applied, progressing := kube.Current(conditions, workv1.WorkApplied, work.Generation), kube.Current(conditions, workv1.WorkProgressing, work.Generation)
-	if progressing != nil && progressing.LastTransitionTime.After(since) {
-		since = progressing.LastTransitionTime.Time
+	if progressing != nil {
+		since = rollout.Latest(now, since, progressing.LastTransitionTime.Time)
 	}
 	switch {
 	case applied == nil:

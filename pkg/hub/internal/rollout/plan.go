@@ -64,6 +64,11 @@ func Scale(setting intstr.IntOrString, total int) (int, error) {
 	return scaled, nil
 }
 
+// Staged is false for the strategy All.
+func Staged(strategy clusterv1alpha1.RolloutStrategy) bool {
+	return strategy.Type != "" && strategy.Type != clusterv1alpha1.All
+}
+
 // stage is some clusters that must be through before the next stage starts.
 type stage struct {
 	members []Member
@@ -102,7 +107,7 @@ func Decide(strategy clusterv1alpha1.RolloutStrategy, members []Member, groupSiz
 		open = open && busy+len(waiting) == 0
 	}
 	switch {
-	case strategy.Type == "" || strategy.Type == clusterv1alpha1.All:
+	case !Staged(strategy):
 		for _, m := range members {
 			if m.State == ToApply {
 				p.Admit = append(p.Admit, m.Name)
@@ -201,4 +206,15 @@ func byGroup(members []Member) (groups [][]Member) {
 		groups[len(groups)-1] = append(groups[len(groups)-1], m)
 	}
 	return groups
+}
+
+// Latest returns the last of some times, for a member's Since. Clusters write
+// some of them, so one in the future is ignored: it would hold a slot until then.
+func Latest(now time.Time, times ...time.Time) (latest time.Time) {
+	for _, t := range times {
+		if t.After(latest) && !t.After(now) {
+			latest = t
+		}
+	}
+	return latest
 }

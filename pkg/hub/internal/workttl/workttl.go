@@ -45,7 +45,7 @@ func expiry(work *workv1.ManifestWork) time.Time {
 	complete := kube.Current(work.Status.Conditions, workv1.WorkComplete, work.Generation)
 	options := work.Spec.DeleteOption
 	if ofReplicaSet || work.DeletionTimestamp != nil || options == nil || options.TTLSecondsAfterFinished == nil ||
-		complete == nil || complete.Status != metav1.ConditionTrue {
+		complete == nil || complete.Status != metav1.ConditionTrue || !kube.CurrentlyTrue(work.Status.Conditions, workv1.WorkApplied, work.Generation) {
 		return time.Time{}
 	}
 	return complete.LastTransitionTime.Add(time.Duration(min(*options.TTLSecondsAfterFinished, math.MaxInt32)) * time.Second)

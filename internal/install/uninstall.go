@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -39,54 +40,46 @@ func Uninstall(ctx context.Context, c client.Client) error {
 	// The hub's own rights go first, so that it cannot put anything back;
 	// admission goes after the agents' rights, which it narrows.
 	admission := slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return !isWebhookConfiguration(o) })
-	for _, step := range []func() error{
-		func() error { return remove(ctx, c, slices.DeleteFunc(objects, isWebhookConfiguration)...) },
-		func() error {
-			return removeListed(ctx, c, &rbacv1.RoleBindingList{}, ocm.ClusterRoleStem, client.HasLabels{clusterv1.ClusterNameLabelKey})
-		},
-		func() error {
-			return removeListed(ctx, c, &rbacv1.ClusterRoleBindingList{}, ocm.ClusterRoleStem, client.HasLabels{clusterv1.ClusterNameLabelKey})
-		},
-		func() error {
-			return removeListed(ctx, c, &rbacv1.ClusterRoleList{}, ocm.ClusterRoleStem, client.HasLabels{clusterv1.ClusterNameLabelKey})
-		},
-		func() error {
-			return removeListed(ctx, c, &rbacv1.ClusterRoleBindingList{}, ocm.BootstrapRole, client.HasLabels{join.TokenLabel})
-		},
-		func() error {
-			return removeListed(ctx, c, &corev1.ServiceAccountList{}, ocm.BootstrapAccount, client.HasLabels{join.TokenLabel})
-		},
-		func() error { return remove(ctx, c, admission...) },
-		func() error {
-			return removeListed(ctx, c, &corev1.SecretList{}, layout.Hub, client.InNamespace(ocm.HubNamespace))
-		},
-		func() error { return remove(ctx, c, leaderLease(ocm.HubNamespace, layout.Hub)) },
-		func() error { return stopConverting(ctx, c) },
-		func() error {
-			return dropFinalizers(ctx, c, &clusterv1.ManagedClusterList{}, clusterv1.ManagedClusterFinalizer, ocm.ContentFinalizer)
-		},
-		func() error { return dropFinalizers(ctx, c, &workv1.ManifestWorkList{}, workv1.ManifestWorkFinalizer) },
-		func() error {
-			return dropFinalizers(ctx, c, &workv1alpha1.ManifestWorkReplicaSetList{}, workv1alpha1.ManifestWorkReplicaSetFinalizer)
-		},
-		func() error {
-			return dropFinalizers(ctx, c, &addonv1beta1.ManagedClusterAddOnList{}, addonv1beta1.AddonPreDeleteHookFinalizer)
-		},
+	if err := remove(ctx, c, slices.DeleteFunc(objects, isWebhookConfiguration)...); err != nil {
+		return err
+	}
+	ofClusters, ofTokens := client.HasLabels{clusterv1.ClusterNameLabelKey}, client.HasLabels{join.TokenLabel}
+	for _, made := range []struct {
+		list       client.ObjectList
+		namePrefix string
+		selector   client.ListOption
+	}{
+		{&rbacv1.RoleBindingList{}, ocm.ClusterRoleStem, ofClusters},
+		{&rbacv1.RoleBindingList{}, "", client.HasLabels{ocm.TemplateLabel}},
+		{&rbacv1.RoleBindingList{}, "", client.HasLabels{ocm.TokenInfrastructureLabel}},
+		{&rbacv1.ClusterRoleBindingList{}, ocm.ClusterRoleStem, ofClusters},
+		{&rbacv1.ClusterRoleList{}, ocm.ClusterRoleStem, ofClusters},
+		{&rbacv1.ClusterRoleBindingList{}, ocm.BootstrapRole, ofTokens},
+		{&corev1.ServiceAccountList{}, ocm.BootstrapAccount, ofTokens},
+		{&corev1.SecretList{}, layout.Hub, client.InNamespace(ocm.HubNamespace)},
 	} {
-		if err := step(); err != nil {
+		if err := removeListed(ctx, c, made.list, made.namePrefix, made.selector); err != nil {
 			return err
 		}
 	}
-	return nil
+	return errors.Join(
+		remove(ctx, c, admission...),
+		remove(ctx, c, leaderLease(ocm.HubNamespace, layout.Hub)),
+		stopConverting(ctx, c),
+		dropFinalizers(ctx, c, &clusterv1.ManagedClusterList{}, clusterv1.ManagedClusterFinalizer, ocm.ContentFinalizer),
+		dropFinalizers(ctx, c, &workv1.ManifestWorkList{}, workv1.ManifestWorkFinalizer),
+		dropFinalizers(ctx, c, &workv1alpha1.ManifestWorkReplicaSetList{}, workv1alpha1.ManifestWorkReplicaSetFinalizer),
+		dropFinalizers(ctx, c, &addonv1beta1.ManagedClusterAddOnList{}, addonv1beta1.AddonPreDeleteHookFinalizer),
+	)
 }
 
-// Purge deletes the hub's CRDs, and with them all objects of their kinds.
+// Purge deletes the hub's CRDs, and with them all objects of their kinds, and the snapshots of add-ons' configs.
 func Purge(ctx context.Context, c client.Client) error {
 	crds, err := load("crds/hub")
 	if err != nil {
 		return err
 	}
-	return remove(ctx, c, crds...)
+	return errors.Join(remove(ctx, c, crds...), removeListed(ctx, c, &appsv1.ControllerRevisionList{}, "", client.InNamespace(ocm.HubNamespace)))
 }
 
 // eachListed takes a kind that is not served for one with no objects.

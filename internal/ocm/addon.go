@@ -59,3 +59,9 @@ func AddOnTokenUser(cluster, addOn string) string {
 func AddOnDNSName(addOn string) string {
 	return addOn + "." + addonv1beta1.GroupName
 }
+
+// Labels on the hub's bindings for a template's permissions, and on what it makes for an add-on's tokens.
+const (
+	TemplateLabel            = "open-cluster-management.io/addon-template-name"
+	TokenInfrastructureLabel = addonv1beta1.GroupName + "/token-infrastructure"
+)

@@ -92,7 +92,7 @@ func TestUninstallLeavesWorkloadsAndInitBringsTheFleetBack(t *testing.T) {
 	hub.EspalierFails([]string{"uninstall", "--purge"}, "edge-1", "detach")
 	hub.Espalier("uninstall")
 	hub.Espalier("uninstall")
-	edge.Await(edge.Has(AgentStatus, ".data.reason", "AccessDenied"), hub.Gone("namespaces/open-cluster-management-hub"))
+	edge.Await(edge.Has(AgentStatus, ".data.reason", "AccessDenied"))
 	hub.Expect(same, hub.Gone("validatingwebhookconfigurations/espalier-hub"), hub.Exists("manifestworks/edge-1/addon-survivor-deploy-0"))
 
 	Must(t, hub.InstallHub(t.Context()))
@@ -101,6 +101,6 @@ func TestUninstallLeavesWorkloadsAndInitBringsTheFleetBack(t *testing.T) {
 
 	hub.Espalier("detach", "edge-1", "--force")
 	hub.Espalier("uninstall", "--purge")
-	hub.Await(hub.Gone("customresourcedefinitions/managedclusteraddons.addon.open-cluster-management.io"))
+	hub.Await(hub.Gone("customresourcedefinitions/managedclusteraddons.addon.open-cluster-management.io"), hub.Gone("namespaces/open-cluster-management-hub"))
 	Throughout(t, 2*time.Second, same)
 }

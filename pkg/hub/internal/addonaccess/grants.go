@@ -27,10 +27,8 @@ import (
 )
 
 const (
-	templateLabel       = "open-cluster-management.io/addon-template-name"
-	infrastructureLabel = addonv1beta1.GroupName + "/token-infrastructure"
-	nameLabel           = addonv1beta1.GroupName + "/name"
-	byAddOn             = "addOnOfCluster"
+	nameLabel = addonv1beta1.GroupName + "/name"
+	byAddOn   = "addOnOfCluster"
 
 	// RecheckEvery is how often a missing role or CA is looked for. They can be anywhere, so they are not watched.
 	RecheckEvery = 10 * time.Second
@@ -48,9 +46,9 @@ type Service struct {
 func AddOnOf(binding client.Object) client.ObjectKey {
 	labels := binding.GetLabels()
 	key := client.ObjectKey{Namespace: labels[clusterv1.ClusterNameLabelKey]}
-	if _, ofTemplate := labels[templateLabel]; ofTemplate {
+	if _, ofTemplate := labels[ocm.TemplateLabel]; ofTemplate {
 		key.Name = labels[addonv1beta1.AddonLabelKey]
-	} else if labels[infrastructureLabel] != "" {
+	} else if labels[ocm.TokenInfrastructureLabel] != "" {
 		key.Name = labels[nameLabel]
 	}
 	return key
@@ -70,7 +68,7 @@ func bindings(addOn *addonv1beta1.ManagedClusterAddOn, permissions []Permission)
 			ObjectMeta: metav1.ObjectMeta{
 				Namespace: cmp.Or(p.Namespace, addOn.Namespace),
 				Name:      fmt.Sprintf("open-cluster-management:%s:%s:agent:%x", addOn.Name, strings.ToLower(p.Role.Kind), sum[:8]),
-				Labels:    map[string]string{clusterv1.ClusterNameLabelKey: addOn.Namespace, addonv1beta1.AddonLabelKey: addOn.Name, templateLabel: ""},
+				Labels:    map[string]string{clusterv1.ClusterNameLabelKey: addOn.Namespace, addonv1beta1.AddonLabelKey: addOn.Name, ocm.TemplateLabel: ""},
 			},
 			RoleRef:  p.Role,
 			Subjects: slices.Clone(subjects),
@@ -141,7 +139,7 @@ func (s *Service) prune(ctx context.Context, addOn client.ObjectKey, keep []*rba
 		if slices.ContainsFunc(keep, func(b *rbacv1.RoleBinding) bool { return b.Namespace == have.Namespace && b.Name == have.Name }) {
 			continue
 		}
-		if have.Labels[infrastructureLabel] != "" {
+		if have.Labels[ocm.TokenInfrastructureLabel] != "" {
 			// Deleting the account ends the tokens that were made for it.
 			if err := errors.Join(
 				client.IgnoreNotFound(s.hub.Live.Delete(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: addOn.Namespace, Name: ocm.AddOnAgent(addOn.Name)}})),
@@ -186,7 +184,7 @@ func (s *Service) check(ctx context.Context, template *addonv1beta1.AddOnTemplat
 // tokenInfrastructure makes the account that an add-on's tokens are for. It returns the binding that lets the cluster's agent ask for them.
 func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster) (metav1.Condition, *rbacv1.RoleBinding, error) {
 	named := func(name string) metav1.ObjectMeta {
-		return metav1.ObjectMeta{Namespace: addOn.Namespace, Name: name, Labels: map[string]string{infrastructureLabel: "true", nameLabel: addOn.Name, clusterv1.ClusterNameLabelKey: cluster.Name}}
+		return metav1.ObjectMeta{Namespace: addOn.Namespace, Name: name, Labels: map[string]string{ocm.TokenInfrastructureLabel: "true", nameLabel: addOn.Name, clusterv1.ClusterNameLabelKey: cluster.Name}}
 	}
 	account := &corev1.ServiceAccount{ObjectMeta: named(ocm.AddOnAgent(addOn.Name))}
 	role := &rbacv1.Role{
@@ -200,7 +198,7 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 		switch {
 		case apierrors.IsNotFound(err):
 			err = s.hub.Live.Create(ctx, object)
-		case err == nil && stored.GetLabels()[infrastructureLabel] == "":
+		case err == nil && stored.GetLabels()[ocm.TokenInfrastructureLabel] == "":
 			// It may hold rights that were never meant for the cluster.
 			return kube.False(ocm.ConditionTokenInfrastructure, "TokenInfrastructureApplyFailed",
 				fmt.Sprintf("%s/%s exists and was not made for this add-on: rename or delete it", object.GetNamespace(), object.GetName())), nil, nil

@@ -53,8 +53,8 @@ generate: ## Regenerate the CRDs and tidy go.mod
 	$(GO) generate ./...
 
 check-generated: generate ## Fail if generated files differ from what is committed
-	@test -z "$$(git status --porcelain -- go.mod go.sum manifests/crds | tee /dev/stderr)" || \
-		{ echo 'These files are out of date: run "make generate" and commit them.' >&2; exit 1; }
+	@stale="$$(git status --porcelain -- go.mod go.sum manifests/crds)"; test -z "$$stale" || \
+		{ printf '%s\nThese files are out of date: run "make generate" and commit them.\n' "$$stale" >&2; exit 1; }
 
 clean: ## Remove what was built here
 	rm -rf bin .tools

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -234,10 +233,11 @@ func (c Cluster) Exists(name string) func() error {
 // Gone is a check that an object is not there.
 func (c Cluster) Gone(name string) func() error {
 	return func() error {
-		if _, err := c.Get(name); !apierrors.IsNotFound(err) {
-			return fmt.Errorf("%s on %s is not gone (%w)", name, c.Name, err)
+		_, err := c.Get(name)
+		if err == nil {
+			return fmt.Errorf("%s is still on %s", name, c.Name)
 		}
-		return nil
+		return client.IgnoreNotFound(err)
 	}
 }
 

@@ -100,6 +100,8 @@ type outcome struct {
 	trouble connection.State
 	// wait is how long nothing is due; zero backs off.
 	wait time.Duration
+	// due, if positive, ends a back-off early.
+	due time.Duration
 	// await, if set, blocks until it is worth looking again.
 	await func(context.Context)
 }
@@ -129,7 +131,7 @@ func (k *Keeper) Run(ctx context.Context) {
 			retry = firstRetry
 			k.wake.Wait(ctx, o.wait)
 		default:
-			k.wake.Wait(ctx, retry)
+			k.wake.Wait(ctx, kube.Sooner(retry, o.due))
 			retry = min(2*retry, lastRetry)
 		}
 	}
@@ -157,8 +159,9 @@ func (k *Keeper) step(ctx context.Context) outcome {
 		o = k.request(ctx, current.Link, current.agent, current.bootstrapMark)
 		k.noteRenewal(current, &o, now)
 	case stepVerify:
+		o = k.verify(ctx, current, boot, bootErr)
 		// A bootstrap Secret that leads nowhere must not let the certificate run out.
-		if o = k.verify(ctx, current, boot, bootErr); o.trouble.Reason != "" && o.await == nil && !k.doubted.Load() && !now.Before(current.renewAt()) {
+		if o.due = time.Until(current.renewAt()); o.trouble.Reason != "" && o.await == nil && !k.doubted.Load() && o.due <= 0 {
 			o.await = k.request(ctx, current.Link, current.agent, current.bootstrapMark).await
 		}
 	case stepBootstrap:

@@ -15,6 +15,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
@@ -50,6 +51,7 @@ type Engine struct {
 	records   *records
 	spoke     dynamic.Interface
 	mapper    meta.RESTMapper
+	discovery rest.Interface
 	watches   *watches
 	executors *executors
 	reporter  reporter
@@ -71,8 +73,9 @@ func NewEngine(config Config) (*Engine, error) {
 	applied, appliedErr := workclient.NewForConfigAndClient(config.Spoke, transport)
 	spoke, spokeErr := dynamic.NewForConfigAndClient(config.Spoke, transport)
 	mapper, mapperErr := apiutil.NewDynamicRESTMapper(config.Spoke, transport)
+	groups, groupsErr := discovery.NewDiscoveryClientForConfigAndClient(config.Spoke, transport)
 	executors, executorsErr := newExecutors(config.Spoke)
-	if err := errors.Join(hubErr, appliedErr, spokeErr, mapperErr, executorsErr); err != nil {
+	if err := errors.Join(hubErr, appliedErr, spokeErr, mapperErr, groupsErr, executorsErr); err != nil {
 		return nil, err
 	}
 	e := &Engine{
@@ -81,6 +84,7 @@ func NewEngine(config Config) (*Engine, error) {
 		records:   newRecords(applied.AppliedManifestWorks()),
 		spoke:     spoke,
 		mapper:    mapper,
+		discovery: groups.RESTClient(),
 		executors: executors,
 		reporter:  reporter{rawFeedback: config.RawFeedback, rules: newRules()},
 		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](50*time.Millisecond, 10*time.Second)),

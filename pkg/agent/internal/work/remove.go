@@ -10,7 +10,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -124,22 +123,23 @@ func (e *Engine) holdsWhatStays(ctx context.Context, record *workv1.AppliedManif
 // readAnyVersion does not take a version that is no longer served for a missing object. It also returns the entry as it was found.
 func (e *Engine) readAnyVersion(ctx context.Context, item entry) (*unstructured.Unstructured, entry, error) {
 	live, err := readLive(ctx, e.spoke, item)
-	if live != nil || err != nil {
+	if live != nil || err != nil || item.Group == "" {
 		return live, item, err
 	}
-	served, err := e.mapper.ResourcesFor(resourceOf(item).GroupResource().WithVersion(""))
-	if meta.IsNoMatchError(err) {
-		return nil, item, nil
+	// The mapper never forgets a version, so the server is asked.
+	var group metav1.APIGroup
+	if err := e.discovery.Get().AbsPath("/apis", item.Group).Do(ctx).Into(&group); err != nil {
+		return nil, item, ignoreNotFound(err)
 	}
-	for _, resource := range served {
-		if other := item; resource.Group == item.Group && resource.Version != item.Version {
-			other.Version = resource.Version
+	for _, served := range group.Versions {
+		if other := item; served.Version != item.Version {
+			other.Version = served.Version
 			if live, err := readLive(ctx, e.spoke, other); live != nil || err != nil {
 				return live, other, err
 			}
 		}
 	}
-	return nil, item, err
+	return nil, item, nil
 }
 
 func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, keep bool, others neighbours) (wait string, err error) {

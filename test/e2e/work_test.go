@@ -66,7 +66,10 @@ func TestDriftIsRepairedAndDroppedObjectsArePruned(t *testing.T) {
 
 			same := edge.Unchanged(kept, UID)
 			deliver(hub, edge, ns, spec, Namespace(ns), ConfigMap(ns, "kept", "v2"))
-			edge.Expect(same, edge.Has(kept, ".data.key", "v2"), edge.Gone(dropped), edge.Gone(web))
+			edge.Expect(edge.Has(kept, ".data.key", "v2"))
+			// Applied does not wait for removals, which are retried when another writer gets in between.
+			edge.Await(edge.Gone(dropped), edge.Gone(web))
+			edge.Expect(same)
 		})
 	}
 }
@@ -235,7 +238,8 @@ func TestAnEditWhileTheAgentIsAwayIsNotReportedAsApplied(t *testing.T) {
 	hub.Expect(hub.Has(work, ".metadata.generation", "2"), hub.Has(work, ".status.conditions[*].observedGeneration", "1 1"))
 	edge.Revive(lab.Espalier)
 	Within(t, 12*time.Second, hub.Condition(work, "Applied=True"))
-	edge.Expect(edge.Has("configmaps/default/a", ".data.key", "2"), edge.Gone("configmaps/default/b"))
+	edge.Expect(edge.Has("configmaps/default/a", ".data.key", "2"))
+	edge.Await(edge.Gone("configmaps/default/b"))
 }
 
 func TestFeedbackAndConditionRules(t *testing.T) {

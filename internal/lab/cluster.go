@@ -49,6 +49,7 @@ type Cluster struct {
 
 	lab  *Lab
 	port string
+	etcd string
 	core kubernetes.Interface
 
 	mu    sync.Mutex
@@ -73,6 +74,7 @@ func (c *Cluster) boot(ctx context.Context) error {
 		}
 	}
 	etcd, peer := "http://"+addresses[1], "http://"+addresses[2]
+	c.etcd = etcd
 	_, c.port, _ = net.SplitHostPort(addresses[0])
 	if err := c.writeFiles("https://" + addresses[0]); err != nil {
 		return err
@@ -90,7 +92,7 @@ func (c *Cluster) boot(ctx context.Context) error {
 		"--service-account-signing-key-file="+c.path("accounts.key"),
 		"--service-cluster-ip-range=10.96.0.0/16", "--endpoint-reconciler-type=none",
 		// Services have no endpoints here, so a call to one fails at once and never leaves the machine.
-		"--enable-aggregator-routing",
+		routeToEndpoints,
 		"--allow-privileged", "--disable-admission-plugins=TaintNodesByCondition", "--profiling=false",
 		"--audit-policy-file="+c.path("audit.json"), "--audit-log-path="+c.Log("audit"), "--audit-log-maxsize=4096")
 	c.define(ControllerManager, c.lab.controlPlane.ControllerManager,

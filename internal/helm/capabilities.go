@@ -126,19 +126,19 @@ func collectDenied(execute func()) sets.Set[string] {
 	return denials.apis
 }
 
-var groupedAPI = regexp.MustCompile(`^([a-z0-9.-]{1,253})/v\w{1,62}(/\w{1,63})?$`)
+var groupedAPI = regexp.MustCompile(`^([a-z0-9.-]+)/v\w+(/\w+)?$`)
 
 // explainDenied names the APIs that the cluster may serve without the hub
 // knowing.
 func explainDenied(denied sets.Set[string], files *templates) []string {
-	const maxNamed = 20 // They must fit in a condition.
+	const maxNamed, maxLength = 20, 200 // They must fit in a condition.
 	var sentences []string
 	unnamed := false
 	for _, api := range sets.List(denied) {
 		match := groupedAPI.FindStringSubmatch(api)
 		switch {
 		case match == nil || match[1] == "apiregistration.k8s.io" || scheme.Scheme.IsGroupRegistered(match[1]):
-		case len(sentences) < maxNamed && files.mention(api):
+		case len(sentences) < maxNamed && len(api) <= maxLength && files.mention(api):
 			sentences = append(sentences, fmt.Sprintf("The chart asks whether the cluster serves %s, and is told no: if it does, list it in spec.helm.apiVersions.", api))
 		default: // The name may come from a value.
 			unnamed = true

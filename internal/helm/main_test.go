@@ -92,11 +92,10 @@ func mustRender(t testing.TB, request Request) Result {
 }
 
 // expectFault checks that err is want, whose Detail need only be a part.
-func expectFault(t testing.TB, err error, want Error) *Error {
+func expectFault(t testing.TB, err error, want Error) {
 	t.Helper()
 	got, ok := errors.AsType[*Error](err)
 	if !ok || got.Where != want.Where || got.Limit != want.Limit || !strings.Contains(got.Detail, want.Detail) {
 		t.Fatalf("got %#v, want %#v", err, want)
 	}
-	return got
 }

@@ -237,8 +237,9 @@ func TestSchemaErrorsHoldNoValue(t *testing.T) {
 			request := requestFor(t, files{"charts/db.tgz": subchart(t, "db", files{"values.schema.json": `{"$defs":{"n":false},"properties":{"password":` + rule + `}}`})})
 			request.Values = json.RawMessage(`{"db":{"password":"hunter2"}}`)
 			_, err := shared.Render(t.Context(), request)
-			if fault := expectFault(t, err, Error{Where: "app/charts/db/values.schema.json", Detail: want}); strings.Contains(fault.Detail, "hunter2") {
-				t.Errorf("%q holds the value", fault.Detail)
+			expectFault(t, err, Error{Where: "app/charts/db/values.schema.json", Detail: want})
+			if strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("%q holds the value", err)
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"text/template"
 	"time"
 
@@ -103,6 +104,11 @@ func (r *recorder) functions(currentFile func() string) template.FuncMap {
 }
 
 func (r *recorder) key(file, function string, args []reflect.Value, clock bool) string {
+	// Charts make their CA in whichever file needs it first, and pass it on.
+	// Turning on one more certificate must not replace the CA of all.
+	if strings.HasPrefix(function, "genCA") {
+		file, _, _ = strings.Cut(file, "/templates/")
+	}
 	parts := []any{file, function}
 	for _, arg := range args {
 		if arg.Kind() == reflect.String {

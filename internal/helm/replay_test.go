@@ -79,11 +79,25 @@ func TestACertificateIsRenewedPastHalfItsLife(t *testing.T) {
 		printing("leaf", `{{ (genSignedCertWithKey "a" nil nil 100 $ca $key).Cert | b64enc }}`)})
 	first := renderAt(t, request, time.Now())
 	request.Generated = first.Generated
-	for days, renewed := range map[time.Duration]bool{4: false, 6: true} {
-		before, after := printed(t, first), printed(t, renderAt(t, request, time.Now().Add(days*24*time.Hour)))
+	for days, renewed := range map[int]bool{4: false, 6: true} {
+		before, after := printed(t, first), printed(t, renderAt(t, request, time.Now().AddDate(0, 0, days)))
 		if before["key"] != after["key"] || (before["ca"] != after["ca"]) != renewed || (before["leaf"] != after["leaf"]) != renewed {
 			t.Errorf("after %d days, want the key kept and renewal of both certificates to be %t", days, renewed)
 		}
+	}
+}
+
+func TestASharedCAStaysWhenAnotherFileComesToMakeIt(t *testing.T) {
+	const ca = `{{ $_ := set . "ca" (or .ca (genCA "shared" 9)) }}{{ b64enc .ca.Cert }}`
+	first := mustRender(t, requestFor(t, files{"templates/a.yaml": printing("a", ca)}))
+	request := requestFor(t, files{
+		"templates/a.yaml": printing("a", ca), "templates/z.yaml": printing("z", ca),
+		"charts/db.tgz": subchart(t, "db", files{"templates/a.yaml": printing("db", ca)}),
+	})
+	request.Generated = first.Generated
+	before, after := printed(t, first), printed(t, mustRender(t, request))
+	if after["a"] != before["a"] || after["db"] == before["a"] {
+		t.Error("want the chart's CA kept, and another for the subchart")
 	}
 }
 

@@ -3,6 +3,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS := -s -w -X github.com/espalier-fleet/espalier/internal/program.version=$(VERSION)
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+CONTROLLER_GEN_VERSION := v0.23.0
+CONTROLLER_GEN := .tools/controller-gen-$(CONTROLLER_GEN_VERSION)/controller-gen
 FUZZTIME ?= 10s
 # Lab tests run programs that Go's test cache knows nothing of, hence -count=1.
 GOTEST := $(GO) test -count=1 -timeout 40m $(TESTFLAGS)
@@ -48,12 +50,13 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
 	$(GO) vet -tags bench,interop ./...
 	$(GOLANGCI_LINT) run ./...
 
-generate: ## Regenerate the CRDs and tidy go.mod
+generate: $(CONTROLLER_GEN) ## Regenerate the CRDs and deep-copy code, and tidy go.mod
 	$(GO) mod tidy
 	$(GO) generate ./...
+	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=manifests/crds/hub
 
 check-generated: generate ## Fail if generated files differ from what is committed
-	@stale="$$(git status --porcelain -- go.mod go.sum manifests/crds)"; test -z "$$stale" || \
+	@stale="$$(git status --porcelain -- go.mod go.sum manifests/crds pkg/apis/*/zz_*)"; test -z "$$stale" || \
 		{ printf '%s\nThese files are out of date: run "make generate" and commit them.\n' "$$stale" >&2; exit 1; }
 
 clean: ## Remove what was built here
@@ -61,3 +64,6 @@ clean: ## Remove what was built here
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/$(@D)' CGO_ENABLED=0 $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(CONTROLLER_GEN):
+	GOBIN='$(CURDIR)/$(@D)' $(GO) install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)

@@ -22,6 +22,7 @@ import (
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -73,13 +74,17 @@ func Uninstall(ctx context.Context, c client.Client) error {
 	)
 }
 
-// Purge deletes the hub's CRDs, and with them all objects of their kinds, and the snapshots of add-ons' configs.
+// Purge deletes the hub's CRDs, and with them all objects of their kinds, and the snapshots of add-ons' configs and charts.
 func Purge(ctx context.Context, c client.Client) error {
 	crds, err := load("crds/hub")
 	if err != nil {
 		return err
 	}
-	return errors.Join(remove(ctx, c, crds...), removeListed(ctx, c, &appsv1.ControllerRevisionList{}, "", client.InNamespace(ocm.HubNamespace)))
+	return errors.Join(
+		remove(ctx, c, crds...),
+		removeListed(ctx, c, &appsv1.ControllerRevisionList{}, "", client.InNamespace(ocm.HubNamespace)),
+		removeListed(ctx, c, &corev1.ConfigMapList{}, "", client.HasLabels{chartstore.Label}),
+	)
 }
 
 // eachListed takes a kind that is not served for one with no objects.

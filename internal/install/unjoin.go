@@ -44,6 +44,7 @@ func Unjoin(ctx context.Context, c client.Client) (released int, err error) {
 		&corev1.Secret{ObjectMeta: inAgentNamespace(ocm.BootstrapSecret)},
 		&corev1.Secret{ObjectMeta: inAgentNamespace(ocm.CredentialSecret)},
 		&corev1.Secret{ObjectMeta: inAgentNamespace(layout.IdentitySecret)},
+		&corev1.Secret{ObjectMeta: inAgentNamespace(layout.SealingSecret)},
 		&corev1.Secret{ObjectMeta: inAgentNamespace(tokenSecret(layout.Agent))},
 		&corev1.ConfigMap{ObjectMeta: inAgentNamespace(layout.StatusConfigMap)},
 		leaderLease(ocm.AgentNamespace, layout.Agent),

@@ -17,6 +17,7 @@ import (
 const (
 	proofAnnotation = fleet.GroupName + "/agent-proof"
 	proofContext    = "espalier agent proof v1\n"
+	nameBytes       = 16
 )
 
 // AgentName derives an agent's name from its identity key.
@@ -24,9 +25,15 @@ func AgentName(key ed25519.PrivateKey) string {
 	return nameOf(ed25519.PublicKey(key[ed25519.SeedSize:]))
 }
 
+// IsAgentName reports whether name has the form that AgentName gives. OCM's agents are named otherwise.
+func IsAgentName(name string) bool {
+	raw, err := hex.DecodeString(name)
+	return err == nil && len(raw) == nameBytes
+}
+
 func nameOf(key ed25519.PublicKey) string {
 	sum := sha256.Sum256(key)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:nameBytes])
 }
 
 // Prove signs csr with the agent's identity key.

@@ -17,6 +17,8 @@ const (
 	WebhookSecret = "espalier-hub-webhook"
 	// HashKeySecret holds the key of the input hashes on add-on works.
 	HashKeySecret = "espalier-hub-hash-key"
+	// AnnotationReceipt says of an add-on's work what it was rendered from.
+	AnnotationReceipt = fleet.GroupName + "/rendered"
 	// AnnotationCreatedByHub marks a cluster namespace that did not exist before the cluster.
 	AnnotationCreatedByHub = fleet.GroupName + "/created-by-hub"
 )
@@ -44,6 +46,8 @@ const (
 	IdentitySecret = "espalier-agent-identity"
 	// IdentityKey is the Ed25519 seed in IdentitySecret.
 	IdentityKey = "identity.seed"
+	// SealingSecret holds the keys that open sealed Secrets.
+	SealingSecret = "espalier-agent-sealing"
 	// StatusConfigMap is where the agent says how its connection to the hub is doing.
 	StatusConfigMap = "espalier-agent-status"
 	// AnnotationJoinID changes on the bootstrap Secret with every "espalier

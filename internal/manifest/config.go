@@ -32,3 +32,16 @@ func matches(pattern, name string) bool {
 	matched, _ := path.Match(pattern, name)
 	return matched || pattern == name
 }
+
+// Feedback sorts the values that an agent reported on a manifest by their type.
+func Feedback(values []workv1.FeedbackValue) (numbers map[string]int64, texts map[string]string) {
+	numbers, texts = map[string]int64{}, map[string]string{}
+	for _, value := range values {
+		if value.Value.Integer != nil {
+			numbers[value.Name] = *value.Value.Integer
+		} else if value.Value.String != nil {
+			texts[value.Name] = *value.Value.String
+		}
+	}
+	return numbers, texts
+}

@@ -45,10 +45,15 @@ func Decode(raw []byte) (*unstructured.Unstructured, error) {
 		return nil, errors.New("it has a generateName: give it a fixed metadata.name")
 	case object.GetName() == "":
 		return nil, errors.New("it needs a metadata.name")
-	case tooDeep(object.Object, MaxDepth):
+	case TooDeep(object.Object):
 		return nil, fmt.Errorf("it nests more than %d levels deep", MaxDepth)
 	}
 	return object, nil
+}
+
+// TooDeep reports whether decoded JSON nests more than MaxDepth levels.
+func TooDeep(fields map[string]any) bool {
+	return tooDeep(fields, MaxDepth)
 }
 
 func tooDeep(value any, levels int) bool {

@@ -28,6 +28,11 @@ func DefinitionOwner(definition *addonv1beta1.ClusterManagementAddOn) metav1.Own
 	return *metav1.NewControllerRef(definition, AddOnKind("ClusterManagementAddOn"))
 }
 
+// AddOnOwner is the reference to a ManagedClusterAddOn on what the hub makes for it.
+func AddOnOwner(addOn *addonv1beta1.ManagedClusterAddOn) metav1.OwnerReference {
+	return *metav1.NewControllerRef(addOn, AddOnKind("ManagedClusterAddOn"))
+}
+
 // HubKubeconfigSecret names the Secret on a cluster with an add-on's way to the hub.
 func HubKubeconfigSecret(addOn string) string {
 	return addOn + "-hub-kubeconfig"

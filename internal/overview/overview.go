@@ -156,6 +156,7 @@ func clusterState(cluster *clusterv1.ManagedCluster) (State, string) {
 	return Available, cmp.Or(
 		list.message(fleet.ConditionIdentityConflict, metav1.ConditionTrue),
 		admission,
+		list.message(fleet.ConditionSealingKeyTrusted, metav1.ConditionFalse),
 		list.message(ocm.ConditionCertificateRotated, metav1.ConditionFalse),
 		list.message(clusterv1.ManagedClusterConditionClockSynced, metav1.ConditionFalse),
 	)
@@ -182,7 +183,9 @@ func OfAddOn(addOn *addonv1beta1.ManagedClusterAddOn) AddOn {
 	case available.Status == metav1.ConditionTrue:
 		a.State, a.Message = Available, cmp.Or(
 			list.message(addonv1beta1.ManagedClusterAddOnConditionConfigured, metav1.ConditionFalse),
-			list.message(fleet.ConditionVariablesResolved, metav1.ConditionFalse))
+			list.message(fleet.ConditionVariablesResolved, metav1.ConditionFalse),
+			list.message(fleet.ConditionSecretsSealed, metav1.ConditionFalse),
+			list.message(fleet.ConditionChartSupported, metav1.ConditionFalse))
 	case available.Status == metav1.ConditionFalse:
 		a.State, a.Message = Unavailable, available.Message
 	default:

@@ -56,13 +56,8 @@ type resourceRule struct {
 	resources corev1.ResourceRequirements
 }
 
-func newPodEditor(in Input, v variables, namespace string) (*podEditor, error) {
+func newPodEditor(in Input, namespace string) (*podEditor, error) {
 	e := &podEditor{in: in, credentialsIn: namespace, trustProxyIn: map[string]bool{}}
-	for _, name := range []string{variableHubKubeconfig, variableClusterName, variableInstallNamespace} {
-		if value, defined := v.values[name]; defined && (name != variableInstallNamespace || in.Config.AgentInstallNamespace != "") {
-			e.env = append(e.env, corev1.EnvVar{Name: name, Value: value})
-		}
-	}
 	proxy := in.Config.ProxyConfig
 	for _, setting := range []corev1.EnvVar{{Name: "HTTP_PROXY", Value: proxy.HTTPProxy}, {Name: "HTTPS_PROXY", Value: proxy.HTTPSProxy}, {Name: "NO_PROXY", Value: proxy.NoProxy}} {
 		if setting.Value != "" {
@@ -147,7 +142,7 @@ func (e *podEditor) mounts(object *unstructured.Unstructured) []mount {
 	var mounts []mount
 	// A pod elsewhere would wait for ever for a Secret that is not there.
 	if object.GetNamespace() == e.credentialsIn {
-		for _, registration := range e.in.Template.Registration {
+		for _, registration := range e.in.Access().Registration {
 			if registration.Type == addonv1beta1.RegistrationTypeKubeClient {
 				mounts = append(mounts, secret("hub-kubeconfig", ocm.HubKubeconfigSecret(e.in.AddOn), hubKubeconfigFolder))
 			} else if signer := registration.CustomSigner; signer != nil {

@@ -1,5 +1,3 @@
-// Package render turns an add-on's configs into the manifests for one cluster.
-// It reads nothing but its input, so the same input always gives the same output.
 package render
 
 import (
@@ -15,31 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
-// Input is all that a template's manifests depend on.
-type Input struct {
-	AddOn    string
-	Cluster  string
-	Template *addonv1beta1.AddOnTemplateSpec
-	// Config is the zero value for an add-on without an AddOnDeploymentConfig.
-	Config addonv1beta1.AddOnDeploymentConfigSpec
-	// ClusterRegistries is the cluster's image-registries annotation.
-	ClusterRegistries string
-}
-
-// Output is what is delivered to the cluster.
-type Output struct {
-	Objects []*unstructured.Unstructured
-	// Hooks run before the add-on is removed.
-	Hooks   []*unstructured.Unstructured
-	Configs []workv1.ManifestConfigOption
-	// Namespace is where the add-on's credentials and lease are.
-	Namespace string
-	// Undefined are the variables that were replaced by nothing, sorted.
-	Undefined []string
-}
-
-// Template renders an AddOnTemplate.
-func Template(in Input) (Output, error) {
+func renderTemplate(in Input) (Output, error) {
 	variables, err := newVariables(in)
 	if err != nil {
 		return Output{}, err
@@ -55,24 +29,29 @@ func Template(in Input) (Output, error) {
 		}
 		objects = append(objects, object)
 	}
-	out := Output{Namespace: namespaceOf(in, objects), Undefined: variables.undefinedNames()}
+	out := Output{Namespace: namespaceOf(in, objects), Remarks: Remarks{Undefined: variables.undefinedNames()}}
 
-	pods, err := newPodEditor(in, variables, out.Namespace)
+	pods, err := newPodEditor(in, out.Namespace)
 	if err != nil {
 		return Output{}, err
 	}
+	pods.env = append(variables.asEnv(), pods.env...)
 	for _, object := range objects {
 		if in.Config.AgentInstallNamespace != "" {
 			move(object, in.Config.AgentInstallNamespace)
 		}
 		pods.edit(object)
 	}
+	var hooks []*unstructured.Unstructured
 	for _, object := range withoutRepeatedNamespaces(append(objects, pods.proxyCAs()...)) {
 		if isHook(object) {
-			out.Hooks = append(out.Hooks, object)
+			hooks = append(hooks, object)
 		} else {
 			out.Objects = append(out.Objects, object)
 		}
+	}
+	if len(hooks) > 0 {
+		out.Removal = []Step{{Objects: hooks, Runs: true}}
 	}
 	out.Configs = movedConfigs(in.Template.AgentSpec.ManifestConfigs, in.Config.AgentInstallNamespace)
 	return out, nil
@@ -90,10 +69,6 @@ func namespaceOf(in Input, objects []*unstructured.Unstructured) string {
 		}
 	}
 	return ocm.AddOnNamespace
-}
-
-func isNamespace(object *unstructured.Unstructured) bool {
-	return object.GetAPIVersion() == "v1" && object.GetKind() == "Namespace"
 }
 
 // move puts an object into the install namespace.
@@ -138,13 +113,10 @@ func movedConfigs(configs []workv1.ManifestConfigOption, namespace string) []wor
 }
 
 func isHook(object *unstructured.Unstructured) bool {
-	if id := manifest.IDOf(object); (id.Group != "batch" || id.Kind != "Job") && (id.Group != "" || id.Kind != "Pod") {
-		return false
-	}
 	_, annotated := object.GetAnnotations()[addonv1beta1.AddonPreDeleteHookAnnotationKey]
 	_, labelled := object.GetLabels()[addonv1beta1.AddonPreDeleteHookAnnotationKey]
 	_, labelledTheOldWay := object.GetLabels()[addonv1alpha1.AddonPreDeleteHookLabelKey]
-	return annotated || labelled || labelledTheOldWay
+	return runs(object) && (annotated || labelled || labelledTheOldWay)
 }
 
 // items returns the maps in a list, in place.

@@ -10,6 +10,8 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/espalier-fleet/espalier/internal/revision"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 
 func input(t testing.TB, template, config string) Input {
 	t.Helper()
-	in := Input{AddOn: "a", Cluster: "c", Template: &addonv1beta1.AddOnTemplateSpec{}, ClusterRegistries: `{"registries":[{"source":"public/team/","mirror":"mirror/team"}]}`}
+	in := Input{AddOn: "a", Cluster: "c", Content: revision.Content{Template: &addonv1beta1.AddOnTemplateSpec{}}, ClusterRegistries: `{"registries":[{"source":"public/team/","mirror":"mirror/team"}]}`}
 	manifests := strings.Join([]string{deployment, cronJob, binding, namespaces, hook}, ", ")
 	if err := yaml.Unmarshal([]byte(`{agentSpec: {workload: {manifests: [`+manifests+`]}}, `+template+`}`), in.Template); err != nil {
 		t.Fatal(err)
@@ -59,7 +61,7 @@ func TestTemplate(t *testing.T) {
 		{"the proxy's CA is where each pod is", "", proxy, `[?(@.kind=="ConfigMap")].metadata.namespace`, "other own"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			out, err := Template(input(t, tc.template, tc.config))
+			out, err := AddOn(input(t, tc.template, tc.config))
 			if tc.path == "" || err != nil {
 				if tc.path != "" || err == nil || !strings.Contains(err.Error(), tc.want) {
 					t.Errorf("got the error %v, want %q", err, tc.want)

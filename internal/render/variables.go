@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 const (
@@ -28,11 +30,13 @@ var (
 type variables struct {
 	values    map[string]string
 	undefined map[string]bool
+	// builtIn names those that a template's containers also get in their environment.
+	builtIn []string
 }
 
 func newVariables(in Input) (variables, error) {
 	v := variables{values: map[string]string{}, undefined: map[string]bool{}}
-	if in.Template.Registration != nil {
+	if in.Access().Registration != nil {
 		v.values[variableHubKubeconfig] = hubKubeconfigFolder + "/kubeconfig"
 	}
 	for _, custom := range in.Config.CustomizedVariables {
@@ -41,11 +45,20 @@ func newVariables(in Input) (variables, error) {
 		}
 		v.values[custom.Name] = custom.Value
 	}
-	v.values[variableClusterName] = in.Cluster
+	v.values[variableClusterName], v.builtIn = in.Cluster, []string{variableHubKubeconfig, variableClusterName}
 	if in.Config.AgentInstallNamespace != "" {
-		v.values[variableInstallNamespace] = in.Config.AgentInstallNamespace
+		v.values[variableInstallNamespace], v.builtIn = in.Config.AgentInstallNamespace, append(v.builtIn, variableInstallNamespace)
 	}
 	return v, nil
+}
+
+func (v variables) asEnv() (env []corev1.EnvVar) {
+	for _, name := range v.builtIn {
+		if value, defined := v.values[name]; defined {
+			env = append(env, corev1.EnvVar{Name: name, Value: value})
+		}
+	}
+	return env
 }
 
 func (v variables) undefinedNames() []string {

@@ -14,16 +14,18 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
+
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// New returns a scheme of Kubernetes' and OCM's kinds.
+// New returns a scheme of Kubernetes', OCM's and our kinds.
 func New() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(
 		clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme,
 		addonv1alpha1.Install, addonv1beta1.Install,
 		clusterv1.Install, clusterv1alpha1.Install, clusterv1beta1.Install, clusterv1beta2.Install,
-		workv1.Install, workv1alpha1.Install,
+		workv1.Install, workv1alpha1.Install, fleet.Install,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme

@@ -47,6 +47,13 @@ rules:
   - apiGroups: [addon.open-cluster-management.io]
     resources: [addontemplates, addondeploymentconfigs]
     verbs: [get, list, watch]
+  - apiGroups: [fleet.espalier.dev]
+    resources: [addonpackages/status]
+    verbs: [update, patch]
+  # Values come from Secrets and from providers of any kind. Each is watched by its name.
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [get, list, watch]
   - apiGroups: [certificates.k8s.io]
     resources: [certificatesigningrequests]
     verbs: [get, list, watch, create, delete]
@@ -58,7 +65,7 @@ rules:
     verbs: [approve, sign]
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get]
+    verbs: [create, update]
   - apiGroups: [""]
     resources: [serviceaccounts, serviceaccounts/token]
     verbs: [get, create, delete]
@@ -112,12 +119,8 @@ rules:
     resources: [controllerrevisions]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [""]
-    resources: [secrets]
-    verbs: [create]
-  - apiGroups: [""]
-    resources: [secrets]
-    resourceNames: [espalier-hub-webhook, espalier-hub-hash-key]
-    verbs: [get, list, watch, update]
+    resources: [configmaps]
+    verbs: [create, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -28,8 +28,10 @@ webhooks:
         operations: [CREATE, UPDATE]
     matchConditions:
       - *notTheHub
-      - name: touches-the-hubs-annotations
+      - name: touches-the-hubs-annotations-or-names-our-kinds
         expression: >-
+          object.?spec.?configs.orValue([]).exists(c, c.?group.orValue("") == "fleet.espalier.dev") &&
+          (oldObject == null || object.?spec != oldObject.?spec) ||
           ["revision", "last-good-revision", "owner", "held"].exists(name,
           object.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("") !=
           (oldObject == null ? "" : oldObject.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("")))
@@ -50,7 +52,11 @@ webhooks:
         operations: [CREATE, UPDATE]
       - apiGroups: [addon.open-cluster-management.io]
         apiVersions: [v1beta1]
-        resources: [addontemplates]
+        resources: [addontemplates, clustermanagementaddons]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [fleet.espalier.dev]
+        apiVersions: [v1alpha1]
+        resources: [addonpackages]
         operations: [CREATE, UPDATE]
       - apiGroups: [work.open-cluster-management.io]
         apiVersions: [v1alpha1]

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/connection"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/identity"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/sealing"
 )
 
 // agent is what does not change while the process runs.
@@ -69,6 +70,10 @@ func (a agent) lead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	keys, err := sealing.Load(ctx, a.core.CoreV1().Secrets(ocm.AgentNamespace), keeper.AgentName())
+	if err != nil {
+		return err
+	}
 	klog.FromContext(ctx).Info("Starting", "cluster", a.cluster, "agent", keeper.AgentName())
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -79,7 +84,7 @@ func (a agent) lead(ctx context.Context) error {
 	defer current.stop()
 	for keeper.Changed.Wait(ctx, 0) {
 		current.stop()
-		s := session{agent: a, link: keeper.Link(), keeper: keeper, report: report}
+		s := session{agent: a, link: keeper.Link(), keeper: keeper, keys: keys, report: report}
 		current.start(ctx, func(ctx context.Context) {
 			if err := s.run(ctx); err != nil && !errors.Is(err, context.Canceled) {
 				report.Session(connection.State{Reason: "SessionFailed", Message: err.Error()})

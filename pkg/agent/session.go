@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/connection"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/heartbeat"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/identity"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/sealing"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/work"
 )
 
@@ -26,6 +27,7 @@ type session struct {
 	agent
 	link   hublink.Link
 	keeper *identity.Keeper
+	keys   *sealing.Keys
 	report *connection.Report
 }
 
@@ -69,14 +71,14 @@ func (s session) serve(ctx context.Context, serving *background, self *kube.Mirr
 	hub, hubHash := s.link.Config(), ocm.HubHash(s.link.Server)
 	beat, err := heartbeat.New(heartbeat.Config{
 		Hub: hub, Spoke: s.spoke, HubHash: hubHash, Cluster: s.cluster, Self: self,
-		Certificate: s.keeper.Condition, Outcome: s.noteContact,
+		Certificate: s.keeper.Condition, SealingKey: s.keys.Offer, Outcome: s.noteContact,
 	})
 	if err != nil {
 		return nil, err
 	}
 	engine, err := work.NewEngine(work.Config{
 		Hub: hub, Spoke: s.spoke, HubHash: hubHash, Cluster: s.cluster,
-		AgentID: s.keeper.AgentName(), HashKey: s.keeper.HashKey(),
+		AgentID: s.keeper.AgentName(), HashKey: s.keeper.HashKey(), SealingKeys: s.keys.All,
 		EvictionGrace: s.evictionGrace, RawFeedback: s.rawFeedback,
 	})
 	if err != nil {

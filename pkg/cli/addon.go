@@ -24,7 +24,8 @@ import (
 )
 
 func newAddOnCommand(t *target) *cobra.Command {
-	return group("addon", "Put add-ons on clusters, take them off and roll them back", newEnableCommand(t), newDisableCommand(t), newRollbackCommand(t))
+	return group("addon", "Install add-ons, put them on clusters, take them off and roll them back",
+		newInstallCommand(t), newEnableCommand(t), newDisableCommand(t), newRenderCommand(t), newRollbackCommand(t))
 }
 
 // addOnChange is what enable and disable share: an add-on, some clusters, and perhaps a wait.

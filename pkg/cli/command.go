@@ -4,6 +4,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/program"
 )
 
@@ -27,9 +28,9 @@ Results go to standard output, and progress to standard error. Every command can
 	cmd.PersistentFlags().StringVar(&target.context, "context", "", "the kubeconfig context to use")
 	cmd.AddCommand(
 		newInitCommand(target), newTokenCommand(target), newJoinCommand(target),
-		newAcceptCommand(target), newDenyCommand(target), newDetachCommand(target),
+		newAcceptCommand(target), newDenyCommand(target), newDetachCommand(target), newRekeyCommand(target),
 		newAddOnCommand(target), newStatusCommand(target),
-		newUnjoinCommand(target), newUninstallCommand(target),
+		newUnjoinCommand(target), newUninstallCommand(target), helm.WorkerCommand(),
 	)
 	return program.Root(cmd)
 }

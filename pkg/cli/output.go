@@ -9,9 +9,13 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/scheme"
 )
 
 // format is the value of -o. Empty means text for people.
@@ -71,4 +75,39 @@ func printTable(out io.Writer, rows [][]string) error {
 		}
 	}
 	return nil
+}
+
+// printObjects writes a YAML stream, or for JSON a List.
+func (f *format) printObjects(out io.Writer, objects []*unstructured.Unstructured) error {
+	if *f == "json" {
+		list := struct {
+			metav1.TypeMeta `json:",inline"`
+			Items           []*unstructured.Unstructured `json:"items"`
+		}{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, objects}
+		return f.print(out, list, nil)
+	}
+	for _, object := range objects {
+		encoded, err := yaml.Marshal(object.Object)
+		if err == nil {
+			_, err = fmt.Fprintf(out, "---\n%s", encoded)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// asManifests returns objects as people would write them.
+func asManifests(objects ...client.Object) (manifests []*unstructured.Unstructured, err error) {
+	kinds := scheme.New()
+	for _, object := range objects {
+		m := &unstructured.Unstructured{}
+		if err := kinds.Convert(object, m, nil); err != nil {
+			return nil, err
+		}
+		delete(m.Object, "status")
+		manifests = append(manifests, m)
+	}
+	return manifests, nil
 }

@@ -18,7 +18,7 @@ func newRollbackCommand(t *target) *cobra.Command {
 		Short: "Return an add-on's clusters to their last good revision",
 		Long: `Undo an add-on's rollout under way, or else the last to complete: its clusters return to the
 revision that ran there before. The bad one is not tried again until a config changes. The hub can do this
-for template add-ons, whose configs it keeps snapshots of.`,
+for the add-ons that it renders, whose configs it keeps snapshots of.`,
 		Args: needs("one add-on", 1),
 	}
 	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
@@ -40,7 +40,7 @@ for template add-ons, whose configs it keeps snapshots of.`,
 			return err
 		}
 		if definition.Annotations[fleet.AnnotationRejected] == "" {
-			return fmt.Errorf("add-on %q has nothing to roll back: no cluster at its current revision ran an earlier one from a template", definition.Name)
+			return fmt.Errorf("add-on %q has nothing to roll back: no cluster at its current revision ran an earlier one that the hub rendered", definition.Name)
 		}
 		s.say(`Add-on %s is returning to its last good revision. "espalier status" shows how far it is.`, definition.Name)
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/program"
 )
 
@@ -19,6 +20,7 @@ type options struct {
 	addOnGrace      time.Duration
 	maxWorkBytes    int
 	requireExecutor bool
+	requireSealing  bool
 }
 
 // NewCommand returns the espalier-hub command.
@@ -51,6 +53,9 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.DurationVar(&o.addOnGrace, "addon-grace", 2*time.Minute, "how long after a cluster turns Unknown its add-ons do too")
 	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")
 	flags.BoolVar(&o.requireExecutor, "require-executor", false, "let only those with a special right write works that have no executor")
+	flags.BoolVar(&o.requireSealing, "require-sealing", false, "deliver no add-on with Secrets to an agent that cannot open sealed ones")
+	cmd.AddCommand(helm.WorkerCommand())
+	cmd.CompletionOptions.DisableDefaultCmd = true
 	return program.Root(cmd)
 }
 

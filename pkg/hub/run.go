@@ -14,6 +14,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/hublink"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
@@ -25,6 +26,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/admission"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/approval"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/chartpin"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -32,7 +34,8 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/replicaset"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/sealing"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/workttl"
 )
@@ -94,7 +97,9 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 	if err != nil {
 		return err
 	}
-	store := revision.NewStore(hub)
+	sandbox := helm.NewSandbox()
+	defer sandbox.Close()
+	store := snapshot.NewStore(hub)
 	placements, placementErr := placement.SetUp(ctx, hub)
 	verdicts, fleetErr := addonfleet.SetUp(ctx, hub, store, placements)
 	access, accessErr := addonaccess.SetUp(ctx, hub, store)
@@ -106,7 +111,9 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 		cluster.SetUp(hub),
 		clusterset.SetUp(hub),
 		lifecycle.SetUp(hub, o.addOnGrace),
-		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, MaxWorkBytes: o.maxWorkBytes}),
+		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
+		chartpin.SetUp(hub, sandbox),
+		sealing.SetUp(hub),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),
 	); err != nil {

@@ -1,9 +1,4 @@
-// Package v1alpha1 holds the API of group fleet.espalier.dev: the labels,
-// annotations and conditions that Espalier adds to Open Cluster Management's.
 package v1alpha1
-
-// GroupName is the API group, and the prefix of every key below.
-const GroupName = "fleet.espalier.dev"
 
 // Annotations of a ManagedCluster. Changing one needs the right to accept it.
 const (
@@ -15,6 +10,10 @@ const (
 	AnnotationDenied = GroupName + "/denied"
 	// AnnotationForceDetach, set to "true", lets a deletion finish without the agent.
 	AnnotationForceDetach = GroupName + "/force-detach"
+	// AnnotationSealingKey is the public key that the cluster's Secrets are sealed for.
+	AnnotationSealingKey = GroupName + "/sealing-key"
+	// AnnotationRekey is the ID of a sealing key that is to be replaced.
+	AnnotationRekey = GroupName + "/rekey"
 )
 
 // Conditions of a ManagedCluster.
@@ -23,7 +22,12 @@ const (
 	ConditionAgentAdmitted = "AgentAdmitted"
 	// ConditionIdentityConflict is true while another agent asks for the cluster's name.
 	ConditionIdentityConflict = "IdentityConflict"
+	// ConditionSealingKeyTrusted is false while the agent offers another sealing key than the pinned one.
+	ConditionSealingKeyTrusted = "SealingKeyTrusted"
 )
+
+// ClaimSealingKey is the claim in a ManagedCluster's status in which the agent offers its public key.
+const ClaimSealingKey = "sealingkey." + GroupName
 
 // AnnotationRecreate set to "true" on a manifest lets the agent delete and
 // recreate the object when a change cannot be made in place.

@@ -33,6 +33,8 @@ type Config struct {
 	Self *kube.Mirror[*clusterv1.ManagedCluster]
 	// Certificate gives the condition about certificate rotation.
 	Certificate func() metav1.Condition
+	// SealingKey gives the claim that offers the agent's key.
+	SealingKey func(context.Context, *clusterv1.ManagedCluster) clusterv1.ManagedClusterClaim
 	// Outcome hears how each heartbeat went.
 	Outcome func(error)
 }

@@ -55,6 +55,8 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	defer cancel()
 	next := cluster.DeepCopy()
 	f.fill(&next.Status)
+	offer := h.SealingKey(ctx, cluster)
+	next.Status.ClusterClaims = append(slices.DeleteFunc(next.Status.ClusterClaims, func(c clusterv1.ManagedClusterClaim) bool { return c.Name == offer.Name }), offer)
 	kube.SetConditions(&next.Status.Conditions, next.Generation,
 		kube.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health, h.Certificate())
 	if !f.down() {

@@ -44,6 +44,10 @@ type outcome struct {
 	failure error
 	// finished objects are left alone, whether they exist or not.
 	finished bool
+	// sealed means that the manifest came in an envelope.
+	sealed bool
+	// secrets is what the work's envelopes want kept out of its status.
+	secrets secrets
 }
 
 func (o *outcome) interest() interest {
@@ -91,6 +95,7 @@ func (p *pass) run(ctx context.Context) error {
 		return slices.ContainsFunc(targets, func(t *target) bool { return t.mayBe(e.ResourceIdentifier) })
 	})
 	outcomes := p.observe(ctx, targets, dropped)
+	p.unseal(outcomes)
 
 	// The record comes first, so that a crash leaves nothing behind unlisted.
 	for _, o := range outcomes {

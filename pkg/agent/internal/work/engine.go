@@ -23,6 +23,8 @@ import (
 	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/espalier-fleet/espalier/internal/seal"
 )
 
 const (
@@ -39,7 +41,9 @@ type Config struct {
 	Cluster    string
 	AgentID    string
 	// HashKey keeps the hashes stored on the cluster from giving a Secret's data away.
-	HashKey       []byte
+	HashKey []byte
+	// SealingKeys gives the keys that open sealed Secrets.
+	SealingKeys   func() []seal.PrivateKey
 	EvictionGrace time.Duration
 	RawFeedback   bool
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/carvel"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -72,6 +73,14 @@ func (l leaving) removal() removal {
 // shed deletes or releases entries of a record, and takes those that are done
 // with off the ledger. It returns what the others wait for.
 func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, option *workv1.DeleteOption) (waits []string, err error) {
+	// kapp-controller needs an App's account and its rights to remove what the App made.
+	apps := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !carvel.IsResource(item.ResourceIdentifier) })
+	if len(apps) > 0 && len(apps) < len(entries) {
+		if waits, err := e.shed(ctx, record, l, apps, option); len(waits) > 0 {
+			return waits, err
+		}
+		entries = slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return slices.Contains(apps, item) })
+	}
 	others := neighbours{engine: e, record: record.Name, works: sync.OnceValue(e.wantedByWorks)}
 	// Namespaces and CRDs are decided first, while the ledger still shows what they hold.
 	contents := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return isContainer(item.ResourceIdentifier) })

@@ -2,7 +2,6 @@ package work
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
@@ -155,34 +154,4 @@ func lastWriter(object *unstructured.Unstructured) string {
 		}
 	}
 	return rival
-}
-
-// hiddenError words an error without a Secret's values.
-type hiddenError struct {
-	message string
-	cause   error
-}
-
-func (e hiddenError) Error() string { return e.message }
-func (e hiddenError) Unwrap() error { return e.cause }
-
-// hideSecret guards against servers and webhooks that quote what they refuse.
-func hideSecret(t *target, err error) error {
-	if err == nil || t.groupKind() != secretKind {
-		return err
-	}
-	// Hiding every shorter run would garble the message, and show by its gaps what was hidden.
-	const shortest = 4
-	message := err.Error()
-	data, _ := t.want.Object["data"].(map[string]any)
-	for _, value := range data {
-		encoded, _ := value.(string)
-		plain, _ := base64.StdEncoding.DecodeString(encoded)
-		for _, form := range []string{encoded, string(plain)} {
-			if len(form) >= shortest {
-				message = strings.ReplaceAll(message, form, "[hidden]")
-			}
-		}
-	}
-	return hiddenError{message, err}
 }

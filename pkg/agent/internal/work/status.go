@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/carvel"
 	"github.com/espalier-fleet/espalier/internal/kube"
 )
 
@@ -88,7 +89,11 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	complete := kube.CurrentlyTrue(earlier, workv1.ManifestComplete, generation)
 
 	if object := cmp.Or(o.live, o.last); object != nil {
+		object = o.reportable(object)
 		values, synced := feedback(o.config.FeedbackRules, object, r.rawFeedback)
+		if before := previous.StatusFeedbacks.Values; carvel.Is(o.groupKind()) && carvel.Read(values).Repeats(carvel.Read(before)) {
+			values = before
+		}
 		status.StatusFeedbacks.Values = values
 		conditions = append(append(conditions, synced), r.rules.evaluate(ctx, o.config.ConditionRules, object)...)
 	} else if complete {

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/manifest"
@@ -126,8 +125,7 @@ func (t *target) place(info kindInfo, spec *workv1.ManifestWorkSpec) {
 	t.want.SetNamespace(t.meta.Namespace)
 	t.config = manifest.ConfigFor(t.ref(), spec.ManifestConfigs)
 	// The hub can only guess a kind's resource name for an orphaning rule, so the annotation counts by itself.
-	_, annotatedOrphan := t.want.GetAnnotations()[addonv1beta1.DeletionOrphanAnnotationKey]
-	t.owned = !t.readOnly() && !annotatedOrphan && !orphans(spec.DeleteOption, t.ref()) && !protected(t.ref())
+	t.owned = !t.readOnly() && !manifest.IsOrphan(t.want) && !orphans(spec.DeleteOption, t.ref()) && !protected(t.ref())
 }
 
 type kindInfo struct {
@@ -156,7 +154,7 @@ func definedBy(crd *unstructured.Unstructured) (schema.GroupKind, kindInfo) {
 	if info.resource == "" {
 		info.err = fmt.Errorf("its CRD %s has no spec.names.plural", crd.GetName())
 	}
-	return schema.GroupKind{Group: field("spec", "group"), Kind: field("spec", "names", "kind")}, info
+	return manifest.KindDefinedBy(crd), info
 }
 
 // normalize drops what only a server may set, and gives a Secret the form in which it is stored.

@@ -10,7 +10,6 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 const (
@@ -31,6 +30,8 @@ type assessment struct {
 	refused []string
 	// down are objects that are missing or do not serve; rolling and failed are workloads short of the new version.
 	down, rolling, failed []string
+	// resyncs is how many of the rolling may only be going over what they have done before.
+	resyncs int
 }
 
 func assess(works []*workv1.ManifestWork) assessment {
@@ -70,6 +71,9 @@ func (a *assessment) addManifest(m workv1.ManifestCondition) {
 		if !w.serving {
 			a.down = append(a.down, w.detail)
 		}
+		if w.resyncing {
+			a.resyncs++
+		}
 		if w.failed {
 			a.failed = append(a.failed, w.detail)
 		} else if !w.done {
@@ -78,18 +82,27 @@ func (a *assessment) addManifest(m workv1.ManifestCondition) {
 	}
 }
 
+func (a assessment) allApplied() bool {
+	return len(a.unreported)+len(a.refused) == 0
+}
+
+// onlyResyncs reports whether nothing is under way but passes of kapp-controller's, which our agent does not report and OCM's does.
+func (a assessment) onlyResyncs() bool {
+	return a.resyncs > 0 && a.resyncs == len(a.rolling) && len(a.down) <= a.resyncs && a.allApplied()
+}
+
 // complete means that the new version runs: old pods that are still ready never count.
 func (a assessment) complete() bool {
 	return len(a.unreported)+len(a.refused)+len(a.down)+len(a.rolling)+len(a.failed) == 0
 }
 
 // fault is what only a person can mend, or nil.
-func (a assessment) fault() *control.Fault {
+func (a assessment) fault() *kube.Fault {
 	switch {
 	case len(a.refused) > 0:
-		return &control.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, Message: kube.FirstFew(a.refused, "; ")}
+		return &kube.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, Message: kube.FirstFew(a.refused, "; ")}
 	case len(a.failed) > 0:
-		return &control.Fault{Reason: "WorkloadFailed", Message: kube.FirstFew(a.failed, "; ")}
+		return &kube.Fault{Reason: "WorkloadFailed", Message: kube.FirstFew(a.failed, "; ")}
 	}
 	return nil
 }

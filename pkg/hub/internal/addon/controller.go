@@ -1,9 +1,9 @@
 // Package addon delivers one add-on to one cluster, and reports how it is doing.
 //
-// A template add-on goes through load, render, split, deliver and report, at the
-// revision that addonfleet admitted the cluster to. A fault at any step keeps what
-// was delivered, and is named in the add-on's conditions. For an external manager's
-// add-on only the hub's share of the status is written.
+// An add-on goes through load, render, split, seal, deliver and report, at the revision
+// that addonfleet admitted the cluster to. A fault at any step keeps what was delivered,
+// and is named in the add-on's conditions. For an external manager's add-on only the
+// hub's share of the status is written.
 package addon
 
 import (
@@ -21,27 +21,26 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/render"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
 )
-
-// renderVersion is raised whenever the same input renders differently, so that works are brought up to date.
-const renderVersion = 1
 
 const reasonNoDefinition = "ClusterManagementAddOnNotFound"
 
 type reconciler struct {
 	Parts
-	hub *control.Hub
-	key hashKey
+	hub        *control.Hub
+	key        hashKey
+	charts     *charts.Service
+	references *reference.Watcher
 }
 
 // subject is one add-on with what belongs to it. All but addOn may be nil.
@@ -52,9 +51,13 @@ type subject struct {
 	works      []*workv1.ManifestWork
 	admitted   *revision.Revision
 	verdict    addonfleet.Verdict
+	lookup     kube.Lookup
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	lookup, done := r.references.Pass(request)
+	defer done()
+	defer r.charts.EndPass(request)
 	addOn, addOnErr := control.Find[addonv1beta1.ManagedClusterAddOn](ctx, r.hub, request.Namespace, request.Name)
 	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub.Cache, "", request.Name)
 	cluster, clusterErr := control.Find[clusterv1.ManagedCluster](ctx, r.hub.Cache, "", request.Namespace)
@@ -71,22 +74,22 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		return ctrl.Result{}, r.withdraw(ctx, request.NamespacedName, works)
 	}
 
-	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision)}
+	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision), lookup: lookup}
 	var judged bool
 	switch s.verdict, judged = r.Verdicts.Of(addOn); {
 	case addOn.DeletionTimestamp != nil:
-		return r.runHooks(ctx, s)
+		return r.remove(ctx, s)
 	case cluster == nil || cluster.DeletionTimestamp != nil:
 		return ctrl.Result{}, nil
 	case definition == nil:
 		return ctrl.Result{}, r.report(ctx, addOn, func() {}, kube.False(configured, reasonNoDefinition,
 			fmt.Sprintf("ClusterManagementAddOn %s does not exist, and what was delivered stays: create it", addOn.Name)))
-	case !revision.IsTemplateAddOn(definition):
+	case !revision.Rendered(definition, addOn.Spec.Configs...):
 		return ctrl.Result{}, r.reconcileExternal(ctx, s, judged)
 	case !judged:
 		return ctrl.Result{}, nil // The verdict wakes us.
 	}
-	return r.reconcileTemplate(ctx, s)
+	return r.reconcileRendered(ctx, s)
 }
 
 func (r reconciler) reconcileExternal(ctx context.Context, s subject, judged bool) error {
@@ -131,29 +134,33 @@ func (s subject) setShared(access addonaccess.Outcome) {
 	}
 }
 
-func (r reconciler) reconcileTemplate(ctx context.Context, s subject) (ctrl.Result, error) {
+func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Result, error) {
 	found := result{verdict: s.verdict, admitted: s.admitted != nil && s.admitted.Stored, clusterHeard: !ocm.Lost(s.cluster)}
-	found.works = slices.DeleteFunc(s.works, func(work *workv1.ManifestWork) bool {
-		_, deploys := deployWorkNumber(s.addOn.Name, work.Name)
-		return !deploys
-	})
+	u := r.newUpdate(s)
 	var content revision.Content
 	var access addonaccess.Outcome
 	var retry error
+	loaded := false
 	if found.admitted {
 		var err error
-		if content, err = r.Store.Load(ctx, s.addOn.Name, s.admitted); err == nil {
-			if access, err = r.Access.Settle(ctx, s.addOn, s.cluster, content.Template); err != nil {
+		content, err = r.Store.Load(ctx, s.addOn.Name, s.admitted)
+		if loaded = err == nil; loaded {
+			if access, err = r.Access.Settle(ctx, s.addOn, s.cluster, content.Access()); err != nil {
 				return ctrl.Result{}, err
 			}
-			found.accessFault = access.Fault
-			found.works, err = r.bringUpToDate(ctx, s, found.works, content)
+			found.accessFault, err = access.Fault, u.run(ctx, content)
 		}
-		if found.deliveryFault, retry = control.AsFault(err); apierrors.IsConflict(retry) || errors.Is(retry, control.ErrOvertaken) {
+		if found.deliveryFault, retry = kube.AsFault(err); errors.Is(retry, charts.ErrQueued) {
+			return ctrl.Result{}, nil
+		} else if apierrors.IsConflict(retry) || errors.Is(retry, control.ErrOvertaken) {
 			return ctrl.Result{}, retry
+		}
+		if current, _ := s.admitted.Reported(s.addOn.Status.ConfigReferences); current {
+			found.earlier = s.addOn.Status.Conditions
 		}
 	}
 
+	found.works, found.chart = u.deployed, content.Chart != nil
 	conditions, complete := found.conditions()
 	if retry != nil {
 		// A failed write is named, but is no verdict on the revision.
@@ -162,69 +169,24 @@ func (r reconciler) reconcileTemplate(ctx context.Context, s subject) (ctrl.Resu
 	}
 	err := r.report(ctx, s.addOn, func() {
 		status := &s.addOn.Status
-		status.SupportedConfigs = []addonv1beta1.ConfigGroupResource{ocm.DeploymentConfigs(), ocm.Templates()}
 		status.HealthCheck.Mode = addonv1beta1.HealthCheckModeCustomized
 		if found.admitted {
-			status.ConfigReferences = s.admitted.References(status.ConfigReferences)
+			status.SupportedConfigs, status.ConfigReferences = s.admitted.Supported(), s.admitted.References(status.ConfigReferences)
 		}
 		if complete {
 			markApplied(status.ConfigReferences)
 		}
-		if len(found.works) > 0 && content.Template != nil {
+		if len(found.works) > 0 && loaded && retry == nil {
 			status.Namespace = cmp.Or(receiptOf(found.works[0]).Namespace, status.Namespace)
-			status.Registrations = addonaccess.Registrations(s.addOn, content.Template)
+			status.Registrations = addonaccess.Registrations(s.addOn, content.Access())
 			s.setShared(access)
+			dropOutdated(&status.Conditions, conditions)
 		}
 	}, conditions...)
 	if err := errors.Join(retry, err); err != nil || access.Fault == nil {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: addonaccess.RecheckEvery}, nil
-}
-
-func (s subject) renderInput(content revision.Content) render.Input {
-	return render.Input{
-		AddOn: s.addOn.Name, Cluster: s.cluster.Name, Template: content.Template, Config: content.Config,
-		ClusterRegistries: s.cluster.Annotations[clusterv1.ClusterImageRegistriesAnnotationKey],
-	}
-}
-
-// bringUpToDate returns the deploy works, which after an error are the existing ones.
-func (r reconciler) bringUpToDate(ctx context.Context, s subject, existing []*workv1.ManifestWork, content revision.Content) ([]*workv1.ManifestWork, error) {
-	input := s.renderInput(content)
-	d := delivery{addOn: s.addOn, existing: existing, configHashes: s.admitted.Hashes()}
-	d.input = r.key.sum(renderVersion, d.configHashes, input.ClusterRegistries, r.MaxWorkBytes)
-	switch {
-	case upToDate(existing, s.addOn, d.input):
-		return existing, r.holdForHooks(ctx, s.addOn, receiptOf(existing[0]).Hooks)
-	case !s.cluster.Spec.HubAcceptsClient:
-		// A watch that its agent opened earlier would still show the new content.
-		return existing, &control.Fault{Reason: "ClusterNotAccepted", Message: fmt.Sprintf(`nothing new is delivered to a cluster that is not accepted: run "espalier accept %s"`, s.cluster.Name)}
-	}
-	var err error
-	if d.output, err = render.Template(input); err != nil {
-		return existing, renderFault(err)
-	}
-	if len(d.output.Hooks) > 0 {
-		if err := r.holdForHooks(ctx, s.addOn, true); err != nil {
-			return existing, err
-		}
-	}
-	works, err := r.deliver(ctx, d)
-	if err != nil {
-		return existing, err
-	}
-	return works, nil
-}
-
-func (r reconciler) holdForHooks(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, hold bool) error {
-	return control.Change(ctx, r.hub, addOn, func() {
-		if hold {
-			controllerutil.AddFinalizer(addOn, hookFinalizer)
-		} else {
-			controllerutil.RemoveFinalizer(addOn, hookFinalizer)
-		}
-	})
 }
 
 func (r reconciler) report(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, setFields func(), conditions ...metav1.Condition) error {
@@ -250,25 +212,4 @@ func (r reconciler) worksOf(ctx context.Context, addOn client.ObjectKey) ([]*wor
 	}
 	slices.SortFunc(works, byName)
 	return works, nil
-}
-
-// withdraw deletes the works of a deleted add-on. Garbage collection would too,
-// but it learns of new CRDs only twice a minute.
-func (r reconciler) withdraw(ctx context.Context, key client.ObjectKey, works []*workv1.ManifestWork) error {
-	// A work that lost its owner was orphaned on purpose.
-	works = slices.DeleteFunc(works, func(work *workv1.ManifestWork) bool {
-		return receiptOf(work).Input == "" || work.DeletionTimestamp != nil || metav1.GetControllerOf(work) == nil
-	})
-	if len(works) == 0 {
-		return nil
-	}
-	if addOn, err := control.Find[addonv1beta1.ManagedClusterAddOn](ctx, r.hub.Live, key.Namespace, key.Name); addOn != nil || err != nil {
-		return err
-	}
-	for _, work := range works {
-		if err := r.hub.Delete(ctx, work, client.Preconditions{ResourceVersion: &work.ResourceVersion}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("delete work %q: %w", work.Name, err)
-		}
-	}
-	return nil
 }

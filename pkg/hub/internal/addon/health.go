@@ -1,12 +1,15 @@
 package addon
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/carvel"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 )
 
 // The names of the values that the hub asks of each workload. OCM's well-known
@@ -51,13 +54,16 @@ var progressPaths = map[string][]workv1.JsonPath{
 }
 
 func isWorkload(kind schema.GroupKind) bool {
-	return kind.Group == "apps" && progressPaths[kind.Kind] != nil
+	return kind.Group == "apps" && progressPaths[kind.Kind] != nil || carvel.Is(kind)
 }
 
 // probeRules is nil for a kind that has no pods to wait for.
 func probeRules(kind schema.GroupKind) []workv1.FeedbackRule {
 	if !isWorkload(kind) {
 		return nil
+	}
+	if carvel.Is(kind) {
+		return []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: carvel.Probes()}}
 	}
 	paths := append([]workv1.JsonPath{{Name: valueGeneration, Path: ".metadata.generation"}, {Name: valueObserved, Path: ".status.observedGeneration"}}, progressPaths[kind.Kind]...)
 	rules := []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: paths}}
@@ -67,7 +73,7 @@ func probeRules(kind schema.GroupKind) []workv1.FeedbackRule {
 	return rules
 }
 
-// workload is how one Deployment, DaemonSet or StatefulSet is doing.
+// workload is how one Deployment, DaemonSet, StatefulSet, App or PackageInstall is doing.
 type workload struct {
 	// serving means that it does its job, with old pods or new.
 	serving bool
@@ -75,20 +81,18 @@ type workload struct {
 	done bool
 	// failed means that Kubernetes has given up on the rollout.
 	failed bool
+	// resyncing means that it may only be going over what it has done before.
+	resyncing bool
 	// detail names it and says how far it is.
 	detail string
 }
 
 func readWorkload(m workv1.ManifestCondition) workload {
-	numbers, texts := map[string]int64{}, map[string]string{}
-	for _, value := range m.StatusFeedbacks.Values {
-		if value.Value.Integer != nil {
-			numbers[value.Name] = *value.Value.Integer
-		} else if value.Value.String != nil {
-			texts[value.Name] = *value.Value.String
-		}
-	}
 	name := kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
+	if m.ResourceMeta.Group != "apps" {
+		return readCarvel(name, carvel.Read(m.StatusFeedbacks.Values))
+	}
+	numbers, texts := manifest.Feedback(m.StatusFeedbacks.Values)
 	wanted, updated, total, ready := numbers[valueWanted], numbers[valueUpdated], numbers[valueTotal], numbers[valueReady]
 	if numbers[valueObserved] == 0 {
 		return workload{detail: name + " has not started yet"}
@@ -117,4 +121,17 @@ func readWorkload(m workv1.ManifestCondition) workload {
 		w.detail += ", and is past its progress deadline"
 	}
 	return w
+}
+
+func readCarvel(name string, report carvel.Report) workload {
+	switch report.State {
+	case carvel.Succeeded:
+		return workload{serving: true, done: true, detail: name + " is reconciled"}
+	case carvel.Failed:
+		const room = 1500
+		return workload{failed: true, detail: name + " has failed: " + kube.Shorten(cmp.Or(report.Error, "kapp-controller gives no cause"), room)}
+	case "":
+		return workload{serving: report.Generation > 1, detail: name + " waits for kapp-controller to start on it"}
+	}
+	return workload{serving: report.Generation > 1, resyncing: report.Reconciling(), detail: name + " is " + kube.Shorten(report.State, 64)}
 }

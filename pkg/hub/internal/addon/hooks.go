@@ -1,113 +1,161 @@
 package addon
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
-	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/render"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-const (
-	hookFinalizer      = addonv1beta1.AddonPreDeleteHookFinalizer
-	defaultHookTimeout = 10 * time.Minute
-)
-
-// runHooks holds a deleted template add-on until its pre-delete hooks have succeeded or their time is up.
-func (r reconciler) runHooks(ctx context.Context, s subject) (ctrl.Result, error) {
-	if s.admitted == nil || !s.admitted.Stored || !controllerutil.ContainsFinalizer(s.addOn, hookFinalizer) {
-		return ctrl.Result{}, nil
-	}
-	timeout := defaultHookTimeout
-	if s.definition != nil {
-		if chosen, err := time.ParseDuration(s.definition.Annotations[fleet.AnnotationPreDeleteTimeout]); err == nil {
-			timeout = chosen
-		}
-	}
-	pending, err := r.pendingHooks(ctx, s)
-	if fault, _ := control.AsFault(err); fault != nil {
-		pending, err = []string{fault.Message}, nil
-	}
-	const completed = addonv1beta1.ManagedClusterAddOnHookManifestCompleted
-	deadline := s.addOn.DeletionTimestamp.Add(timeout)
-	switch left := deadline.Sub(r.hub.Clock.Now()); {
-	case left > 0 && err != nil:
-		return ctrl.Result{}, err
-	case left > 0 && len(pending) > 0:
-		return ctrl.Result{RequeueAfter: left}, r.report(ctx, s.addOn, func() {}, kube.False(completed, "HookManifestIsNotCompleted",
-			fmt.Sprintf("its removal waits, until %s at the latest, for its pre-delete hooks: %s", deadline.UTC().Format(time.RFC3339), kube.FirstFew(pending, "; "))))
-	case len(pending) > 0 || err != nil:
-		r.hub.Raise(s.addOn, []metav1.Condition{kube.False(completed, "PreDeleteHookTimedOut",
-			fmt.Sprintf("the add-on is removed, though its hooks did not succeed within %s: %s", timeout, kube.FirstFew(pending, "; ")))})
-	}
-	return ctrl.Result{}, control.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, hookFinalizer) })
+// hookRole is what a hook work is for. Each step has a work of its own, because
+// a change to a work would run a Job again that has been cleaned away.
+type hookRole struct {
+	Phase phase `json:"phase"`
+	Runs  bool  `json:"runs,omitempty"`
+	Stays bool  `json:"stays,omitempty"`
 }
 
-// pendingHooks starts the hooks, and describes those that have not succeeded.
-func (r reconciler) pendingHooks(ctx context.Context, s subject) ([]string, error) {
-	name := constants.PreDeleteHookWorkName(s.addOn.Name)
-	if at := slices.IndexFunc(s.works, func(work *workv1.ManifestWork) bool { return work.Name == name && metav1.IsControlledBy(work, s.addOn) }); at >= 0 {
-		return unfinished(s.works[at]), nil
-	}
-	if s.cluster == nil {
-		return nil, nil
-	}
-	content, err := r.Store.Load(ctx, s.addOn.Name, s.admitted)
-	if err != nil {
-		return nil, err
-	}
-	output, err := render.Template(s.renderInput(content))
-	if err != nil {
-		return nil, renderFault(err)
-	}
-	pieces, err := encode(output.Hooks)
-	if err != nil || len(pieces) == 0 {
-		return nil, err
-	}
-	var configs []workv1.ManifestConfigOption
+const valueFailed = "EspalierFailed"
+
+// hookConfigs asks how Jobs and Pods end.
+func hookConfigs() (configs []workv1.ManifestConfigOption) {
 	for _, id := range []workv1.ResourceIdentifier{{Group: "batch", Resource: "jobs"}, {Resource: "pods"}} {
 		id.Namespace, id.Name = "*", "*"
 		configs = append(configs, workv1.ManifestConfigOption{
 			ResourceIdentifier: id,
-			FeedbackRules:      []workv1.FeedbackRule{{Type: workv1.WellKnownStatusType}},
+			FeedbackRules: []workv1.FeedbackRule{
+				{Type: workv1.WellKnownStatusType},
+				{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: valueFailed, Path: `.status.conditions[?(@.type=="Failed")].reason`}}},
+			},
+			FeedbackScrapeType: workv1.FeedbackWatchType,
 			// A hook that is cleaned away after it has run must not run again.
 			ConditionRules: []workv1.ConditionRule{{Condition: workv1.ManifestComplete, Type: workv1.WellKnownConditionsType, CelExpressions: []string{}}},
 		})
 	}
-	work := newWork(s.addOn, name, workSpec(pieces, configs))
-	receipt{Input: "hooks"}.attach(work)
-	if err := r.hub.Create(ctx, work); err != nil {
-		return nil, fmt.Errorf("start the pre-delete hooks: %w", err)
-	}
-	return unfinished(work), nil
+	return configs
 }
 
-func unfinished(work *workv1.ManifestWork) []string {
-	applied := kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
-	if applied == nil {
-		return []string{"the cluster's agent has not started them"}
+// stepName follows from the step's first object, so that a Job which several phases share is gone before it runs again.
+func (u *update) stepName(step render.Step) string {
+	if u.input.Template != nil {
+		return constants.PreDeleteHookWorkName(u.addOn.Name)
 	}
-	if applied.Status != metav1.ConditionTrue {
-		return []string{applied.Message}
+	sum := sha256.Sum256([]byte(manifest.IDOf(step.Objects[0]).String()))
+	return fmt.Sprintf("addon-%s-hook-%x", u.addOn.Name, sum[:5])
+}
+
+func (u *update) ofPhase(work *workv1.ManifestWork, p phase) bool {
+	r := receiptOf(work)
+	return r.Release.Release == u.release.Release && r.Hook.Phase == p && work.DeletionTimestamp == nil && metav1.IsControlledBy(work, u.addOn)
+}
+
+// runningHook says what a Job or Pod of the phase is doing that has not succeeded. It needs no render.
+func (u *update) runningHook(p phase) error {
+	for _, work := range u.hooks {
+		if u.ofPhase(work, p) && receiptOf(work).Hook.Runs {
+			if fault := unfinished(work, u.release.event(p)); fault != nil {
+				return fault
+			}
+		}
+	}
+	return nil
+}
+
+// clearHooks removes the hook works that have served, and says what it waits for if steps are to follow.
+func (u *update) clearHooks(ctx context.Context, p phase, names []string) error {
+	var errs []error
+	var leaving []string
+	for _, work := range u.hooks {
+		r := receiptOf(work)
+		if u.ofPhase(work, p) || u.ofPhase(work, r.Hook.Phase) && r.Hook.Stays && !slices.Contains(names, work.Name) {
+			continue
+		}
+		errs, leaving = append(errs, control.Remove(ctx, u.hub, work)), append(leaving, work.Name)
+	}
+	if err := errors.Join(errs...); err != nil || len(names) == 0 || len(leaving) == 0 {
+		return err
+	}
+	return kube.Waitf("waits for the cluster's agent to remove the earlier hooks in work %s", kube.FirstFew(leaving, ", "))
+}
+
+// runSteps starts each step when the one before it has succeeded, and returns nil when all have.
+func (u *update) runSteps(ctx context.Context, p phase, steps []render.Step) error {
+	var names []string
+	for _, step := range steps {
+		names = append(names, u.stepName(step))
+	}
+	if err := u.clearHooks(ctx, p, names); err != nil {
+		return err
+	}
+	for i, step := range steps {
+		var work *workv1.ManifestWork
+		if at := slices.IndexFunc(u.hooks, func(work *workv1.ManifestWork) bool { return work.Name == names[i] }); at >= 0 {
+			work = u.hooks[at]
+		}
+		if work == nil || !step.Runs {
+			configs := hookConfigs()
+			if !step.Runs {
+				configs = slices.Concat(u.output.Configs, render.AppliedServerSide(step.Objects))
+			}
+			var err error
+			proof := receipt{Release: release{Release: u.release.Release}, Hook: hookRole{p, step.Runs, step.Stays}}
+			if work, err = u.deliverApart(ctx, names[i], work, step.Objects, configs, proof); err != nil {
+				return err
+			}
+		}
+		if fault := unfinished(work, u.release.event(p)); fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+// event is Helm's word for a phase.
+func (r release) event(p phase) string {
+	change := "upgrade"
+	if r.Number == 1 {
+		change = "install"
+	}
+	return map[phase]string{before: "pre-" + change, after: "post-" + change, removal: "pre-delete"}[p]
+}
+
+// unfinished is nil for a hook work that has succeeded.
+func unfinished(work *workv1.ManifestWork, event string) *kube.Fault {
+	const failure = "HookFailed"
+	applied := kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
+	switch {
+	case applied == nil:
+		return kube.Waitf("waits for the cluster's agent to start its %s hooks in work %s", event, work.Name)
+	case applied.Status != metav1.ConditionTrue:
+		return kube.Faultf(failure, "a %s hook is not applied: %s", event, applied.Message)
+	case !receiptOf(work).Hook.Runs:
+		return nil
 	}
 	var pending []string
 	for _, m := range work.Status.ResourceStatus.Manifests {
-		if !slices.ContainsFunc(m.StatusFeedbacks.Values, func(v workv1.FeedbackValue) bool {
-			return v.Value.String != nil && (v.Name == "JobComplete" && *v.Value.String == "True" || v.Name == "PodPhase" && *v.Value.String == "Succeeded")
-		}) {
-			pending = append(pending, kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)+" has not succeeded")
+		name := kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
+		switch _, texts := manifest.Feedback(m.StatusFeedbacks.Values); {
+		case texts["JobComplete"] == "True" || texts["PodPhase"] == "Succeeded":
+		case texts[valueFailed] != "" || texts["PodPhase"] == "Failed":
+			return kube.Faultf(failure, `its %s hook %s has failed (%s): correct the config, or run it again with "kubectl delete manifestwork -n %s %s"`,
+				event, name, cmp.Or(texts[valueFailed], "a container failed"), work.Namespace, work.Name)
+		default:
+			pending = append(pending, name+" has not succeeded")
 		}
 	}
-	return pending
+	if len(pending) > 0 {
+		return kube.Waitf("waits for its %s hooks: %s", event, kube.FirstFew(pending, "; "))
+	}
+	return nil
 }

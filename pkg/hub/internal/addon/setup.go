@@ -14,22 +14,29 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
+	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
 
 const byAddOn = "addOn"
 
 // Parts are what the add-on controller works with.
 type Parts struct {
-	Store        *revision.Store
+	Store        *snapshot.Store
 	Verdicts     *addonfleet.Verdicts
 	Access       *addonaccess.Service
+	Sandbox      *helm.Sandbox
 	MaxWorkBytes int
+	// RequireSealing keeps Secrets from agents that cannot open sealed ones.
+	RequireSealing bool
 }
 
 // SetUp adds the controllers for add-ons and for their labels on clusters.
@@ -41,13 +48,15 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 	); err != nil {
 		return err
 	}
-	r := reconciler{Parts: parts, hub: hub, key: key}
+	r := reconciler{Parts: parts, hub: hub, key: key, charts: charts.NewService(hub, parts.Sandbox), references: reference.NewWatcher(hub)}
 	addOns := func(ctx context.Context, selector client.ListOption) []ctrl.Request {
 		return hub.Requests(ctx, &addonv1beta1.ManagedClusterAddOnList{}, selector)
 	}
 	if err := hub.Controller("addon").
 		For(&addonv1beta1.ManagedClusterAddOn{}).
 		WatchesRawSource(parts.Verdicts.Source()).
+		WatchesRawSource(r.charts.Source()).
+		WatchesRawSource(r.references.Source()).
 		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {
 			return control.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
 		})).
@@ -64,7 +73,8 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
 			return addOns(ctx, client.InNamespace(cluster.GetName()))
 		}), control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
-			return ocm.Lost(before) != ocm.Lost(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations)
+			return ocm.Lost(before) != ocm.Lost(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
+				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable
 		})).
 		Complete(control.Quietly(r.reconcile)); err != nil {
 		return err

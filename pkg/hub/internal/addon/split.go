@@ -15,6 +15,8 @@ import (
 type piece struct {
 	object *unstructured.Unstructured
 	raw    []byte
+	// meaning is what raw says. Sealing the same data twice gives different bytes.
+	meaning []byte
 }
 
 // split assigns pieces to numbered works of at most limit bytes, keeping their order within each.
@@ -75,4 +77,11 @@ func writeOrder(works map[int][]piece, current map[manifest.ID]int) []int {
 
 func comfortable(limit int) int {
 	return limit / 5 * 4
+}
+
+func sizeOf(pieces []piece) (size int) {
+	for _, p := range pieces {
+		size += len(p.raw)
+	}
+	return size
 }

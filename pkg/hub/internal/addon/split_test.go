@@ -26,7 +26,7 @@ func TestSplitFitsAndIsStable(t *testing.T) {
 				if size > 0 {
 					object := &unstructured.Unstructured{}
 					object.SetName(fmt.Sprint(i))
-					pieces = append(pieces, piece{object, make([]byte, size)})
+					pieces = append(pieces, piece{object: object, raw: make([]byte, size)})
 					if work, placed := current[manifest.IDOf(object)]; placed {
 						ifUnmoved[work] += size
 					}

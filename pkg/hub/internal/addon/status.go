@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -13,13 +14,12 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 const reasonNotConfigured = "ConfigurationsNotConfigured"
 
 func renderFault(cause error) error {
-	return &control.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, Message: "cannot render the add-on: " + cause.Error()}
+	return &kube.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, Message: "cannot render the add-on: " + cause.Error()}
 }
 
 func configuredCondition(verdict addonfleet.Verdict) metav1.Condition {
@@ -29,29 +29,41 @@ func configuredCondition(verdict addonfleet.Verdict) metav1.Condition {
 	return kube.True(configured, "ConfigurationsConfigured", "it is at the revision that its configs give")
 }
 
-// result is what one pass found out about a template add-on.
+// result is what one pass found out about an add-on that the hub renders.
 type result struct {
 	verdict addonfleet.Verdict
-	// admitted is false until the cluster has a revision.
-	admitted bool
+	// admitted is false until the cluster has a revision, and chart true if that has a chart.
+	admitted, chart bool
 	// deliveryFault keeps that revision from being delivered, and accessFault from reaching the hub.
-	deliveryFault, accessFault *control.Fault
+	deliveryFault, accessFault *kube.Fault
 	works                      []*workv1.ManifestWork
 	// clusterHeard is false while the works' status may be outdated.
 	clusterHeard bool
+	// earlier are the stored conditions, if they speak of that revision.
+	earlier []metav1.Condition
 }
 
 // conditions also reports whether the admitted revision runs.
 func (r result) conditions() (conditions []metav1.Condition, complete bool) {
-	a := assess(r.works)
+	a, delivered := assess(r.works), deliveredRelease(r.works)
 	conditions = []metav1.Condition{configuredCondition(r.verdict)}
-	if r.clusterHeard {
+	if len(r.works) > 0 {
+		conditions = append(conditions, r.remarks(receiptOf(r.works[0]))...)
+	}
+	if r.deliveryFault == nil && r.verdict.Fault.Reason == "" && a.onlyResyncs() && meta.IsStatusConditionFalse(r.earlier, progressing) {
+		return conditions, false
+	}
+	switch {
+	case !r.clusterHeard:
+	case delivered.installing():
+		conditions = append(conditions, kube.False(available, addonv1beta1.AddonAvailableReasonProbeUnavailable, "its installation has not finished"))
+	default:
 		conditions = append(conditions, a.availability(len(r.works))...)
 	}
 	if r.deliveryFault != nil {
-		conditions = append(conditions, kube.False(manifestApplied, r.deliveryFault.Reason, r.deliveryFault.Message))
+		conditions = append(conditions, kube.False(manifestApplied, cmp.Or(r.deliveryFault.Reason, "Waiting"), r.deliveryFault.Message))
 	} else if len(r.works) > 0 {
-		conditions = slices.Concat(conditions, a.applied(), []metav1.Condition{variablesCondition(receiptOf(r.works[0]).Undefined)})
+		conditions = append(conditions, a.applied()...)
 	}
 	const registration = addonv1beta1.ManagedClusterAddOnRegistrationApplied
 	if r.accessFault != nil {
@@ -62,6 +74,10 @@ func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 
 	// A broken config is a fault of the next revision, so it does not fail the one that runs.
 	progress, own := a.progress(), cmp.Or(r.deliveryFault, a.fault(), r.accessFault)
+	if r.deliveryFault.Waits() {
+		// A fault in the works may be the very one that the awaited change mends.
+		progress, own = kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, r.deliveryFault.Message), r.accessFault
+	}
 	if own != nil {
 		progress = kube.False(progressing, addonv1beta1.ProgressingReasonFailed, own.Message)
 	} else if !r.admitted {
@@ -73,7 +89,28 @@ func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 	} else if own != nil {
 		health = kube.True(degraded, own.Reason, own.Message)
 	}
-	return append(conditions, progress, health), r.admitted && own == nil && a.complete()
+	return append(conditions, progress, health), r.admitted && own == nil && r.deliveryFault == nil && a.complete()
+}
+
+// remarks are the conditions about the render that was delivered.
+func (r result) remarks(proof receipt) []metav1.Condition {
+	conditions := append(sealedCondition(proof), variablesCondition(proof.Undefined))
+	switch {
+	case len(proof.Unsupported) > 0:
+		return append(conditions, kube.False(fleet.ConditionChartSupported, "UnsupportedFeatures", strings.Join(proof.Unsupported, "; ")))
+	case r.chart:
+		return append(conditions, kube.True(fleet.ConditionChartSupported, "AllSupported", "the chart uses nothing that cannot work in pull mode"))
+	}
+	return conditions
+}
+
+// dropOutdated removes the stored remarks that are no longer made.
+func dropOutdated(stored *[]metav1.Condition, current []metav1.Condition) {
+	for _, kind := range []string{fleet.ConditionSecretsSealed, fleet.ConditionChartSupported} {
+		if meta.FindStatusCondition(current, kind) == nil {
+			meta.RemoveStatusCondition(stored, kind)
+		}
+	}
 }
 
 func variablesCondition(undefined []string) metav1.Condition {
@@ -85,7 +122,8 @@ func variablesCondition(undefined []string) metav1.Condition {
 }
 
 func alarming(c metav1.Condition) bool {
-	return c.Type == degraded && c.Status == metav1.ConditionTrue || c.Type == fleet.ConditionVariablesResolved && c.Status == metav1.ConditionFalse
+	remarks := []string{fleet.ConditionVariablesResolved, fleet.ConditionSecretsSealed}
+	return c.Type == degraded && c.Status == metav1.ConditionTrue || slices.Contains(remarks, c.Type) && c.Status == metav1.ConditionFalse
 }
 
 func markApplied(references []addonv1beta1.ConfigReference) {

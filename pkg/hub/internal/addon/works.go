@@ -8,21 +8,18 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/manifest"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/render"
+	"github.com/espalier-fleet/espalier/internal/seal"
 )
-
-const annotationReceipt = fleet.GroupName + "/rendered"
 
 // receipt is what a work says about the render that made it. With it, unchanged
 // input is never rendered again, also after a restart. This is a stored format.
@@ -33,30 +30,28 @@ type receipt struct {
 	Spec       string `json:"spec"`
 	Generation int64  `json:"generation"`
 	// Works is how many works the render made.
-	Works     int      `json:"works"`
-	Namespace string   `json:"namespace"`
-	Undefined []string `json:"undefined,omitempty"`
-	Hooks     bool     `json:"hooks,omitempty"`
+	Works     int    `json:"works"`
+	Namespace string `json:"namespace"`
+	render.Remarks
+	// Hooks means that there are hooks to run before removal.
+	Hooks bool `json:"hooks,omitempty"`
+	// SealedFor is the ID of the key for the render's Secrets, if it has any.
+	SealedFor string  `json:"sealedFor,omitempty"`
+	Release   release `json:"release,omitzero"`
+	// Hook is zero except on a hook work.
+	Hook hookRole `json:"hook,omitzero"`
 }
 
 // receiptOf is zero for a work that has none.
 func receiptOf(work *workv1.ManifestWork) receipt {
 	var r receipt
-	_ = json.Unmarshal([]byte(work.Annotations[annotationReceipt]), &r)
+	_ = json.Unmarshal([]byte(work.Annotations[layout.AnnotationReceipt]), &r)
 	return r
 }
 
 func (r receipt) attach(work *workv1.ManifestWork) {
 	encoded, _ := json.Marshal(r) // It holds only strings and numbers.
-	metav1.SetMetaDataAnnotation(&work.ObjectMeta, annotationReceipt, string(encoded))
-}
-
-// upToDate reports whether works are all of one render of that input, and untouched since.
-func upToDate(works []*workv1.ManifestWork, addOn *addonv1beta1.ManagedClusterAddOn, input string) bool {
-	return len(works) > 0 && !slices.ContainsFunc(works, func(work *workv1.ManifestWork) bool {
-		r := receiptOf(work)
-		return r.Input != input || r.Works != len(works) || r.Generation != work.Generation || work.DeletionTimestamp != nil || !metav1.IsControlledBy(work, addOn)
-	})
+	metav1.SetMetaDataAnnotation(&work.ObjectMeta, layout.AnnotationReceipt, string(encoded))
 }
 
 func deployWorkName(addOn string, number int) string {
@@ -74,20 +69,19 @@ func deployWorkNumber(addOn, work string) (int, bool) {
 func orphanContainers(objects []*unstructured.Unstructured) {
 	namespaces, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
 	for _, object := range objects {
-		if _, orphan := object.GetAnnotations()[addonv1beta1.DeletionOrphanAnnotationKey]; orphan {
+		if manifest.IsOrphan(object) {
 			namespaces[object.GetNamespace()], kinds[manifest.IDOf(object).GroupKind] = true, true
 		}
 	}
 	for _, object := range objects {
-		group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
-		kind, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
-		if object.GetKind() == "Namespace" && namespaces[object.GetName()] || object.GetKind() == "CustomResourceDefinition" && kinds[schema.GroupKind{Group: group, Kind: kind}] {
-			object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{addonv1beta1.DeletionOrphanAnnotationKey: ""}))
+		if object.GetKind() == "Namespace" && namespaces[object.GetName()] || object.GetKind() == "CustomResourceDefinition" && kinds[manifest.KindDefinedBy(object)] {
+			manifest.Orphan(object)
 		}
 	}
 }
 
-func encode(objects []*unstructured.Unstructured) ([]piece, error) {
+// encode checks rendered objects, and seals the Secrets among them if the recipient has a key.
+func encode(objects []*unstructured.Unstructured, to recipient, hide []string) ([]piece, error) {
 	pieces := make([]piece, len(objects))
 	seen := map[manifest.ID]bool{}
 	for i, object := range objects {
@@ -96,13 +90,20 @@ func encode(objects []*unstructured.Unstructured) ([]piece, error) {
 		if err == nil {
 			_, err = manifest.Decode(raw)
 		}
+		p := piece{object: object, raw: raw, meaning: raw}
+		if err == nil && to.key != nil && seal.HasData(object) {
+			p.meaning = fmt.Append(raw, to.key.ID(), hide)
+			if p.object, err = seal.Seal(object, to.cluster, *to.key, hide); err == nil {
+				p.raw, err = json.Marshal(p.object.Object)
+			}
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s, as rendered: %w", id, err)
 		}
 		if seen[id] {
 			return nil, fmt.Errorf("two manifests render to %s: rename or remove one", id)
 		}
-		seen[id], pieces[i] = true, piece{object, raw}
+		seen[id], pieces[i] = true, p
 	}
 	return pieces, nil
 }
@@ -113,8 +114,7 @@ func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.Mani
 	var orphans []workv1.OrphaningRule
 	for _, p := range pieces {
 		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: p.raw}})
-		resource, _ := meta.UnsafeGuessKindToResource(p.object.GroupVersionKind())
-		id := workv1.ResourceIdentifier{Group: resource.Group, Resource: resource.Resource, Namespace: p.object.GetNamespace(), Name: p.object.GetName()}
+		id := manifest.GuessResource(p.object)
 		if probes := probeRules(manifest.IDOf(p.object).GroupKind); probes != nil {
 			id.Namespace = cmp.Or(id.Namespace, metav1.NamespaceDefault)
 			spec.ManifestConfigs = append(spec.ManifestConfigs, workv1.ManifestConfigOption{
@@ -123,7 +123,7 @@ func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.Mani
 				FeedbackScrapeType: workv1.FeedbackWatchType,
 			})
 		}
-		if _, orphan := p.object.GetAnnotations()[addonv1beta1.DeletionOrphanAnnotationKey]; orphan {
+		if manifest.IsOrphan(p.object) {
 			orphans = append(orphans, workv1.OrphaningRule(id))
 		}
 	}

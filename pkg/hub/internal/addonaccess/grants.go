@@ -23,7 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
 
 const (
@@ -37,7 +37,7 @@ const (
 // Service grants add-ons their rights, and answers their certificate requests.
 type Service struct {
 	hub   *control.Hub
-	store *revision.Store
+	store *snapshot.Store
 	// sound remembers roles and CAs that were found, so that a fleet costs one read.
 	sound *cache.Expiring
 }
@@ -80,7 +80,7 @@ func bindings(addOn *addonv1beta1.ManagedClusterAddOn, permissions []Permission)
 // Outcome is how an add-on's access stands.
 type Outcome struct {
 	// Fault is why a template does not have all that it asks for.
-	Fault *control.Fault
+	Fault *kube.Fault
 	// Tokens is nil unless the cluster's agent uses the token driver.
 	Tokens *metav1.Condition
 }
@@ -94,7 +94,7 @@ func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedCluster
 	var want []*rbacv1.RoleBinding
 	if template != nil {
 		permissions, incomplete := Permissions(template)
-		if o.Fault, err = control.AsFault(s.check(ctx, template, permissions)); err != nil {
+		if o.Fault, err = kube.AsFault(s.check(ctx, template, permissions)); err != nil {
 			return o, err
 		}
 		o.Fault, want = cmp.Or(incomplete, o.Fault), bindings(addOn, permissions)

@@ -19,7 +19,6 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 func defaultSubject(addOn *addonv1beta1.ManagedClusterAddOn) addonv1beta1.BaseSubject {
@@ -75,7 +74,7 @@ type Permission struct {
 }
 
 // Permissions also returns a fault for an entry that lacks its settings.
-func Permissions(template *addonv1beta1.AddOnTemplateSpec) (permissions []Permission, fault *control.Fault) {
+func Permissions(template *addonv1beta1.AddOnTemplateSpec) (permissions []Permission, fault *kube.Fault) {
 	for _, spec := range template.Registration {
 		if spec.Type != addonv1beta1.RegistrationTypeKubeClient || spec.KubeClient == nil {
 			continue
@@ -96,7 +95,7 @@ func Permissions(template *addonv1beta1.AddOnTemplateSpec) (permissions []Permis
 	return permissions, fault
 }
 
-// Rules reads the role, and returns a *control.Fault if it does not exist.
+// Rules reads the role, and returns a *kube.Fault if it does not exist.
 func (p Permission) Rules(ctx context.Context, from client.Reader) ([]rbacv1.PolicyRule, error) {
 	var role rbacv1.Role
 	var clusterRole rbacv1.ClusterRole
@@ -116,6 +115,6 @@ func CAOf(signer *addonv1beta1.CustomSignerRegistrationConfig) client.ObjectKey 
 	return client.ObjectKey{Namespace: cmp.Or(signer.SigningCA.Namespace, ocm.HubNamespace), Name: signer.SigningCA.Name}
 }
 
-func failed(format string, args ...any) *control.Fault {
-	return &control.Fault{Reason: addonv1beta1.RegistrationAppliedSetPermissionFailed, Message: fmt.Sprintf(format, args...)}
+func failed(format string, args ...any) *kube.Fault {
+	return &kube.Fault{Reason: addonv1beta1.RegistrationAppliedSetPermissionFailed, Message: fmt.Sprintf(format, args...)}
 }

@@ -18,14 +18,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/join"
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
 
 // SetUp adds the controller for template add-ons' certificate requests.
-func SetUp(ctx context.Context, hub *control.Hub, store *revision.Store) (*Service, error) {
+func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store) (*Service, error) {
 	s := &Service{hub: hub, store: store, sound: cache.NewExpiring()}
 	if err := control.Index(ctx, hub, &rbacv1.RoleBinding{}, byAddOn, func(b *rbacv1.RoleBinding) []string { return []string{AddOnOf(b).String()} }); err != nil {
 		return nil, err
@@ -59,7 +61,7 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 	}
 
 	// Signing checks again, for someone else may have approved the request.
-	parsed, signer, refusal := checkRequest(csr, cluster, addOn, content.Template)
+	parsed, signer, refusal := checkRequest(csr, cluster, addOn, content.Access())
 	switch {
 	case refusal != nil && state == join.Pending:
 		return ctrl.Result{}, control.Deny(ctx, s.hub, csr, refusal)
@@ -69,7 +71,7 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 		return ctrl.Result{}, control.Approve(ctx, s.hub, csr)
 	}
 	ca, err := s.loadCA(ctx, CAOf(signer))
-	if errors.As(err, new(*control.Fault)) {
+	if errors.As(err, new(*kube.Fault)) {
 		return later, nil // The add-on's conditions say so.
 	} else if err != nil {
 		return ctrl.Result{}, err

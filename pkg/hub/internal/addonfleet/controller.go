@@ -19,15 +19,16 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
 
 type reconciler struct {
 	hub        *control.Hub
-	store      *revision.Store
+	store      *snapshot.Store
 	placements *placement.Service
 	verdicts   *Verdicts
 	absences   placement.Absences
@@ -55,7 +56,7 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 	h := historyOf(definition)
-	if revision.SelfManaged(definition) && !revision.IsTemplateAddOn(definition) {
+	if revision.SelfManaged(definition) && !revision.Rendered(definition) {
 		return ctrl.Result{}, r.report(ctx, definition, nil, h)
 	}
 

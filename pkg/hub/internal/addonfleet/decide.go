@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 

@@ -16,7 +16,7 @@ import (
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/revision"
 )
 
 func version(hash string) *revision.Revision {

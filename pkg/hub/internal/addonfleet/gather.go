@@ -12,11 +12,10 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
 )
 
 func placementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.PlacementStrategy {
@@ -35,7 +34,7 @@ func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.Cluste
 		if s.view, err = r.placements.Read(ctx, strategy.Namespace, strategy.Name); err != nil {
 			return nil, nil, err
 		}
-		var plain member
+		plain := member{cluster: &clusterv1.ManagedCluster{}}
 		if err := r.resolve(ctx, definition, s, &plain); err != nil {
 			return nil, nil, err
 		}
@@ -107,23 +106,27 @@ func placementName(s *scope) string {
 
 // resolve sets the revision that a member's configs give.
 func (r *reconciler) resolve(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, s *scope, m *member) (err error) {
-	desired := &revision.Revision{Stored: revision.IsTemplateAddOn(definition), From: placementName(s)}
-	for _, reference := range revision.Effective(definition.Spec.DefaultConfigs, s.strategy.Configs, m.own) {
-		c := revision.Config{AddOnConfig: reference}
-		if desired.Stored {
-			if c.SpecHash, err = r.store.Hash(ctx, reference); err != nil {
-				m.fault, err = control.AsFault(err)
-				return err
+	desired := &revision.Revision{Stored: revision.Rendered(definition, m.own...), From: placementName(s)}
+	effective := revision.Effective(definition.Spec.DefaultConfigs, s.strategy.Configs, m.own)
+	if !desired.Stored {
+		for _, reference := range effective {
+			c := revision.Config{AddOnConfig: reference}
+			if !slices.Contains(m.own, reference) {
+				c.SpecHash = managersHash(definition, reference)
+				m.unhashed = m.unhashed || c.SpecHash == ""
 			}
-		} else if !slices.Contains(m.own, reference) {
-			c.SpecHash = managersHash(definition, reference)
-			m.unhashed = m.unhashed || c.SpecHash == ""
+			desired.Configs = append(desired.Configs, c)
 		}
-		desired.Configs = append(desired.Configs, c)
-	}
-	if desired.Stored && !slices.ContainsFunc(desired.Configs, func(c revision.Config) bool { return c.ConfigGroupResource == ocm.Templates() }) {
-		m.fault = revision.NoTemplate()
+		m.desired = desired
 		return nil
+	}
+	addOn := client.ObjectKey{Namespace: m.cluster.Name, Name: definition.Name}
+	if desired.Configs, err = revision.Resolve(addOn, effective, func(c addonv1beta1.AddOnConfig) (string, error) { return r.store.Hash(ctx, c) }); err != nil {
+		m.fault, err = kube.AsFault(err)
+		return err
+	}
+	if last := desired.Configs[len(desired.Configs)-1]; last.Overlay {
+		m.own = append(m.own, last.AddOnConfig)
 	}
 	m.desired = desired
 	return nil

@@ -8,8 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
 )
 
 // history is what an add-on remembers of revisions, by their ID, for as long as its configs give them.

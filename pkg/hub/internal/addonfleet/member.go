@@ -10,9 +10,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
@@ -42,12 +41,12 @@ type member struct {
 	selected, held bool
 	doubt          string
 
-	// own are the configs in its spec; unhashed means that one of the others awaits its external manager's hash.
+	// own are the configs in its spec, and its overlay; unhashed means that one of the others awaits its external manager's hash.
 	own      []addonv1beta1.AddOnConfig
 	unhashed bool
 	// desired is what its configs give now, or nil with fault.
 	desired            *revision.Revision
-	fault              *control.Fault
+	fault              *kube.Fault
 	admitted, lastGood *revision.Revision
 
 	// These are set by decide: the revision to admit it to, if any, and why it is not at the desired one.

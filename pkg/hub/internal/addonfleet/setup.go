@@ -16,9 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
+	"github.com/espalier-fleet/espalier/internal/revision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 )
 
 // SetUp adds the controller, and returns where it publishes its verdicts.
-func SetUp(ctx context.Context, hub *control.Hub, store *revision.Store, placements *placement.Service) (*Verdicts, error) {
+func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) (*Verdicts, error) {
 	if err := errors.Join(
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byName, func(a *addonv1beta1.ManagedClusterAddOn) []string { return []string{a.Name} }),
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byConfig, func(a *addonv1beta1.ManagedClusterAddOn) []string { return keys(a.Spec.Configs) }),
@@ -72,8 +73,8 @@ func SetUp(ctx context.Context, hub *control.Hub, store *revision.Store, placeme
 			for i := range requests {
 				requests[i].Namespace = ""
 			}
-			return requests
-		}), specChanged)
+			return append(requests, control.Request("", config.GetName())...) // It may be an overlay.
+		}))
 	}
 	return r.verdicts, b.Complete(control.Quietly(r.reconcile))
 }

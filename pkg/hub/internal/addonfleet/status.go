@@ -9,7 +9,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/revision"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *history) addonv1beta1.ClusterManagementAddOnStatus {
 	desired := func(c addonv1beta1.AddOnConfig) *addonv1beta1.ConfigSpecHash {
 		hash := managersHash(definition, c)
-		if revision.IsTemplateAddOn(definition) {
+		if revision.Rendered(definition) {
 			hash, _ = r.store.Hash(ctx, c) // Empty for a missing config, which each cluster reports.
 		}
 		return &addonv1beta1.ConfigSpecHash{ConfigReferent: c.ConfigReferent, SpecHash: hash}
@@ -74,7 +74,10 @@ func (s *scope) condition(h *history) metav1.Condition {
 	rolledBack, pending := false, false
 	problem := cmp.Or(s.view.Problem, s.trouble)
 	for _, m := range s.members {
-		if m.fault != nil {
+		if m.fault.Waits() {
+			pending = true
+			continue
+		} else if m.fault != nil {
 			problem = cmp.Or(problem, m.fault.Message)
 			continue
 		}

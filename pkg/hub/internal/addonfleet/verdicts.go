@@ -14,13 +14,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 // Verdict is why a cluster is not at the revision that its configs give. Both texts are empty if it is.
 type Verdict struct {
 	// Fault is a config that cannot be used.
-	Fault control.Fault
+	Fault kube.Fault
 	// Waiting is why the rollout holds the cluster back.
 	Waiting string
 	// Claimed means that a Placement selects the cluster, though a person made its add-on.

@@ -14,9 +14,9 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 // maxRoleChecks bounds the reviews for an author who may not bind a role outright.
@@ -48,7 +48,7 @@ func (h handler) checkTemplate(ctx context.Context, c change[addonv1beta1.AddOnT
 			return nil, err
 		}
 		rules, err := p.Rules(ctx, h.live)
-		missing, err := control.AsFault(err)
+		missing, err := kube.AsFault(err)
 		if err != nil {
 			return nil, err
 		}
@@ -86,17 +86,25 @@ func rightsIn(rules []rbacv1.PolicyRule, namespace, purpose string) []right {
 	return rights
 }
 
-// keepHubsAnnotations undoes others' changes to what only the hub writes, so that replacing an add-on still works.
-func (h handler) keepHubsAnnotations(ctx context.Context, request admission.Request) admission.Response {
+// addOnHead is what both versions of a ManagedClusterAddOn have in common.
+type addOnHead struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Configs []addonv1beta1.AddOnConfig `json:"configs"`
+	} `json:"spec"`
+}
+
+// admitAddOn undoes others' changes to what only the hub writes, so that replacing an add-on still works.
+func (h handler) admitAddOn(ctx context.Context, request admission.Request) admission.Response {
 	annotations := map[string]string{}
-	response := review(ctx, h, request, func(c change[metav1.PartialObjectMetadata]) ([]right, error) {
+	response := review(ctx, h, request, func(c change[addOnHead]) ([]right, error) {
 		maps.Copy(annotations, c.after.Annotations)
 		for _, key := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld} {
 			if delete(annotations, key); c.before != nil && c.before.Annotations[key] != "" {
 				annotations[key] = c.before.Annotations[key]
 			}
 		}
-		return nil, nil
+		return rightsToUse(c, func(addOn *addOnHead) []addonv1beta1.AddOnConfig { return addOn.Spec.Configs }), nil
 	})
 	if !response.Allowed {
 		return response

@@ -161,11 +161,12 @@ func clusterRights(c clusterChange, before *clusterv1.ManagedCluster) []right {
 	var rights []right
 	changed := func(key string) bool { return before.Annotations[key] != c.after.Annotations[key] }
 	undenied := changed(fleet.AnnotationDenied) && c.after.Annotations[fleet.AnnotationDenied] == ""
+	accept := authorizationv1.ResourceAttributes{Group: ocm.RegisterGroup, Resource: "managedclusters", Subresource: "accept", Verb: "update", Name: c.after.Name}
 	if accepts(c) || changed(fleet.AnnotationAgent) || changed(fleet.AnnotationAdmittedRequest) || undenied {
-		rights = append(rights, right{
-			authorizationv1.ResourceAttributes{Group: ocm.RegisterGroup, Resource: "managedclusters", Subresource: "accept", Verb: "update", Name: c.after.Name},
-			"accept a cluster or choose its agent",
-		})
+		rights = append(rights, right{accept, "accept a cluster or choose its agent"})
+	}
+	if changed(fleet.AnnotationSealingKey) || changed(fleet.AnnotationRekey) {
+		rights = append(rights, right{accept, "change the key that a cluster's Secrets are sealed for"})
 	}
 	if changed(fleet.AnnotationForceDetach) {
 		rights = append(rights, right{

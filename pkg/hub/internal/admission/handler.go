@@ -69,8 +69,14 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 		})
 	case "AddOnTemplate":
 		return review(ctx, h, request, func(c change[addonv1beta1.AddOnTemplate]) ([]right, error) { return h.checkTemplate(ctx, c) })
+	case "AddOnPackage":
+		return review(ctx, h, request, checkPackage)
+	case "ClusterManagementAddOn":
+		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) {
+			return rightsToUse(c, definitionConfigs), nil
+		})
 	case "ManagedClusterAddOn":
-		return h.keepHubsAnnotations(ctx, request)
+		return h.admitAddOn(ctx, request)
 	}
 	return admission.Errored(http.StatusBadRequest, fmt.Errorf(`this hub has no rules for %s: run "espalier init" of the hub's version`, request.Kind.Kind))
 }

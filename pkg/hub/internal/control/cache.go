@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
@@ -36,6 +37,7 @@ func cacheOptions() cache.Options {
 			&rbacv1.RoleBinding{}:                       ofClusters,
 			&corev1.ServiceAccount{}:                    {Namespaces: map[string]cache.Config{ocm.TokenNamespace: {}}},
 			&appsv1.ControllerRevision{}:                {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}},
+			&corev1.ConfigMap{}:                         {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}, Label: hasLabel(chartstore.Label), Transform: dropArchive},
 			&workv1.ManifestWork{}:                      {Transform: dropManifests},
 		},
 		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
@@ -57,6 +59,14 @@ func dropManifests(item any) (any, error) {
 		work.ManagedFields = nil
 		work.Spec = workv1.ManifestWorkSpec{DeleteOption: work.Spec.DeleteOption}
 		delete(work.Annotations, corev1.LastAppliedConfigAnnotation)
+	}
+	return item, nil
+}
+
+// dropArchive keeps charts out of memory between renders.
+func dropArchive(item any) (any, error) {
+	if part, ok := item.(*corev1.ConfigMap); ok {
+		part.ManagedFields, part.BinaryData = nil, nil
 	}
 	return item, nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
@@ -31,8 +32,10 @@ type Hub struct {
 	// Cache reads without waiting, for event handlers and fleet-wide lists.
 	Cache client.Reader
 	// Live goes to the server.
-	Live  client.Client
-	Clock clock.PassiveClock
+	Live client.Client
+	// Dynamic watches what the caches do not hold.
+	Dynamic dynamic.Interface
+	Clock   clock.PassiveClock
 
 	manager ctrl.Manager
 }
@@ -53,7 +56,11 @@ func NewHub(restConfig *rest.Config, live client.Client) (*Hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`read the hub's API (has "espalier init" run?): %w`, err)
 	}
-	return &Hub{Client: manager.GetClient(), Cache: manager.GetCache(), Live: live, Clock: clock.RealClock{}, manager: manager}, nil
+	untyped, err := dynamic.NewForConfigAndClient(restConfig, manager.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	return &Hub{Dynamic: untyped, Client: manager.GetClient(), Cache: manager.GetCache(), Live: live, Clock: clock.RealClock{}, manager: manager}, nil
 }
 
 // Start runs the controllers until ctx ends.
@@ -78,6 +85,9 @@ func (h *Hub) Controller(name string) *builder.Builder {
 		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 10*time.Second),
 	})
 }
+
+// ErrOvertaken means that something changed during a pass, which is simply run again.
+var ErrOvertaken = errors.New("overtaken by a change")
 
 // Quietly retries a lost race without logging it as a fault.
 func Quietly(step reconcile.Func) reconcile.Func {

@@ -12,7 +12,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -23,6 +22,8 @@ type Config struct {
 	addonv1beta1.AddOnConfig
 	// SpecHash is empty where an external manager has yet to give it, or writes it itself.
 	SpecHash string `json:"specHash,omitempty"`
+	// Overlay means that it is laid over the config of its type before it.
+	Overlay bool `json:"overlay,omitempty"`
 }
 
 // Key is how OCM names a config in a work's annotation.
@@ -132,15 +133,4 @@ func Effective(levels ...[]addonv1beta1.AddOnConfig) []addonv1beta1.AddOnConfig 
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource))
 	})
 	return result
-}
-
-// IsTemplateAddOn reports whether the hub renders the add-on, or else an external manager.
-func IsTemplateAddOn(definition *addonv1beta1.ClusterManagementAddOn) bool {
-	return slices.ContainsFunc(definition.Spec.DefaultConfigs, func(c addonv1beta1.AddOnConfig) bool { return c.ConfigGroupResource == ocm.Templates() })
-}
-
-// SelfManaged reports whether the add-on's own manager installs and configures it, in place of the hub.
-func SelfManaged(definition *addonv1beta1.ClusterManagementAddOn) bool {
-	lifecycle, set := definition.Annotations[addonv1alpha1.AddonLifecycleAnnotationKey]
-	return set && lifecycle != addonv1alpha1.AddonLifecycleAddonManagerAnnotationValue
 }

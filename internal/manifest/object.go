@@ -1,0 +1,34 @@
+package manifest
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+)
+
+// GuessResource names an object as a work's settings do. Only its cluster knows for sure what its resource is called.
+func GuessResource(object *unstructured.Unstructured) workv1.ResourceIdentifier {
+	resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+	return workv1.ResourceIdentifier{Group: resource.Group, Resource: resource.Resource, Namespace: object.GetNamespace(), Name: object.GetName()}
+}
+
+// KindDefinedBy reads a CRD.
+func KindDefinedBy(crd *unstructured.Unstructured) schema.GroupKind {
+	group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
+	kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
+	return schema.GroupKind{Group: group, Kind: kind}
+}
+
+// Orphan marks an object to stay when its work goes.
+func Orphan(object *unstructured.Unstructured) {
+	object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{addonv1beta1.DeletionOrphanAnnotationKey: ""}))
+}
+
+// IsOrphan reports whether an object has that mark.
+func IsOrphan(object *unstructured.Unstructured) bool {
+	_, orphan := object.GetAnnotations()[addonv1beta1.DeletionOrphanAnnotationKey]
+	return orphan
+}

@@ -1,0 +1,171 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/seal"
+	"github.com/espalier-fleet/espalier/internal/values"
+)
+
+const annotationResourcePolicy = "helm.sh/resource-policy"
+
+func renderChart(in Input, namespace string, merged packageValues, pods *podEditor) (Output, error) {
+	settings := in.Package.Helm
+	result, err := runHelm(in, merged, helm.Request{
+		Release: cmp.Or(settings.ReleaseName, in.AddOn), Namespace: namespace, KubeVersion: in.KubeVersion,
+		Revision: in.Release.Number, Stamp: in.Release.Stamp, APIVersions: settings.APIVersions,
+	})
+	if err != nil {
+		return Output{}, err
+	}
+	objects, err := decodeChart(result, namespace)
+	if err != nil {
+		return Output{}, err
+	}
+
+	out := Output{Generated: result.Generated}
+	var hooks []*unstructured.Unstructured
+	for _, object := range objects {
+		pods.edit(object.Unstructured)
+		kept := strings.EqualFold(strings.TrimSpace(object.GetAnnotations()[annotationResourcePolicy]), "keep")
+		if kept || isCRD(object.Unstructured) && (settings.DeleteCRDs == nil || !*settings.DeleteCRDs) {
+			manifest.Orphan(object.Unstructured)
+		}
+		if _, isHook := object.GetAnnotations()[annotationHook]; isHook && !object.foundation {
+			hooks = append(hooks, object.Unstructured)
+			continue
+		}
+		if out.Objects = append(out.Objects, object.Unstructured); object.foundation {
+			out.Foundations++
+		}
+	}
+	if len(out.Objects)+len(hooks) == 0 {
+		return Output{}, errors.New(`the chart gives no objects with these values, and what was delivered stays: correct them, or remove the add-on with "espalier addon disable"`)
+	}
+	trust := pods.proxyCAs()
+	out.Objects, out.Foundations = slices.Insert(out.Objects, 0, trust...), out.Foundations+len(trust)
+	out.Unsupported = slices.Concat(result.Unsupported, out.arrangeHooks(hooks, in.Release.Number > 1))
+	slices.Sort(out.Unsupported)
+	out.Configs = AppliedServerSide(out.Objects)
+	return out, nil
+}
+
+// runHelm words a failure without any value from a Secret, however the chart has changed it:
+// it renders again with stand-ins, and tells only what that render has to say.
+func runHelm(in Input, merged packageValues, request helm.Request) (helm.Result, error) {
+	with := func(tree values.Tree) (helm.Result, error) {
+		request.Values, _ = json.Marshal(tree) // Decoded JSON always encodes.
+		return in.Helm(request)
+	}
+	result, err := with(merged.real)
+	failure, ofChart := errors.AsType[*helm.Error](err)
+	if !ofChart || len(merged.secrets) == 0 || failure.Limit {
+		return result, err
+	}
+	_, err = with(merged.masked)
+	again, ofChart := errors.AsType[*helm.Error](err)
+	switch {
+	case err != nil && !ofChart:
+		return result, err
+	case ofChart && again.Where == failure.Where && (again.Where != "" || again.Detail == failure.Detail):
+		return result, again
+	}
+	return result, &WithheldError{Where: failure.Where, Redacted: seal.Redact(failure.Error(), merged.secrets)}
+}
+
+// WithheldError is a chart's failure whose message may give a Secret away.
+type WithheldError struct {
+	Where string
+	// Redacted is the message without the Secrets' values as they are. It is only for those who may read them.
+	Redacted string
+}
+
+func (e *WithheldError) Error() string {
+	return fmt.Sprintf(`%s fails, and its message may quote a value from a Secret: "espalier addon render" shows it`, cmp.Or(e.Where, "the chart"))
+}
+
+type chartObject struct {
+	*unstructured.Unstructured
+	// foundation means that it is from crds/.
+	foundation bool
+}
+
+// decodeChart gives each object its namespace. Of several copies of a CRD, as subcharts bring, a template's or else the first counts.
+func decodeChart(result helm.Result, namespace string) ([]chartObject, error) {
+	var objects []chartObject
+	var crds []*unstructured.Unstructured
+	for i, raw := range slices.Concat(result.CRDs, result.Manifests) {
+		object, err := manifest.Decode(raw)
+		if err != nil {
+			return nil, fmt.Errorf("object %d of the chart: %w", i, err)
+		}
+		dropEmptyCABundles(object)
+		foundation := i < len(result.CRDs)
+		if isCRD(object) {
+			crds = append(crds, object)
+		}
+		twin := slices.IndexFunc(objects, func(other chartObject) bool {
+			return other.foundation && manifest.IDOf(other.Unstructured) == manifest.IDOf(object)
+		})
+		if twin < 0 {
+			objects = append(objects, chartObject{object, foundation})
+		} else if !foundation {
+			objects[twin].Unstructured = object
+		}
+	}
+	global := clusterScoped(crds)
+	for _, object := range objects {
+		if global[manifest.IDOf(object.Unstructured).GroupKind] {
+			object.SetNamespace("")
+		} else if object.GetNamespace() == "" {
+			object.SetNamespace(namespace)
+		}
+	}
+	return objects, nil
+}
+
+// dropEmptyCABundles leaves those fields to whatever fills them in, with which the agent would otherwise fight.
+func dropEmptyCABundles(object *unstructured.Unstructured) {
+	var holders []any
+	switch object.GetKind() {
+	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
+		for _, webhook := range items(object.Object["webhooks"]) {
+			holders = append(holders, webhook["clientConfig"])
+		}
+	case "APIService":
+		holders = append(holders, object.Object["spec"])
+	case "CustomResourceDefinition":
+		config, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "conversion", "webhook", "clientConfig")
+		holders = append(holders, config)
+	}
+	for _, holder := range items(holders) {
+		// Cg== is a line break, from the time when the field was required.
+		if bundle := holder["caBundle"]; bundle == nil || bundle == "" || bundle == "Cg==" {
+			delete(holder, "caBundle")
+		}
+	}
+}
+
+// AppliedServerSide lets the fields that a chart does not set be other writers', as Helm does.
+func AppliedServerSide(objects []*unstructured.Unstructured) (configs []workv1.ManifestConfigOption) {
+	for _, object := range objects {
+		id := manifest.GuessResource(object)
+		id.Namespace, id.Name = "*", "*"
+		if !slices.ContainsFunc(configs, func(c workv1.ManifestConfigOption) bool { return c.ResourceIdentifier == id }) {
+			configs = append(configs, workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{
+				Type: workv1.UpdateStrategyTypeServerSideApply, ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
+			}})
+		}
+	}
+	return configs
+}

@@ -1,0 +1,136 @@
+package render
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/values"
+)
+
+// packageValues are a package's layers, merged.
+type packageValues struct {
+	real values.Tree
+	// masked has stand-ins for what came from Secrets, and secrets the texts among that.
+	masked  values.Tree
+	secrets []string
+}
+
+func mergeValues(layers []values.Layer, v variables) (packageValues, error) {
+	merged := packageValues{real: values.Tree{}, masked: values.Tree{}}
+	for i, layer := range layers {
+		tree, err := layer.Decode()
+		if err == nil && layer.Secret == "" {
+			err = v.substitute(tree)
+		}
+		if err != nil {
+			return merged, fmt.Errorf("valuesFrom[%d]: %w", i, err)
+		}
+		masked, _ := values.MapLeaves(tree, func(leaf any) any {
+			if layer.Secret == "" {
+				return leaf
+			}
+			switch leaf := leaf.(type) {
+			case string:
+				if leaf != "" {
+					merged.secrets = append(merged.secrets, leaf)
+					return "hidden"
+				}
+			case int64, float64:
+				merged.secrets = append(merged.secrets, fmt.Sprint(leaf))
+				return 1
+			}
+			return leaf
+		}).(values.Tree)
+		values.Merge(merged.real, tree)
+		values.Merge(merged.masked, masked)
+	}
+	slices.Sort(merged.secrets)
+	merged.secrets = slices.Compact(merged.secrets)
+	return merged, nil
+}
+
+func renderPackage(in Input) (out Output, err error) {
+	namespace := cmp.Or(in.Package.InstallNamespace, in.Config.AgentInstallNamespace, ocm.AddOnNamespace)
+	in.Config.AgentInstallNamespace = namespace
+	variables, err := newVariables(in)
+	if err != nil {
+		return out, err
+	}
+	merged, err := mergeValues(in.Values, variables)
+	if err != nil {
+		return out, err
+	}
+	pods, err := newPodEditor(in, namespace)
+	if err != nil {
+		return out, err
+	}
+	switch {
+	case in.Package.ChartSource() != nil:
+		out, err = renderChart(in, namespace, merged, pods)
+	case in.Package.CarvelApp != nil || in.Package.CarvelPackage != nil:
+		out, err = renderCarvel(in, namespace, merged, pods.mirrors)
+	default:
+		err = errors.New("its AddOnPackage has nothing to install: give it helm.chart, carvelApp or carvelPackage")
+	}
+	if err != nil {
+		return Output{}, err
+	}
+	out.ensureNamespace(namespace)
+	out.secrets = merged.secrets
+	out.Undefined, out.Exposed = variables.undefinedNames(), out.exposed()
+	return out, nil
+}
+
+// All returns every object once, hooks too.
+func (out *Output) All() []*unstructured.Unstructured {
+	all := slices.Clone(out.Objects)
+	for _, step := range slices.Concat(out.Before, out.After, out.Removal) {
+		for _, hook := range step.Objects {
+			if !slices.Contains(all, hook) {
+				all = append(all, hook)
+			}
+		}
+	}
+	return all
+}
+
+// ensureNamespace puts the install namespace first. Unless the source lists it, it is only made, and never changed or deleted.
+func (out *Output) ensureNamespace(name string) {
+	out.Namespace = name
+	out.Foundations++
+	if at := slices.IndexFunc(out.Objects, func(o *unstructured.Unstructured) bool { return isNamespace(o) && o.GetName() == name }); at >= 0 {
+		listed := out.Objects[at]
+		out.Objects = slices.Insert(slices.Delete(out.Objects, at, at+1), 0, listed)
+		return
+	}
+	namespace := newObject("v1", "Namespace", "", name, nil)
+	manifest.Orphan(namespace)
+	out.Objects = slices.Insert(out.Objects, 0, namespace)
+	out.Configs = slices.Insert(out.Configs, 0, workv1.ManifestConfigOption{
+		ResourceIdentifier: manifest.GuessResource(namespace),
+		UpdateStrategy:     &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly},
+	})
+}
+
+// NamespaceStep makes a package's install namespace, for hooks that run before its Objects are delivered.
+func (out *Output) NamespaceStep() Step {
+	namespace := out.Objects[0].DeepCopy()
+	manifest.Orphan(namespace)
+	return Step{Objects: []*unstructured.Unstructured{namespace}}
+}
+
+func newObject(apiVersion, kind, namespace, name string, fields map[string]any) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{Object: fields}
+	object.SetAPIVersion(apiVersion)
+	object.SetKind(kind)
+	object.SetNamespace(namespace)
+	object.SetName(name)
+	return object
+}

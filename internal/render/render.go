@@ -1,0 +1,106 @@
+// Package render turns an add-on's configs into the manifests for one cluster.
+// It reads nothing but its input, so the same input always gives the same output.
+package render
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/values"
+)
+
+// Input is all that an add-on's manifests depend on.
+type Input struct {
+	AddOn   string
+	Cluster string
+	revision.Content
+	// ClusterRegistries is the cluster's image-registries annotation.
+	ClusterRegistries string
+
+	// The rest is for packages.
+	Values      []values.Layer
+	KubeVersion string
+	Release     Release
+	// Helm renders the package's chart, which it adds to the request.
+	Helm func(helm.Request) (helm.Result, error)
+}
+
+// NewInput returns the input as far as a cluster and its configs give it.
+func NewInput(addOn string, cluster *clusterv1.ManagedCluster, content revision.Content) Input {
+	in := Input{AddOn: addOn, Cluster: cluster.Name, Content: content, ClusterRegistries: cluster.Annotations[clusterv1.ClusterImageRegistriesAnnotationKey]}
+	if content.Chart != nil {
+		in.KubeVersion = cluster.Status.Version.Kubernetes
+	}
+	return in
+}
+
+// Release is one installation or upgrade of a package on a cluster.
+type Release struct {
+	// Stamp is a keyed hash of its configs and values.
+	Stamp string `json:"stamp"`
+	// Number is 1 for the installation.
+	Number int `json:"number"`
+}
+
+// Output is what is delivered to the cluster.
+type Output struct {
+	Objects []*unstructured.Unstructured
+	// Foundations is how many of the first Objects must be there before any hook runs.
+	Foundations int
+	// Before and After run around the delivery of Objects, and Removal before they go.
+	Before, After, Removal []Step
+	Configs                []workv1.ManifestConfigOption
+	// Namespace is the install namespace, where the add-on's credentials and lease are.
+	Namespace string
+	// Hide are secret texts that an object's status may quote.
+	Hide []string
+	// Generated is what the chart's next render on this cluster must be given.
+	Generated helm.Generated
+	Remarks
+
+	// secrets are the texts among the values that came from Secrets.
+	secrets []string
+}
+
+// Remarks is what a render has to say about itself. Each list is sorted.
+type Remarks struct {
+	// Undefined are the variables that were replaced by nothing.
+	Undefined []string `json:"undefined,omitempty"`
+	// Unsupported names what the chart does that cannot work in pull mode.
+	Unsupported []string `json:"unsupported,omitempty"`
+	// Exposed are the objects other than Secrets that hold a value from a Secret.
+	Exposed []string `json:"exposed,omitempty"`
+}
+
+// Brief returns as much of the remarks as fits an annotation.
+func (r Remarks) Brief() Remarks {
+	const most, longest = 12, 300
+	cut := func(list []string) (brief []string) {
+		for _, item := range list[:min(len(list), most)] {
+			brief = append(brief, kube.Shorten(item, longest))
+		}
+		return brief
+	}
+	return Remarks{r.Undefined, cut(r.Unsupported), cut(r.Exposed)}
+}
+
+// Step is hooks that are delivered together.
+type Step struct {
+	Objects []*unstructured.Unstructured
+	// Runs means that they are Jobs or Pods, which must succeed.
+	Runs bool
+	// Stays means that they are left there until the next release.
+	Stays bool
+}
+
+// AddOn renders whichever source the input has.
+func AddOn(in Input) (Output, error) {
+	if in.Package != nil {
+		return renderPackage(in)
+	}
+	return renderTemplate(in)
+}

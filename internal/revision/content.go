@@ -1,0 +1,71 @@
+package revision
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// Content is what configs say. It is shared, and must not be changed.
+type Content struct {
+	// One of Template and Package is set. A package's references all have their namespace.
+	Template *addonv1beta1.AddOnTemplateSpec
+	Package  *fleet.AddOnPackageSpec
+	Chart    *fleet.PinnedChart
+	// Config is the zero value if there is none.
+	Config addonv1beta1.AddOnDeploymentConfigSpec
+}
+
+// Access is the template that says what the add-on may do on the hub. Other sources ask for nothing.
+func (c Content) Access() *addonv1beta1.AddOnTemplateSpec {
+	return cmp.Or(c.Template, &addonv1beta1.AddOnTemplateSpec{})
+}
+
+// Decode returns what one config says.
+func Decode(c Config, s Snapshot) (content Content, err error) {
+	switch content.Chart = s.Chart; c.ConfigGroupResource {
+	case ocm.Templates():
+		err = json.Unmarshal(s.Spec, &content.Template)
+	case Packages():
+		if err = json.Unmarshal(s.Spec, &content.Package); content.Package != nil {
+			QualifyPackage(content.Package, c.Namespace)
+		}
+	default:
+		err = json.Unmarshal(s.Spec, &content.Config)
+	}
+	if err != nil {
+		return Content{}, fmt.Errorf("decode config %q: %w", c.Name, err)
+	}
+	return content, nil
+}
+
+// Compose joins what configs say: of each type the first, and then the overlay.
+func Compose(configs []Config, read func(Config) (Content, error)) (whole Content, err error) {
+	var references []addonv1beta1.AddOnConfig
+	for _, c := range configs {
+		shadowed := slices.ContainsFunc(references, func(first addonv1beta1.AddOnConfig) bool { return first.ConfigGroupResource == c.ConfigGroupResource })
+		if references = append(references, c.AddOnConfig); shadowed && !c.Overlay {
+			continue
+		}
+		part, err := read(c)
+		switch {
+		case err != nil:
+			return Content{}, err
+		case !isSource(c.AddOnConfig):
+			whole.Config = part.Config
+		default:
+			whole.Template, whole.Package = part.Template, overlayPackage(whole.Package, part.Package)
+			whole.Chart = cmp.Or(part.Chart, whole.Chart)
+		}
+	}
+	if _, fault := Source(references); fault != nil {
+		return Content{}, fault
+	}
+	return whole, nil
+}

@@ -1,0 +1,63 @@
+package revision
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// Reference points into a config at the name of another object.
+type Reference struct {
+	Kind schema.GroupKind
+	*fleet.Reference
+}
+
+type references []Reference
+
+func (r *references) add(kind schema.GroupKind, to *fleet.Reference) {
+	if to != nil {
+		*r = append(*r, Reference{kind, to})
+	}
+}
+
+func (r *references) addKey(kind schema.GroupKind, to *fleet.KeyReference) {
+	if to != nil {
+		r.add(kind, &to.Reference)
+	}
+}
+
+func (r *references) addChart(source *fleet.ChartSource) {
+	switch {
+	case source == nil:
+	case source.OCI != nil:
+		r.add(kube.SecretKind(), source.OCI.PullSecretRef)
+		r.addKey(kube.SecretKind(), source.OCI.CASecretRef)
+	case source.Repository != nil:
+		r.add(kube.SecretKind(), source.Repository.SecretRef)
+		r.addKey(kube.SecretKind(), source.Repository.CASecretRef)
+	default:
+		r.addKey(kube.ConfigMapKind(), source.ConfigMapRef)
+	}
+}
+
+func (r references) qualify(namespace string) []Reference {
+	for _, reference := range r {
+		reference.Namespace = cmp.Or(reference.Namespace, namespace)
+	}
+	return r
+}
+
+// QualifyPackage gives a package's references that namespace where they have none, and returns them all.
+func QualifyPackage(spec *fleet.AddOnPackageSpec, namespace string) []Reference {
+	var all references
+	all.addChart(spec.ChartSource())
+	for _, source := range spec.ValuesFrom {
+		if all.addKey(kube.SecretKind(), source.SecretRef); source.ProviderRef != nil {
+			all.add(schema.GroupKind{Group: source.ProviderRef.APIGroup, Kind: source.ProviderRef.Kind}, &source.ProviderRef.Reference)
+		}
+	}
+	return all.qualify(namespace)
+}

@@ -1,0 +1,108 @@
+// Package seal encrypts a Secret's data for one cluster, so that a work can carry it
+// past whoever reads works on the hub. docs/secrets.md gives the format.
+package seal
+
+import (
+	"bytes"
+	"crypto/hpke"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+const (
+	// dataKey is no valid key of a Secret, so an agent that cannot open envelopes overwrites nothing with one.
+	dataKey = fleet.GroupName + "/sealed"
+	version = 1
+)
+
+// content is what an envelope holds. The manifest's fields travel as they were written, for the cluster to judge.
+type content struct {
+	Data       any `json:"data,omitempty"`
+	StringData any `json:"stringData,omitempty"`
+	// Hide are texts in the data that must not come back in a status.
+	Hide []string `json:"hide,omitempty"`
+}
+
+func isSecret(object *unstructured.Unstructured) bool {
+	return object.GetAPIVersion() == "v1" && object.GetKind() == "Secret"
+}
+
+// HasData reports whether a manifest is a Secret with something to seal.
+func HasData(object *unstructured.Unstructured) bool {
+	return isSecret(object) && slices.ContainsFunc([]any{object.Object["data"], object.Object["stringData"]}, func(field any) bool {
+		entries, isMap := field.(map[string]any)
+		return len(entries) > 0 || !isMap && field != nil
+	})
+}
+
+// IsSealed reports whether a manifest is a Secret with an envelope.
+func IsSealed(object *unstructured.Unstructured) bool {
+	_, sealed, _ := unstructured.NestedString(object.Object, "data", dataKey)
+	return sealed && isSecret(object)
+}
+
+func binding(cluster string, secret *unstructured.Unstructured) []byte {
+	namespace := secret.GetNamespace()
+	if namespace == "" {
+		namespace = corev1.NamespaceDefault
+	}
+	return []byte(strings.Join([]string{"espalier sealed secret v1", cluster, namespace, secret.GetName()}, "\x00"))
+}
+
+// Seal returns a copy of a Secret that only the holder of the key can read, on that cluster and under that name.
+func Seal(secret *unstructured.Unstructured, cluster string, to PublicKey, hide []string) (*unstructured.Unstructured, error) {
+	plain, err := json.Marshal(content{secret.Object["data"], secret.Object["stringData"], hide})
+	if err != nil {
+		return nil, err
+	}
+	key, err := kem().NewPublicKey(to[:])
+	if err != nil {
+		return nil, err
+	}
+	encrypted, err := hpke.Seal(key, hpke.HKDFSHA256(), hpke.AES256GCM(), binding(cluster, secret), plain)
+	if err != nil {
+		return nil, err
+	}
+	sealed := secret.DeepCopy()
+	delete(sealed.Object, "stringData")
+	unstructured.RemoveNestedField(sealed.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation) // It repeats the data.
+	sealed.Object["data"] = map[string]any{dataKey: base64.StdEncoding.EncodeToString(slices.Concat([]byte{version}, to.id(), encrypted))}
+	return sealed, nil
+}
+
+// Open puts a sealed Secret's data back in place, and returns the texts to hide.
+func Open(secret *unstructured.Unstructured, cluster string, keys []PrivateKey) (hide []string, err error) {
+	text, _, _ := unstructured.NestedString(secret.Object, "data", dataKey)
+	envelope, err := base64.StdEncoding.DecodeString(text)
+	switch {
+	case err != nil || len(envelope) <= 1+idBytes:
+		return nil, errors.New("its envelope is damaged: only the hub may write one")
+	case envelope[0] != version:
+		return nil, fmt.Errorf("its envelope has version %d, which this agent does not know: upgrade the agent", envelope[0])
+	}
+	id, encrypted := envelope[1:1+idBytes], envelope[1+idBytes:]
+	at := slices.IndexFunc(keys, func(key PrivateKey) bool { return bytes.Equal(key.Public().id(), id) })
+	if at < 0 {
+		return nil, fmt.Errorf(`it is sealed for key %x, which this agent does not have, and the Secret stays as it is: if that key is lost, run "espalier rekey %s"`, id, cluster)
+	}
+	var c content
+	plain, err := hpke.Open(keys[at].key, hpke.HKDFSHA256(), hpke.AES256GCM(), binding(cluster, secret), encrypted)
+	if err != nil || json.Unmarshal(plain, &c) != nil {
+		return nil, errors.New("its envelope was sealed for another cluster, namespace or name, or was changed: only the hub may write one")
+	}
+	for field, value := range map[string]any{"data": c.Data, "stringData": c.StringData} {
+		if secret.Object[field] = value; value == nil {
+			delete(secret.Object, field)
+		}
+	}
+	return c.Hide, nil
+}

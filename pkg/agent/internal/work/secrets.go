@@ -1,0 +1,84 @@
+package work
+
+import (
+	"encoding/base64"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/espalier-fleet/espalier/internal/carvel"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/seal"
+)
+
+// secrets is what a work's envelopes want kept out of its status.
+type secrets struct {
+	texts []string
+	// unknown means that an envelope could not be opened.
+	unknown bool
+}
+
+// unseal opens the work's envelopes. A Secret whose envelope does not open stays as it is.
+func (p *pass) unseal(outcomes []*outcome) {
+	var all secrets
+	for _, o := range outcomes {
+		if o.sealed = o.want != nil && seal.IsSealed(o.want); !o.sealed {
+			continue
+		}
+		hide, err := seal.Open(o.want, p.Cluster, p.SealingKeys())
+		all = secrets{append(all.texts, hide...), all.unknown || err != nil}
+		if err == nil {
+			err = normalize(o.want)
+		}
+		if o.failure == nil {
+			o.failure = err
+		}
+	}
+	for _, o := range outcomes {
+		o.secrets = all
+	}
+}
+
+// reportable returns what feedback and rules may see of an object, for what they say goes into the work.
+func (o *outcome) reportable(object *unstructured.Unstructured) *unstructured.Unstructured {
+	switch {
+	case o.sealed:
+		object = object.DeepCopy()
+		delete(object.Object, "data")
+	case carvel.Is(o.groupKind()):
+		// The errors of ytt and kapp quote values.
+		path := []string{"status", "usefulErrorMessage"}
+		if message, _, _ := unstructured.NestedString(object.Object, path...); message != "" {
+			const room = 1500
+			if message = kube.Shorten(seal.Redact(message, o.secrets.texts), room); o.secrets.unknown {
+				message = seal.Hidden
+			}
+			object = object.DeepCopy()
+			_ = unstructured.SetNestedField(object.Object, message, path...) // The field was just read.
+		}
+	}
+	return object
+}
+
+// hiddenError words an error without a Secret's values.
+type hiddenError struct {
+	message string
+	cause   error
+}
+
+func (e hiddenError) Error() string { return e.message }
+func (e hiddenError) Unwrap() error { return e.cause }
+
+// hideSecret guards against servers and webhooks that quote what they refuse.
+func hideSecret(t *target, err error) error {
+	if err == nil || t.groupKind() != secretKind {
+		return err
+	}
+	var texts []string
+	data, _ := t.want.Object["data"].(map[string]any)
+	for _, value := range data {
+		encoded, _ := value.(string)
+		plain, _ := base64.StdEncoding.DecodeString(encoded)
+		texts = append(texts, encoded, string(plain))
+	}
+	return hiddenError{seal.Redact(err.Error(), texts), err}
+}

@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/strvals"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/util/cert"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/values"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+type installOptions struct {
+	chart, repository, version           string
+	files, set, setString, valuesSecrets []string
+	pullSecret, caFile                   string
+	plainHTTP                            bool
+	installNamespace, configNamespace    string
+	clusters                             []string
+	placement                            string
+}
+
+// installPlan is the objects that "addon install" makes of its flags and files.
+type installPlan struct {
+	name string
+	// config names the last of configs, which the others serve.
+	config  addonv1beta1.AddOnConfig
+	configs []client.Object
+	// addOnPackage is that config if it is a package, and archive the sum of its chart if that is local.
+	addOnPackage    *fleet.AddOnPackage
+	archive         string
+	namespaceChosen bool
+
+	clusters  []string
+	placement *addonv1beta1.PlacementRef
+}
+
+func (o installOptions) plan(ctx context.Context, name string, stdin io.Reader) (*installPlan, error) {
+	const longestRelease = 53
+	if len(validation.IsDNS1123Label(name)) > 0 || len(name) > longestRelease {
+		return nil, fmt.Errorf("the add-on's name %q must be up to %d lower-case letters, digits and hyphens", name, longestRelease)
+	}
+	p := &installPlan{name: name, clusters: o.clusters, namespaceChosen: o.installNamespace != ""}
+	if o.placement != "" {
+		namespace, placement, qualified := strings.Cut(o.placement, "/")
+		if !qualified {
+			namespace, placement = o.configNamespace, o.placement
+		}
+		if p.placement = (&addonv1beta1.PlacementRef{Namespace: namespace, Name: placement}); len(o.clusters) > 0 {
+			return nil, errors.New("give either --clusters or --placement")
+		}
+	}
+	switch {
+	case o.chart != "":
+		return p, o.planPackage(ctx, p, stdin)
+	case len(o.files) == 0:
+		return nil, errors.New("say what to install: a chart with --chart, or manifests with -f")
+	case o.repository+o.version+o.pullSecret+o.caFile+o.installNamespace != "" || o.plainHTTP || len(slices.Concat(o.set, o.setString, o.valuesSecrets)) > 0:
+		return nil, errors.New("some of these flags are for a chart: add --chart, or give only -f for manifests")
+	}
+	return p, o.planTemplate(p, stdin)
+}
+
+func (o installOptions) planTemplate(p *installPlan, stdin io.Reader) error {
+	template := &addonv1beta1.AddOnTemplate{ObjectMeta: metav1.ObjectMeta{Name: p.name}, Spec: addonv1beta1.AddOnTemplateSpec{AddonName: p.name}}
+	if err := eachFile(o.files, stdin, func(file []byte) error {
+		objects, err := manifest.DecodeAll(file)
+		for _, object := range objects {
+			raw, _ := json.Marshal(object.Object) // Decoded JSON always encodes.
+			template.Spec.AgentSpec.Workload.Manifests = append(template.Spec.AgentSpec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}})
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	p.config = addonv1beta1.AddOnConfig{ConfigGroupResource: ocm.Templates(), ConfigReferent: addonv1beta1.ConfigReferent{Name: p.name}}
+	p.configs = []client.Object{template}
+	if len(template.Spec.AgentSpec.Workload.Manifests) == 0 {
+		return errors.New("the files given with -f hold no manifests")
+	}
+	return nil
+}
+
+func (o installOptions) planPackage(ctx context.Context, p *installPlan, stdin io.Reader) error {
+	source, err := o.planChart(ctx, p)
+	if err != nil {
+		return err
+	}
+	spec := fleet.AddOnPackageSpec{InstallNamespace: cmp.Or(o.installNamespace, p.name), Helm: &fleet.Helm{Chart: source}}
+	inline, err := o.inlineValues(stdin)
+	if err != nil {
+		return err
+	}
+	if len(inline) > 0 {
+		raw, _ := json.Marshal(inline) // Decoded JSON always encodes.
+		spec.ValuesFrom = append(spec.ValuesFrom, fleet.ValuesSource{Inline: &runtime.RawExtension{Raw: raw}})
+	}
+	for _, secret := range o.valuesSecrets {
+		spec.ValuesFrom = append(spec.ValuesFrom, fleet.ValuesSource{SecretRef: &fleet.KeyReference{Reference: fleet.Reference{Name: secret}}})
+	}
+	p.addOnPackage = &fleet.AddOnPackage{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: p.name}, Spec: spec}
+	p.config = addonv1beta1.AddOnConfig{ConfigGroupResource: revision.Packages(), ConfigReferent: addonv1beta1.ConfigReferent{Namespace: o.configNamespace, Name: p.name}}
+	p.configs = append(p.configs, p.addOnPackage)
+	return nil
+}
+
+func (o installOptions) inlineValues(stdin io.Reader) (values.Tree, error) {
+	inline := values.Tree{}
+	err := eachFile(o.files, stdin, func(file []byte) error {
+		tree, err := values.Parse(file)
+		values.Merge(inline, tree)
+		return err
+	})
+	for _, setting := range o.set {
+		err = cmp.Or(err, setValue(strvals.ParseInto, "--set", setting, inline))
+	}
+	for _, setting := range o.setString {
+		err = cmp.Or(err, setValue(strvals.ParseIntoString, "--set-string", setting, inline))
+	}
+	return inline, err
+}
+
+func setValue(parse func(string, values.Tree) error, flag, setting string, into values.Tree) error {
+	// Helm's syntax would take a value in braces for a list.
+	if err := parse(variable.ReplaceAllString(setting, `=\$1`), into); err != nil {
+		return fmt.Errorf("%s must look like KEY=VALUE: %w", flag, err)
+	}
+	return nil
+}
+
+var variable = regexp.MustCompile(`=(\{\{)`)
+
+func (o installOptions) planChart(ctx context.Context, p *installPlan) (*fleet.ChartSource, error) {
+	var credentials *fleet.Reference
+	var ca *fleet.KeyReference
+	if o.pullSecret != "" {
+		credentials = &fleet.Reference{Name: o.pullSecret}
+	}
+	if o.caFile != "" {
+		pem, err := readFile(o.caFile)
+		if _, notPEM := cert.ParseCertsPEM(pem); err != nil || notPEM != nil {
+			return nil, fmt.Errorf("--ca-file must be a file of PEM certificates: %w", cmp.Or(err, notPEM))
+		}
+		ca = &fleet.KeyReference{Reference: fleet.Reference{Name: p.name + "-ca"}}
+		p.configs = append(p.configs, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: ca.Name}, Data: map[string][]byte{"ca.crt": pem}})
+	}
+	switch pinned := strings.ContainsAny(o.chart[strings.LastIndex(o.chart, "/")+1:], ":@"); {
+	case o.repository != "":
+		return &fleet.ChartSource{Repository: &fleet.RepositoryChart{URL: o.repository, Name: o.chart, Version: o.version, SecretRef: credentials, CASecretRef: ca}}, nil
+	case !strings.HasPrefix(o.chart, "oci://"):
+		return o.planLocalChart(ctx, p)
+	case pinned == (o.version != ""):
+		return nil, fmt.Errorf("give the version of %s once: with --version, or as :TAG or @DIGEST", o.chart)
+	}
+	ref := strings.TrimSuffix(o.chart+":"+o.version, ":")
+	return &fleet.ChartSource{OCI: &fleet.OCIChart{Ref: ref, PullSecretRef: credentials, CASecretRef: ca, PlainHTTP: o.plainHTTP}}, nil
+}
+
+func (o installOptions) planLocalChart(ctx context.Context, p *installPlan) (*fleet.ChartSource, error) {
+	info, err := os.Stat(o.chart)
+	if err != nil {
+		return nil, fmt.Errorf("--chart %s is no folder or file here: give oci://HOST/PATH, or a chart's name with --repo URL", o.chart)
+	}
+	read := readFile
+	if info.IsDir() {
+		read = helm.Pack
+	}
+	archive, err := read(o.chart)
+	if err != nil {
+		return nil, err
+	}
+	sandbox := helm.NewSandbox()
+	defer sandbox.Close()
+	switch metadata, err := sandbox.Inspect(ctx, archive); {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", o.chart, err)
+	case len(archive) > corev1.MaxSecretSize:
+		return nil, fmt.Errorf("%s has %d bytes when packed, and a ConfigMap holds at most %d: push it to a registry", o.chart, len(archive), corev1.MaxSecretSize)
+	case o.version != "" && o.version != metadata.Version:
+		return nil, fmt.Errorf("%s is version %s, not %s: leave --version out for a local chart", o.chart, metadata.Version, o.version)
+	}
+	holder := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: p.name + "-chart"}, BinaryData: map[string][]byte{chartstore.FileKey: archive}}
+	p.configs, p.archive = append(p.configs, holder), chartstore.Sum(archive)
+	return &fleet.ChartSource{ConfigMapRef: &fleet.KeyReference{Reference: fleet.Reference{Name: holder.Name}, Key: chartstore.FileKey}}, nil
+}
+
+// define adds the plan to a definition, and leaves what else that has.
+func (p *installPlan) define(definition *addonv1beta1.ClusterManagementAddOn) {
+	spec := &definition.Spec
+	if !slices.Contains(spec.DefaultConfigs, p.config) {
+		spec.DefaultConfigs = append(spec.DefaultConfigs, p.config)
+	}
+	spec.InstallStrategy.Type = cmp.Or(spec.InstallStrategy.Type, addonv1beta1.AddonInstallStrategyManual)
+	if p.placement == nil {
+		return
+	}
+	spec.InstallStrategy.Type = addonv1beta1.AddonInstallStrategyPlacements
+	if !slices.ContainsFunc(spec.InstallStrategy.Placements, func(s addonv1beta1.PlacementStrategy) bool { return s.PlacementRef == *p.placement }) {
+		spec.InstallStrategy.Placements = append(spec.InstallStrategy.Placements, addonv1beta1.PlacementStrategy{PlacementRef: *p.placement})
+	}
+}
+
+// objects are all that an empty hub would need.
+func (p *installPlan) objects() (all []client.Object) {
+	if p.config.Namespace != "" {
+		all = append(all, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.config.Namespace}})
+	}
+	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: p.name}}
+	p.define(definition)
+	all = append(append(all, p.configs...), definition)
+	for _, cluster := range p.clusters {
+		all = append(all, &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: p.name}})
+	}
+	return all
+}

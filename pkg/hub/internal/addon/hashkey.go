@@ -1,0 +1,41 @@
+package addon
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+)
+
+// hashKey keeps the hashes on a work from confirming a guess at what went into it.
+type hashKey []byte
+
+func loadHashKey(ctx context.Context, live client.Client) (hashKey, error) {
+	const field = "key"
+	secret, err := control.Find[corev1.Secret](ctx, live, ocm.HubNamespace, layout.HashKeySecret)
+	if secret == nil && err == nil {
+		secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ocm.HubNamespace, Name: layout.HashKeySecret}, Data: map[string][]byte{field: []byte(rand.Text())}}
+		err = live.Create(ctx, secret)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("load Secret %s: %w", layout.HashKeySecret, err)
+	}
+	return secret.Data[field], nil
+}
+
+func (k hashKey) sum(parts ...any) string {
+	mac := hmac.New(sha256.New, k)
+	_ = json.NewEncoder(mac).Encode(parts) // API types always encode.
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:16])
+}

@@ -1,0 +1,155 @@
+package addon
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/render"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/values"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
+)
+
+// renderVersion is raised whenever the same input renders differently, so that works are brought up to date.
+const renderVersion = 2
+
+// update is one pass's effort to bring an add-on's works to its admitted revision.
+type update struct {
+	reconciler
+	subject
+	// deployed are the deploy works and hooks the hook works, as cached or last written.
+	deployed, hooks []*workv1.ManifestWork
+
+	// These are set by prepare.
+	input     render.Input
+	inputHash string
+	recipient recipient
+	release   release
+
+	output render.Output
+}
+
+func (r reconciler) newUpdate(s subject) *update {
+	u := &update{reconciler: r, subject: s}
+	for _, work := range s.works {
+		if _, deploys := deployWorkNumber(s.addOn.Name, work.Name); deploys {
+			u.deployed = append(u.deployed, work)
+		} else if receiptOf(work).Hook.Phase != "" {
+			u.hooks = append(u.hooks, work)
+		}
+	}
+	return u
+}
+
+// prepare gathers all that a render depends on.
+func (u *update) prepare(ctx context.Context, content revision.Content) (err error) {
+	u.input, u.recipient = render.NewInput(u.addOn.Name, u.cluster, content), recipientOf(u.cluster, u.RequireSealing)
+	stamp := ""
+	if content.Package != nil {
+		if u.input.Values, err = values.Gather(ctx, u.lookup, content.Package.ValuesFrom); err != nil {
+			return err
+		}
+		stamp = u.key.sum(u.admitted.Hashes(), u.input.Values)
+	}
+	if content.Chart != nil && u.input.KubeVersion == "" {
+		return kube.Waitf("waits for the cluster's agent to report its Kubernetes version")
+	}
+	u.release = deliveredRelease(u.deployed).next(stamp)
+	u.inputHash = u.key.sum(renderVersion, u.admitted.Hashes(), u.input.ClusterRegistries, u.MaxWorkBytes, stamp, u.input.KubeVersion)
+	return nil
+}
+
+func (u *update) render(ctx context.Context) (err error) {
+	chart := u.charts.For(u.addOn, u.input.Chart)
+	u.input.Release = u.release.Release
+	u.input.Helm = func(request helm.Request) (helm.Result, error) { return chart.Render(ctx, request) }
+	if u.output, err = render.AddOn(u.input); errors.As(err, new(charts.PassingError)) {
+		return err
+	} else if err != nil {
+		return renderFault(err)
+	}
+	if u.recipient.refusal != nil && hasSecrets(u.output) {
+		return u.recipient.refusal
+	}
+	return chart.Remember(ctx, u.output.Generated)
+}
+
+// run takes the release as far as it can go now. What it then waits for is a *kube.Fault, unless the deploy works show it.
+func (u *update) run(ctx context.Context, content revision.Content) error {
+	if err := u.prepare(ctx, content); err != nil {
+		return err
+	}
+	current := u.upToDate()
+	switch {
+	case current && u.release.Awaits == "":
+		return errors.Join(u.clearHooks(ctx, "", nil), u.holdForHooks(ctx, u.addOn, receiptOf(u.deployed[0]).Hooks))
+	case !u.cluster.Spec.HubAcceptsClient:
+		// A watch that its agent opened earlier would still show the new content.
+		return kube.Faultf("ClusterNotAccepted", `nothing new is delivered to a cluster that is not accepted: run "espalier accept %s"`, u.cluster.Name)
+	case current && !assess(u.deployed).allApplied():
+		return nil
+	}
+	if err := u.runningHook(u.release.Awaits); err != nil {
+		return err
+	}
+	if err := u.render(ctx); err != nil {
+		return err
+	}
+
+	if u.release.Awaits == before {
+		if ready, err := u.layFoundations(ctx); !ready {
+			return err
+		}
+		if err := u.runSteps(ctx, before, u.output.Before); err != nil {
+			return err
+		}
+		u.release.Awaits = after
+	}
+	if len(u.output.Removal) > 0 {
+		if err := u.holdForHooks(ctx, u.addOn, true); err != nil {
+			return err
+		}
+	}
+	if u.release.Awaits == after && len(u.output.After) > 0 {
+		// Like Helm, this does not wait for pods, which may need the hooks to get ready.
+		if err := u.deliver(ctx, u.output.Objects); err != nil || !assess(u.deployed).allApplied() {
+			return err
+		}
+		if err := u.runSteps(ctx, after, u.output.After); err != nil {
+			return err
+		}
+	}
+	u.release.Awaits = ""
+	return u.deliver(ctx, u.output.Objects)
+}
+
+// layFoundations gives the first hooks their namespace and CRDs.
+func (u *update) layFoundations(ctx context.Context) (ready bool, err error) {
+	switch {
+	case len(u.output.Before) == 0:
+		return true, nil
+	case len(u.deployed) > 0 && deliveredRelease(u.deployed).Awaits != before:
+		// What runs must stay as it is until the hooks are done.
+		if receiptOf(u.deployed[0]).Namespace != u.output.Namespace {
+			u.output.Before = slices.Insert(u.output.Before, 0, u.output.NamespaceStep())
+		}
+		return true, nil
+	}
+	err = u.deliver(ctx, u.output.Objects[:u.output.Foundations])
+	return err == nil && assess(u.deployed).allApplied(), err
+}
+
+// upToDate reports whether the deploy works are all of one render of the input, and untouched since.
+func (u *update) upToDate() bool {
+	return len(u.deployed) > 0 && !slices.ContainsFunc(u.deployed, func(work *workv1.ManifestWork) bool {
+		r := receiptOf(work)
+		return r.Input != u.inputHash || r.Release != u.release || r.SealedFor != "" && r.SealedFor != u.recipient.id() ||
+			r.Works != len(u.deployed) || r.Generation != work.Generation || work.DeletionTimestamp != nil || !metav1.IsControlledBy(work, u.addOn)
+	})
+}

@@ -1,0 +1,133 @@
+// Package chartpin fetches each config's chart once, keeps a copy on the hub and pins it in the config's status.
+//
+// Renders use only the copy, so a registry that is down or a tag that has moved changes nothing.
+package chartpin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
+)
+
+type reconciler struct {
+	hub        *control.Hub
+	sandbox    *helm.Sandbox
+	kind       schema.GroupVersionKind
+	references *reference.Watcher
+}
+
+// SetUp adds a controller for each kind that can name a chart, and one that deletes unused copies.
+func SetUp(hub *control.Hub, sandbox *helm.Sandbox) error {
+	var kinds []schema.GroupVersionKind
+	for resource, kind := range revision.Kinds() {
+		if kind.Group != fleet.GroupName {
+			continue
+		}
+		kinds = append(kinds, kind)
+		r := reconciler{hub: hub, sandbox: sandbox, kind: kind, references: reference.NewWatcher(hub)}
+		if err := hub.Controller(resource.Resource).
+			For(revision.Served(kind), control.WhenChanged(func(before, after *unstructured.Unstructured) bool {
+				return before.GetGeneration() != after.GetGeneration() || before.GetAnnotations()[fleet.AnnotationRefresh] != after.GetAnnotations()[fleet.AnnotationRefresh]
+			})).
+			WatchesRawSource(r.references.Source()).
+			Complete(control.Quietly(r.reconcile)); err != nil {
+			return err
+		}
+	}
+	return setUpSweeper(hub, kinds)
+}
+
+func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Result, err error) {
+	lookup, done := r.references.Pass(request)
+	defer done()
+	config := revision.Served(r.kind)
+	if err := r.hub.Get(ctx, request.NamespacedName, config); err != nil {
+		return result, client.IgnoreNotFound(err)
+	}
+	source, status, err := revision.ChartOf(config)
+	if err != nil {
+		return result, err
+	}
+
+	ready := kube.True(fleet.ConditionReady, "NoChart", "it has no chart to fetch")
+	if source == nil {
+		status = fleet.ConfigStatus{Conditions: status.Conditions}
+	} else if fault, err := kube.AsFault(r.pin(ctx, lookup, source, config.GetAnnotations()[fleet.AnnotationRefresh], &status)); err != nil {
+		return result, err
+	} else if fault.Waits() {
+		ready = kube.Unknown(fleet.ConditionReady, "Waiting", fault.Message)
+	} else if fault != nil {
+		ready = kube.False(fleet.ConditionReady, fault.Reason, fault.Message)
+	} else {
+		ready = kube.True(fleet.ConditionReady, "ChartPinned", "the chart is pinned at "+status.Chart.Digest)
+	}
+	alarms := control.NewAlarms(status.Conditions, []metav1.Condition{ready}, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse })
+	status.ObservedGeneration = config.GetGeneration()
+	kube.SetConditions(&status.Conditions, config.GetGeneration(), ready)
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&status)
+	if err == nil {
+		err = control.ChangeStatus(ctx, r.hub, config, func() { config.Object["status"] = fields })
+	}
+	if err != nil {
+		return result, err
+	}
+	r.hub.Raise(config, alarms)
+	if ready.Status == metav1.ConditionFalse && source.ConfigMapRef == nil {
+		failingFor := r.hub.Clock.Since(meta.FindStatusCondition(status.Conditions, fleet.ConditionReady).LastTransitionTime.Time)
+		result.RequeueAfter = min(max(failingFor/2, 2*time.Second), 2*time.Minute)
+	}
+	return result, nil
+}
+
+// pin leaves the status as it is unless the chart is stored.
+func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource, refresh string, status *fleet.ConfigStatus) error {
+	var pinned *fleet.PinnedChart
+	if status.Chart != nil && status.SourceHash == revision.SourceHash(source) && status.Refreshed == refresh {
+		if stored, err := control.Find[corev1.ConfigMap](ctx, r.hub, ocm.HubNamespace, chartstore.PartKey(status.Chart.Archive, 0).Name); err != nil {
+			return err
+		} else if stored != nil {
+			pinned = status.Chart
+		}
+	}
+	// A ConfigMap is watched, and so followed.
+	if pinned != nil && source.ConfigMapRef == nil {
+		return nil
+	}
+	fetched, err := fetch(ctx, lookup, source)
+	sum := chartstore.Sum(fetched.Archive)
+	if err != nil || pinned != nil && pinned.Archive == sum {
+		return err
+	}
+	metadata, err := r.sandbox.Inspect(ctx, fetched.Archive)
+	if errors.As(err, new(*helm.Error)) {
+		return kube.Faultf("ChartInvalid", "%v", err)
+	} else if err != nil {
+		return fmt.Errorf("check the chart: %w", err)
+	}
+	if err := chartstore.Put(ctx, r.hub, fetched.Archive); err != nil {
+		return err
+	}
+	const longest = 128
+	status.Chart = &fleet.PinnedChart{Name: kube.Shorten(metadata.Name, longest), Version: kube.Shorten(metadata.Version, longest), Digest: fetched.Digest, Archive: sum}
+	status.SourceHash, status.Refreshed = revision.SourceHash(source), refresh
+	return nil
+}

@@ -1,0 +1,53 @@
+package chartpin
+
+import (
+	"context"
+	"time"
+
+	"github.com/espalier-fleet/espalier/internal/chartsource"
+	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// fetchTimeout leaves a pass the time to say that a server did not answer.
+const fetchTimeout = 40 * time.Second
+
+// fetch gives a *kube.Fault for whatever is wrong with the source.
+func fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource) (fetched chartsource.Fetched, err error) {
+	if source.ConfigMapRef != nil {
+		fetched.Archive, err = lookup.Value(ctx, kube.ConfigMapKind(), *source.ConfigMapRef, chartstore.FileKey)
+		fetched.Digest = "sha256:" + chartstore.Sum(fetched.Archive)
+		return fetched, err
+	}
+	fetching, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	var a chartsource.Access
+	if oci := source.OCI; oci != nil {
+		if a, err = access(ctx, lookup, oci.PullSecretRef, oci.CASecretRef); err != nil {
+			return fetched, err
+		}
+		a.PlainHTTP = oci.PlainHTTP
+		fetched, err = chartsource.FromOCI(fetching, oci.Ref, a)
+	} else {
+		repository := source.Repository
+		if a, err = access(ctx, lookup, repository.SecretRef, repository.CASecretRef); err != nil {
+			return fetched, err
+		}
+		fetched, err = chartsource.FromRepository(fetching, repository.URL, repository.Name, repository.Version, a)
+	}
+	if err != nil && ctx.Err() == nil {
+		err = kube.Faultf("ChartUnavailable", "%v", err)
+	}
+	return fetched, err
+}
+
+func access(ctx context.Context, lookup kube.Lookup, credentials *fleet.Reference, ca *fleet.KeyReference) (a chartsource.Access, err error) {
+	if credentials != nil {
+		a.Secret, err = lookup.Data(ctx, kube.SecretKind(), *credentials)
+	}
+	if ca != nil && err == nil {
+		a.CA, err = lookup.Value(ctx, kube.SecretKind(), *ca, "ca.crt")
+	}
+	return a, err
+}

@@ -1,0 +1,131 @@
+// Package snapshot keeps each config content that a cluster runs or may return to.
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+)
+
+// Store is the ControllerRevisions in the hub's namespace.
+type Store struct {
+	hub *control.Hub
+	// hashes and decoded spare the work for each further cluster that uses a config.
+	hashes, decoded *lru.Cache
+}
+
+// NewStore returns the store for one term.
+func NewStore(hub *control.Hub) *Store {
+	const remembered = 4096
+	return &Store{hub: hub, hashes: lru.New(remembered), decoded: lru.New(remembered)}
+}
+
+// Hash returns the hash of a config as it is now. A config that cannot be used gives a *kube.Fault.
+func (s *Store) Hash(ctx context.Context, reference addonv1beta1.AddOnConfig) (string, error) {
+	object, err := revision.ReadConfig(ctx, s.hub.Cache, reference)
+	if err != nil {
+		return "", err
+	}
+	type version struct {
+		uid     types.UID
+		version string
+	}
+	key := version{object.GetUID(), object.GetResourceVersion()}
+	cached, _ := s.hashes.Get(key)
+	if hash, known := cached.(string); known {
+		return hash, nil
+	}
+	_, hash, err := revision.Take(object)
+	if err == nil {
+		s.hashes.Add(key, hash)
+	}
+	return hash, err
+}
+
+// Keep makes sure that a revision's snapshots exist. It must come before a cluster is admitted to it.
+func (s *Store) Keep(ctx context.Context, addOn string, r *revision.Revision) error {
+	for _, c := range r.Configs {
+		err := s.hub.Get(ctx, client.ObjectKey{Namespace: ocm.HubNamespace, Name: revision.SnapshotName(addOn, c)}, &appsv1.ControllerRevision{}, client.UnsafeDisableDeepCopy)
+		if apierrors.IsNotFound(err) {
+			err = s.take(ctx, addOn, c)
+		}
+		if err != nil {
+			return fmt.Errorf("take a snapshot of config %q: %w", c.Name, err)
+		}
+	}
+	return nil
+}
+
+func (s *Store) take(ctx context.Context, addOn string, c revision.Config) error {
+	object, err := revision.ReadConfig(ctx, s.hub.Cache, c.AddOnConfig)
+	if err != nil {
+		return errors.Join(err, control.ErrOvertaken)
+	}
+	taken, hash, err := revision.Take(object)
+	if hash != c.SpecHash {
+		return errors.Join(err, control.ErrOvertaken)
+	}
+	data, err := json.Marshal(taken)
+	if err != nil {
+		return err
+	}
+	return s.hub.Create(ctx, &appsv1.ControllerRevision{
+		ObjectMeta: metav1.ObjectMeta{Namespace: ocm.HubNamespace, Name: revision.SnapshotName(addOn, c), Labels: map[string]string{addonv1beta1.AddonLabelKey: addOn}},
+		Data:       runtime.RawExtension{Raw: data},
+		Revision:   object.GetGeneration(),
+	})
+}
+
+// Prune deletes an add-on's snapshots that none of revisions refers to.
+func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.Revision) error {
+	used := map[string]bool{}
+	for _, r := range revisions {
+		for _, c := range r.Configs {
+			used[revision.SnapshotName(addOn, c)] = true
+		}
+	}
+	var list appsv1.ControllerRevisionList
+	if err := s.hub.List(ctx, &list, client.MatchingLabels{addonv1beta1.AddonLabelKey: addOn}, client.UnsafeDisableDeepCopy); err != nil {
+		return fmt.Errorf("list snapshots: %w", err)
+	}
+	var errs []error
+	for i := range list.Items {
+		if !used[list.Items[i].Name] {
+			errs = append(errs, control.Remove(ctx, s.hub, list.Items[i].DeepCopy()))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Load reads a revision's snapshots. A lost one gives a *kube.Fault.
+func (s *Store) Load(ctx context.Context, addOn string, r *revision.Revision) (revision.Content, error) {
+	return revision.Compose(r.Configs, func(c revision.Config) (revision.Content, error) {
+		cached, _ := s.decoded.Get(c)
+		if content, known := cached.(revision.Content); known {
+			return content, nil
+		}
+		stored, err := revision.ReadSnapshot(ctx, s.hub, addOn, c)
+		if err != nil {
+			return revision.Content{}, err
+		}
+		content, err := revision.Decode(c, stored)
+		if err == nil {
+			s.decoded.Add(c, content)
+		}
+		return content, err
+	})
+}

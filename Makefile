@@ -10,7 +10,7 @@ FUZZTIME ?= 10s
 GOTEST := $(GO) test -count=1 -timeout 40m $(TESTFLAGS)
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo test test-unit test-latest test-race test-interop fuzz bench lint generate check-generated clean
+.PHONY: help build demo test test-unit test-latest test-race test-interop test-charts fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -38,6 +38,9 @@ test-race: ## Run the tests, and the programs under test, with the race detector
 test-interop: build ## Test against stock OCM and clusteradm v1.3.1, whose programs are in OCM_BIN
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags interop ./test/interop
 
+test-charts: build ## Install the published charts in CHARTS, and compare them with what the program HELM prints
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags charts ./test/charts
+
 fuzz: ## Fuzz each parser for FUZZTIME
 	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
 		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
@@ -47,7 +50,7 @@ bench: build ## Measure the figures in docs/performance.md
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
-	$(GO) vet -tags bench,interop ./...
+	$(GO) vet -tags bench,charts,gardener,interop ./...
 	$(GOLANGCI_LINT) run ./...
 
 generate: $(CONTROLLER_GEN) ## Regenerate the CRDs and deep-copy code, and tidy go.mod

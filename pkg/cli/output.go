@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 	"text/tabwriter"
 
@@ -107,6 +108,8 @@ func asManifests(objects ...client.Object) (manifests []*unstructured.Unstructur
 			return nil, err
 		}
 		delete(m.Object, "status")
+		spec, _ := m.Object["spec"].(map[string]any)
+		maps.DeleteFunc(spec, func(_ string, field any) bool { return field == nil })
 		manifests = append(manifests, m)
 	}
 	return manifests, nil

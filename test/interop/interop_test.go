@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -39,6 +40,21 @@ func runAddOnWithCredential(t *testing.T, hub, edge Cluster) {
 	hub.Await(edge.Gone(web), edge.Gone(secret))
 }
 
+// runChartOnStockAgent installs a chart with a hook and a Secret, which that agent can get only plain.
+func runChartOnStockAgent(t *testing.T, hub, edge Cluster) {
+	t.Helper()
+	chart := File(t, "chart.tgz", string(registrytest.Archive(t, "web", "1.0.0", map[string]string{
+		"templates/web.yaml":    Deployment("charted", "web", "web:1", 1),
+		"templates/secret.yaml": Secret("charted", "web", "key", "value"),
+		"templates/hook.yaml":   WithMetadata(Job("charted", "prepare", "prepare:1"), "annotations: {helm.sh/hook: pre-install}"),
+	})))
+	hub.Espalier("addon", "install", "charted", "--chart", chart, "--clusters", "edge-1", "--wait")
+	hub.Expect(edge.Holds("secrets/charted/web", "key", "value"), edge.Has("jobs/charted/prepare", ".status.succeeded", "1"),
+		hub.Condition("managedclusteraddons/edge-1/charted", "SecretsSealed=False", "AgentCannotUnseal"))
+	hub.Espalier("addon", "disable", "charted", "edge-1", "--wait")
+	edge.Expect(edge.Gone("deployments/charted/web"), edge.Has("namespaces/charted", ".status.phase", "Active"))
+}
+
 func TestAStockAgentOnOurHub(t *testing.T) {
 	for _, driver := range []string{"csr", "token"} {
 		t.Run(driver, func(t *testing.T) {
@@ -56,6 +72,7 @@ func TestAStockAgentOnOurHub(t *testing.T) {
 			acceptWithClusteradm(t, hub)
 			runAddOnWithCredential(t, hub, edge)
 			hub.Expect(hub.Condition("managedclusters/edge-1", Available+"=True"), hub.Condition("managedclusters/edge-1", "AgentAdmitted=True", "stock"))
+			runChartOnStockAgent(t, hub, edge)
 			hub.Espalier("detach", "edge-1")
 		})
 	}

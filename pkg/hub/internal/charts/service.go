@@ -24,6 +24,8 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
+const failureLifetime = 10 * time.Minute
+
 // ErrQueued means that the pass will be woken when it is its turn to render.
 var ErrQueued = errors.New("it waits for its turn to be rendered")
 
@@ -94,14 +96,14 @@ func (c *Chart) Render(ctx context.Context, request helm.Request) (helm.Result, 
 		case helm.Result:
 			return cached, nil
 		case *helm.Error:
-			return helm.Result{}, cached
+			return helm.Result{}, c.failed(cached)
 		}
 	}
 
 	result, err := c.render(ctx, request)
 	if failure, ofChart := errors.AsType[*helm.Error](err); ofChart {
-		keep(s.failures, key, failure, time.Hour)
-		return result, failure
+		keep(s.failures, key, failure, failureLifetime)
+		return result, c.failed(failure)
 	} else if err != nil {
 		return result, PassingError{err}
 	}
@@ -109,6 +111,14 @@ func (c *Chart) Render(ctx context.Context, request helm.Request) (helm.Result, 
 		keep(s.recent, key, result, time.Minute)
 	}
 	return result, nil
+}
+
+// failed has a broken limit tried again later, for it may have been the machine's fault.
+func (c *Chart) failed(failure *helm.Error) error {
+	if failure.Limit {
+		(*c.service.queue.Load()).AddAfter(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}, failureLifetime+time.Second)
+	}
+	return failure
 }
 
 func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.Result, err error) {

@@ -89,7 +89,7 @@ type workload struct {
 
 func readWorkload(m workv1.ManifestCondition) workload {
 	name := kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
-	if m.ResourceMeta.Group != "apps" {
+	if carvel.Is(schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}) {
 		return readCarvel(name, carvel.Read(m.StatusFeedbacks.Values))
 	}
 	numbers, texts := manifest.Feedback(m.StatusFeedbacks.Values)

@@ -119,7 +119,7 @@ func FromSecret(data map[string][]byte) (Link, error) {
 	case cluster.CertificateAuthority != "" || user.ClientCertificate != "" || user.ClientKey != "" || user.TokenFile != "":
 		return Link{}, errors.New("its kubeconfig names a file path, which is refused: embed the data, as \"kubectl config view --flatten\" does")
 	case cluster.InsecureSkipTLSVerify:
-		return Link{}, errors.New("its kubeconfig skips TLS verification, which is refused: give it the hub's CA")
+		return Link{}, errors.New("its kubeconfig skips TLS verification, which is refused: give it the server's CA")
 	case link.Token == "" && (len(link.Cert) == 0 || len(link.Key) == 0):
 		return Link{}, errors.New("its kubeconfig has neither a token nor a client certificate and key")
 	}

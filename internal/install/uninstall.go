@@ -26,6 +26,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // Uninstall removes the hub and every agent's access to it. The fleet's CRDs and
@@ -70,7 +71,7 @@ func Uninstall(ctx context.Context, c client.Client) error {
 		dropFinalizers(ctx, c, &clusterv1.ManagedClusterList{}, clusterv1.ManagedClusterFinalizer, ocm.ContentFinalizer),
 		dropFinalizers(ctx, c, &workv1.ManifestWorkList{}, workv1.ManifestWorkFinalizer),
 		dropFinalizers(ctx, c, &workv1alpha1.ManifestWorkReplicaSetList{}, workv1alpha1.ManifestWorkReplicaSetFinalizer),
-		dropFinalizers(ctx, c, &addonv1beta1.ManagedClusterAddOnList{}, addonv1beta1.AddonPreDeleteHookFinalizer),
+		dropFinalizers(ctx, c, &addonv1beta1.ManagedClusterAddOnList{}, addonv1beta1.AddonPreDeleteHookFinalizer, fleet.FinalizerGardenlet),
 	)
 }
 

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"maps"
 	"slices"
 
@@ -21,8 +22,24 @@ func SecretKind() schema.GroupKind { return schema.GroupKind{Kind: "Secret"} }
 // ConfigMapKind is that of ConfigMaps.
 func ConfigMapKind() schema.GroupKind { return schema.GroupKind{Kind: "ConfigMap"} }
 
-// Lookup reads an object that a config refers to. It returns nil for one that does not exist, or whose kind does not.
+// Lookup reads an object that a config refers to. It returns nil for one that does not exist.
 type Lookup func(ctx context.Context, kind schema.GroupKind, at fleet.Reference) (*unstructured.Unstructured, error)
+
+// UnservedError is a Lookup's wait for a kind that the server does not have.
+type UnservedError struct {
+	*Fault
+}
+
+func (e *UnservedError) Unwrap() error { return e.Fault }
+
+// IfServed takes an object whose kind does not exist for one that does not.
+func (lookup Lookup) IfServed(ctx context.Context, kind schema.GroupKind, at fleet.Reference) (*unstructured.Unstructured, error) {
+	object, err := lookup(ctx, kind, at)
+	if errors.As(err, new(*UnservedError)) {
+		return nil, nil
+	}
+	return object, err
+}
 
 // Data returns all that a Secret or ConfigMap holds. A missing one gives a *Fault.
 func (lookup Lookup) Data(ctx context.Context, kind schema.GroupKind, at fleet.Reference) (map[string][]byte, error) {

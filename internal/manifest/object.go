@@ -9,6 +9,21 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 )
 
+// New returns an object with further fields, which may be nil.
+func New(apiVersion, kind, namespace, name string, fields map[string]any) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{Object: fields}
+	object.SetAPIVersion(apiVersion)
+	object.SetKind(kind)
+	object.SetNamespace(namespace)
+	object.SetName(name)
+	return object
+}
+
+// CreateOnly is the setting that leaves an object as it is, if it exists.
+func CreateOnly(object *unstructured.Unstructured) workv1.ManifestConfigOption {
+	return workv1.ManifestConfigOption{ResourceIdentifier: GuessResource(object), UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}}
+}
+
 // GuessResource names an object as a work's settings do. Only its cluster knows for sure what its resource is called.
 func GuessResource(object *unstructured.Unstructured) workv1.ResourceIdentifier {
 	resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())

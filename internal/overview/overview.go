@@ -170,6 +170,8 @@ func OfAddOn(addOn *addonv1beta1.ManagedClusterAddOn) AddOn {
 	progressing := list.get(addonv1beta1.ManagedClusterAddOnConditionProgressing)
 	a := AddOn{Name: addOn.Name}
 	switch {
+	case addOn.DeletionTimestamp != nil && progressing.Reason == fleet.ReasonDeleting:
+		a.State, a.Message = Removing, progressing.Message
 	case addOn.DeletionTimestamp != nil:
 		a.State, a.Message = Removing, cmp.Or(
 			list.message(addonv1beta1.ManagedClusterAddOnHookManifestCompleted, metav1.ConditionFalse),

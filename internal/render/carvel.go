@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-fleet/espalier/internal/carvel"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/values"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -27,7 +28,7 @@ func renderCarvel(in Input, namespace string, merged packageValues, mirrors []ad
 		// A new name changes the spec, so that a status about the old values cannot pass for one about the new.
 		stamp := sha256.Sum256([]byte(in.Release.Stamp))
 		name := fmt.Sprintf("%s-data-values-%x", in.AddOn, stamp[:4])
-		out.Objects = append(out.Objects, newObject("v1", "Secret", namespace, name, map[string]any{"stringData": map[string]any{values.FileKey: string(file)}}))
+		out.Objects = append(out.Objects, manifest.New("v1", "Secret", namespace, name, map[string]any{"stringData": map[string]any{values.FileKey: string(file)}}))
 		secretRef, out.Hide = map[string]any{"secretRef": map[string]any{"name": name}}, merged.secrets
 	}
 
@@ -51,7 +52,7 @@ func renderCarvel(in Input, namespace string, merged packageValues, mirrors []ad
 	if spec["serviceAccountName"] = common.ServiceAccountName; common.SyncPeriod != "" {
 		spec["syncPeriod"] = common.SyncPeriod
 	}
-	object := newObject(kind.GroupVersion().String(), kind.Kind, namespace, in.AddOn, map[string]any{"spec": spec})
+	object := manifest.New(kind.GroupVersion().String(), kind.Kind, namespace, in.AddOn, map[string]any{"spec": spec})
 	if kind == carvel.PackageInstall() {
 		object.SetAnnotations(map[string]string{"packaging.carvel.dev/downgradable": ""}) // Or kapp-controller would refuse a rollback.
 	}
@@ -109,8 +110,8 @@ func packageInstallSpec(p *fleet.CarvelPackage, secretRef map[string]any) (map[s
 func installer(namespace, account string) []*unstructured.Unstructured {
 	const rbac = "rbac.authorization.k8s.io"
 	return []*unstructured.Unstructured{
-		newObject("v1", "ServiceAccount", namespace, account, nil),
-		newObject(rbac+"/v1", "ClusterRoleBinding", "", "espalier:"+account, map[string]any{
+		manifest.New("v1", "ServiceAccount", namespace, account, nil),
+		manifest.New(rbac+"/v1", "ClusterRoleBinding", "", "espalier:"+account, map[string]any{
 			"roleRef":  map[string]any{"apiGroup": rbac, "kind": "ClusterRole", "name": "cluster-admin"},
 			"subjects": []any{map[string]any{"kind": "ServiceAccount", "namespace": namespace, "name": account}},
 		}),

@@ -15,12 +15,12 @@ import (
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/seal"
 	"github.com/espalier-fleet/espalier/internal/values"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const annotationResourcePolicy = "helm.sh/resource-policy"
 
-func renderChart(in Input, namespace string, merged packageValues, pods *podEditor) (Output, error) {
-	settings := in.Package.Helm
+func renderChart(in Input, settings *fleet.Helm, namespace string, merged packageValues, pods *podEditor) (Output, error) {
 	result, err := runHelm(in, merged, helm.Request{
 		Release: cmp.Or(settings.ReleaseName, in.AddOn), Namespace: namespace, KubeVersion: in.KubeVersion,
 		Revision: in.Release.Number, Stamp: in.Release.Stamp, APIVersions: settings.APIVersions,

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -73,7 +72,7 @@ func renderPackage(in Input) (out Output, err error) {
 	}
 	switch {
 	case in.Package.ChartSource() != nil:
-		out, err = renderChart(in, namespace, merged, pods)
+		out, err = renderChart(in, in.Package.Helm, namespace, merged, pods)
 	case in.Package.CarvelApp != nil || in.Package.CarvelPackage != nil:
 		out, err = renderCarvel(in, namespace, merged, pods.mirrors)
 	default:
@@ -110,13 +109,10 @@ func (out *Output) ensureNamespace(name string) {
 		out.Objects = slices.Insert(slices.Delete(out.Objects, at, at+1), 0, listed)
 		return
 	}
-	namespace := newObject("v1", "Namespace", "", name, nil)
+	namespace := manifest.New("v1", "Namespace", "", name, nil)
 	manifest.Orphan(namespace)
 	out.Objects = slices.Insert(out.Objects, 0, namespace)
-	out.Configs = slices.Insert(out.Configs, 0, workv1.ManifestConfigOption{
-		ResourceIdentifier: manifest.GuessResource(namespace),
-		UpdateStrategy:     &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly},
-	})
+	out.Configs = slices.Insert(out.Configs, 0, manifest.CreateOnly(namespace))
 }
 
 // NamespaceStep makes a package's install namespace, for hooks that run before its Objects are delivered.
@@ -124,13 +120,4 @@ func (out *Output) NamespaceStep() Step {
 	namespace := out.Objects[0].DeepCopy()
 	manifest.Orphan(namespace)
 	return Step{Objects: []*unstructured.Unstructured{namespace}}
-}
-
-func newObject(apiVersion, kind, namespace, name string, fields map[string]any) *unstructured.Unstructured {
-	object := &unstructured.Unstructured{Object: fields}
-	object.SetAPIVersion(apiVersion)
-	object.SetKind(kind)
-	object.SetNamespace(namespace)
-	object.SetName(name)
-	return object
 }

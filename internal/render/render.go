@@ -21,11 +21,12 @@ type Input struct {
 	// ClusterRegistries is the cluster's image-registries annotation.
 	ClusterRegistries string
 
-	// The rest is for packages.
+	// The rest is for packages and the gardenlet.
 	Values      []values.Layer
 	KubeVersion string
 	Release     Release
-	// Helm renders the package's chart, which it adds to the request.
+	Facts       GardenletFacts
+	// Helm renders the chart, which it adds to the request.
 	Helm func(helm.Request) (helm.Result, error)
 }
 
@@ -56,6 +57,10 @@ type Output struct {
 	Configs                []workv1.ManifestConfigOption
 	// Namespace is the install namespace, where the add-on's credentials and lease are.
 	Namespace string
+	// Stays means that Objects outlast their works.
+	Stays bool
+	// Stamp names a gardenlet's configuration.
+	Stamp string
 	// Hide are secret texts that an object's status may quote.
 	Hide []string
 	// Generated is what the chart's next render on this cluster must be given.
@@ -99,8 +104,11 @@ type Step struct {
 
 // AddOn renders whichever source the input has.
 func AddOn(in Input) (Output, error) {
-	if in.Package != nil {
+	switch {
+	case in.Package != nil:
 		return renderPackage(in)
+	case in.Gardenlet != nil:
+		return renderGardenlet(in)
 	}
 	return renderTemplate(in)
 }

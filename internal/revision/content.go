@@ -14,10 +14,11 @@ import (
 
 // Content is what configs say. It is shared, and must not be changed.
 type Content struct {
-	// One of Template and Package is set. A package's references all have their namespace.
-	Template *addonv1beta1.AddOnTemplateSpec
-	Package  *fleet.AddOnPackageSpec
-	Chart    *fleet.PinnedChart
+	// One of Template, Package and Gardenlet is set. Their references all have their namespace.
+	Template  *addonv1beta1.AddOnTemplateSpec
+	Package   *fleet.AddOnPackageSpec
+	Gardenlet *fleet.GardenletConfigSpec
+	Chart     *fleet.PinnedChart
 	// Config is the zero value if there is none.
 	Config addonv1beta1.AddOnDeploymentConfigSpec
 }
@@ -35,6 +36,10 @@ func Decode(c Config, s Snapshot) (content Content, err error) {
 	case Packages():
 		if err = json.Unmarshal(s.Spec, &content.Package); content.Package != nil {
 			QualifyPackage(content.Package, c.Namespace)
+		}
+	case Gardenlets():
+		if err = json.Unmarshal(s.Spec, &content.Gardenlet); content.Gardenlet != nil {
+			QualifyGardenlet(content.Gardenlet, c.Namespace)
 		}
 	default:
 		err = json.Unmarshal(s.Spec, &content.Config)
@@ -61,7 +66,7 @@ func Compose(configs []Config, read func(Config) (Content, error)) (whole Conten
 			whole.Config = part.Config
 		default:
 			whole.Template, whole.Package = part.Template, overlayPackage(whole.Package, part.Package)
-			whole.Chart = cmp.Or(part.Chart, whole.Chart)
+			whole.Gardenlet, whole.Chart = overlayGardenlet(whole.Gardenlet, part.Gardenlet), cmp.Or(part.Chart, whole.Chart)
 		}
 	}
 	if _, fault := Source(references); fault != nil {

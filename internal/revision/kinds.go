@@ -18,12 +18,18 @@ func Packages() addonv1beta1.ConfigGroupResource {
 	return addonv1beta1.ConfigGroupResource{Group: fleet.GroupName, Resource: "addonpackages"}
 }
 
+// Gardenlets is the config type of GardenletConfigs.
+func Gardenlets() addonv1beta1.ConfigGroupResource {
+	return addonv1beta1.ConfigGroupResource{Group: fleet.GroupName, Resource: "gardenletconfigs"}
+}
+
 // Kinds are the types of config that the hub can read.
 func Kinds() map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind {
 	return map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind{
 		ocm.Templates():         ocm.AddOnKind("AddOnTemplate"),
 		ocm.DeploymentConfigs(): ocm.AddOnKind("AddOnDeploymentConfig"),
 		Packages():              fleet.GroupVersion.WithKind("AddOnPackage"),
+		Gardenlets():            fleet.GroupVersion.WithKind("GardenletConfig"),
 	}
 }
 

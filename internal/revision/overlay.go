@@ -3,9 +3,11 @@ package revision
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/espalier-fleet/espalier/internal/values"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -57,4 +59,41 @@ func overlayApp(base, over fleet.CarvelApp) *fleet.CarvelApp {
 
 func overlayCarvel(base, over fleet.Carvel) fleet.Carvel {
 	return fleet.Carvel{ServiceAccountName: cmp.Or(over.ServiceAccountName, base.ServiceAccountName), SyncPeriod: cmp.Or(over.SyncPeriod, base.SyncPeriod)}
+}
+
+// overlayGardenlet merges as JSON, where a field that is not set is not there to beat the parent's. A garden, a chart and a reference are replaced whole.
+func overlayGardenlet(parent, over *fleet.GardenletConfigSpec) *fleet.GardenletConfigSpec {
+	if parent == nil || over == nil {
+		return cmp.Or(over, parent)
+	}
+	base := parent.DeepCopy()
+	if over.MergeWithParent != nil && !*over.MergeWithParent {
+		base.Config = nil
+	}
+	if base.Deployment != nil && base.Deployment.Image != nil && over.Deployment != nil && over.Deployment.Image != nil {
+		// A ref beats repository and tag, so the parent's is taken apart for an overlay that sets either.
+		if image, own := base.Deployment.Image, over.Deployment.Image; image.Ref != "" && own.Repository+own.Tag != "" {
+			image.Repository, image.Tag = splitImage(image.Ref)
+			image.Ref = ""
+		}
+	}
+	trees := make([]values.Tree, 2)
+	for i, spec := range []*fleet.GardenletConfigSpec{base, over} {
+		trees[i], _ = runtime.DefaultUnstructuredConverter.ToUnstructured(spec) // It was decoded from JSON.
+	}
+	values.Merge(trees[0], trees[1])
+	merged := &fleet.GardenletConfigSpec{}
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(trees[0], merged) // Both sides fit the type.
+	merged.Garden, merged.Chart = cmp.Or(over.Garden, base.Garden), cmp.Or(over.Chart, base.Chart)
+	merged.GardenletKubeconfigSecretRef = cmp.Or(over.GardenletKubeconfigSecretRef, base.GardenletKubeconfigSecretRef)
+	return merged
+}
+
+// splitImage takes a digest for the tag, as the gardenlet's chart does.
+func splitImage(ref string) (repository, tag string) {
+	repository, digest, _ := strings.Cut(ref, "@")
+	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
+		repository, tag = repository[:colon], repository[colon+1:]
+	}
+	return repository, cmp.Or(digest, tag)
 }

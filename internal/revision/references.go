@@ -61,3 +61,13 @@ func QualifyPackage(spec *fleet.AddOnPackageSpec, namespace string) []Reference 
 	}
 	return all.qualify(namespace)
 }
+
+// QualifyGardenlet is QualifyPackage for a GardenletConfig.
+func QualifyGardenlet(spec *fleet.GardenletConfigSpec, namespace string) []Reference {
+	var all references
+	all.addChart(spec.Chart)
+	if all.addKey(kube.SecretKind(), spec.GardenletKubeconfigSecretRef); spec.Garden != nil {
+		all.addKey(kube.SecretKind(), spec.Garden.KubeconfigSecretRef)
+	}
+	return all.qualify(namespace)
+}

@@ -79,13 +79,19 @@ func Take(config *unstructured.Unstructured) (s Snapshot, hash string, err error
 
 // ChartOf returns the chart source of a config, if it has one, with whole references.
 func ChartOf(config *unstructured.Unstructured) (*fleet.ChartSource, fleet.ConfigStatus, error) {
-	if config.GroupVersionKind() != Kinds()[Packages()] {
-		return nil, fleet.ConfigStatus{}, nil
+	switch config.GroupVersionKind() {
+	case Kinds()[Packages()]:
+		var p fleet.AddOnPackage
+		err := runtime.DefaultUnstructuredConverter.FromUnstructured(config.Object, &p)
+		QualifyPackage(&p.Spec, p.Namespace)
+		return p.Spec.ChartSource(), p.Status, err
+	case Kinds()[Gardenlets()]:
+		var g fleet.GardenletConfig
+		err := runtime.DefaultUnstructuredConverter.FromUnstructured(config.Object, &g)
+		QualifyGardenlet(&g.Spec, g.Namespace)
+		return g.Spec.Chart, g.Status, err
 	}
-	var p fleet.AddOnPackage
-	err := runtime.DefaultUnstructuredConverter.FromUnstructured(config.Object, &p)
-	QualifyPackage(&p.Spec, p.Namespace)
-	return p.Spec.ChartSource(), p.Status, err
+	return nil, fleet.ConfigStatus{}, nil
 }
 
 // SourceHash tells whether a pinned chart came from that source.

@@ -45,11 +45,8 @@ var (
 // Decode returns the layer's values. Its errors quote nothing from a Secret.
 func (l Layer) Decode() (Tree, error) {
 	if l.Path != "" {
-		var value any = string(l.Data)
-		for _, key := range slices.Backward(strings.Split(l.Path, ".")) {
-			value = Tree{key: value}
-		}
-		tree, _ := value.(Tree)
+		tree := Tree{}
+		Put(tree, string(l.Data), strings.Split(l.Path, ".")...)
 		return tree, nil
 	}
 	tree, err := Parse(l.Data)
@@ -75,6 +72,14 @@ func Merge(base, over Tree) {
 			base[key] = value
 		}
 	}
+}
+
+// Put merges a value into tree at a path.
+func Put(tree Tree, value any, path ...string) {
+	for _, key := range slices.Backward(path[1:]) {
+		value = Tree{key: value}
+	}
+	Merge(tree, Tree{path[0]: value})
 }
 
 // MapLeaves returns a copy of value in which change has had its way with everything that is no map or list.

@@ -55,7 +55,7 @@ func fromSecret(ctx context.Context, lookup kube.Lookup, at fleet.KeyReference) 
 
 func fromProvider(ctx context.Context, lookup kube.Lookup, at fleet.ProviderReference) (Layer, error) {
 	name := kube.Describe(at.Kind, at.Namespace, at.Name)
-	provider, err := lookup(ctx, schema.GroupKind{Group: at.APIGroup, Kind: at.Kind}, at.Reference)
+	provider, err := lookup.IfServed(ctx, schema.GroupKind{Group: at.APIGroup, Kind: at.Kind}, at.Reference)
 	if err != nil {
 		return Layer{}, err
 	}

@@ -32,7 +32,7 @@ webhooks:
         expression: >-
           object.?spec.?configs.orValue([]).exists(c, c.?group.orValue("") == "fleet.espalier.dev") &&
           (oldObject == null || object.?spec != oldObject.?spec) ||
-          ["revision", "last-good-revision", "owner", "held"].exists(name,
+          ["revision", "last-good-revision", "owner", "held", "gardenlet-state"].exists(name,
           object.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("") !=
           (oldObject == null ? "" : oldObject.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("")))
 ---
@@ -56,7 +56,7 @@ webhooks:
         operations: [CREATE, UPDATE]
       - apiGroups: [fleet.espalier.dev]
         apiVersions: [v1alpha1]
-        resources: [addonpackages]
+        resources: [addonpackages, gardenletconfigs]
         operations: [CREATE, UPDATE]
       - apiGroups: [work.open-cluster-management.io]
         apiVersions: [v1alpha1]

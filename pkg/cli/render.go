@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/render"
 	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/seal"
 	"github.com/espalier-fleet/espalier/internal/values"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -71,6 +72,12 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 		}
 		if err != nil {
 			return render.Output{}, err
+		}
+	}
+	if content.Gardenlet != nil {
+		s.note("What the hub adds from the garden and the cluster, such as the backup Secret's checksum, is left out.")
+		if content.Gardenlet.GardenletKubeconfigSecretRef != nil {
+			in.Facts.Kubeconfig = []byte(seal.Hidden)
 		}
 	}
 	sandbox := helm.NewSandbox()

@@ -31,6 +31,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/conversion"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/garden"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/replicaset"
@@ -99,7 +100,7 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 	}
 	sandbox := helm.NewSandbox()
 	defer sandbox.Close()
-	store := snapshot.NewStore(hub)
+	store, gardens := snapshot.NewStore(hub), garden.NewPool(config)
 	placements, placementErr := placement.SetUp(ctx, hub)
 	verdicts, fleetErr := addonfleet.SetUp(ctx, hub, store, placements)
 	access, accessErr := addonaccess.SetUp(ctx, hub, store)
@@ -111,7 +112,8 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 		cluster.SetUp(hub),
 		clusterset.SetUp(hub),
 		lifecycle.SetUp(hub, o.addOnGrace),
-		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
+		lifecycle.SetUpGardens(hub, gardens),
+		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
 		chartpin.SetUp(hub, sandbox),
 		sealing.SetUp(hub),
 		replicaset.SetUp(ctx, hub, placements),

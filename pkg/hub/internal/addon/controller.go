@@ -21,6 +21,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -37,10 +38,10 @@ const reasonNoDefinition = "ClusterManagementAddOnNotFound"
 
 type reconciler struct {
 	Parts
-	hub        *control.Hub
-	key        hashKey
-	charts     *charts.Service
-	references *reference.Watcher
+	hub     *control.Hub
+	key     hashKey
+	charts  *charts.Service
+	watcher *reference.Watcher
 }
 
 // subject is one add-on with what belongs to it. All but addOn may be nil.
@@ -51,12 +52,12 @@ type subject struct {
 	works      []*workv1.ManifestWork
 	admitted   *revision.Revision
 	verdict    addonfleet.Verdict
-	lookup     kube.Lookup
+	references *reference.Pass
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	lookup, done := r.references.Pass(request)
-	defer done()
+	references := r.watcher.Pass(request)
+	defer references.Done()
 	defer r.charts.EndPass(request)
 	addOn, addOnErr := control.Find[addonv1beta1.ManagedClusterAddOn](ctx, r.hub, request.Namespace, request.Name)
 	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub.Cache, "", request.Name)
@@ -74,9 +75,11 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		return ctrl.Result{}, r.withdraw(ctx, request.NamespacedName, works)
 	}
 
-	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision), lookup: lookup}
+	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision), references: references}
 	var judged bool
 	switch s.verdict, judged = r.Verdicts.Of(addOn); {
+	case addOn.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(addOn, fleet.FinalizerGardenlet):
+		return r.removeGardenlet(ctx, s)
 	case addOn.DeletionTimestamp != nil:
 		return r.remove(ctx, s)
 	case cluster == nil || cluster.DeletionTimestamp != nil:
@@ -148,7 +151,11 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 			if access, err = r.Access.Settle(ctx, s.addOn, s.cluster, content.Access()); err != nil {
 				return ctrl.Result{}, err
 			}
-			found.accessFault, err = access.Fault, u.run(ctx, content)
+			if found.accessFault = access.Fault; content.Gardenlet != nil {
+				found.gardenlet, err = u.deployer(content).Settle(ctx)
+			} else {
+				err = u.run(ctx, content)
+			}
 		}
 		if found.deliveryFault, retry = kube.AsFault(err); errors.Is(retry, charts.ErrQueued) {
 			return ctrl.Result{}, nil
@@ -160,11 +167,19 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 		}
 	}
 
-	found.works, found.chart = u.deployed, content.Chart != nil
+	found.works, found.sealedFor, found.chart = u.deployed, sealedFor(slices.Concat(u.deployed, u.sides)), content.Chart != nil
 	conditions, complete := found.conditions()
+	var next ctrl.Result
+	if found.gardenlet != nil {
+		conditions, complete = found.withGardenlet(conditions, complete)
+		next.RequeueAfter = found.gardenlet.RecheckIn
+	}
+	if access.Fault != nil {
+		next.RequeueAfter = kube.Sooner(next.RequeueAfter, addonaccess.RecheckEvery)
+	}
 	if retry != nil {
 		// A failed write is named, but is no verdict on the revision.
-		message := "cannot write its works, and keeps trying: " + retry.Error()
+		message := "cannot deliver it just now, and keeps trying: " + retry.Error()
 		conditions, complete = []metav1.Condition{kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, message)}, false
 	}
 	err := r.report(ctx, s.addOn, func() {
@@ -183,10 +198,10 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 			dropOutdated(&status.Conditions, conditions)
 		}
 	}, conditions...)
-	if err := errors.Join(retry, err); err != nil || access.Fault == nil {
+	if err := errors.Join(retry, err); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{RequeueAfter: addonaccess.RecheckEvery}, nil
+	return next, nil
 }
 
 func (r reconciler) report(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, setFields func(), conditions ...metav1.Condition) error {

@@ -1,6 +1,7 @@
 package addon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func (u *update) deliver(ctx context.Context, objects []*unstructured.Unstructur
 	for _, work := range u.deployed {
 		surplus[work.Name] = work
 	}
-	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Remarks.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release}
+	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Remarks.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release, Note: u.output.Stamp}
 	if hasSecrets(u.output) {
 		proof.SealedFor = u.recipient.id()
 	}
@@ -88,12 +89,15 @@ func (u *update) writePieces(ctx context.Context, name string, have *workv1.Mani
 	}
 	if proof.Works > 0 {
 		metav1.SetMetaDataAnnotation(&want.ObjectMeta, workv1.ManifestConfigSpecHashAnnotationKey, u.admitted.Hashes())
+		if u.output.Stays {
+			want.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
+		}
 	}
 	meanings := make([][]byte, len(pieces))
 	for i, p := range pieces {
 		meanings[i] = p.meaning
 	}
-	proof.Input, proof.Spec = u.inputHash, u.key.sum(meanings, want.Spec.ManifestConfigs, want.Spec.DeleteOption)
+	proof.Input, proof.Spec = cmp.Or(proof.Input, u.inputHash), u.key.sum(meanings, want.Spec.ManifestConfigs, want.Spec.DeleteOption)
 	written, err := u.write(ctx, want, have, proof)
 	if err != nil {
 		return nil, fmt.Errorf("write work %q: %w", name, err)

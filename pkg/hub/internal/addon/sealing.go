@@ -1,10 +1,12 @@
 package addon
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/render"
@@ -47,6 +49,14 @@ func (r recipient) id() string {
 
 func hasSecrets(output render.Output) bool {
 	return slices.ContainsFunc(output.All(), seal.HasData)
+}
+
+// sealedFor is that of the first work with Secrets.
+func sealedFor(works []*workv1.ManifestWork) (id string) {
+	for _, work := range works {
+		id = cmp.Or(id, receiptOf(work).SealedFor)
+	}
+	return id
 }
 
 // sealedCondition is absent from an add-on that has nothing secret.

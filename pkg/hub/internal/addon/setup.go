@@ -22,6 +22,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/garden"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
@@ -34,6 +35,7 @@ type Parts struct {
 	Verdicts     *addonfleet.Verdicts
 	Access       *addonaccess.Service
 	Sandbox      *helm.Sandbox
+	Gardens      *garden.Pool
 	MaxWorkBytes int
 	// RequireSealing keeps Secrets from agents that cannot open sealed ones.
 	RequireSealing bool
@@ -48,7 +50,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 	); err != nil {
 		return err
 	}
-	r := reconciler{Parts: parts, hub: hub, key: key, charts: charts.NewService(hub, parts.Sandbox), references: reference.NewWatcher(hub)}
+	r := reconciler{Parts: parts, hub: hub, key: key, charts: charts.NewService(hub, parts.Sandbox), watcher: reference.NewWatcher(hub)}
 	addOns := func(ctx context.Context, selector client.ListOption) []ctrl.Request {
 		return hub.Requests(ctx, &addonv1beta1.ManagedClusterAddOnList{}, selector)
 	}
@@ -56,7 +58,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		For(&addonv1beta1.ManagedClusterAddOn{}).
 		WatchesRawSource(parts.Verdicts.Source()).
 		WatchesRawSource(r.charts.Source()).
-		WatchesRawSource(r.references.Source()).
+		WatchesRawSource(r.watcher.Source()).
 		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {
 			return control.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
 		})).
@@ -73,7 +75,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
 			return addOns(ctx, client.InNamespace(cluster.GetName()))
 		}), control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
-			return ocm.Lost(before) != ocm.Lost(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
+			return ocm.Lost(before) != ocm.Lost(after) || ocm.Available(before) != ocm.Available(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
 				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable
 		})).
 		Complete(control.Quietly(r.reconcile)); err != nil {

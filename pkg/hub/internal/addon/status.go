@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardenlet"
 )
 
 const reasonNotConfigured = "ConfigurationsNotConfigured"
@@ -39,6 +40,9 @@ type result struct {
 	works                      []*workv1.ManifestWork
 	// clusterHeard is false while the works' status may be outdated.
 	clusterHeard bool
+	// sealedFor is the key of whichever works hold Secrets.
+	sealedFor string
+	gardenlet *gardenlet.Report
 	// earlier are the stored conditions, if they speak of that revision.
 	earlier []metav1.Condition
 }
@@ -94,6 +98,7 @@ func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 
 // remarks are the conditions about the render that was delivered.
 func (r result) remarks(proof receipt) []metav1.Condition {
+	proof.SealedFor = r.sealedFor
 	conditions := append(sealedCondition(proof), variablesCondition(proof.Undefined))
 	switch {
 	case len(proof.Unsupported) > 0:

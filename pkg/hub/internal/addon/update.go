@@ -23,13 +23,17 @@ const renderVersion = 2
 type update struct {
 	reconciler
 	subject
-	// deployed are the deploy works and hooks the hook works, as cached or last written.
-	deployed, hooks []*workv1.ManifestWork
+	// These are the deploy works, the hook works and the rest, as cached or last written.
+	deployed, hooks, sides []*workv1.ManifestWork
+
+	recipient recipient
+	// facts go into the gardenlet's render, and approve may refuse its output.
+	facts   render.GardenletFacts
+	approve func(*render.Output) error
 
 	// These are set by prepare.
 	input     render.Input
 	inputHash string
-	recipient recipient
 	release   release
 
 	output render.Output
@@ -37,11 +41,16 @@ type update struct {
 
 func (r reconciler) newUpdate(s subject) *update {
 	u := &update{reconciler: r, subject: s}
+	if s.cluster != nil {
+		u.recipient = recipientOf(s.cluster, r.RequireSealing)
+	}
 	for _, work := range s.works {
 		if _, deploys := deployWorkNumber(s.addOn.Name, work.Name); deploys {
 			u.deployed = append(u.deployed, work)
 		} else if receiptOf(work).Hook.Phase != "" {
 			u.hooks = append(u.hooks, work)
+		} else {
+			u.sides = append(u.sides, work)
 		}
 	}
 	return u
@@ -49,10 +58,11 @@ func (r reconciler) newUpdate(s subject) *update {
 
 // prepare gathers all that a render depends on.
 func (u *update) prepare(ctx context.Context, content revision.Content) (err error) {
-	u.input, u.recipient = render.NewInput(u.addOn.Name, u.cluster, content), recipientOf(u.cluster, u.RequireSealing)
+	u.input = render.NewInput(u.addOn.Name, u.cluster, content)
+	u.input.Facts = u.facts
 	stamp := ""
 	if content.Package != nil {
-		if u.input.Values, err = values.Gather(ctx, u.lookup, content.Package.ValuesFrom); err != nil {
+		if u.input.Values, err = values.Gather(ctx, u.references.Hub(), content.Package.ValuesFrom); err != nil {
 			return err
 		}
 		stamp = u.key.sum(u.admitted.Hashes(), u.input.Values)
@@ -61,7 +71,7 @@ func (u *update) prepare(ctx context.Context, content revision.Content) (err err
 		return kube.Waitf("waits for the cluster's agent to report its Kubernetes version")
 	}
 	u.release = deliveredRelease(u.deployed).next(stamp)
-	u.inputHash = u.key.sum(renderVersion, u.admitted.Hashes(), u.input.ClusterRegistries, u.MaxWorkBytes, stamp, u.input.KubeVersion)
+	u.inputHash = u.key.sum(renderVersion, u.admitted.Hashes(), u.input.ClusterRegistries, u.MaxWorkBytes, stamp, u.input.KubeVersion, u.facts)
 	return nil
 }
 
@@ -76,6 +86,11 @@ func (u *update) render(ctx context.Context) (err error) {
 	}
 	if u.recipient.refusal != nil && hasSecrets(u.output) {
 		return u.recipient.refusal
+	}
+	if u.approve != nil {
+		if err := u.approve(&u.output); err != nil {
+			return err
+		}
 	}
 	return chart.Remember(ctx, u.output.Generated)
 }

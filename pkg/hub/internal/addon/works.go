@@ -38,6 +38,8 @@ type receipt struct {
 	// SealedFor is the ID of the key for the render's Secrets, if it has any.
 	SealedFor string  `json:"sealedFor,omitempty"`
 	Release   release `json:"release,omitzero"`
+	// Note is the gardenlet deployer's.
+	Note string `json:"note,omitempty"`
 	// Hook is zero except on a hook work.
 	Hook hookRole `json:"hook,omitzero"`
 }

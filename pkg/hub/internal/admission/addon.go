@@ -99,7 +99,7 @@ func (h handler) admitAddOn(ctx context.Context, request admission.Request) admi
 	annotations := map[string]string{}
 	response := review(ctx, h, request, func(c change[addOnHead]) ([]right, error) {
 		maps.Copy(annotations, c.after.Annotations)
-		for _, key := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld} {
+		for _, key := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld, fleet.AnnotationGardenletState} {
 			if delete(annotations, key); c.before != nil && c.before.Annotations[key] != "" {
 				annotations[key] = c.before.Annotations[key]
 			}

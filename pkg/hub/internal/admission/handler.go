@@ -71,6 +71,8 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 		return review(ctx, h, request, func(c change[addonv1beta1.AddOnTemplate]) ([]right, error) { return h.checkTemplate(ctx, c) })
 	case "AddOnPackage":
 		return review(ctx, h, request, checkPackage)
+	case "GardenletConfig":
+		return review(ctx, h, request, checkGardenletConfig)
 	case "ClusterManagementAddOn":
 		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) {
 			return rightsToUse(c, definitionConfigs), nil

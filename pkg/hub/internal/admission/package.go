@@ -7,6 +7,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
@@ -29,6 +30,19 @@ func checkPackage(c change[fleet.AddOnPackage]) ([]right, error) {
 		}
 	}
 	return rightsToRead(revision.QualifyPackage(&c.after.Spec, c.after.Namespace)), nil
+}
+
+// checkGardenletConfig also keeps an author from having the hub make bootstrap tokens for its own cluster who could not make them.
+func checkGardenletConfig(c change[fleet.GardenletConfig]) ([]right, error) {
+	if c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec) {
+		return nil, nil
+	}
+	spec := &c.after.Spec
+	rights := rightsToRead(revision.QualifyGardenlet(spec, c.after.Namespace))
+	if spec.Garden == nil && spec.Chart != nil || spec.Garden != nil && spec.Garden.KubeconfigSecretRef == nil {
+		rights = append(rights, right{authorizationv1.ResourceAttributes{Verb: "create", Resource: "secrets", Namespace: metav1.NamespaceSystem}, "use the hub as a garden"})
+	}
+	return rights, nil
 }
 
 func rightsToRead(references []revision.Reference) (rights []right) {

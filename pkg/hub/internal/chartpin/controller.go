@@ -57,8 +57,8 @@ func SetUp(hub *control.Hub, sandbox *helm.Sandbox) error {
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Result, err error) {
-	lookup, done := r.references.Pass(request)
-	defer done()
+	pass := r.references.Pass(request)
+	defer pass.Done()
 	config := revision.Served(r.kind)
 	if err := r.hub.Get(ctx, request.NamespacedName, config); err != nil {
 		return result, client.IgnoreNotFound(err)
@@ -71,7 +71,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 	ready := kube.True(fleet.ConditionReady, "NoChart", "it has no chart to fetch")
 	if source == nil {
 		status = fleet.ConfigStatus{Conditions: status.Conditions}
-	} else if fault, err := kube.AsFault(r.pin(ctx, lookup, source, config.GetAnnotations()[fleet.AnnotationRefresh], &status)); err != nil {
+	} else if fault, err := kube.AsFault(r.pin(ctx, pass.Hub(), source, config.GetAnnotations()[fleet.AnnotationRefresh], &status)); err != nil {
 		return result, err
 	} else if fault.Waits() {
 		ready = kube.Unknown(fleet.ConditionReady, "Waiting", fault.Message)

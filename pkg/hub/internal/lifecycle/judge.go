@@ -1,11 +1,13 @@
-// Package lifecycle notices clusters that have gone silent.
+// Package lifecycle notices clusters and gardenlets that have gone silent.
 //
 // Silence is timed on the hub's clock, from when the hub saw a Lease change, so
 // a spoke with a wrong clock is judged like any other. The package only sets
 // conditions and taints: silence never removes anything.
 package lifecycle
 
-import "time"
+import (
+	"time"
+)
 
 const (
 	// PulseEvery is how often the leader renews its own Lease, which it watches

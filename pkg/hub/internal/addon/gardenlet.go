@@ -1,0 +1,136 @@
+package addon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/render"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/seal"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardenlet"
+)
+
+// pipeline lends an update's steps to the gardenlet's deployer.
+type pipeline struct {
+	*update
+	content revision.Content
+}
+
+func (u *update) deployer(content revision.Content) *gardenlet.Deployer {
+	return &gardenlet.Deployer{
+		Hub: u.hub, Gardens: u.Gardens, References: u.references, Pipeline: pipeline{u, content},
+		AddOn: u.addOn, Cluster: u.cluster, Input: render.NewInput(u.addOn.Name, u.cluster, content),
+	}
+}
+
+func (p pipeline) Deliver(ctx context.Context, facts render.GardenletFacts, approve func(*render.Output) error) error {
+	p.facts, p.approve = facts, approve
+	return p.run(ctx, p.content)
+}
+
+func (p pipeline) Deployed() (works []*workv1.ManifestWork, stamp string) {
+	if len(p.deployed) > 0 {
+		stamp = receiptOf(p.deployed[0]).Note
+	}
+	return p.deployed, stamp
+}
+
+func (p pipeline) sideName(role string) string {
+	return "addon-" + p.addOn.Name + "-" + role
+}
+
+func (p pipeline) Side(role string) (*workv1.ManifestWork, string) {
+	at := slices.IndexFunc(p.sides, func(work *workv1.ManifestWork) bool { return work.Name == p.sideName(role) })
+	if at < 0 {
+		return nil, ""
+	}
+	if r := receiptOf(p.sides[at]); r.SealedFor == "" || r.SealedFor == p.recipient.id() {
+		return p.sides[at], r.Note
+	}
+	return p.sides[at], ""
+}
+
+func (p pipeline) CanSeal() error {
+	if p.recipient.refusal != nil {
+		return p.recipient.refusal
+	}
+	return nil
+}
+
+func (p pipeline) PutSide(ctx context.Context, role, note string, objects []*unstructured.Unstructured, configs []workv1.ManifestConfigOption) error {
+	proof := receipt{Input: role, Note: note}
+	if slices.ContainsFunc(objects, seal.HasData) {
+		if proof.SealedFor = p.recipient.id(); p.recipient.refusal != nil {
+			return p.recipient.refusal
+		}
+	}
+	have, _ := p.Side(role)
+	_, err := p.deliverApart(ctx, p.sideName(role), have, objects, configs, proof)
+	return err
+}
+
+// withGardenlet lets the garden have the last word on the conditions that the works gave.
+func (r result) withGardenlet(conditions []metav1.Condition, complete bool) ([]metav1.Condition, bool) {
+	report, a := r.gardenlet, assess(r.works)
+	deployed := kube.True(fleet.ConditionGardenletDeployed, "Deployed", "its pods are ready")
+	switch {
+	case report.HandedOver():
+		deployed = kube.Unknown(deployed.Type, "HandedOver", "the gardenlet upgrades itself, and the hub only watches its Seed")
+		complete = r.deliveryFault == nil
+		meta.SetStatusCondition(&conditions, kube.True(available, addonv1beta1.AddonAvailableReasonProbeAvailable, deployed.Message))
+		meta.SetStatusCondition(&conditions, assessment{}.progress())
+	case !r.clusterHeard:
+		deployed = kube.Unknown(deployed.Type, "ClusterLost", "the cluster's agent is not heard")
+	case len(r.works) == 0:
+		deployed = kube.False(deployed.Type, "NotDeployed", cmp.Or(r.deliveryFault, kube.Waitf("nothing is delivered yet")).Message)
+	case !a.complete():
+		deployed = kube.False(deployed.Type, "Deploying", cmp.Or(a.fault(), kube.Waitf("%s", a.progress().Message)).Message)
+	}
+	ready := report.Ready()
+	if meta.IsStatusConditionTrue(conditions, available) && ready.Status != metav1.ConditionTrue {
+		unready := ready
+		unready.Type = available
+		meta.SetStatusCondition(&conditions, unready)
+	}
+	if pending := report.Pending(); complete && pending != "" {
+		complete = false
+		meta.SetStatusCondition(&conditions, kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, pending))
+	}
+	return append(conditions, deployed, report.Registered(), ready), complete
+}
+
+// removeGardenlet holds a deleted add-on until its deployer is done, for however long that takes.
+func (r reconciler) removeGardenlet(ctx context.Context, s subject) (ctrl.Result, error) {
+	var pending error
+	if !gardenlet.Abandoned(s.addOn, s.cluster) && s.admitted != nil {
+		var content revision.Content
+		if content, pending = r.Store.Load(ctx, s.addOn.Name, s.admitted); content.Gardenlet != nil {
+			pending = r.newUpdate(s).deployer(content).Remove(ctx)
+		}
+	}
+	switch {
+	case pending == nil:
+		return ctrl.Result{}, control.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerGardenlet) })
+	case errors.Is(pending, control.ErrOvertaken) || errors.Is(pending, charts.ErrQueued) || apierrors.IsConflict(pending):
+		return ctrl.Result{}, control.ErrOvertaken
+	}
+	message := fmt.Sprintf("%v; to leave gardenlet and Seed as they are, annotate the add-on with %s=true", pending, fleet.AnnotationAbandon)
+	return ctrl.Result{RequeueAfter: gardenlet.PollGarden}, r.report(ctx, s.addOn, func() {},
+		kube.True(progressing, fleet.ReasonDeleting, message), kube.False(fleet.ConditionSeedRegistered, fleet.ReasonDeleting, message))
+}

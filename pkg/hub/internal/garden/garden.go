@@ -1,0 +1,118 @@
+// Package garden connects the hub to the clusters that serve Gardener's API.
+package garden
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"sync"
+	"time"
+
+	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/lru"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/hublink"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
+)
+
+// callTimeout keeps a garden that has gone silent from holding a worker for long.
+const callTimeout = 5 * time.Second
+
+// Seeds is that resource.
+func Seeds() schema.GroupVersionResource { return gardencore.SchemeGroupVersion.WithResource("seeds") }
+
+// Shoots is that resource.
+func Shoots() schema.GroupVersionResource {
+	return gardencore.SchemeGroupVersion.WithResource("shoots")
+}
+
+// Garden is one connection. As a client it goes to the server, and takes Gardener's kinds only unstructured.
+type Garden struct {
+	client.Client
+	// Dynamic and Watched have no timeout, and are for watches.
+	Dynamic dynamic.Interface
+	Watched *reference.Server
+	// Endpoint is how the hub reaches it.
+	Endpoint hublink.Endpoint
+}
+
+// Pool keeps one connection for each kubeconfig.
+type Pool struct {
+	hub     *rest.Config
+	mu      sync.Mutex
+	gardens *lru.Cache
+}
+
+// NewPool takes the hub's own configuration, for the hub may be the garden.
+func NewPool(hub *rest.Config) *Pool {
+	const most = 256
+	return &Pool{hub: hub, gardens: lru.New(most)}
+}
+
+// Get does not contact the garden. An unusable kubeconfig gives a *kube.Fault.
+func (p *Pool) Get(ctx context.Context, onHub kube.Lookup, spec *fleet.Garden) (*Garden, error) {
+	config := rest.CopyConfig(p.hub)
+	var kubeconfig []byte
+	if spec != nil && spec.KubeconfigSecretRef != nil {
+		var link hublink.Link
+		var err error
+		if kubeconfig, link, err = ReadKubeconfig(ctx, onHub, *spec.KubeconfigSecretRef); err != nil {
+			return nil, err
+		}
+		config = link.Config()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	key := sha256.Sum256(kubeconfig)
+	cached, _ := p.gardens.Get(key)
+	if g, known := cached.(*Garden); known {
+		return g, nil
+	}
+	g, err := connect(config)
+	if err != nil {
+		return nil, kube.Faultf("GardenUnusable", "cannot use the garden's kubeconfig: %v", err)
+	}
+	p.gardens.Add(key, g)
+	return g, nil
+}
+
+// ReadKubeconfig returns one that needs nothing but itself: no file and no plugin.
+func ReadKubeconfig(ctx context.Context, onHub kube.Lookup, at fleet.KeyReference) ([]byte, hublink.Link, error) {
+	kubeconfig, err := onHub.Value(ctx, kube.SecretKind(), at, ocm.KubeconfigKey)
+	if err != nil {
+		return nil, hublink.Link{}, err
+	}
+	link, err := hublink.FromSecret(map[string][]byte{ocm.KubeconfigKey: kubeconfig})
+	if err != nil {
+		return nil, link, kube.Faultf("KubeconfigUnusable", "%s: %v", kube.Describe("Secret", at.Namespace, at.Name), err)
+	}
+	return kubeconfig, link, nil
+}
+
+func connect(config *rest.Config) (*Garden, error) {
+	config.WarningHandlerWithContext = rest.NoWarnings{}
+	untimed, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	config.Timeout = callTimeout
+	c, err := client.New(config, client.Options{FieldOwner: layout.Hub})
+	if err == nil {
+		err = rest.LoadTLSFiles(config)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Garden{
+		Client: c, Dynamic: untimed, Watched: reference.NewServer(fmt.Sprintf("the garden at %s", config.Host), untimed, c.RESTMapper()),
+		Endpoint: hublink.Endpoint{Name: "gardenlet", Server: config.Host, CA: config.CAData, ServerName: config.ServerName},
+	}, nil
+}

@@ -1,0 +1,121 @@
+package gardenlet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/render"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// Report is what the garden has to say about a gardenlet. Ready pods say little: a standby never even bootstraps.
+type Report struct {
+	// RecheckIn is when a certificate or credential runs out.
+	RecheckIn time.Duration
+
+	name string
+	now  time.Time
+	// unheard is why the garden could not be asked, and seed nil if it has none.
+	unheard *kube.Fault
+	seed    *gardencore.Seed
+	state   state
+	// stamp is that of the configuration that was delivered.
+	stamp string
+
+	clusterLost, bootstrapping bool
+	// undelivered is why the credential has not arrived.
+	undelivered string
+}
+
+// HandedOver means that the hub has no works for the gardenlet, which upgrades itself.
+func (r *Report) HandedOver() bool {
+	return r.state.HandedOver
+}
+
+func (r *Report) heartbeat() (c gardencore.Condition) {
+	if r.seed != nil {
+		if at := slices.IndexFunc(r.seed.Status.Conditions, func(c gardencore.Condition) bool { return c.Type == gardencore.GardenletReady }); at >= 0 {
+			return r.seed.Status.Conditions[at]
+		}
+	}
+	return c
+}
+
+// heard takes Progressing for true, for a gardenlet sets that after each reconciliation, until its next heartbeat.
+func (r *Report) heard() bool {
+	status := r.heartbeat().Status
+	return status == gardencore.ConditionTrue || status == gardencore.ConditionProgressing
+}
+
+// Registered is the condition SeedRegistered.
+func (r *Report) Registered() metav1.Condition {
+	const registered = fleet.ConditionSeedRegistered
+	switch {
+	case r.unheard != nil:
+		return kube.Unknown(registered, "GardenUnavailable", r.unheard.Message)
+	case r.seed != nil:
+		return kube.True(registered, "Registered", "the garden has Seed "+r.name)
+	case r.undelivered != "":
+		return kube.False(registered, "CredentialNotDelivered", r.undelivered)
+	case r.bootstrapping:
+		return kube.False(registered, "Bootstrapping", "the gardenlet has no certificate yet: if that lasts, check its log, that it can reach the garden, and that the garden approves its request")
+	}
+	return kube.False(registered, "NotRegistered", fmt.Sprintf("the garden has no Seed %s: if the gardenlet runs, its log says why", r.name))
+}
+
+// Ready is the condition GardenletReady.
+func (r *Report) Ready() metav1.Condition {
+	const ready = fleet.ConditionGardenletReady
+	heartbeat, expiry := r.heartbeat(), expiryOf(r.seed)
+	expired := !expiry.IsZero() && !r.now.Before(expiry)
+	switch registered := r.Registered(); {
+	case registered.Status != metav1.ConditionTrue:
+		registered.Type = ready
+		return registered
+	case r.clusterLost && (expired || !r.heard()):
+		return kube.Unknown(ready, "ClusterLost", "neither the cluster's agent nor its gardenlet is heard: check the cluster and its network")
+	case expired && (r.state.Renewal != "" || r.bootstrapping || expiry.Equal(r.state.Expiry)):
+		return kube.False(ready, "CertificateExpired", cmp.Or(r.undelivered, "its certificate has expired, and it is bootstrapping again"))
+	case expired:
+		return kube.False(ready, "CertificateExpired", "its certificate has expired, and nothing renews it in the bootstrap mode None or after a hand-over: give it a new kubeconfig")
+	case r.heard():
+		return kube.True(ready, "GardenletReady", "the garden hears its heartbeats")
+	case heartbeat.Status == gardencore.ConditionUnknown:
+		return kube.False(ready, "GardenletSilent", "the cluster is reachable, but the garden hears nothing from its gardenlet: check its pods and their log"+r.seedsReason())
+	}
+	return kube.False(ready, "SeedNotReady", "the Seed is registered, but not ready"+r.seedsReason())
+}
+
+func (r *Report) seedsReason() (text string) {
+	if c := r.heartbeat(); c.Reason != "" {
+		text = fmt.Sprintf("; the Seed says %s: %s", c.Reason, c.Message)
+	}
+	if last := r.seed.Status.LastOperation; last != nil && (last.State == gardencore.LastOperationStateError || last.State == gardencore.LastOperationStateFailed) {
+		text += "; its last operation failed: " + last.Description
+	}
+	return text
+}
+
+// Pending is what a rollout waits for once the pods are new and ready, if anything.
+func (r *Report) Pending() string {
+	if ready := r.Ready(); ready.Status != metav1.ConditionTrue {
+		return ready.Message
+	}
+	// Heartbeats count for a while after their sender is gone.
+	switch stamp := r.seed.Annotations[render.AnnotationGardenletStamp]; {
+	case r.state.HandedOver:
+	case r.state.Renewal != "" || r.bootstrapping:
+		return cmp.Or(r.undelivered, "the gardenlet is bootstrapping")
+	case stamp != r.stamp && (stamp != "" || r.state.Adopted):
+		return "the new gardenlet has not registered its Seed yet: if that lasts, its log says why"
+	case r.state.HandingOver:
+		return "the gardenlet has not taken over its own upgrades yet"
+	}
+	return ""
+}

@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [bench, charts, gardener, interop]
+  build-tags: [bench, charts, interop]
 linters:
   default: standard
   enable:

@@ -5,12 +5,14 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 CONTROLLER_GEN_VERSION := v0.23.0
 CONTROLLER_GEN := .tools/controller-gen-$(CONTROLLER_GEN_VERSION)/controller-gen
+GARDENER_BIN ?= $(CURDIR)/.tools/gardener
+unexport GARDENER_BIN
 FUZZTIME ?= 10s
 # Lab tests run programs that Go's test cache knows nothing of, hence -count=1.
 GOTEST := $(GO) test -count=1 -timeout 40m $(TESTFLAGS)
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo test test-unit test-latest test-race test-interop test-charts fuzz bench lint generate check-generated clean
+.PHONY: help build demo test test-unit test-latest test-race test-interop test-charts test-gardener fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -41,6 +43,9 @@ test-interop: build ## Test against stock OCM and clusteradm v1.3.1, whose progr
 test-charts: build ## Install the published charts in CHARTS, and compare them with what the program HELM prints
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags charts ./test/charts
 
+test-gardener: build $(GARDENER_BIN)/gardenlet.tgz ## Test gardenlets against Gardener's own servers and chart, which are built once
+	ESPALIER_BIN='$(CURDIR)/bin' GARDENER_BIN='$(GARDENER_BIN)' $(GOTEST) -v ./test/gardener
+
 fuzz: ## Fuzz each parser for FUZZTIME
 	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
 		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
@@ -50,7 +55,7 @@ bench: build ## Measure the figures in docs/performance.md
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
-	$(GO) vet -tags bench,charts,gardener,interop ./...
+	$(GO) vet -tags bench,charts,interop ./...
 	$(GOLANGCI_LINT) run ./...
 
 generate: $(CONTROLLER_GEN) ## Regenerate the CRDs and deep-copy code, and tidy go.mod
@@ -70,3 +75,7 @@ $(GOLANGCI_LINT):
 
 $(CONTROLLER_GEN):
 	GOBIN='$(CURDIR)/$(@D)' $(GO) install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+
+$(GARDENER_BIN)/gardenlet.tgz: test/gardener/programs/go.sum
+	$(GO) build -C test/gardener/programs -ldflags '-s -w' -o '$(GARDENER_BIN)/' tool
+	$(GO) run -C test/gardener/programs ./packchart '$@'

@@ -8,12 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
 const generatedField = "generated.json"
@@ -36,7 +34,7 @@ func Generated(ctx context.Context, from client.Reader, addOn client.ObjectKey) 
 }
 
 // PutGenerated writes generated over stored, if there is anything and it differs.
-func PutGenerated(ctx context.Context, c client.Writer, addOn *addonv1beta1.ManagedClusterAddOn, stored *corev1.Secret, generated helm.Generated) error {
+func PutGenerated(ctx context.Context, c client.Writer, addOn client.ObjectKey, owner metav1.OwnerReference, stored *corev1.Secret, generated helm.Generated) error {
 	encoded, err := json.Marshal(generated)
 	if err != nil || len(generated) == 0 {
 		return err
@@ -45,7 +43,7 @@ func PutGenerated(ctx context.Context, c client.Writer, addOn *addonv1beta1.Mana
 	if stored != nil {
 		want = stored.DeepCopy()
 	}
-	want.OwnerReferences, want.Data = []metav1.OwnerReference{ocm.AddOnOwner(addOn)}, map[string][]byte{generatedField: encoded}
+	want.OwnerReferences, want.Data = []metav1.OwnerReference{owner}, map[string][]byte{generatedField: encoded}
 	if stored == nil {
 		err = c.Create(ctx, want)
 	} else if !equality.Semantic.DeepEqual(stored, want) {

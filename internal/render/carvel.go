@@ -29,7 +29,7 @@ func renderCarvel(in Input, namespace string, merged packageValues, mirrors []ad
 		stamp := sha256.Sum256([]byte(in.Release.Stamp))
 		name := fmt.Sprintf("%s-data-values-%x", in.AddOn, stamp[:4])
 		out.Objects = append(out.Objects, manifest.New("v1", "Secret", namespace, name, map[string]any{"stringData": map[string]any{values.FileKey: string(file)}}))
-		secretRef, out.Hide = map[string]any{"secretRef": map[string]any{"name": name}}, merged.secrets
+		secretRef = map[string]any{"secretRef": map[string]any{"name": name}}
 	}
 
 	var spec map[string]any
@@ -57,6 +57,7 @@ func renderCarvel(in Input, namespace string, merged packageValues, mirrors []ad
 		object.SetAnnotations(map[string]string{"packaging.carvel.dev/downgradable": ""}) // Or kapp-controller would refuse a rollback.
 	}
 	out.Objects = append(out.Objects, object)
+	out.ensureNamespace(namespace)
 	return out, nil
 }
 
@@ -111,7 +112,7 @@ func installer(namespace, account string) []*unstructured.Unstructured {
 	const rbac = "rbac.authorization.k8s.io"
 	return []*unstructured.Unstructured{
 		manifest.New("v1", "ServiceAccount", namespace, account, nil),
-		manifest.New(rbac+"/v1", "ClusterRoleBinding", "", "espalier:"+account, map[string]any{
+		manifest.New(rbac+"/v1", "ClusterRoleBinding", "", "espalier:"+namespace+":"+account, map[string]any{
 			"roleRef":  map[string]any{"apiGroup": rbac, "kind": "ClusterRole", "name": "cluster-admin"},
 			"subjects": []any{map[string]any{"kind": "ServiceAccount", "namespace": namespace, "name": account}},
 		}),

@@ -34,7 +34,7 @@ func renderChart(in Input, settings *fleet.Helm, namespace string, merged packag
 	}
 
 	out := Output{Generated: result.Generated}
-	var hooks []*unstructured.Unstructured
+	var hooks, crds []*unstructured.Unstructured
 	for _, object := range objects {
 		pods.edit(object.Unstructured)
 		kept := strings.EqualFold(strings.TrimSpace(object.GetAnnotations()[annotationResourcePolicy]), "keep")
@@ -45,18 +45,27 @@ func renderChart(in Input, settings *fleet.Helm, namespace string, merged packag
 			hooks = append(hooks, object.Unstructured)
 			continue
 		}
+		if runs(object.Unstructured) {
+			// The agent would take the clean-up for drift, and run the Job again and again.
+			unstructured.RemoveNestedField(object.Object, "spec", "ttlSecondsAfterFinished")
+		}
 		if out.Objects = append(out.Objects, object.Unstructured); object.foundation {
-			out.Foundations++
+			crds = append(crds, object.Unstructured)
 		}
 	}
 	if len(out.Objects)+len(hooks) == 0 {
 		return Output{}, errors.New(`the chart gives no objects with these values, and what was delivered stays: correct them, or remove the add-on with "espalier addon disable"`)
 	}
 	trust := pods.proxyCAs()
-	out.Objects, out.Foundations = slices.Insert(out.Objects, 0, trust...), out.Foundations+len(trust)
+	out.Objects = append(out.Objects, trust...)
 	out.Unsupported = slices.Concat(result.Unsupported, out.arrangeHooks(hooks, in.Release.Number > 1))
 	slices.Sort(out.Unsupported)
 	out.Configs = AppliedServerSide(out.Objects)
+	out.ensureNamespace(namespace)
+	if in.Release.Number > 1 {
+		crds = nil
+	}
+	out.layFoundations(slices.Concat(out.Objects[:1], trust, crds))
 	return out, nil
 }
 
@@ -166,6 +175,14 @@ func AppliedServerSide(objects []*unstructured.Unstructured) (configs []workv1.M
 				Type: workv1.UpdateStrategyTypeServerSideApply, ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},
 			}})
 		}
+	}
+	return configs
+}
+
+// CreatedOnly leaves those of objects that exist as they are.
+func CreatedOnly(objects []*unstructured.Unstructured) (configs []workv1.ManifestConfigOption) {
+	for _, object := range objects {
+		configs = append(configs, manifest.CreateOnly(object))
 	}
 	return configs
 }

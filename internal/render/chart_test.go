@@ -45,13 +45,13 @@ func TestAChartsObjectsAreSortedOut(t *testing.T) {
 	}
 	result := helm.Result{CRDs: raws(crd, crd), Manifests: raws(
 		`{apiVersion: x/v1, kind: W, metadata: {name: w}}`,
-		`{apiVersion: v1, kind: ConfigMap, metadata: {name: m}}`,
+		`{apiVersion: batch/v1, kind: Job, metadata: {name: plain}, spec: {ttlSecondsAfterFinished: 0}}`,
 		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: v, namespace: wrong}, webhooks: [{clientConfig: {caBundle: ""}}]}`,
 		hook("Job", "b", `"pre-install, pre-upgrade", helm.sh/resource-policy: keep`), hook("Job", "a", `pre-install, helm.sh/hook-weight: "10"`),
 		hook("Secret", "s", `pre-install, helm.sh/hook-weight: "-1"`), hook("Secret", "t", `pre-install, helm.sh/hook-weight: "-1", helm.sh/hook-delete-policy: hook-succeeded`),
-		hook("Job", "test", "test"), hook("Job", "r", "pre-rollback"),
+		hook("Job", "test", "test"), hook("Secret", "t", `pre-install, helm.sh/hook-weight: "5"`), hook("Job", "r", "pre-rollback"),
 	)}
-	for number, want := range map[int]string{1: "[Secret n/s!, Secret n/t][Job n/b][Job n/a]", 2: "[Job n/b]"} {
+	for number, want := range map[int]string{1: "[Namespace n!, CustomResourceDefinition ws.x!][Secret n/s!, Secret n/t][Job n/b][Job n/a]", 2: "[Namespace n!][Job n/b]"} {
 		in := chartInput(func(helm.Request) (helm.Result, error) { return result, nil })
 		in.Release.Number = number
 		out, err := AddOn(in)
@@ -64,11 +64,11 @@ func TestAChartsObjectsAreSortedOut(t *testing.T) {
 		}
 		webhook, _ := json.Marshal(out.Objects[len(out.Objects)-1].Object["webhooks"])
 		for got, want := range map[string]string{
-			steps:                                   want,
-			describe(out.Objects[:out.Foundations]): "Namespace n!, CustomResourceDefinition ws.x!",
-			describe(out.Objects[out.Foundations:]): "W w, ConfigMap n/m, ValidatingWebhookConfiguration v",
-			string(webhook):                         `[{"clientConfig":{}}]`,
-			strings.Join(out.Unsupported, "; "):     "the pre-rollback hook Job n/r never runs, for a rollback runs the upgrade hooks",
+			steps:                 want,
+			describe(out.Objects): "Namespace n!, CustomResourceDefinition ws.x!, W w, Job n/plain, ValidatingWebhookConfiguration v",
+			fmt.Sprint(out.Objects[3].Object["spec"]): "map[]",
+			string(webhook):                     `[{"clientConfig":{}}]`,
+			strings.Join(out.Unsupported, "; "): "the pre-rollback hook Job n/r never runs, for a rollback runs the upgrade hooks",
 		} {
 			if got != want {
 				t.Errorf("release %d: got %q, want %q", number, got, want)
@@ -94,5 +94,18 @@ func TestAChartsFailureNeverQuotesASecret(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), tc.want) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestOtherLanguagesPlaceholdersInValuesArriveUnchanged(t *testing.T) {
+	const want = `{"a":"{{if .x}}{{pod}}{{else}}c{{end}}"}`
+	out, err := AddOn(chartInput(func(request helm.Request) (helm.Result, error) {
+		if string(request.Values) != want {
+			t.Errorf("got %s, want %s", request.Values, want)
+		}
+		return helm.Result{Manifests: raws(`{apiVersion: v1, kind: ConfigMap, metadata: {name: m}}`)}, nil
+	}, values.Layer{Data: []byte(`a: "{{if .x}}{{pod}}{{else}}{{CLUSTER_NAME}}{{MISSING}}{{end}}"`)}))
+	if err != nil || fmt.Sprint(out.Undefined) != "[MISSING]" {
+		t.Errorf("got %v, %v", out.Undefined, err)
 	}
 }

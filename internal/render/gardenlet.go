@@ -65,7 +65,6 @@ func renderGardenlet(in Input) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	out.ensureNamespace(GardenNamespace)
 	out.Objects[0].SetLabels(GardenNamespaceObject().GetLabels())
 	out.Stays, out.Stamp, out.secrets, out.Undefined = true, stamp, merged.secrets, setup.variables.undefinedNames()
 	if out.GardenletImage() == "" {

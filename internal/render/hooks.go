@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -72,6 +73,11 @@ func (out *Output) arrangeHooks(hooks []*unstructured.Unstructured, upgrade bool
 
 // addHook gives each Job or Pod a step of its own, and joins the objects between them.
 func addHook(steps []Step, hook *unstructured.Unstructured) []Step {
+	if slices.ContainsFunc(steps, func(step Step) bool {
+		return slices.ContainsFunc(step.Objects, func(other *unstructured.Unstructured) bool { return manifest.IDOf(other) == manifest.IDOf(hook) })
+	}) {
+		return steps // Subcharts may each bring the same account.
+	}
 	if runs(hook) {
 		// It must be ours to delete, or it could not run for the next release.
 		annotations := labels.Merge(hook.GetAnnotations(), labels.Set{fleet.AnnotationRecreate: "true"})
@@ -88,4 +94,23 @@ func addHook(steps []Step, hook *unstructured.Unstructured) []Step {
 		return steps
 	}
 	return append(steps, Step{Objects: []*unstructured.Unstructured{hook}})
+}
+
+// layFoundations has objects made before the first hooks run. The deploy works cannot do
+// that, for one that held only these would order an agent to delete all else.
+func (out *Output) layFoundations(objects []*unstructured.Unstructured) {
+	if len(out.Before) == 0 {
+		return
+	}
+	const stepBytes = 256 << 10
+	var steps []Step
+	size := stepBytes
+	for _, object := range objects {
+		encoded, _ := json.Marshal(object.Object) // Decoded JSON always encodes.
+		if size += len(encoded); size > stepBytes {
+			steps, size = append(steps, Step{Foundation: true}), len(encoded)
+		}
+		steps[len(steps)-1].Objects = append(steps[len(steps)-1].Objects, object)
+	}
+	out.Before = append(steps, out.Before...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/espalier-fleet/espalier/internal/carvel"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/values"
@@ -81,7 +82,9 @@ func renderPackage(in Input) (out Output, err error) {
 	if err != nil {
 		return Output{}, err
 	}
-	out.ensureNamespace(namespace)
+	if slices.ContainsFunc(out.Objects, func(o *unstructured.Unstructured) bool { return carvel.Is(manifest.IDOf(o).GroupKind) }) {
+		out.Hide = merged.secrets
+	}
 	out.secrets = merged.secrets
 	out.Undefined, out.Exposed = variables.undefinedNames(), out.exposed()
 	return out, nil
@@ -103,7 +106,6 @@ func (out *Output) All() []*unstructured.Unstructured {
 // ensureNamespace puts the install namespace first. Unless the source lists it, it is only made, and never changed or deleted.
 func (out *Output) ensureNamespace(name string) {
 	out.Namespace = name
-	out.Foundations++
 	if at := slices.IndexFunc(out.Objects, func(o *unstructured.Unstructured) bool { return isNamespace(o) && o.GetName() == name }); at >= 0 {
 		listed := out.Objects[at]
 		out.Objects = slices.Insert(slices.Delete(out.Objects, at, at+1), 0, listed)
@@ -115,9 +117,10 @@ func (out *Output) ensureNamespace(name string) {
 	out.Configs = slices.Insert(out.Configs, 0, manifest.CreateOnly(namespace))
 }
 
-// NamespaceStep makes a package's install namespace, for hooks that run before its Objects are delivered.
-func (out *Output) NamespaceStep() Step {
-	namespace := out.Objects[0].DeepCopy()
-	manifest.Orphan(namespace)
-	return Step{Objects: []*unstructured.Unstructured{namespace}}
+// LeavesData reports whether a Secret or a volume may stay when the add-on goes.
+func (out *Output) LeavesData() bool {
+	return slices.ContainsFunc(out.All(), func(object *unstructured.Unstructured) bool {
+		kind := object.GetKind()
+		return kind == "StatefulSet" || manifest.IsOrphan(object) && (kind == "Secret" || kind == "PersistentVolumeClaim")
+	})
 }

@@ -50,8 +50,6 @@ type Release struct {
 // Output is what is delivered to the cluster.
 type Output struct {
 	Objects []*unstructured.Unstructured
-	// Foundations is how many of the first Objects must be there before any hook runs.
-	Foundations int
 	// Before and After run around the delivery of Objects, and Removal before they go.
 	Before, After, Removal []Step
 	Configs                []workv1.ManifestConfigOption
@@ -100,6 +98,8 @@ type Step struct {
 	Runs bool
 	// Stays means that they are left there until the next release.
 	Stays bool
+	// Foundation means that they are among the Objects too, and are only made here, for hooks that need them.
+	Foundation bool
 }
 
 // AddOn renders whichever source the input has.

@@ -30,12 +30,14 @@ var (
 type variables struct {
 	values    map[string]string
 	undefined map[string]bool
+	// capitalsOnly spares the {{end}} and {{pod}} of other languages, which charts' values are full of.
+	capitalsOnly bool
 	// builtIn names those that a template's containers also get in their environment.
 	builtIn []string
 }
 
 func newVariables(in Input) (variables, error) {
-	v := variables{values: map[string]string{}, undefined: map[string]bool{}}
+	v := variables{values: map[string]string{}, undefined: map[string]bool{}, capitalsOnly: in.Template == nil}
 	if in.Access().Registration != nil {
 		v.values[variableHubKubeconfig] = hubKubeconfigFolder + "/kubeconfig"
 	}
@@ -106,7 +108,9 @@ func (v variables) inText(text string) string {
 	return textVariable.ReplaceAllStringFunc(text, func(match string) string {
 		name := strings.Trim(match, "{}")
 		value, defined := v.values[name]
-		if !defined {
+		if !defined && v.capitalsOnly && name != strings.ToUpper(name) {
+			return match
+		} else if !defined {
 			v.undefined[name] = true
 		}
 		return value

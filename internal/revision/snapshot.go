@@ -1,6 +1,7 @@
 package revision
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -66,7 +67,7 @@ func Take(config *unstructured.Unstructured) (s Snapshot, hash string, err error
 	if source == nil {
 		return s, hash, err
 	}
-	if status.Chart == nil || status.SourceHash != SourceHash(source) {
+	if status.Chart == nil || status.SourceHash != SourceHash(source) || status.Refreshed != cmp.Or(config.GetAnnotations()[fleet.AnnotationRefresh], status.Refreshed) {
 		name := kube.Describe(config.GetKind(), config.GetNamespace(), config.GetName())
 		if c := kube.Current(status.Conditions, fleet.ConditionReady, config.GetGeneration()); c != nil && c.Status == metav1.ConditionFalse {
 			return s, "", kube.Faultf(c.Reason, "%s has no chart, and what was delivered stays: %s", name, c.Message)

@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/Masterminds/semver/v3"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/util/retry"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
@@ -105,6 +109,12 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 		return err
 	}
 	if p.addOnPackage != nil {
+		// As with Helm, no version or a range means the newest that there is now.
+		if repository := p.addOnPackage.Spec.Helm.Chart.Repository; repository != nil {
+			if _, inexact := semver.StrictNewVersion(strings.TrimPrefix(repository.Version, "v")); inexact != nil {
+				p.addOnPackage.Annotations = map[string]string{fleet.AnnotationRefresh: time.Now().UTC().Format(time.RFC3339Nano)}
+			}
+		}
 		key := client.ObjectKey{Name: p.config.Namespace}
 		if err := s.Get(ctx, key, &corev1.Namespace{}); apierrors.IsNotFound(err) {
 			if err := s.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: key.Name}}); client.IgnoreAlreadyExists(err) != nil {
@@ -115,6 +125,10 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 	configs, err := asManifests(p.configs...)
 	if err == nil {
 		err = install.Apply(ctx, s, configs...)
+	}
+	if err == nil && p.chartHolder != "" {
+		err = s.DeleteAllOf(ctx, &corev1.ConfigMap{}, client.InNamespace(p.config.Namespace), client.MatchingLabels{labelChartOf: p.name},
+			client.MatchingFieldsSelector{Selector: fields.OneTermNotEqualSelector("metadata.name", p.chartHolder)})
 	}
 	if err != nil {
 		return err
@@ -160,15 +174,14 @@ func (s *session) checkInstall(ctx context.Context, p *installPlan) error {
 
 // installProgress waits for the config as it now is to run on the named clusters and those of the Placement, or else on all that have it.
 func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingFor string, err error) {
-	taken, hash, err := s.take(ctx, p.config)
+	_, hash, err := s.take(ctx, p.config)
 	if fault, _ := kube.AsFault(err); fault.Waits() {
 		return fault.Message, nil
 	} else if err != nil {
 		return "", err
 	}
-	if p.archive != "" && taken.Chart.Archive != p.archive {
-		return "the hub has not read the chart yet", nil
-	}
+	// These are not mended by waiting.
+	final := []string{addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, kube.ReasonReferenceNotFound, "HookFailed", "AgentCannotUnseal"}
 	applied := func(config *addonv1beta1.ConfigSpecHash) bool { return config != nil && config.SpecHash == hash }
 
 	var addOns addonv1beta1.ManagedClusterAddOnList
@@ -181,7 +194,7 @@ func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingF
 			continue
 		}
 		at := slices.IndexFunc(addOn.Status.ConfigReferences, func(r addonv1beta1.ConfigReference) bool { return applied(r.DesiredConfig) })
-		if c := meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnManifestApplied); at >= 0 && c != nil && c.Reason == addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed {
+		if c := meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnManifestApplied); at >= 0 && c != nil && slices.Contains(final, c.Reason) {
 			return "", fmt.Errorf("on %s: %s", addOn.Namespace, c.Message)
 		}
 		if waitingFor, err := enableProgress(ctx, s, client.ObjectKeyFromObject(addOn)); waitingFor != "" || err != nil {

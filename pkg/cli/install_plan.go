@@ -31,6 +31,9 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
+// labelChartOf names the add-on on the ConfigMaps that hold its local charts.
+const labelChartOf = fleet.GroupName + "/chart-of"
+
 type installOptions struct {
 	chart, repository, version           string
 	files, set, setString, valuesSecrets []string
@@ -47,9 +50,9 @@ type installPlan struct {
 	// config names the last of configs, which the others serve.
 	config  addonv1beta1.AddOnConfig
 	configs []client.Object
-	// addOnPackage is that config if it is a package, and archive the sum of its chart if that is local.
+	// addOnPackage is that config if it is a package, and chartHolder the ConfigMap with its chart if that is local.
 	addOnPackage    *fleet.AddOnPackage
-	archive         string
+	chartHolder     string
 	namespaceChosen bool
 
 	clusters  []string
@@ -200,8 +203,10 @@ func (o installOptions) planLocalChart(ctx context.Context, p *installPlan) (*fl
 	case o.version != "" && o.version != metadata.Version:
 		return nil, fmt.Errorf("%s is version %s, not %s: leave --version out for a local chart", o.chart, metadata.Version, o.version)
 	}
-	holder := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: p.name + "-chart"}, BinaryData: map[string][]byte{chartstore.FileKey: archive}}
-	p.configs, p.archive = append(p.configs, holder), chartstore.Sum(archive)
+	// A name of its own lets chart and values change in one write, and so in one revision.
+	holder := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: fmt.Sprintf("%s-chart-%.10s", p.name, chartstore.Sum(archive)), Labels: map[string]string{labelChartOf: p.name}},
+		BinaryData: map[string][]byte{chartstore.FileKey: archive}}
+	p.configs, p.chartHolder = append(p.configs, holder), holder.Name
 	return &fleet.ChartSource{ConfigMapRef: &fleet.KeyReference{Reference: fleet.Reference{Name: holder.Name}, Key: chartstore.FileKey}}, nil
 }
 

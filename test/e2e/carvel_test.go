@@ -52,9 +52,9 @@ func TestCarvelPackagesReportThroughTheirStatus(t *testing.T) {
 			account := "serviceaccounts/" + name + "/" + name + "-installer"
 			edge.Patch(object, `metadata: {finalizers: [finalizers.kapp-ctrl.k14s.io/delete]}`)
 			hub.Espalier("addon", "disable", name, "edge-1")
-			hub.Await(hub.Condition(work, "Deleting=True", "finalizers.kapp-ctrl.k14s.io/delete"), edge.Exists(account))
+			hub.Await(hub.Condition(work, "Deleting=True", "finalizers.kapp-ctrl.k14s.io/delete"), edge.Exists(account), edge.Exists("clusterrolebindings/espalier:"+name+":"+name+"-installer"))
 			edge.Patch(object, `metadata: {finalizers: []}`)
-			edge.Await(edge.Gone(account), edge.Gone("clusterrolebindings/espalier:"+name+"-installer"))
+			edge.Await(edge.Gone(account), edge.Gone("clusterrolebindings/espalier:"+name+":"+name+"-installer"))
 		})
 	}
 }

@@ -142,7 +142,9 @@ func hookedChart(t *testing.T, namespace string) []byte {
 	hook := func(object, events, more string) string {
 		return WithMetadata(object, fmt.Sprintf(`annotations: {helm.sh/hook: %q, %s}`, events, more)) + "\n---\n"
 	}
-	job := func(name string) string { return Job(namespace, name, "hook:{{ .Values.hookTag | default 1 }}") }
+	job := func(name string) string {
+		return strings.Replace(Job(namespace, name, "hook:{{ .Values.hookTag | default 1 }}"), "spec: {", "spec: {activeDeadlineSeconds: {{ .Values.deadline | default 600 }}, ", 1)
+	}
 	const goes = "helm.sh/hook-delete-policy: hook-succeeded"
 	return webChart(t, "1.0.0", "templates/hooks.yaml", hook(job("b-first"), "pre-install,pre-upgrade", `helm.sh/hook-weight: "-1"`)+
 		hook(job("a-second"), "pre-install", goes)+
@@ -177,7 +179,7 @@ func TestAChartsHooksRunInOrder(t *testing.T) {
 
 	define(`{note: second, hookTag: broken}`)
 	hub.Await(hub.Condition(addOn, "Progressing=True", "pre-upgrade", "Job staged/b-first has not succeeded"), hub.Condition(addOn, "Available=True"))
-	edge.Patch("jobs/staged/b-first", `spec: {activeDeadlineSeconds: 1}`)
+	define(`{note: second, hookTag: broken, deadline: 1}`)
 	hub.Await(hub.Condition(addOn, "Degraded=True", "HookFailed", "Job staged/b-first has failed (DeadlineExceeded)"))
 	edge.Expect(edge.Has(web, ".metadata.annotations.note", "chart"))
 
@@ -187,6 +189,9 @@ func TestAChartsHooksRunInOrder(t *testing.T) {
 	Must(t, Equal("the upgrade", arrivals(audit(), "staged"), "script b-first web upgraded"))
 	edge.Await(edge.Gone("jobs/staged/installed"), edge.Gone("jobs/staged/upgraded"), edge.Exists("configmaps/staged/once"))
 
+	// The hooks of the version that runs see to its removal, though the next one does not render.
+	hub.Apply(ChartHolder("staged", webChart(t, "2.0.0", "templates/bad.yaml", `{{ fail "unfit" }}`)))
+	hub.Await(hub.Condition(addOn, "Degraded=True", "unfit"))
 	audit = edge.Audit(AgentUser)
 	hub.Espalier("addon", "disable", "staged", "edge-1", "--wait")
 	Must(t, Equal("the removal", arrivals(audit(), "staged"), "leaving"))
@@ -201,10 +206,13 @@ func TestAnInstallationFinishesAfterItsClusterDropsOutHalfway(t *testing.T) {
 	edge.Patch("resourcequotas/halfway/none", `status: {hard: {pods: "0"}, used: {pods: "0"}}`)
 	hub.Apply(PackageDefinition("halfway", ""), ChartHolder("halfway", hookedChart(t, "halfway")), Package("default", "halfway", HeldChart("halfway")))
 	hub.Espalier("addon", "enable", "halfway", "flaky")
-	unfinished := All(hub.Condition(addOn, "Progressing=True", "pre-install", "b-first"), hub.Condition(addOn, "Available=False", "installation has not finished"))
+	unfinished := All(hub.Condition(addOn, "Progressing=True", "pre-install", "b-first"), hub.Condition(addOn, "Available=Unknown"))
 	hub.Await(unfinished)
+	// A mirror reaches a hook that is under way.
+	hub.Patch("managedclusters/flaky", `metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[{"source":"hook","mirror":"mirror/hook"}]}'}}`)
+	edge.Await(edge.Has("jobs/halfway/b-first", FirstImage, "mirror/hook:1"))
 	edge.Kill(lab.APIServer)
-	Throughout(t, 3*time.Second, All(hub.Condition(addOn, "Progressing=True"), hub.Condition(addOn, "Available=False")))
+	Throughout(t, 3*time.Second, All(hub.Condition(addOn, "Progressing=True"), hub.Condition(addOn, "Available=Unknown")))
 	edge.Revive(lab.APIServer)
 	edge.Delete("resourcequotas/halfway/none")
 	hub.Await(hub.Condition(addOn, "Progressing=False", "Completed"))

@@ -43,7 +43,8 @@ func TestInstallTakesAChartFromTheCommandLineToTheFleet(t *testing.T) {
 		"refused -f " + values:                              "document 1",
 		"Refused -f " + manifests:                           "lower-case",
 		"direct -f " + manifests:                            "does not come from AddOnTemplate direct",
-		"unreached --chart oci://127.0.0.1:1/web:1 --wait":  "127.0.0.1:1",
+		"unvalued --chart " + chart + " --values-secret typo --clusters edge-1 --wait": "Secret fleet/typo does not exist",
+		"unreached --chart oci://127.0.0.1:1/web:1 --wait":                             "127.0.0.1:1",
 	} {
 		hub.EspalierFails(append([]string{"addon", "install"}, strings.Fields(arguments)...), want)
 	}

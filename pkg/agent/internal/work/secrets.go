@@ -2,6 +2,7 @@ package work
 
 import (
 	"encoding/base64"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -25,9 +26,9 @@ func (p *pass) unseal(outcomes []*outcome) {
 			continue
 		}
 		hide, err := seal.Open(o.want, p.Cluster, p.SealingKeys())
-		all = secrets{append(all.texts, hide...), all.unknown || err != nil}
-		if err == nil {
+		if all.unknown = all.unknown || err != nil; err == nil {
 			err = normalize(o.want)
+			all.texts = slices.Concat(all.texts, hide, valuesOf(o.want))
 		}
 		if o.failure == nil {
 			o.failure = err
@@ -73,12 +74,16 @@ func hideSecret(t *target, err error) error {
 	if err == nil || t.groupKind() != secretKind {
 		return err
 	}
-	var texts []string
-	data, _ := t.want.Object["data"].(map[string]any)
+	return hiddenError{seal.Redact(err.Error(), valuesOf(t.want)), err}
+}
+
+// valuesOf returns a normalized Secret's values, also as they are written.
+func valuesOf(secret *unstructured.Unstructured) (texts []string) {
+	data, _ := secret.Object["data"].(map[string]any)
 	for _, value := range data {
 		encoded, _ := value.(string)
 		plain, _ := base64.StdEncoding.DecodeString(encoded)
 		texts = append(texts, encoded, string(plain))
 	}
-	return hiddenError{seal.Redact(err.Error(), texts), err}
+	return texts
 }

@@ -20,10 +20,10 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-// deliver makes objects the content of the deploy works, writing those that differ. A fault in what was rendered changes nothing.
-func (u *update) deliver(ctx context.Context, objects []*unstructured.Unstructured) error {
+// deliver makes the output's objects the content of the deploy works, writing those that differ. A fault in what was rendered changes nothing.
+func (u *update) deliver(ctx context.Context) error {
 	orphanContainers(u.output.All())
-	pieces, err := encode(objects, u.recipient, u.output.Hide)
+	pieces, err := encode(u.output.Objects, u.recipient, u.output.Hide)
 	if err != nil {
 		return renderFault(err)
 	}
@@ -89,9 +89,9 @@ func (u *update) writePieces(ctx context.Context, name string, have *workv1.Mani
 	}
 	if proof.Works > 0 {
 		metav1.SetMetaDataAnnotation(&want.ObjectMeta, workv1.ManifestConfigSpecHashAnnotationKey, u.admitted.Hashes())
-		if u.output.Stays {
-			want.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
-		}
+	}
+	if proof.Works > 0 && u.output.Stays || proof.Hook.Foundation {
+		want.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
 	}
 	meanings := make([][]byte, len(pieces))
 	for i, p := range pieces {

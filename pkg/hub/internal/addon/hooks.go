@@ -21,9 +21,10 @@ import (
 // hookRole is what a hook work is for. Each step has a work of its own, because
 // a change to a work would run a Job again that has been cleaned away.
 type hookRole struct {
-	Phase phase `json:"phase"`
-	Runs  bool  `json:"runs,omitempty"`
-	Stays bool  `json:"stays,omitempty"`
+	Phase      phase `json:"phase"`
+	Runs       bool  `json:"runs,omitempty"`
+	Stays      bool  `json:"stays,omitempty"`
+	Foundation bool  `json:"foundation,omitempty"`
 }
 
 const valueFailed = "EspalierFailed"
@@ -51,7 +52,7 @@ func (u *update) stepName(step render.Step) string {
 	if u.input.Template != nil {
 		return constants.PreDeleteHookWorkName(u.addOn.Name)
 	}
-	sum := sha256.Sum256([]byte(manifest.IDOf(step.Objects[0]).String()))
+	sum := sha256.Sum256(fmt.Append(nil, manifest.IDOf(step.Objects[0]), step.Foundation))
 	return fmt.Sprintf("addon-%s-hook-%x", u.addOn.Name, sum[:5])
 }
 
@@ -60,10 +61,10 @@ func (u *update) ofPhase(work *workv1.ManifestWork, p phase) bool {
 	return r.Release.Release == u.release.Release && r.Hook.Phase == p && work.DeletionTimestamp == nil && metav1.IsControlledBy(work, u.addOn)
 }
 
-// runningHook says what a Job or Pod of the phase is doing that has not succeeded. It needs no render.
+// runningHook says what a Job or Pod of the phase is doing that has not succeeded, and is as it should be. It needs no render.
 func (u *update) runningHook(p phase) error {
 	for _, work := range u.hooks {
-		if u.ofPhase(work, p) && receiptOf(work).Hook.Runs {
+		if r := receiptOf(work); u.ofPhase(work, p) && r.Hook.Runs && (p == removal || r.Input == u.inputHash) {
 			if fault := unfinished(work, u.release.event(p)); fault != nil {
 				return fault
 			}
@@ -103,13 +104,15 @@ func (u *update) runSteps(ctx context.Context, p phase, steps []render.Step) err
 		if at := slices.IndexFunc(u.hooks, func(work *workv1.ManifestWork) bool { return work.Name == names[i] }); at >= 0 {
 			work = u.hooks[at]
 		}
-		if work == nil || !step.Runs {
+		if work == nil || !step.Runs || unfinished(work, "") != nil {
 			configs := hookConfigs()
-			if !step.Runs {
+			if step.Foundation {
+				configs = render.CreatedOnly(step.Objects)
+			} else if !step.Runs {
 				configs = slices.Concat(u.output.Configs, render.AppliedServerSide(step.Objects))
 			}
 			var err error
-			proof := receipt{Release: release{Release: u.release.Release}, Hook: hookRole{p, step.Runs, step.Stays}}
+			proof := receipt{Release: release{Release: u.release.Release}, Hook: hookRole{p, step.Runs, step.Stays, step.Foundation}}
 			if work, err = u.deliverApart(ctx, names[i], work, step.Objects, configs, proof); err != nil {
 				return err
 			}

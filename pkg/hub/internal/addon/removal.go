@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -73,6 +74,10 @@ func (u *update) runRemovalHooks(ctx context.Context) error {
 	u.release = deliveredRelease(u.deployed)
 	if err := u.runningHook(removal); err != nil {
 		return err
+	}
+	// An upgrade that never arrived has no say in the removal of what runs.
+	if good := revision.Of(u.addOn, fleet.AnnotationLastGoodRevision); good != nil && len(u.deployed) > 0 && u.deployed[0].Annotations[workv1.ManifestConfigSpecHashAnnotationKey] == good.Hashes() {
+		u.admitted = good
 	}
 	content, err := u.Store.Load(ctx, u.addOn.Name, u.admitted)
 	if err == nil {

@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/render"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	"github.com/espalier-fleet/espalier/internal/values"
@@ -92,7 +94,12 @@ func (u *update) render(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return chart.Remember(ctx, u.output.Generated)
+	// A database that outlasts the add-on still needs its password when that comes back.
+	owner := ocm.AddOnOwner(u.addOn)
+	if len(u.output.Generated) > 0 && u.output.LeavesData() {
+		owner = metav1.OwnerReference{APIVersion: clusterv1.GroupVersion.String(), Kind: "ManagedCluster", Name: u.cluster.Name, UID: u.cluster.UID}
+	}
+	return chart.Remember(ctx, u.output.Generated, owner)
 }
 
 // run takes the release as far as it can go now. What it then waits for is a *kube.Fault, unless the deploy works show it.
@@ -102,6 +109,11 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 	}
 	current := u.upToDate()
 	switch {
+	case content.Chart != nil && slices.ContainsFunc(u.deployed, func(w *workv1.ManifestWork) bool {
+		return w.DeletionTimestamp != nil && !metav1.IsControlledBy(w, u.addOn)
+	}):
+		// Those works speak of a release that is on its way out.
+		return kube.Waitf("waits for the cluster's agent to remove the add-on's earlier installation")
 	case current && u.release.Awaits == "":
 		return errors.Join(u.clearHooks(ctx, "", nil), u.holdForHooks(ctx, u.addOn, receiptOf(u.deployed[0]).Hooks))
 	case !u.cluster.Spec.HubAcceptsClient:
@@ -110,7 +122,7 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 	case current && !assess(u.deployed).allApplied():
 		return nil
 	}
-	if err := u.runningHook(u.release.Awaits); err != nil {
+	if err := u.runningHook(u.release.Awaits); err != nil && (current || u.release.Awaits == before) {
 		return err
 	}
 	if err := u.render(ctx); err != nil {
@@ -118,9 +130,6 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 	}
 
 	if u.release.Awaits == before {
-		if ready, err := u.layFoundations(ctx); !ready {
-			return err
-		}
 		if err := u.runSteps(ctx, before, u.output.Before); err != nil {
 			return err
 		}
@@ -133,7 +142,7 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 	}
 	if u.release.Awaits == after && len(u.output.After) > 0 {
 		// Like Helm, this does not wait for pods, which may need the hooks to get ready.
-		if err := u.deliver(ctx, u.output.Objects); err != nil || !assess(u.deployed).allApplied() {
+		if err := u.deliver(ctx); err != nil || !assess(u.deployed).allApplied() {
 			return err
 		}
 		if err := u.runSteps(ctx, after, u.output.After); err != nil {
@@ -141,23 +150,7 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 		}
 	}
 	u.release.Awaits = ""
-	return u.deliver(ctx, u.output.Objects)
-}
-
-// layFoundations gives the first hooks their namespace and CRDs.
-func (u *update) layFoundations(ctx context.Context) (ready bool, err error) {
-	switch {
-	case len(u.output.Before) == 0:
-		return true, nil
-	case len(u.deployed) > 0 && deliveredRelease(u.deployed).Awaits != before:
-		// What runs must stay as it is until the hooks are done.
-		if receiptOf(u.deployed[0]).Namespace != u.output.Namespace {
-			u.output.Before = slices.Insert(u.output.Before, 0, u.output.NamespaceStep())
-		}
-		return true, nil
-	}
-	err = u.deliver(ctx, u.output.Objects[:u.output.Foundations])
-	return err == nil && assess(u.deployed).allApplied(), err
+	return u.deliver(ctx)
 }
 
 // upToDate reports whether the deploy works are all of one render of the input, and untouched since.

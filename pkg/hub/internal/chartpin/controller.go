@@ -4,6 +4,7 @@
 package chartpin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 // pin leaves the status as it is unless the chart is stored.
 func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource, refresh string, status *fleet.ConfigStatus) error {
 	var pinned *fleet.PinnedChart
-	if status.Chart != nil && status.SourceHash == revision.SourceHash(source) && status.Refreshed == refresh {
+	if status.Chart != nil && status.SourceHash == revision.SourceHash(source) && status.Refreshed == cmp.Or(refresh, status.Refreshed) {
 		if stored, err := control.Find[corev1.ConfigMap](ctx, r.hub, ocm.HubNamespace, chartstore.PartKey(status.Chart.Archive, 0).Name); err != nil {
 			return err
 		} else if stored != nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/lru"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -147,6 +148,6 @@ func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.R
 }
 
 // Remember stores what a render generated. It must come before that render is delivered.
-func (c *Chart) Remember(ctx context.Context, generated helm.Generated) error {
-	return chartstore.PutGenerated(ctx, c.service.hub.Live, c.addOn, c.stored, generated)
+func (c *Chart) Remember(ctx context.Context, generated helm.Generated, owner metav1.OwnerReference) error {
+	return chartstore.PutGenerated(ctx, c.service.hub.Live, client.ObjectKeyFromObject(c.addOn), owner, c.stored, generated)
 }

@@ -194,13 +194,10 @@ func (d *Deployer) clear(ctx context.Context, place func(*state) *step, namespac
 }
 
 // createdOnly returns the namespace and objects in it, with settings that leave what exists unchanged.
-func createdOnly(namespaceStays bool, objects ...*unstructured.Unstructured) (all []*unstructured.Unstructured, configs []workv1.ManifestConfigOption) {
-	all = append([]*unstructured.Unstructured{render.GardenNamespaceObject()}, objects...)
+func createdOnly(namespaceStays bool, objects ...*unstructured.Unstructured) ([]*unstructured.Unstructured, []workv1.ManifestConfigOption) {
+	all := append([]*unstructured.Unstructured{render.GardenNamespaceObject()}, objects...)
 	if namespaceStays {
 		manifest.Orphan(all[0])
 	}
-	for _, object := range all {
-		configs = append(configs, manifest.CreateOnly(object))
-	}
-	return all, configs
+	return all, render.CreatedOnly(all)
 }

@@ -1,0 +1,95 @@
+package gardener
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/espalier-fleet/espalier/internal/lab"
+	"github.com/espalier-fleet/espalier/test/garden"
+	. "github.com/espalier-fleet/espalier/test/harness"
+)
+
+const ready = `{type: %s, status: "True", reason: Fine, message: fine, lastTransitionTime: "2026-01-01T00:00:00Z", lastUpdateTime: "2026-01-01T00:00:00Z"}`
+
+// marks is what a lifecycle controller has made of a Shoot.
+func marks(g garden.Garden, shoot string) string {
+	return g.Field(shoot, `.status.conditions[*]['type', 'status', 'reason']} {.status.constraints[*]['type', 'status', 'reason']`)
+}
+
+func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
+	t.Parallel()
+	clusters := NewLab(t, lab.Options{}).Add(lab.HubName, "garden")
+	hub := clusters[0]
+	Must(t, hub.InstallHub(t.Context()))
+	kubeconfig, err := os.ReadFile(clusters[1].Kubeconfig)
+	Must(t, err)
+	monitor := func(lifecycle string) {
+		hub.Apply(Secret("default", "garden", "kubeconfig", string(kubeconfig)), config("default", "parent", "garden: {kubeconfigSecretRef: {name: garden}, "+lifecycle+"}"))
+	}
+	const on, pulse = "lifecycle: {monitorPeriod: 6s, shootMonitorPeriod: 4s}", "leases/gardener-system-seed-lease/hub.fleet.espalier.dev"
+	monitor(on) // Gardener's API comes later.
+	g := furnish(t, clusters[1])
+	g.Await(g.Exists(pulse))
+
+	addSeed := func(name string, hasSpoken bool) string {
+		g.Apply(`{apiVersion: core.gardener.cloud/v1beta1, kind: Seed, metadata: {name: ` + name + `}, spec: ` + g.SeedSpec() + `}`)
+		if hasSpoken {
+			g.Patch(garden.Seed(name), `status: {conditions: [`+fmt.Sprintf(ready, "GardenletReady")+`]}`)
+		}
+		return garden.Seed(name)
+	}
+	addShoot := func(shoot garden.Shoot) string {
+		name := g.AddShoot(shoot)
+		g.Patch(name, `status: {conditions: [`+fmt.Sprintf(ready, "Other")+`, `+fmt.Sprintf(ready, "APIServerAvailable")+`]}`)
+		return name
+	}
+	// The living gardenlet's clock is years behind, which must not matter.
+	beats := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	alive := addSeed("alive", true)
+	beating := func(check func() error) func() error {
+		return func() error {
+			beats = beats.Add(time.Second)
+			g.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: alive}, spec: {renewTime: "` + beats.Format("2006-01-02T15:04:05.000000Z") + `"}}`)
+			g.Expect(g.Condition(alive, "GardenletReady=True"))
+			return check()
+		}
+	}
+	newborn, silent := addSeed("newborn", false), addSeed("silent", false)
+	g.Expect(beating(g.Exists(alive)))
+	full, bare := addShoot(garden.Shoot{Name: "full", Seed: "silent"}), addShoot(garden.Shoot{Name: "bare", Seed: "silent", Workerless: true})
+	g.Expect(beating(g.Exists(alive)))
+	spared, own := addShoot(garden.Shoot{Name: "spared", Seed: "alive"}), addShoot(garden.Shoot{Name: "own", SelfHosted: true})
+	addSeed("silent", true)
+
+	g.Await(beating(g.Condition(silent, "GardenletReady=Unknown", "StatusUnknown")))
+	g.Expect(g.Condition(full, "APIServerAvailable=True"))
+	g.Await(beating(All(g.Condition(full, "EveryNodeReady=Unknown"), g.Condition(bare, "APIServerAvailable=Unknown"), g.Condition(own, "GardenletReady=Unknown"), g.Condition(own, "ControlPlaneHealthy=Unknown"))))
+	g.Expect(g.Condition(full, "Other=True"), g.Has(full, ".status.constraints[*].status", "Unknown Unknown"), g.Condition(spared, "APIServerAvailable=True"),
+		g.Has(bare, `.status.conditions[?(@.type=="EveryNodeReady")].status`, ""), g.Has(newborn, ".status.conditions", ""))
+	Throughout(t, 2*time.Second, beating(All(g.Unchanged(silent, ".status"), g.Unchanged(full, Version))))
+
+	t.Log("an outage of the garden is nobody's silence")
+	g.Kill(lab.APIServer)
+	Throughout(t, 8*time.Second, hub.Exists("gardenletconfigs/default/parent"))
+	g.Revive(lab.APIServer)
+	g.Await(g.Exists(alive))
+	Throughout(t, 3*time.Second, beating(g.Exists(alive)))
+
+	monitor("")
+	Throughout(t, 9*time.Second, g.Condition(alive, "GardenletReady=True"))
+	if os.Getenv("GARDENER_BIN") == "" {
+		return
+	}
+	t.Log("Gardener's own controller makes the same marks")
+	g.MonitorSeeds(garden.Periods{Seed: 3 * time.Second, Shoot: time.Second})
+	g.Await(g.Condition(alive, "GardenletReady=Unknown", "StatusUnknown"), g.Condition(spared, "EveryNodeReady=Unknown"))
+	Must(t, Equal("our marks", sorted(marks(g, full)), sorted(marks(g, spared))))
+}
+
+func sorted(words string) string {
+	return strings.Join(slices.Sorted(strings.FieldsSeq(words)), " ")
+}

@@ -20,9 +20,10 @@ import (
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/scheme"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-const exampleAddOn = "deploy/examples/hello/addon.yaml"
+const exampleAddOn, exampleBundle = "deploy/examples/hello/addon.yaml", "deploy/examples/platform/bundle.yaml"
 
 type step struct {
 	title string
@@ -44,7 +45,8 @@ func (s *story) steps() []step {
 		}},
 		{"Join both clusters", s.join},
 		{"Install an add-on from an AddOnTemplate on both", s.installAddOn},
-		{"Delete one of its objects on edge-1, and see it repaired", s.repair},
+		{"Bring up a bundle of three add-ons, in order and one cluster at a time", s.installBundle},
+		{"Delete an object of the first add-on on edge-1, and see it repaired", s.repair},
 		{"Kill the agent of edge-2; the hub gives it three heartbeats of 10 s", func(ctx context.Context) error {
 			return errors.Join(s.edge2.Stop(lab.Espalier), s.awaitEdge2(ctx, ocm.Lost), s.run(ctx, "status"))
 		}},
@@ -97,8 +99,8 @@ func (s *story) join(ctx context.Context) error {
 	return s.run(ctx, "accept", "edge-1", "edge-2", "--wait")
 }
 
-func (s *story) installAddOn(ctx context.Context) error {
-	file, err := os.ReadFile(exampleAddOn)
+func (s *story) apply(ctx context.Context, path string) error {
+	file, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -106,11 +108,41 @@ func (s *story) installAddOn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("      Applying", exampleAddOn)
-	if err := install.Apply(ctx, s.onHub, objects...); err != nil {
+	fmt.Println("      Applying", path)
+	return install.Apply(ctx, s.onHub, objects...)
+}
+
+func (s *story) installAddOn(ctx context.Context) error {
+	if err := s.apply(ctx, exampleAddOn); err != nil {
 		return err
 	}
 	return s.run(ctx, "addon", "enable", "hello", "edge-1", "edge-2", "--wait")
+}
+
+func (s *story) installBundle(ctx context.Context) error {
+	if err := s.apply(ctx, exampleBundle); err != nil {
+		return err
+	}
+	shown := map[string]string{}
+	return until(ctx, func(ctx context.Context) (bool, error) {
+		var shares fleet.ClusterBundleList
+		err := s.onHub.List(ctx, &shares)
+		ready := 0
+		for _, share := range shares.Items {
+			var phases []string
+			for _, member := range share.Status.AddOns {
+				phases = append(phases, fmt.Sprintf("%s %-11s", member.Name, member.Phase))
+			}
+			if line := strings.TrimSpace(strings.Join(phases, "  ")); line != shown[share.Namespace] {
+				fmt.Printf("      %s: %s\n", share.Namespace, line)
+				shown[share.Namespace] = line
+			}
+			if share.Status.Phase == fleet.PhaseReady {
+				ready++
+			}
+		}
+		return ready == 2, err
+	})
 }
 
 func (s *story) repair(ctx context.Context) error {

@@ -68,6 +68,8 @@ func Uninstall(ctx context.Context, c client.Client) error {
 		remove(ctx, c, admission...),
 		remove(ctx, c, leaderLease(ocm.HubNamespace, layout.Hub)),
 		stopConverting(ctx, c),
+		dropMachineHooks(ctx, c),
+		dropFinalizers(ctx, c, &fleet.BundleList{}, fleet.FinalizerBundle),
 		dropFinalizers(ctx, c, &clusterv1.ManagedClusterList{}, clusterv1.ManagedClusterFinalizer, ocm.ContentFinalizer),
 		dropFinalizers(ctx, c, &workv1.ManifestWorkList{}, workv1.ManifestWorkFinalizer),
 		dropFinalizers(ctx, c, &workv1alpha1.ManifestWorkReplicaSetList{}, workv1alpha1.ManifestWorkReplicaSetFinalizer),
@@ -122,6 +124,21 @@ func dropFinalizers(ctx context.Context, c client.Client, list client.ObjectList
 			changed := len(kept) != len(object.GetFinalizers())
 			object.SetFinalizers(kept)
 			return changed
+		})
+	})
+}
+
+// dropMachineHooks removes what would hold Cluster API's Machines for ever.
+func dropMachineHooks(ctx context.Context, c client.Client) error {
+	machines := &unstructured.UnstructuredList{}
+	machines.SetGroupVersionKind(layout.ClusterAPIKind("MachineList"))
+	return eachListed(ctx, c, machines, func(machine client.Object) error {
+		return edit(ctx, c, machine, func() bool {
+			annotations := machine.GetAnnotations()
+			_, hooked := annotations[layout.MachineHook]
+			delete(annotations, layout.MachineHook)
+			machine.SetAnnotations(annotations)
+			return hooked
 		})
 	})
 }

@@ -3,6 +3,8 @@
 package layout
 
 import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -67,3 +69,11 @@ const (
 	ReasonConnected = "Connected"
 	ReasonRefused   = "RequestRefused"
 )
+
+// MachineHook is the annotation that holds one of Cluster API's Machines. That API ignores any other spelling without a word.
+const MachineHook = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/espalier"
+
+// ClusterAPIKind is one of Cluster API's kinds, in the version that Espalier speaks.
+func ClusterAPIKind(kind string) schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: "cluster.x-k8s.io", Version: "v1beta2", Kind: kind}
+}

@@ -28,3 +28,8 @@ func Lost(cluster *clusterv1.ManagedCluster) bool {
 func Available(cluster *clusterv1.ManagedCluster) bool {
 	return meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
 }
+
+// HasNamespace reports whether the hub accepts the cluster, and has made its namespace.
+func HasNamespace(cluster *clusterv1.ManagedCluster) bool {
+	return cluster.Spec.HubAcceptsClient && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionHubAccepted)
+}

@@ -41,6 +41,7 @@ const (
 // Fleet is every cluster, by name.
 type Fleet struct {
 	Clusters []Cluster `json:"clusters"`
+	Bundles  []Bundle  `json:"bundles,omitempty"`
 }
 
 // Cluster is one managed cluster.
@@ -51,8 +52,9 @@ type Cluster struct {
 	Message           string `json:"message,omitempty"`
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 	// LastHeartbeat is by the hub's clock.
-	LastHeartbeat time.Time `json:"lastHeartbeat,omitzero"`
-	AddOns        []AddOn   `json:"addOns"`
+	LastHeartbeat time.Time       `json:"lastHeartbeat,omitzero"`
+	AddOns        []AddOn         `json:"addOns"`
+	Bundles       []ClusterBundle `json:"bundles,omitempty"`
 }
 
 // AddOn is one add-on on one cluster.
@@ -64,9 +66,11 @@ type AddOn struct {
 
 // Objects is what a Fleet is made from. Leases must have their managed fields.
 type Objects struct {
-	Clusters []*clusterv1.ManagedCluster
-	Leases   []*coordinationv1.Lease
-	AddOns   []*addonv1beta1.ManagedClusterAddOn
+	Clusters       []*clusterv1.ManagedCluster
+	Leases         []*coordinationv1.Lease
+	AddOns         []*addonv1beta1.ManagedClusterAddOn
+	Bundles        []*fleet.Bundle
+	ClusterBundles []*fleet.ClusterBundle
 }
 
 // Of sums up objects.
@@ -79,9 +83,9 @@ func Of(objects Objects, now time.Time) Fleet {
 	for _, addOn := range objects.AddOns {
 		addOns[addOn.Namespace] = append(addOns[addOn.Namespace], addOn)
 	}
-	f := Fleet{Clusters: []Cluster{}}
+	f, shares := Fleet{Clusters: []Cluster{}, Bundles: ofBundles(objects.Bundles)}, ofClusterBundles(objects.ClusterBundles)
 	for _, cluster := range objects.Clusters {
-		c := Cluster{Name: cluster.Name, KubernetesVersion: cluster.Status.Version.Kubernetes, LastHeartbeat: heartbeats[cluster.Name], AddOns: []AddOn{}}
+		c := Cluster{Name: cluster.Name, KubernetesVersion: cluster.Status.Version.Kubernetes, LastHeartbeat: heartbeats[cluster.Name], AddOns: []AddOn{}, Bundles: shares[cluster.Name]}
 		c.State, c.Message = clusterState(cluster)
 		// The heartbeat counts too, for a hub that is down marks nothing. Its stamp is cut to whole seconds.
 		silent := !c.LastHeartbeat.IsZero() && now.Sub(c.LastHeartbeat) > ocm.MissedPeriods*ocm.LeasePeriod(cluster)+time.Second

@@ -33,7 +33,7 @@ func TestAnAddOnIsStaleOnceItsClusterIsSilent(t *testing.T) {
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: "c"}}
 		addOn.Status.Conditions = []metav1.Condition{kube.True("Available", "", "")}
 
-		got := Of(Objects{[]*clusterv1.ManagedCluster{cluster}, []*coordinationv1.Lease{lease}, []*addonv1beta1.ManagedClusterAddOn{addOn}}, now).Clusters[0]
+		got := Of(Objects{Clusters: []*clusterv1.ManagedCluster{cluster}, Leases: []*coordinationv1.Lease{lease}, AddOns: []*addonv1beta1.ManagedClusterAddOn{addOn}}, now).Clusters[0]
 		if got.AddOns[0].State != tc.want || !got.LastHeartbeat.Equal(written) {
 			t.Errorf("%s: got %+v, want the add-on %s", name, got, tc.want)
 		}

@@ -57,7 +57,7 @@ func renderGardenlet(in Input) (Output, error) {
 	restarting := maps.Clone(merged.masked)
 	delete(restarting, "replicaCount")
 	delete(restarting, "revisionHistoryLimit")
-	encoded, _ := json.Marshal([]any{restarting, in.Chart, in.Config, in.ClusterRegistries}) // API types always encode.
+	encoded, _ := json.Marshal([]any{restarting, in.Chart, in.Config, pods.mirrors}) // API types always encode.
 	stamp := fmt.Sprintf("%.6x", sha256.Sum256(encoded))
 	values.Put(merged.real, stamp, "config", "seedConfig", "metadata", "annotations", AnnotationGardenletStamp)
 
@@ -128,8 +128,7 @@ func (s *GardenletSetup) values(in Input, mirrors []addonv1beta1.ImageMirror) va
 // GardenletImage is that of a rendered gardenlet.
 func (out *Output) GardenletImage() string {
 	for _, object := range out.Objects {
-		containers, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template", "spec", "containers")
-		if all := items(containers); object.GetKind() == "Deployment" && object.GetName() == GardenletName && len(all) > 0 {
+		if all := items(podOf(object)["containers"]); object.GetKind() == "Deployment" && object.GetName() == GardenletName && len(all) > 0 {
 			image, _ := all[0]["image"].(string)
 			return image
 		}

@@ -3,16 +3,17 @@ package render
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 )
 
-// mirrorsOf returns the config's registries, or else the cluster's. The two are never merged.
+// mirrorsOf returns a bundle's registries, and then the config's or else the cluster's.
 func mirrorsOf(in Input) ([]addonv1beta1.ImageMirror, error) {
 	if len(in.Config.Registries) > 0 || in.ClusterRegistries == "" {
-		return in.Config.Registries, nil
+		return slices.Concat(in.Mirrors, in.Config.Registries), nil
 	}
 	var annotation struct {
 		Registries []addonv1beta1.ImageMirror `json:"registries"`
@@ -21,7 +22,7 @@ func mirrorsOf(in Input) ([]addonv1beta1.ImageMirror, error) {
 		return nil, fmt.Errorf(`the annotation %s of cluster %q must look like {"registries":[{"source":"A","mirror":"B"}]}: %w`,
 			clusterv1.ClusterImageRegistriesAnnotationKey, in.Cluster, err)
 	}
-	return annotation.Registries, nil
+	return slices.Concat(in.Mirrors, annotation.Registries), nil
 }
 
 // mirrored shows every rule the original image, and lets the last that changes it win.

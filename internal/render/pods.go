@@ -90,11 +90,23 @@ func (e *podEditor) trustsProxy() bool {
 	return len(proxy.CABundle) > 0 && proxy.HTTPProxy+proxy.HTTPSProxy+proxy.NoProxy != ""
 }
 
-func (e *podEditor) edit(object *unstructured.Unstructured) {
+// podOf returns the spec of an object's pods, in place, or nil if it has none.
+func podOf(object *unstructured.Unstructured) map[string]any {
 	path, bearsPods := podSpecs[object.GroupVersionKind().GroupKind()]
 	found, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
-	pod, isMap := found.(map[string]any)
-	if !bearsPods || !isMap {
+	if pod, isMap := found.(map[string]any); bearsPods && isMap {
+		return pod
+	}
+	return nil
+}
+
+func containersOf(pod map[string]any) []map[string]any {
+	return slices.Concat(items(pod["initContainers"]), items(pod["containers"]))
+}
+
+func (e *podEditor) edit(object *unstructured.Unstructured) {
+	pod := podOf(object)
+	if pod == nil {
 		return
 	}
 	if placement := e.in.Config.NodePlacement; placement != nil {
@@ -110,7 +122,7 @@ func (e *podEditor) edit(object *unstructured.Unstructured) {
 	for _, m := range mounts {
 		addUnlessPresent(pod, "volumes", "name", m.volume)
 	}
-	for _, container := range slices.Concat(items(pod["initContainers"]), items(pod["containers"])) {
+	for _, container := range containersOf(pod) {
 		// Ours wins over the template's, as the later of two entries does on OCM.
 		for _, variable := range e.env {
 			replaceOrAdd(container, "env", "name", variable)

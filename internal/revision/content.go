@@ -19,6 +19,8 @@ type Content struct {
 	Package   *fleet.AddOnPackageSpec
 	Gardenlet *fleet.GardenletConfigSpec
 	Chart     *fleet.PinnedChart
+	// Mirrors are those of the bundle that the add-on came with.
+	Mirrors []addonv1beta1.ImageMirror
 	// Config is the zero value if there is none.
 	Config addonv1beta1.AddOnDeploymentConfigSpec
 }
@@ -54,6 +56,12 @@ func Decode(c Config, s Snapshot) (content Content, err error) {
 func Compose(configs []Config, read func(Config) (Content, error)) (whole Content, err error) {
 	var references []addonv1beta1.AddOnConfig
 	for _, c := range configs {
+		if c.Inline != "" {
+			if err := json.Unmarshal([]byte(c.Inline), &whole.Mirrors); err != nil {
+				return Content{}, fmt.Errorf("decode the mirrors of Bundle %q: %w", c.Name, err)
+			}
+			continue
+		}
 		shadowed := slices.ContainsFunc(references, func(first addonv1beta1.AddOnConfig) bool { return first.ConfigGroupResource == c.ConfigGroupResource })
 		if references = append(references, c.AddOnConfig); shadowed && !c.Overlay {
 			continue

@@ -70,7 +70,7 @@ func (r *Revision) Supported() []addonv1beta1.ConfigGroupResource {
 func Rendered(definition *addonv1beta1.ClusterManagementAddOn, own ...addonv1beta1.AddOnConfig) bool {
 	// No external manager takes our kinds, wherever they are named.
 	ours := func(c addonv1beta1.AddOnConfig) bool { return c.Group == fleet.GroupName }
-	return slices.ContainsFunc(definition.Spec.DefaultConfigs, isSource) || slices.ContainsFunc(own, ours) ||
+	return slices.ContainsFunc(definition.Spec.DefaultConfigs, isSource) || slices.ContainsFunc(own, isSource) ||
 		slices.ContainsFunc(definition.Spec.InstallStrategy.Placements, func(p addonv1beta1.PlacementStrategy) bool { return slices.ContainsFunc(p.Configs, ours) })
 }
 

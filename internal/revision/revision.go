@@ -13,8 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // Config is one config at one content.
@@ -24,6 +26,10 @@ type Config struct {
 	SpecHash string `json:"specHash,omitempty"`
 	// Overlay means that it is laid over the config of its type before it.
 	Overlay bool `json:"overlay,omitempty"`
+	// AddOn is the member that it belongs to, in the revision of a whole bundle.
+	AddOn string `json:"addon,omitempty"`
+	// Inline is the JSON of a config that is a part of a Bundle, and has no snapshot.
+	Inline string `json:"inline,omitempty"`
 }
 
 // Key is how OCM names a config in a work's annotation.
@@ -49,6 +55,38 @@ func Of(object metav1.Object, annotation string) *Revision {
 		return nil
 	}
 	return &r
+}
+
+// InUse returns the revisions that an add-on or a ClusterBundle is admitted to or may return to.
+func InUse(object metav1.Object) (revisions []*Revision) {
+	for _, annotation := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision} {
+		if r := Of(object, annotation); r != nil {
+			revisions = append(revisions, r)
+		}
+	}
+	return revisions
+}
+
+// PartOf returns a part of a Bundle as a config.
+func PartOf[T any](bundle client.ObjectKey, part T) Config {
+	encoded, _ := json.Marshal(part) // API types always encode.
+	return Config{
+		AddOnConfig: addonv1beta1.AddOnConfig{
+			ConfigGroupResource: addonv1beta1.ConfigGroupResource{Group: fleet.GroupName, Resource: "bundles"},
+			ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: bundle.Namespace, Name: bundle.Name},
+		},
+		SpecHash: fmt.Sprintf("%x", sha256.Sum256(encoded)), Inline: string(encoded),
+	}
+}
+
+// Inline returns the part of a Bundle in a revision, if it has one: a bundle's release, or an add-on's mirrors.
+func (r *Revision) Inline() *Config {
+	if r != nil {
+		if at := slices.IndexFunc(r.Configs, func(c Config) bool { return c.Inline != "" }); at >= 0 {
+			return &r.Configs[at]
+		}
+	}
+	return nil
 }
 
 // Attach is the inverse of Of.

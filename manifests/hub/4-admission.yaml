@@ -26,13 +26,17 @@ webhooks:
         apiVersions: [v1alpha1, v1beta1]
         resources: [managedclusteraddons]
         operations: [CREATE, UPDATE]
+      - apiGroups: [fleet.espalier.dev]
+        apiVersions: [v1alpha1]
+        resources: [clusterbundles]
+        operations: [CREATE, UPDATE]
     matchConditions:
       - *notTheHub
       - name: touches-the-hubs-annotations-or-names-our-kinds
         expression: >-
           object.?spec.?configs.orValue([]).exists(c, c.?group.orValue("") == "fleet.espalier.dev") &&
           (oldObject == null || object.?spec != oldObject.?spec) ||
-          ["revision", "last-good-revision", "owner", "held", "gardenlet-state"].exists(name,
+          ["revision", "last-good-revision", "owner", "held", "gardenlet-state", "member", "leaving"].exists(name,
           object.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("") !=
           (oldObject == null ? "" : oldObject.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("")))
 ---
@@ -56,7 +60,7 @@ webhooks:
         operations: [CREATE, UPDATE]
       - apiGroups: [fleet.espalier.dev]
         apiVersions: [v1alpha1]
-        resources: [addonpackages, gardenletconfigs]
+        resources: [addonpackages, gardenletconfigs, bundles]
         operations: [CREATE, UPDATE]
       - apiGroups: [work.open-cluster-management.io]
         apiVersions: [v1alpha1]

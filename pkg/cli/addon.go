@@ -162,8 +162,10 @@ func newDisableCommand(t *target) *cobra.Command {
 				_, err = s.definition(ctx, key.Name) // Tells a second run from a misspelt name.
 				return err
 			}
-			if addOn.Annotations[fleet.AnnotationOwner] == fleet.OwnerPlacement {
+			if owner := addOn.Annotations[fleet.AnnotationOwner]; owner == fleet.OwnerPlacement {
 				s.note("A Placement put %s on %s, and puts it back for as long as it selects that cluster.", key.Name, key.Namespace)
+			} else if owner != "" {
+				return fmt.Errorf("%s owns %s on %s, and would put it back: list it in spec.skip of that cluster's ClusterBundle first", owner, key.Name, key.Namespace)
 			}
 			if err != nil {
 				return err

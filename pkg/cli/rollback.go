@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -26,23 +28,50 @@ for the add-ons that it renders, whose configs it keeps snapshots of.`,
 		if err != nil {
 			return err
 		}
-		patch := client.MergeFrom(definition.DeepCopy())
-		metav1.SetMetaDataAnnotation(&definition.ObjectMeta, fleet.AnnotationRollbackRequested, time.Now().UTC().Format(time.RFC3339))
-		if err := s.Patch(ctx, definition, patch); err != nil {
-			return fmt.Errorf("ask for the rollback: %w", err)
+		return s.rollBack(ctx, definition, "Add-on")
+	})
+}
+
+func newBundleCommand(t *target) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rollback NAMESPACE/BUNDLE",
+		Short: "Return a bundle's clusters to their last good revision",
+		Long:  "Undo a bundle's rollout under way, or else the last to complete. The bad revision is not tried again until the release or a config changes.",
+		Args:  needs("one bundle", 1),
+	}
+	return group("bundle", "Roll bundles back", t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
+		namespace, name, _ := strings.Cut(args[0], "/")
+		if namespace == "" || name == "" {
+			return fmt.Errorf("name the bundle with its namespace: %s", cmd.UseLine())
 		}
-		if err := s.await(ctx, func() (string, error) {
-			if definition, err = s.definition(ctx, args[0]); err != nil || definition.Annotations[fleet.AnnotationRollbackRequested] == "" {
-				return "", err
-			}
-			return "the hub has not acted: check that espalier-hub is running", nil
-		}); err != nil {
+		bundle := &fleet.Bundle{}
+		if err := s.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, bundle); apierrors.IsNotFound(err) {
+			return fmt.Errorf(`the hub has no bundle %s: "espalier status" lists those it has`, args[0])
+		} else if err != nil {
 			return err
 		}
-		if definition.Annotations[fleet.AnnotationRejected] == "" {
-			return fmt.Errorf("add-on %q has nothing to roll back: no cluster at its current revision ran an earlier one that the hub rendered", definition.Name)
+		return s.rollBack(ctx, bundle, "Bundle")
+	}))
+}
+
+// rollBack asks for the rollback of an add-on's definition or of a Bundle, and waits for the answer.
+func (s *session) rollBack(ctx context.Context, object client.Object, kind string) error {
+	request := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, fleet.AnnotationRollbackRequested, time.Now().UTC().Format(time.RFC3339))
+	if err := s.Patch(ctx, object, client.RawPatch(types.MergePatchType, request)); err != nil {
+		return fmt.Errorf("ask for the rollback: %w", err)
+	}
+	if err := s.await(ctx, func() (string, error) {
+		object.SetAnnotations(nil)
+		if err := s.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil || object.GetAnnotations()[fleet.AnnotationRollbackRequested] == "" {
+			return "", err
 		}
-		s.say(`Add-on %s is returning to its last good revision. "espalier status" shows how far it is.`, definition.Name)
-		return nil
-	})
+		return "the hub has not acted: check that espalier-hub is running", nil
+	}); err != nil {
+		return err
+	}
+	if object.GetAnnotations()[fleet.AnnotationRejected] == "" {
+		return fmt.Errorf("%s %q has nothing to roll back: no cluster at its current revision ran an earlier one that the hub keeps for it", strings.ToLower(kind), object.GetName())
+	}
+	s.say(`%s %s is returning to its last good revision. "espalier status" shows how far it is.`, kind, object.GetName())
+	return nil
 }

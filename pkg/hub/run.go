@@ -26,6 +26,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/admission"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/approval"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/bundle"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/chartpin"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
@@ -116,6 +117,7 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
 		chartpin.SetUp(hub, sandbox),
 		sealing.SetUp(hub),
+		bundle.SetUp(ctx, hub, store, placements),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),
 	); err != nil {

@@ -170,9 +170,11 @@ func TestTheOtherBootstrapModesAndTheWaysOut(t *testing.T) {
 	t.Log("after a hand-over there is one writer, and nothing is deleted")
 	same := All(edge.Unchanged(deployment, UID), g.Unchanged(seed, UID))
 	f.parent("v1.155.2", "bootstrap: None, gardenletKubeconfigSecretRef: {name: own}, handOver: true")
+	hub.Await(hub.Condition(addOn, "Degraded=True", "another bootstrap mode"))
+	f.parent("v1.155.2", "handOver: true")
 	const selfUpgrade = "gardenlets.seedmanagement.gardener.cloud/garden/edge-1"
 	hub.Await(g.Exists(selfUpgrade), hub.Gone(mainWork), hub.Condition(addOn, "GardenletDeployed=Unknown", "HandedOver"), f.settled(), same)
-	f.parent("v1.155.2", "bootstrap: None, gardenletKubeconfigSecretRef: {name: own}")
+	f.parent("v1.155.2", "")
 	hub.Await(hub.Condition(addOn, "Degraded=True", "SelfUpgradeConflict"), hub.Gone(mainWork))
 	g.Delete(selfUpgrade)
 	hub.Await(hub.Exists(mainWork), f.settled(), same)

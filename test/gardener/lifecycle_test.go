@@ -44,7 +44,7 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 	}
 	addShoot := func(shoot garden.Shoot) string {
 		name := g.AddShoot(shoot)
-		g.Patch(name, `status: {conditions: [`+fmt.Sprintf(ready, "Other")+`, `+fmt.Sprintf(ready, "APIServerAvailable")+`]}`)
+		g.Patch(name, `status: {constraints: [`+fmt.Sprintf(ready, "Other")+`], conditions: [`+fmt.Sprintf(ready, "APIServerAvailable")+`]}`)
 		return name
 	}
 	// The living gardenlet's clock is years behind, which must not matter.
@@ -68,7 +68,7 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 	g.Await(beating(g.Condition(silent, "GardenletReady=Unknown", "StatusUnknown")))
 	g.Expect(g.Condition(full, "APIServerAvailable=True"))
 	g.Await(beating(All(g.Condition(full, "EveryNodeReady=Unknown"), g.Condition(bare, "APIServerAvailable=Unknown"), g.Condition(own, "GardenletReady=Unknown"), g.Condition(own, "ControlPlaneHealthy=Unknown"))))
-	g.Expect(g.Condition(full, "Other=True"), g.Has(full, ".status.constraints[*].status", "Unknown Unknown"), g.Condition(spared, "APIServerAvailable=True"),
+	g.Expect(g.Has(full, ".status.constraints[*].status", "True Unknown Unknown"), g.Condition(spared, "APIServerAvailable=True"),
 		g.Has(bare, `.status.conditions[?(@.type=="EveryNodeReady")].status`, ""), g.Has(newborn, ".status.conditions", ""))
 	Throughout(t, 2*time.Second, beating(All(g.Unchanged(silent, ".status"), g.Unchanged(full, Version))))
 

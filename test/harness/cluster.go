@@ -134,7 +134,7 @@ var groups = func() map[string]string {
 	byResource := map[string]string{}
 	for group, resources := range map[string]string{
 		"apps":                               "deployments daemonsets statefulsets controllerrevisions",
-		"fleet.espalier.dev":                 "addonpackages gardenletconfigs",
+		"fleet.espalier.dev":                 "addonpackages gardenletconfigs bundles clusterbundles",
 		"batch":                              "jobs",
 		"coordination.k8s.io":                "leases",
 		"certificates.k8s.io":                "certificatesigningrequests",

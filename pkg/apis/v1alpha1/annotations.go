@@ -69,7 +69,7 @@ const (
 	AnnotationRevision = GroupName + "/revision"
 	// AnnotationLastGoodRevision holds the last configs that ran there before those.
 	AnnotationLastGoodRevision = GroupName + "/last-good-revision"
-	// AnnotationOwner is OwnerPlacement on an add-on that a Placement made, and absent on a person's.
+	// AnnotationOwner is OwnerPlacement on an add-on that a Placement made, Bundle/NAMESPACE/NAME on a bundle's, and absent on a person's.
 	AnnotationOwner = GroupName + "/owner"
 	// OwnerPlacement is a value of AnnotationOwner.
 	OwnerPlacement = "Placement"
@@ -77,7 +77,7 @@ const (
 	AnnotationHeld = GroupName + "/held"
 )
 
-// ConditionOwnerConflict is true on a person's ManagedClusterAddOn whose cluster a Placement selects too.
+// ConditionOwnerConflict is true on a person's or a bundle's ManagedClusterAddOn whose cluster a Placement selects too.
 const ConditionOwnerConflict = "OwnerConflict"
 
 // LabelCredentialOf names the add-on on a Secret that an agent keeps for it.

@@ -7,7 +7,7 @@ import (
 // AnnotationRefresh makes the hub fetch a config's chart again whenever its value changes.
 const AnnotationRefresh = GroupName + "/refresh"
 
-// ConditionReady says whether a config's chart is fetched and sound.
+// ConditionReady says whether a config's chart is fetched and sound, or whether all of a bundle runs.
 const ConditionReady = "Ready"
 
 // ChartSource says where a Helm chart is.

@@ -22,6 +22,7 @@ func Install(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&AddOnPackage{}, &AddOnPackageList{},
 		&GardenletConfig{}, &GardenletConfigList{},
+		&Bundle{}, &BundleList{}, &ClusterBundle{}, &ClusterBundleList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

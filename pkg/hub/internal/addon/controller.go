@@ -28,10 +28,11 @@ import (
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 const reasonNoDefinition = "ClusterManagementAddOnNotFound"
@@ -51,7 +52,7 @@ type subject struct {
 	cluster    *clusterv1.ManagedCluster
 	works      []*workv1.ManifestWork
 	admitted   *revision.Revision
-	verdict    addonfleet.Verdict
+	verdict    staging.Verdict
 	references *reference.Pass
 }
 
@@ -77,7 +78,13 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 
 	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision), references: references}
 	var judged bool
-	switch s.verdict, judged = r.Verdicts.Of(addOn); {
+	switch s.verdict, judged = r.Verdicts.Of(client.ObjectKey{Name: addOn.Name}, addOn); {
+	case addOn.DeletionTimestamp != nil && cluster != nil && cluster.DeletionTimestamp != nil && membership.Of(addOn).Orphan:
+		// Its objects stay on a cluster that is detached, so there is nothing to clean up after.
+		return ctrl.Result{}, control.Change(ctx, r.hub, addOn, func() {
+			controllerutil.RemoveFinalizer(addOn, hookFinalizer)
+			controllerutil.RemoveFinalizer(addOn, fleet.FinalizerGardenlet)
+		})
 	case addOn.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(addOn, fleet.FinalizerGardenlet):
 		return r.removeGardenlet(ctx, s)
 	case addOn.DeletionTimestamp != nil:
@@ -129,9 +136,12 @@ func (s subject) setShared(access addonaccess.Outcome) {
 	} else {
 		meta.RemoveStatusCondition(conditions, ocm.ConditionTokenInfrastructure)
 	}
-	if s.verdict.Claimed {
-		kube.SetConditions(conditions, s.addOn.Generation, kube.True(fleet.ConditionOwnerConflict, "MadeByHand",
-			"a Placement selects this cluster and configures its add-on, but will never remove it, for a person made it"))
+	if s.verdict.Conflict != "" {
+		reason := "MadeByHand"
+		if _, bundled := membership.Owner(s.addOn); bundled {
+			reason = "OwnedByBundle"
+		}
+		kube.SetConditions(conditions, s.addOn.Generation, kube.True(fleet.ConditionOwnerConflict, reason, s.verdict.Conflict))
 	} else {
 		meta.RemoveStatusCondition(conditions, fleet.ConditionOwnerConflict)
 	}

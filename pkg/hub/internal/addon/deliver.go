@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/render"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -43,7 +44,8 @@ func (u *update) deliver(ctx context.Context) error {
 	for _, work := range u.deployed {
 		surplus[work.Name] = work
 	}
-	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Remarks.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release, Note: u.output.Stamp}
+	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Remarks.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release, Note: u.output.Stamp,
+		Inventory: render.InventoryOf(u.input, &u.output)}
 	if hasSecrets(u.output) {
 		proof.SealedFor = u.recipient.id()
 	}

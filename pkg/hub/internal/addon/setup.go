@@ -19,12 +19,12 @@ import (
 	"github.com/espalier-fleet/espalier/internal/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/garden"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 const byAddOn = "addOn"
@@ -32,7 +32,7 @@ const byAddOn = "addOn"
 // Parts are what the add-on controller works with.
 type Parts struct {
 	Store        *snapshot.Store
-	Verdicts     *addonfleet.Verdicts
+	Verdicts     *staging.Verdicts
 	Access       *addonaccess.Service
 	Sandbox      *helm.Sandbox
 	Gardens      *garden.Pool

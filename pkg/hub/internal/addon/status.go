@@ -13,8 +13,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardenlet"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 const reasonNotConfigured = "ConfigurationsNotConfigured"
@@ -23,7 +23,7 @@ func renderFault(cause error) error {
 	return &kube.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, Message: "cannot render the add-on: " + cause.Error()}
 }
 
-func configuredCondition(verdict addonfleet.Verdict) metav1.Condition {
+func configuredCondition(verdict staging.Verdict) metav1.Condition {
 	if why := cmp.Or(verdict.Fault.Message, verdict.Waiting); why != "" {
 		return kube.False(configured, reasonNotConfigured, why)
 	}
@@ -32,7 +32,7 @@ func configuredCondition(verdict addonfleet.Verdict) metav1.Condition {
 
 // result is what one pass found out about an add-on that the hub renders.
 type result struct {
-	verdict addonfleet.Verdict
+	verdict staging.Verdict
 	// admitted is false until the cluster has a revision, and chart true if that has a chart.
 	admitted, chart bool
 	// deliveryFault keeps that revision from being delivered, and accessFault from reaching the hub.

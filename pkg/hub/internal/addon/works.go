@@ -33,6 +33,7 @@ type receipt struct {
 	Works     int    `json:"works"`
 	Namespace string `json:"namespace"`
 	render.Remarks
+	Inventory render.Inventory `json:"inventory,omitzero"`
 	// Hooks means that there are hooks to run before removal.
 	Hooks bool `json:"hooks,omitempty"`
 	// SealedFor is the ID of the key for the render's Secrets, if it has any.
@@ -49,6 +50,11 @@ func receiptOf(work *workv1.ManifestWork) receipt {
 	var r receipt
 	_ = json.Unmarshal([]byte(work.Annotations[layout.AnnotationReceipt]), &r)
 	return r
+}
+
+// InventoryOf says what the render held that one of an add-on's works is from. It is zero for any other work.
+func InventoryOf(work *workv1.ManifestWork) render.Inventory {
+	return receiptOf(work).Inventory
 }
 
 func (r receipt) attach(work *workv1.ManifestWork) {

@@ -1,3 +1,8 @@
+// Package addonfleet decides, for each add-on, which clusters have it and at which revision.
+//
+// It creates and removes ManagedClusterAddOns for Placements, and admits them to
+// revisions by annotation. Their status is left to the addon package, which learns
+// from the verdicts why a cluster waits.
 package addonfleet
 
 import (
@@ -24,13 +29,14 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 type reconciler struct {
 	hub        *control.Hub
 	store      *snapshot.Store
 	placements *placement.Service
-	verdicts   *Verdicts
+	verdicts   *staging.Verdicts
 	absences   placement.Absences
 }
 
@@ -45,17 +51,21 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	for i := range list.Items {
 		addOn := &list.Items[i]
 		addOns[addOn.Namespace] = addOn
-		for _, annotation := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision} {
-			if used := revision.Of(addOn, annotation); used != nil {
-				inUse = append(inUse, used)
-			}
-		}
+		inUse = append(inUse, revision.InUse(addOn)...)
 	}
-	if err := r.store.Prune(ctx, request.Name, inUse); err != nil || definition == nil || definition.DeletionTimestamp != nil {
-		r.verdicts.publish(request.Name, nil)
+	bundled, err := r.keptByBundles(ctx, request.Name)
+	if err != nil {
 		return ctrl.Result{}, err
 	}
-	h := historyOf(definition)
+	pruneIn, err := r.store.Prune(ctx, request.Name, append(inUse, bundled...))
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if definition == nil || definition.DeletionTimestamp != nil {
+		r.verdicts.Publish(request.NamespacedName, nil)
+		return ctrl.Result{RequeueAfter: pruneIn}, nil
+	}
+	h := staging.HistoryOf(definition)
 	if revision.SelfManaged(definition) && !revision.Rendered(definition) {
 		return ctrl.Result{}, r.report(ctx, definition, nil, h)
 	}
@@ -65,7 +75,14 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 	now := r.hub.Clock.Now()
-	decide(scopes, h, now)
+	var staged []*staging.Scope
+	for _, s := range scopes {
+		staged = append(staged, &s.Scope)
+	}
+	staging.Decide(staged, h, now)
+	for _, s := range scopes {
+		s.counts = s.count(now)
+	}
 	// A rejection is stored before any cluster returns, or a restart would send it forward again.
 	if err := r.report(ctx, definition, scopes, h); err != nil {
 		return ctrl.Result{}, err
@@ -76,21 +93,40 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		errs = append(errs, control.Remove(ctx, r.hub, addOns[cluster].DeepCopy()))
 	}
 	for _, s := range scopes {
-		recheckIn = kube.Sooner(recheckIn, s.plan.RecheckIn)
+		recheckIn = kube.Sooner(recheckIn, s.Plan.RecheckIn)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{RequeueAfter: recheckIn}, nil
+	return ctrl.Result{RequeueAfter: kube.Sooner(recheckIn, pruneIn)}, nil
 }
 
-func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *history) error {
+// keptByBundles returns the add-on's revisions that a cluster's bundle has yet to deliver, or may return to.
+func (r *reconciler) keptByBundles(ctx context.Context, addOn string) (revisions []*revision.Revision, err error) {
+	var list fleet.ClusterBundleList
+	if err := r.hub.List(ctx, &list, client.MatchingFields{byName: addOn}, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("read the bundles of add-on %q: %w", addOn, err)
+	}
+	for i := range list.Items {
+		revisions = append(revisions, &revision.Revision{Configs: slices.DeleteFunc(bundledConfigs(&list.Items[i]), func(c revision.Config) bool { return c.AddOn != addOn })})
+	}
+	return revisions, nil
+}
+
+func bundledConfigs(clusterBundle metav1.Object) (configs []revision.Config) {
+	for _, r := range revision.InUse(clusterBundle) {
+		configs = append(configs, r.Configs...)
+	}
+	return configs
+}
+
+func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) error {
 	var alarms []metav1.Condition
-	if known := historyOf(definition); len(h.rejected) > len(known.rejected) {
+	if known := staging.HistoryOf(definition); h.Rejections() > known.Rejections() {
 		alarms = append(alarms, kube.False("Rollout", reasonRolledBack, "the add-on is rolled back to its last good revision"))
 	}
 	if err := control.Change(ctx, r.hub, definition, func() {
-		if h.store(&definition.ObjectMeta); scopes == nil {
+		if h.Store(&definition.ObjectMeta); scopes == nil {
 			return
 		}
 		var counts tally
@@ -98,7 +134,7 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 			counts.add(s.counts)
 		}
 		totals := counts.String()
-		if len(h.rejected) > 0 {
+		if h.Rejections() > 0 {
 			totals += ", rolled back"
 		}
 		metav1.SetMetaDataAnnotation(&definition.ObjectMeta, fleet.AnnotationTotals, totals)
@@ -125,11 +161,11 @@ func (r *reconciler) write(ctx context.Context, definition *addonv1beta1.Cluster
 	}
 	for _, m := range members {
 		// The admitted revision's too, which restores a lost snapshot while the config is unchanged.
-		needed := m.next
-		if needed == nil && m.admitted.Same(m.desired) {
-			needed = m.desired
+		needed := m.Next
+		if needed == nil && m.Admitted.Same(m.Desired) {
+			needed = m.Desired
 		}
-		if needed != nil && needed == m.desired && needed.Stored && !kept[needed.ID()] {
+		if needed != nil && needed == m.Desired && needed.Stored && !kept[needed.ID()] {
 			if err := r.store.Keep(ctx, definition.Name, needed); err != nil {
 				return err
 			}
@@ -148,23 +184,24 @@ func (r *reconciler) write(ctx context.Context, definition *addonv1beta1.Cluster
 		})
 	}
 	err := writing.Wait()
-	verdicts := map[string]Verdict{}
+	verdicts := map[string]staging.Verdict{}
 	for i, m := range members {
-		if addOn := written[i]; addOn != nil {
-			verdict := Verdict{Waiting: m.waiting, Claimed: m.selected && addOn.Annotations[fleet.AnnotationOwner] == "", uid: addOn.UID, generation: addOn.Generation}
-			if m.fault != nil && !m.held {
-				verdict.Fault = *m.fault
-			}
-			verdicts[m.cluster.Name] = verdict
+		if written[i] != nil {
+			verdicts[m.Cluster.Name] = m.verdict(written[i])
 		}
 	}
-	r.verdicts.publish(definition.Name, verdicts)
+	for _, s := range scopes {
+		for _, m := range s.bundled {
+			verdicts[m.Cluster.Name] = m.verdict(m.addOn)
+		}
+	}
+	r.verdicts.Publish(client.ObjectKeyFromObject(definition), verdicts)
 	return err
 }
 
 // writeMember returns the add-on as it then is, or nil if the write failed.
 func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, m *member, now time.Time) (*addonv1beta1.ManagedClusterAddOn, error) {
-	want := metav1.ObjectMeta{Namespace: m.cluster.Name, Name: definition.Name, Annotations: map[string]string{fleet.AnnotationOwner: fleet.OwnerPlacement}}
+	want := metav1.ObjectMeta{Namespace: m.Cluster.Name, Name: definition.Name, Annotations: map[string]string{fleet.AnnotationOwner: fleet.OwnerPlacement}}
 	if m.addOn != nil {
 		want.Annotations, want.OwnerReferences = maps.Clone(m.addOn.Annotations), slices.Clone(m.addOn.OwnerReferences)
 	}
@@ -178,7 +215,7 @@ func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.C
 		if err := r.hub.Create(ctx, addOn); apierrors.IsAlreadyExists(err) {
 			return nil, control.ErrOvertaken
 		} else if err != nil {
-			return nil, fmt.Errorf("put the add-on on cluster %q: %w", m.cluster.Name, err)
+			return nil, fmt.Errorf("put the add-on on cluster %q: %w", m.Cluster.Name, err)
 		}
 		return addOn, nil
 	}
@@ -193,25 +230,10 @@ func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.C
 }
 
 func (m *member) annotate(object *metav1.ObjectMeta, now time.Time) {
-	if m.next != nil {
-		// After a rollback there is nothing further back to return to.
-		if good := m.good(); m.next != m.desired {
-			m.next.Attach(object, fleet.AnnotationLastGoodRevision)
-		} else if good != nil {
-			good.Attach(object, fleet.AnnotationLastGoodRevision)
-		}
-		next := *m.next
-		next.Since = now.UTC().Truncate(time.Second)
-		next.Attach(object, fleet.AnnotationRevision)
-	} else if m.selected && !m.held && m.admitted.Same(m.desired) && m.admitted.From != m.desired.From {
-		moved := *m.admitted
-		moved.From = m.desired.From
+	if m.Annotate(object, m.selected, now); m.Next == nil && m.selected && !m.Held && m.Admitted.Same(m.Desired) && m.Admitted.From != m.Desired.From {
+		moved := *m.Admitted
+		moved.From = m.Desired.From
 		moved.Attach(object, fleet.AnnotationRevision)
-	}
-	if m.held && placement.Unhealthy(m.cluster) {
-		metav1.SetMetaDataAnnotation(object, fleet.AnnotationHeld, "true")
-	} else if m.selected && !m.held {
-		delete(object.Annotations, fleet.AnnotationHeld)
 	}
 	if !m.selected {
 		return
@@ -219,7 +241,7 @@ func (m *member) annotate(object *metav1.ObjectMeta, now time.Time) {
 	// A cluster's add-on annotations are passed on. The install namespace is a field of v1alpha1 in disguise.
 	passedOn := func(key string) bool { return strings.HasPrefix(key, addonv1beta1.GroupName) }
 	maps.DeleteFunc(object.Annotations, func(key, _ string) bool { return passedOn(key) && key != addonv1beta1.InstallNamespaceAnnotation })
-	for key, value := range m.cluster.Annotations {
+	for key, value := range m.Cluster.Annotations {
 		if passedOn(key) {
 			metav1.SetMetaDataAnnotation(object, key, value)
 		}

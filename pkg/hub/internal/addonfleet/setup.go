@@ -17,9 +17,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/espalier-fleet/espalier/internal/revision"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 const (
@@ -31,7 +33,7 @@ const (
 )
 
 // SetUp adds the controller, and returns where it publishes its verdicts.
-func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) (*Verdicts, error) {
+func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) (*staging.Verdicts, error) {
 	if err := errors.Join(
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byName, func(a *addonv1beta1.ManagedClusterAddOn) []string { return []string{a.Name} }),
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byConfig, func(a *addonv1beta1.ManagedClusterAddOn) []string { return keys(a.Spec.Configs) }),
@@ -42,10 +44,11 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 			}
 			return all
 		}),
+		control.Index(ctx, hub, &fleet.ClusterBundle{}, byName, membersOf),
 	); err != nil {
 		return nil, err
 	}
-	r := &reconciler{hub: hub, store: store, placements: placements, verdicts: &Verdicts{byAddOn: map[string]map[string]Verdict{}}}
+	r := &reconciler{hub: hub, store: store, placements: placements, verdicts: &staging.Verdicts{}}
 	itsAddOn := func(_ context.Context, addOn client.Object) []ctrl.Request {
 		return control.Request("", addOn.GetName())
 	}
@@ -60,6 +63,13 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&clusterv1.ManagedCluster{}, control.Gathered(eventually, all)).
 		Watches(&clusterv1beta1.Placement{}, control.Gathered(promptly, all)).
 		Watches(&clusterv1beta1.PlacementDecision{}, control.Gathered(eventually, all)).
+		Watches(&fleet.ClusterBundle{}, control.Gathered(eventually, func(_ context.Context, object client.Object) (requests []ctrl.Request) {
+			clusterBundle, _ := object.(*fleet.ClusterBundle)
+			for _, addOn := range membersOf(clusterBundle) {
+				requests = append(requests, control.Request("", addOn)...)
+			}
+			return requests
+		}), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
 		Watches(&appsv1.ControllerRevision{}, control.Gathered(eventually, func(_ context.Context, snapshot client.Object) []ctrl.Request {
 			return control.Request("", snapshot.GetLabels()[addonv1beta1.AddonLabelKey])
 		}))
@@ -85,4 +95,12 @@ func keys(configs []addonv1beta1.AddOnConfig) []string {
 		all = append(all, revision.Key(c))
 	}
 	return all
+}
+
+// membersOf names the add-ons whose snapshots a ClusterBundle needs.
+func membersOf(clusterBundle *fleet.ClusterBundle) (addOns []string) {
+	for _, c := range bundledConfigs(clusterBundle) {
+		addOns = append(addOns, c.AddOn)
+	}
+	return slices.Compact(addOns)
 }

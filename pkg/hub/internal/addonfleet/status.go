@@ -10,6 +10,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 const (
@@ -19,9 +21,9 @@ const (
 )
 
 // describe returns the add-on's status. Hashes that are an external manager's to give are only carried over.
-func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *history) addonv1beta1.ClusterManagementAddOnStatus {
+func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) addonv1beta1.ClusterManagementAddOnStatus {
 	desired := func(c addonv1beta1.AddOnConfig) *addonv1beta1.ConfigSpecHash {
-		hash := managersHash(definition, c)
+		hash := snapshot.ManagersHash(definition, c)
 		if revision.Rendered(definition) {
 			hash, _ = r.store.Hash(ctx, c) // Empty for a missing config, which each cluster reports.
 		}
@@ -68,30 +70,30 @@ func progressionOf(definition *addonv1beta1.ClusterManagementAddOn, placement ad
 	return addonv1beta1.InstallProgression{}
 }
 
-func (s *scope) condition(h *history) metav1.Condition {
+func (s *scope) condition(h *staging.History) metav1.Condition {
 	const progressing = addonv1beta1.ManagedClusterAddOnConditionProgressing
 	counts := &s.counts
 	rolledBack, pending := false, false
-	problem := cmp.Or(s.view.Problem, s.trouble)
+	problem := cmp.Or(s.View.Problem, s.Trouble)
 	for _, m := range s.members {
-		if m.fault.Waits() {
+		if m.Fault.Waits() {
 			pending = true
 			continue
-		} else if m.fault != nil {
-			problem = cmp.Or(problem, m.fault.Message)
+		} else if m.Fault != nil {
+			problem = cmp.Or(problem, m.Fault.Message)
 			continue
 		}
-		rolledBack = rolledBack || h.rejects(m)
-		pending = pending || !m.lost() && !m.held && (!m.admitted.Same(m.desired) || !m.ran())
+		rolledBack = rolledBack || h.Rejects(&m.Member)
+		pending = pending || !m.Lost() && !m.Held && (!m.Admitted.Same(m.Desired) || !m.Record.Ran)
 	}
 	switch {
 	case rolledBack:
-		return kube.False(progressing, reasonRolledBack, s.trouble+"; "+counts.String())
+		return kube.False(progressing, reasonRolledBack, s.Trouble+"; "+counts.String())
 	case problem != "":
 		return kube.True(progressing, reasonStuck, problem+"; nothing is removed")
-	case s.plan.OverBudget:
+	case s.Plan.OverBudget:
 		return kube.False(progressing, reasonHalted, "more clusters failed than the rollout allows; "+counts.String())
-	case s.plan.Done && !pending && len(s.members) > 0:
+	case s.Plan.Done && !pending && len(s.members) > 0:
 		return kube.False(progressing, addonv1beta1.ProgressingReasonCompleted, counts.String())
 	}
 	return kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, counts.String())

@@ -24,18 +24,18 @@ func (t *tally) add(other tally) {
 }
 
 func (s *scope) count(now time.Time) (t tally) {
-	for _, m := range s.members {
+	for _, m := range slices.Concat(s.members, s.bundled) {
 		t.total++
-		if m.addOn != nil && !m.lost() && meta.IsStatusConditionTrue(m.addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable) {
+		if m.addOn != nil && !m.Lost() && meta.IsStatusConditionTrue(m.addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable) {
 			t.available++
 		}
-		if m.addOn == nil || m.desired == nil {
+		if m.addOn == nil || m.Desired == nil {
 			continue
 		}
-		if state, _ := m.progress(now); state == rollout.Succeeded {
+		if state, _ := m.Progress(now); state == rollout.Succeeded {
 			t.updated++
-		} else if state == rollout.Failed || slices.Contains(s.plan.Failed, m.cluster.Name) {
-			t.failed = append(t.failed, m.cluster.Name)
+		} else if state == rollout.Failed || slices.Contains(s.Plan.Failed, m.Cluster.Name) {
+			t.failed = append(t.failed, m.Cluster.Name)
 		}
 	}
 	return t

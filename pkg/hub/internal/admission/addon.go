@@ -94,12 +94,12 @@ type addOnHead struct {
 	} `json:"spec"`
 }
 
-// admitAddOn undoes others' changes to what only the hub writes, so that replacing an add-on still works.
+// admitAddOn undoes others' changes to what only the hub writes, so that replacing an add-on or a ClusterBundle still works.
 func (h handler) admitAddOn(ctx context.Context, request admission.Request) admission.Response {
 	annotations := map[string]string{}
 	response := review(ctx, h, request, func(c change[addOnHead]) ([]right, error) {
 		maps.Copy(annotations, c.after.Annotations)
-		for _, key := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld, fleet.AnnotationGardenletState} {
+		for _, key := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld, fleet.AnnotationGardenletState, fleet.AnnotationMember, fleet.AnnotationLeaving} {
 			if delete(annotations, key); c.before != nil && c.before.Annotations[key] != "" {
 				annotations[key] = c.before.Annotations[key]
 			}

@@ -77,7 +77,9 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) {
 			return rightsToUse(c, definitionConfigs), nil
 		})
-	case "ManagedClusterAddOn":
+	case "Bundle":
+		return review(ctx, h, request, checkBundle)
+	case "ManagedClusterAddOn", "ClusterBundle":
 		return h.admitAddOn(ctx, request)
 	}
 	return admission.Errored(http.StatusBadRequest, fmt.Errorf(`this hub has no rules for %s: run "espalier init" of the hub's version`, request.Kind.Kind))

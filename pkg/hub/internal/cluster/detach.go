@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 )
 
 // content is an add-on or a work in a cluster's namespace.
@@ -54,6 +55,12 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 
 	batch := nextBatch(contents)
 	for _, item := range batch {
+		if _, bundled := membership.Owner(item); bundled && !force {
+			continue // Its bundle removes it in its turn.
+		}
+		if err := r.spareOrphan(ctx, item, contents); err != nil {
+			return err
+		}
 		if err := control.Remove(ctx, r.hub, item.Object); err != nil {
 			return err
 		}
@@ -67,6 +74,23 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 		kube.SetConditions(&cluster.Status.Conditions, cluster.Generation,
 			kube.False(clusterv1.ManagedClusterConditionDeleting, clusterv1.ConditionDeletingReasonResourceRemaining, blockers(cluster, batch)))
 	})
+}
+
+// spareOrphan has the works of a bundle's Orphan member leave their objects, for the cluster lives on and may need its network.
+func (r reconciler) spareOrphan(ctx context.Context, addOn content, contents []content) error {
+	if !membership.Of(addOn).Orphan {
+		return nil
+	}
+	for _, item := range contents {
+		if work, isWork := item.Object.(*workv1.ManifestWork); isWork && work.Labels[addonv1beta1.AddonLabelKey] == addOn.GetName() {
+			if err := control.Change(ctx, r.hub, work, func() {
+				work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // contents lists what must go before the cluster can. A namespace that is not the cluster's holds nothing of it.

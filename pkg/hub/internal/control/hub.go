@@ -18,8 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/espalier-fleet/espalier/internal/layout"
 )
@@ -84,6 +86,11 @@ func (h *Hub) Controller(name string) *builder.Builder {
 	return ctrl.NewControllerManagedBy(h.manager).Named(name).WithOptions(controller.Options{
 		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 10*time.Second),
 	})
+}
+
+// Source is for a watch that a running controller takes up later, when its kind has appeared.
+func (h *Hub) Source(example client.Object, find handler.MapFunc) source.Source {
+	return source.Kind(h.manager.GetCache(), example, handler.EnqueueRequestsFromMapFunc(find))
 }
 
 // ErrOvertaken means that something changed during a pass, which is simply run again.

@@ -105,7 +105,7 @@ func (d *Deployer) settle(ctx context.Context, report *Report) error {
 	facts, err := d.facts(ctx, setup)
 	if err == nil {
 		// Once asked for, a hand-over does not depend on readiness, which its own restart may disturb.
-		facts.VirtualGarden, facts.HandOver = found.virtualGarden.exists, isSet(d.Input.Gardenlet.HandOver) && (d.state.HandingOver || report.heard())
+		facts.VirtualGarden, facts.HandOver = found.virtualGarden.exists, isSet(d.Input.Gardenlet.HandOver) && (d.state.HandingOver || report.heard() && found.kubeconfig.exists && len(works) > 0)
 		err = d.Pipeline.Deliver(ctx, facts, func(output *render.Output) error {
 			if err := d.approve(ctx, setup, output); err != nil {
 				return err

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/utils/lru"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,17 +23,21 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
+const reservation = 30 * time.Second
+
 // Store is the ControllerRevisions in the hub's namespace.
 type Store struct {
 	hub *control.Hub
 	// hashes and decoded spare the work for each further cluster that uses a config.
 	hashes, decoded *lru.Cache
+	// reserved holds the names of the snapshots that a bundle is about to refer to.
+	reserved *cache.Expiring
 }
 
 // NewStore returns the store for one term.
 func NewStore(hub *control.Hub) *Store {
 	const remembered = 4096
-	return &Store{hub: hub, hashes: lru.New(remembered), decoded: lru.New(remembered)}
+	return &Store{hub: hub, hashes: lru.New(remembered), decoded: lru.New(remembered), reserved: cache.NewExpiring()}
 }
 
 // Hash returns the hash of a config as it is now. A config that cannot be used gives a *kube.Fault.
@@ -59,6 +65,9 @@ func (s *Store) Hash(ctx context.Context, reference addonv1beta1.AddOnConfig) (s
 // Keep makes sure that a revision's snapshots exist. It must come before a cluster is admitted to it.
 func (s *Store) Keep(ctx context.Context, addOn string, r *revision.Revision) error {
 	for _, c := range r.Configs {
+		if c.Inline != "" {
+			continue
+		}
 		err := s.hub.Get(ctx, client.ObjectKey{Namespace: ocm.HubNamespace, Name: revision.SnapshotName(addOn, c)}, &appsv1.ControllerRevision{}, client.UnsafeDisableDeepCopy)
 		if apierrors.IsNotFound(err) {
 			err = s.take(ctx, addOn, c)
@@ -68,6 +77,14 @@ func (s *Store) Keep(ctx context.Context, addOn string, r *revision.Revision) er
 		}
 	}
 	return nil
+}
+
+// Reserve is Keep for a controller other than the one that prunes, which cannot yet see what will refer to the snapshots.
+func (s *Store) Reserve(ctx context.Context, addOn string, r *revision.Revision) error {
+	for _, c := range r.Configs {
+		s.reserved.Set(revision.SnapshotName(addOn, c), true, reservation)
+	}
+	return s.Keep(ctx, addOn, r)
 }
 
 func (s *Store) take(ctx context.Context, addOn string, c revision.Config) error {
@@ -91,7 +108,7 @@ func (s *Store) take(ctx context.Context, addOn string, c revision.Config) error
 }
 
 // Prune deletes an add-on's snapshots that none of revisions refers to.
-func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.Revision) error {
+func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.Revision) (recheckIn time.Duration, err error) {
 	used := map[string]bool{}
 	for _, r := range revisions {
 		for _, c := range r.Configs {
@@ -100,15 +117,19 @@ func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.R
 	}
 	var list appsv1.ControllerRevisionList
 	if err := s.hub.List(ctx, &list, client.MatchingLabels{addonv1beta1.AddonLabelKey: addOn}, client.UnsafeDisableDeepCopy); err != nil {
-		return fmt.Errorf("list snapshots: %w", err)
+		return 0, fmt.Errorf("list snapshots: %w", err)
 	}
 	var errs []error
 	for i := range list.Items {
-		if !used[list.Items[i].Name] {
+		switch _, reserved := s.reserved.Get(list.Items[i].Name); {
+		case used[list.Items[i].Name]:
+		case reserved:
+			recheckIn = reservation
+		default:
 			errs = append(errs, control.Remove(ctx, s.hub, list.Items[i].DeepCopy()))
 		}
 	}
-	return errors.Join(errs...)
+	return recheckIn, errors.Join(errs...)
 }
 
 // Load reads a revision's snapshots. A lost one gives a *kube.Fault.

@@ -1,4 +1,4 @@
-package addonfleet
+package staging
 
 import (
 	"cmp"
@@ -12,15 +12,16 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// history is what an add-on remembers of revisions, by their ID, for as long as its configs give them.
-type history struct {
+// History is what an add-on or a bundle remembers of revisions, by their ID, for as long as its configs give them.
+type History struct {
 	// rejected revisions are not tried again. A failure on a proven one is the
 	// cluster's, and rolls nothing back. Each Placement proves a revision for itself.
 	rejected, proven     map[string]bool
 	automatic, requested bool
 }
 
-func historyOf(definition metav1.Object) *history {
+// HistoryOf reads it from annotations.
+func HistoryOf(definition metav1.Object) *History {
 	annotations := definition.GetAnnotations()
 	ids := func(key string) map[string]bool {
 		set := map[string]bool{}
@@ -30,13 +31,24 @@ func historyOf(definition metav1.Object) *history {
 		return set
 	}
 	_, requested := annotations[fleet.AnnotationRollbackRequested]
-	return &history{
+	return &History{
 		rejected: ids(fleet.AnnotationRejected), proven: ids(fleet.AnnotationProven),
 		automatic: annotations[fleet.AnnotationRollback] == fleet.RollbackAutomatic, requested: requested,
 	}
 }
 
-func (h *history) store(definition *metav1.ObjectMeta) {
+// Automatic turns automatic rollback on.
+func (h *History) Automatic() {
+	h.automatic = true
+}
+
+// Rejections counts the revisions that were rolled back.
+func (h *History) Rejections() int {
+	return len(h.rejected)
+}
+
+// Store is the inverse of HistoryOf, and takes a request for a rollback as answered.
+func (h *History) Store(definition *metav1.ObjectMeta) {
 	delete(definition.Annotations, fleet.AnnotationRollbackRequested)
 	for key, ids := range map[string]map[string]bool{fleet.AnnotationRejected: h.rejected, fleet.AnnotationProven: h.proven} {
 		if delete(definition.Annotations, key); len(ids) > 0 {
@@ -49,56 +61,57 @@ func provenKey(r *revision.Revision) string {
 	return strings.TrimSuffix(r.ID()+"@"+r.From, "@")
 }
 
-func (h *history) proves(m *member) bool {
-	return m.desired != nil && h.proven[provenKey(m.desired)]
+func (h *History) proves(m *Member) bool {
+	return m.Desired != nil && h.proven[provenKey(m.Desired)]
 }
 
-func (h *history) rejects(m *member) bool {
-	return m.desired != nil && h.rejected[m.desired.ID()] && !h.proves(m)
+// Rejects reports whether the member's desired revision was rolled back.
+func (h *History) Rejects(m *Member) bool {
+	return m.Desired != nil && h.rejected[m.Desired.ID()] && !h.proves(m)
 }
 
 // blame rejects the configs that changed on culprit, whatever other configs they come with.
 // Where they are proven it does so only on request.
-func (h *history) blame(culprit *member, members []*member) {
+func (h *History) blame(culprit *Member, members []*Member) {
 	changed := func(c revision.Config) bool {
-		return !slices.Contains(culprit.lastGood.Configs, c) && slices.Contains(culprit.desired.Configs, c)
+		return !slices.Contains(culprit.LastGood.Configs, c) && slices.Contains(culprit.Desired.Configs, c)
 	}
 	undoProven := h.requested && h.proves(culprit)
-	var hit []*member
+	var hit []*Member
 	for _, m := range members {
-		if m.desired == nil || h.proves(m) && !undoProven || m.admitted.Same(m.desired) && !m.changed() {
+		if m.Desired == nil || h.proves(m) && !undoProven || m.Admitted.Same(m.Desired) && !m.changed() {
 			continue
 		}
-		if m.desired.Same(culprit.desired) || slices.ContainsFunc(m.desired.Configs, changed) {
+		if m.Desired.Same(culprit.Desired) || slices.ContainsFunc(m.Desired.Configs, changed) {
 			hit = append(hit, m)
 		}
 	}
 	for _, m := range hit {
-		h.rejected[m.desired.ID()] = true
-		delete(h.proven, provenKey(m.desired))
+		h.rejected[m.Desired.ID()] = true
+		delete(h.proven, provenKey(m.Desired))
 	}
 }
 
 // newestChange is what a rollback by hand undoes: a rollout under way, or else
 // the last to complete. It is nil if that was itself a rollback, so asking twice is safe.
-func (h *history) newestChange(members []*member) *member {
-	rank := func(m *member) int {
+func (h *History) newestChange(members []*Member) *Member {
+	rank := func(m *Member) int {
 		switch {
-		case h.rejects(m):
+		case h.Rejects(m):
 			return 1
 		case h.proves(m):
 			return 0
 		}
 		return 2
 	}
-	candidates := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return m.admitted == nil || !m.changed() && !h.rejects(m) })
+	candidates := slices.DeleteFunc(slices.Clone(members), func(m *Member) bool { return m.Admitted == nil || !m.changed() && !h.Rejects(m) })
 	if len(candidates) == 0 {
 		return nil
 	}
-	newest := slices.MaxFunc(candidates, func(a, b *member) int {
-		return cmp.Or(rank(a)/2-rank(b)/2, a.admitted.Since.Compare(b.admitted.Since), rank(a)-rank(b))
+	newest := slices.MaxFunc(candidates, func(a, b *Member) int {
+		return cmp.Or(rank(a)/2-rank(b)/2, a.Admitted.Since.Compare(b.Admitted.Since), rank(a)-rank(b))
 	})
-	if h.rejects(newest) {
+	if h.Rejects(newest) {
 		return nil
 	}
 	return newest
@@ -106,18 +119,18 @@ func (h *history) newestChange(members []*member) *member {
 
 // forgetOutdated drops the revisions that the configs no longer give. A config or a
 // Placement that is missing for a moment, or a cluster that is away, is no change of config.
-func (h *history) forgetOutdated(scopes []*scope) {
+func (h *History) forgetOutdated(scopes []*Scope) {
 	current := map[string]bool{}
 	for _, s := range scopes {
-		if s.view.Problem != "" {
+		if s.View.Problem != "" {
 			return
 		}
-		revisions := []*revision.Revision{s.base}
-		for _, m := range s.members {
-			if m.desired == nil || m.held && len(m.own) > 0 {
+		revisions := []*revision.Revision{s.Base}
+		for _, m := range s.Members {
+			if m.Desired == nil || m.Held && m.Own {
 				return
 			}
-			revisions = append(revisions, m.desired)
+			revisions = append(revisions, m.Desired)
 		}
 		for _, r := range revisions {
 			if r != nil {

@@ -1,0 +1,27 @@
+package admission
+
+import (
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/bundle"
+)
+
+// checkBundle holds an author to what the bundle will do in their name.
+func checkBundle(c change[fleet.Bundle]) ([]right, error) {
+	if c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec) {
+		return nil, nil
+	}
+	rights := rightsToUse(c, func(b *fleet.Bundle) (configs []addonv1beta1.AddOnConfig) {
+		for _, release := range b.Spec.Releases {
+			for _, member := range release.AddOns {
+				configs = append(configs, bundle.ConfigsOf(member, b.Namespace)...)
+			}
+		}
+		return configs
+	})
+	enable := authorizationv1.ResourceAttributes{Verb: "create", Group: addonv1beta1.GroupName, Resource: "managedclusteraddons"}
+	return append(rights, right{enable, "put add-ons on the clusters of a bundle"}), bundle.Check(&c.after.Spec)
+}

@@ -1,0 +1,216 @@
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterapi"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
+)
+
+type clusterReconciler struct {
+	resolver
+	verdicts   *staging.Verdicts
+	clusterAPI *clusterapi.Service
+}
+
+func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	object, objectErr := control.Find[fleet.ClusterBundle](ctx, r.hub, request.Namespace, request.Name)
+	managed, managedErr := control.Find[clusterv1.ManagedCluster](ctx, r.hub, "", request.Namespace)
+	if err := errors.Join(objectErr, managedErr); err != nil || object == nil || object.DeletionTimestamp != nil {
+		return ctrl.Result{}, err
+	}
+	owner, bundled := membership.Owner(object)
+	if !bundled {
+		return ctrl.Result{}, nil // A person has written its spec ahead of its Bundle.
+	}
+	if managed == nil {
+		return ctrl.Result{}, r.dissolve(ctx, object)
+	}
+	bundle, bundleErr := control.Find[fleet.Bundle](ctx, r.hub, owner.Namespace, owner.Name)
+	machines, machinesErr := r.clusterAPI.Of(ctx, managed)
+	judgement, judged := r.verdicts.Of(owner, object)
+	if err := errors.Join(bundleErr, machinesErr); err != nil || !judged || bundle == nil {
+		return ctrl.Result{}, err // The verdict wakes us.
+	}
+
+	// A pause does not hold up the end of the cluster itself.
+	ending := machines.Deleting || managed.DeletionTimestamp != nil
+	situation := clusterSituation{judgement: judgement, paused: object.Spec.Paused && !ending, lost: ocm.Lost(managed), admitted: planOf(revision.Of(object, fleet.AnnotationRevision))}
+	s, err := r.survey(ctx, bundle, object, situation.admitted, ending || object.Annotations[fleet.AnnotationLeaving] != "")
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	situation.leaving, situation.steps = s.leaving, s.steps()
+	if s.leaving && len(situation.steps) == 0 && object.Annotations[fleet.AnnotationLeaving] != "" {
+		return ctrl.Result{}, r.dissolve(ctx, object)
+	}
+
+	// The status comes first, for it is what remembers an add-on whose works outlast it.
+	status := situation.status(object, r.hub.Clock.Now())
+	alarms := control.NewAlarms(object.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
+		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != reasonMemberFailed // The add-on has said that.
+	})
+	if err := control.ChangeStatus(ctx, r.hub, object, func() { object.Status = status }); err != nil || situation.paused {
+		return ctrl.Result{}, err
+	}
+	r.hub.Raise(object, alarms)
+	var errs []error
+	for _, st := range situation.steps {
+		errs = append(errs, r.take(ctx, s, object.Namespace, st))
+	}
+	if s.plan.revision != nil && ocm.HasNamespace(managed) {
+		errs = append(errs, r.publish(ctx, object, s, machines.ClusterClass))
+	}
+	return ctrl.Result{}, errors.Join(errs...)
+}
+
+func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (site, error) {
+	s := site{
+		bundle: client.ObjectKeyFromObject(bundle), leaving: leaving, skip: object.Spec.Skip, known: object.Status.AddOns,
+		addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, works: map[string][]*workv1.ManifestWork{}, faults: map[string]*kube.Fault{},
+	}
+	var addOns addonv1beta1.ManagedClusterAddOnList
+	var works workv1.ManifestWorkList
+	if err := errors.Join(r.hub.List(ctx, &addOns, client.InNamespace(object.Namespace)), r.hub.List(ctx, &works, client.InNamespace(object.Namespace), client.UnsafeDisableDeepCopy)); err != nil {
+		return s, fmt.Errorf("list the cluster's add-ons: %w", err)
+	}
+	for i := range addOns.Items {
+		s.addOns[addOns.Items[i].Name] = &addOns.Items[i]
+	}
+	slices.SortFunc(works.Items, func(a, b workv1.ManifestWork) int { return cmp.Compare(a.Name, b.Name) })
+	for i := range works.Items {
+		name := works.Items[i].Labels[addonv1beta1.AddonLabelKey]
+		s.works[name] = append(s.works[name], &works.Items[i])
+	}
+	// A wish to keep something counts at once, though its turn in the rollout has not come.
+	for _, release := range bundle.Spec.Releases {
+		for _, member := range release.AddOns {
+			if release.Name == admitted.Release && member.DeletionPolicy == fleet.DeletionPolicyOrphan {
+				s.orphans = append(s.orphans, member.Name)
+			}
+		}
+	}
+	if leaving {
+		return s, nil
+	}
+	s.plan = admitted
+	for _, member := range admitted.Members {
+		// An add-on that is made without its definition would only be collected as garbage.
+		if unresolved := slices.Contains(admitted.Unresolved, member.Name); unresolved || s.addOns[member.Name] == nil {
+			_, _, err := r.member(ctx, object.Namespace, member)
+			fault, err := kube.AsFault(err)
+			switch {
+			case err != nil:
+				return s, err
+			case unresolved:
+				s.faults[member.Name] = cmp.Or(fault, kube.Waitf("waits for the cluster's turn in the rollout"))
+			case fault != nil && fault.Reason == reasonNoDefinition:
+				s.faults[member.Name] = fault
+			}
+		}
+	}
+	return s, nil
+}
+
+func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st step) error {
+	addOn := s.addOns[st.Name]
+	switch st.action {
+	case remove:
+		return control.Remove(ctx, r.hub, addOn)
+	case release:
+		return control.Change(ctx, r.hub, addOn, func() {
+			place := membership.Of(addOn)
+			place.Orphan = st.DeletionPolicy == fleet.DeletionPolicyOrphan
+			place.Attach(&addOn.ObjectMeta)
+			membership.Release(&addOn.ObjectMeta)
+		})
+	case describe:
+		return control.Change(ctx, r.hub, addOn, func() {
+			place := s.plan.place(st.member)
+			// The configs change only with the revision.
+			place.Configs = membership.Of(addOn).Configs
+			place.NeededBy = withEarlier(place.NeededBy, addOn, s)
+			place.Attach(&addOn.ObjectMeta)
+		})
+	case deliver:
+		return r.deliver(ctx, s, cluster, st.member)
+	case leave:
+	}
+	return nil
+}
+
+// withEarlier adds the members that needed an add-on in an earlier release, and are still there.
+func withEarlier(neededBy []string, addOn *addonv1beta1.ManagedClusterAddOn, s site) []string {
+	for _, name := range membership.Of(addOn).NeededBy {
+		if s.owns(s.addOns[name]) && indexOf(s.plan.Members, name) < 0 {
+			neededBy = append(neededBy, name)
+		}
+	}
+	return neededBy
+}
+
+func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string, member fleet.BundleMember) error {
+	definition, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", member.Name)
+	if definition == nil {
+		return err
+	}
+	addOn := cmp.Or(s.addOns[member.Name], &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: member.Name}})
+	admit := func() {
+		var persons []addonv1beta1.AddOnConfig
+		if s.owns(addOn) {
+			persons = personsConfigs(addOn)
+		}
+		addOn.Spec.Configs = revision.Effective(member.Configs, persons)
+		if metav1.GetControllerOfNoCopy(addOn) == nil {
+			addOn.OwnerReferences = append(addOn.OwnerReferences, ocm.DefinitionOwner(definition))
+		}
+		// Its pre-delete hooks are those of the revision that ran.
+		if old := revision.Of(addOn, fleet.AnnotationRevision); old != nil {
+			if _, ran := old.Reported(addOn.Status.ConfigReferences); ran {
+				old.Attach(&addOn.ObjectMeta, fleet.AnnotationLastGoodRevision)
+			}
+		}
+		next := s.plan.revisionOf(member.Name)
+		next.Since = r.hub.Clock.Now().UTC().Truncate(time.Second)
+		next.Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
+		s.plan.place(member).Attach(&addOn.ObjectMeta)
+		membership.Own(&addOn.ObjectMeta, s.bundle)
+	}
+	if addOn.UID != "" {
+		return control.Change(ctx, r.hub, addOn, admit)
+	}
+	admit()
+	if err := r.hub.Create(ctx, addOn); apierrors.IsAlreadyExists(err) {
+		return control.ErrOvertaken
+	} else if err != nil {
+		return fmt.Errorf("put add-on %q on the cluster: %w", member.Name, err)
+	}
+	return nil
+}
+
+// dissolve deletes a ClusterBundle and its metadata.
+func (r resolver) dissolve(ctx context.Context, object *fleet.ClusterBundle) error {
+	if err := control.RemoveNamed[workv1.ManifestWork](ctx, r.hub, object.Namespace, metadataWork(object.Name)); err != nil {
+		return err
+	}
+	return control.Remove(ctx, r.hub, object)
+}

@@ -1,0 +1,147 @@
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
+)
+
+// cluster is one that has a bundle or is to get it.
+type cluster struct {
+	staging.Member
+	// object is the cache's, or has no UID yet.
+	object            *fleet.ClusterBundle
+	selected, leaving bool
+}
+
+// following is a Bundle's clusters at one moment.
+type following struct {
+	clusters []*cluster
+	// scope has those of them that the rollout is about.
+	scope staging.Scope
+	// unwanted are those that its Placement rules out, and taken those that have another Bundle of this name.
+	unwanted, taken []string
+}
+
+// owned returns the ClusterBundles of the bundle's name, by cluster, and the add-ons that it owns.
+func (r *fleetReconciler) owned(ctx context.Context, key client.ObjectKey) (map[string]*fleet.ClusterBundle, []addonv1beta1.ManagedClusterAddOn, error) {
+	var list fleet.ClusterBundleList
+	var addOns addonv1beta1.ManagedClusterAddOnList
+	if err := errors.Join(
+		r.hub.List(ctx, &list, client.MatchingFields{byBundleName: key.Name}, client.UnsafeDisableDeepCopy),
+		r.hub.List(ctx, &addOns, client.MatchingFields{byBundle: key.String()}, client.UnsafeDisableDeepCopy),
+	); err != nil {
+		return nil, nil, fmt.Errorf("read what Bundle %s owns: %w", key, err)
+	}
+	objects := map[string]*fleet.ClusterBundle{}
+	for i := range list.Items {
+		objects[list.Items[i].Namespace] = &list.Items[i]
+	}
+	return objects, addOns.Items, nil
+}
+
+func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*following, error) {
+	key, ending := client.ObjectKeyFromObject(bundle), bundle.DeletionTimestamp != nil
+	view, viewErr := r.placements.Read(ctx, cmp.Or(bundle.Spec.PlacementRef.Namespace, key.Namespace), bundle.Spec.PlacementRef.Name)
+	objects, addOns, err := r.owned(ctx, key)
+	if err := errors.Join(viewErr, err); err != nil {
+		return nil, err
+	}
+	// has is true of the clusters that hold something of the bundle's. A deleted ClusterBundle is made anew.
+	has := map[string]bool{}
+	for name := range view.Selected {
+		has[name] = false
+	}
+	for name, object := range objects {
+		if owner, _ := membership.Owner(object); owner == key {
+			has[name] = true
+		}
+	}
+	for i := range addOns {
+		has[addOns[i].Namespace] = true
+	}
+
+	f := &following{scope: staging.Scope{Strategy: bundle.Spec.RolloutStrategy, View: view}}
+	for _, name := range slices.Sorted(maps.Keys(has)) {
+		c := &cluster{Member: staging.Member{Cluster: &clusterv1.ManagedCluster{}}, object: cmp.Or(objects[name], &fleet.ClusterBundle{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: key.Name}})}
+		if err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: name}, c.Cluster, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("read cluster %q: %w", name, err)
+		}
+		c.Seat, c.selected = view.Selected[name]
+		c.leaving = ending || c.Cluster.DeletionTimestamp != nil
+		if owner, bundled := membership.Owner(c.object); bundled && owner != key {
+			f.taken = append(f.taken, name)
+		} else if c.Cluster.Name != "" && (has[name] || !c.leaving && ocm.HasNamespace(c.Cluster)) {
+			f.clusters = append(f.clusters, c)
+			if err := r.place(ctx, bundle, f, c); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f, nil
+}
+
+// place gives a cluster its part in the rollout, if it has one.
+func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *following, c *cluster) error {
+	c.recall()
+	switch {
+	case c.leaving:
+		return nil
+	case !c.selected && !staging.Keeps(ctx, f.scope.View, c.Cluster, c.object, r.hub.Clock.Now()):
+		// A hub that has just started must not take back a removal that is under way.
+		c.leaving, f.unwanted = c.object.Annotations[fleet.AnnotationLeaving] != "", append(f.unwanted, c.Cluster.Name)
+		return nil
+	case c.object.Spec.Paused:
+		c.Held, c.Doubt = true, "it is paused"
+	case !c.selected:
+		c.Held, c.Doubt = true, f.scope.View.Problem
+	}
+	kubernetes, pin, current := c.Cluster.Status.Version.Kubernetes, c.object.Spec.Release, planOf(c.Admitted).Release
+	chosen, fault := choose(bundle.Spec.Releases, kubernetes, pin, current)
+	if c.Fault = fault; fault != nil {
+		return nil
+	}
+	c.Urgent = pin != "" && pin != current
+	c.Fits = func(other *revision.Revision) bool {
+		name := planOf(other).Release
+		return name == chosen.Name || pin == "" && slices.ContainsFunc(bundle.Spec.Releases, func(release fleet.BundleRelease) bool {
+			return release.Name == name && covers(release, parseVersion(kubernetes))
+		})
+	}
+	f.scope.Members = append(f.scope.Members, &c.Member)
+	return r.resolve(ctx, client.ObjectKeyFromObject(bundle), chosen, c)
+}
+
+func (c *cluster) recall() {
+	if c.Recall(c.object); c.Admitted == nil {
+		return
+	}
+	status, id := &c.object.Status, c.Admitted.ID()
+	c.Record = staging.Record{Ran: status.ReadyRevision == id, State: rollout.Progressing}
+	if status.Revision != id {
+		return
+	}
+	c.Record.Since = status.Since.Time
+	switch status.Phase {
+	case fleet.PhaseReady:
+		c.Record.State = rollout.Succeeded
+	case fleet.PhaseFailed:
+		c.Record.State, c.Record.Broken = rollout.Failed, true
+	default:
+	}
+}

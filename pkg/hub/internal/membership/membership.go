@@ -1,0 +1,57 @@
+// Package membership reads and writes the marks that a bundle puts on what it owns.
+package membership
+
+import (
+	"encoding/json"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+const ownerPrefix = "Bundle/"
+
+// Owner returns the Bundle that owns an add-on or a ClusterBundle, if one does.
+func Owner(object metav1.Object) (bundle client.ObjectKey, bundled bool) {
+	rest, bundled := strings.CutPrefix(object.GetAnnotations()[fleet.AnnotationOwner], ownerPrefix)
+	if bundled {
+		bundle.Namespace, bundle.Name, _ = strings.Cut(rest, "/")
+	}
+	return bundle, bundled
+}
+
+// Own is the inverse of Owner.
+func Own(object *metav1.ObjectMeta, bundle client.ObjectKey) {
+	metav1.SetMetaDataAnnotation(object, fleet.AnnotationOwner, ownerPrefix+bundle.String())
+	delete(object.Annotations, fleet.AnnotationAdoptable)
+}
+
+// Release makes an add-on a person's, which any bundle may take back.
+func Release(addOn *metav1.ObjectMeta) {
+	delete(addOn.Annotations, fleet.AnnotationOwner)
+	metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationAdoptable, "true")
+}
+
+// Member is what removing an add-on needs to know, when no release lists it any more. This is a stored format.
+type Member struct {
+	// NeededBy are the members that go before it.
+	NeededBy []string `json:"neededBy,omitempty"`
+	Orphan   bool     `json:"orphan,omitempty"`
+	// Configs are those in its spec that came from the bundle. Any others are a person's.
+	Configs []addonv1beta1.AddOnConfig `json:"configs,omitempty"`
+}
+
+// Of is zero for an add-on that was never in a bundle.
+func Of(addOn metav1.Object) (m Member) {
+	_ = json.Unmarshal([]byte(addOn.GetAnnotations()[fleet.AnnotationMember]), &m)
+	return m
+}
+
+// Attach is the inverse of Of.
+func (m Member) Attach(addOn *metav1.ObjectMeta) {
+	encoded, _ := json.Marshal(m) // It holds only strings.
+	metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationMember, string(encoded))
+}

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
@@ -66,7 +67,13 @@ func renderGardenlet(in Input) (Output, error) {
 		return Output{}, err
 	}
 	out.Objects[0].SetLabels(GardenNamespaceObject().GetLabels())
-	out.Stays, out.Stamp, out.secrets, out.Undefined = true, stamp, merged.secrets, setup.variables.undefinedNames()
+	for _, object := range out.Objects {
+		// A request for a hand-over must go when it is taken back.
+		if object.GetName() != "gardenlet-selfupgrade-config" {
+			out.Kept = append(out.Kept, workv1.OrphaningRule(manifest.GuessResource(object)))
+		}
+	}
+	out.Stamp, out.secrets, out.Undefined = stamp, merged.secrets, setup.variables.undefinedNames()
 	if out.GardenletImage() == "" {
 		return Output{}, errors.New("the chart gives no Deployment garden/gardenlet: name Gardener's gardenlet chart")
 	}

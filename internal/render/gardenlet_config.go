@@ -120,3 +120,11 @@ func (s *GardenletSetup) Seed() *unstructured.Unstructured {
 	seed.SetKind("Seed")
 	return seed
 }
+
+// GardenAddress is where the gardenlet is told to find its garden, if anywhere else than the hub does.
+func (s *GardenletSetup) GardenAddress() string {
+	if connection := s.Config.GardenClientConnection; connection != nil && connection.GardenClusterAddress != nil {
+		return *connection.GardenClusterAddress
+	}
+	return ""
+}

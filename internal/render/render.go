@@ -55,8 +55,8 @@ type Output struct {
 	Configs                []workv1.ManifestConfigOption
 	// Namespace is the install namespace, where the add-on's credentials and lease are.
 	Namespace string
-	// Stays means that Objects outlast their works.
-	Stays bool
+	// Kept, if set, are the Objects that outlast their works.
+	Kept []workv1.OrphaningRule
 	// Stamp names a gardenlet's configuration.
 	Stamp string
 	// Hide are secret texts that an object's status may quote.

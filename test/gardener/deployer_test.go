@@ -1,12 +1,16 @@
 package gardener
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/test/garden"
@@ -59,12 +63,20 @@ func TestAGardenletsWholeLife(t *testing.T) {
 	gardenlet.Resume()
 	hub.Await(f.settled(), counted("bootstraps", gardenlet.Bootstraps, 3))
 
-	t.Log("the Seed goes first, also when the cluster is detached")
+	t.Log("a refused config does not keep the gardenlet that runs from a new certificate")
+	f.parent("v1.155.2", `config: {logLevl: info}`)
+	hub.Await(hub.Condition(addOn, "Degraded=True", "logLevl"), g.Has(seed, ".status.gardener.version", "v1.155.2"))
+	gardenlet.ExpireCertificate()
+	hub.Await(counted("bootstraps", gardenlet.Bootstraps, 4), hub.Condition(addOn, "GardenletReady=True"), hub.Gone(tokenWork))
+
+	t.Log("the Seed goes first, also when the cluster is detached, and its gardenlet is kept able to release it")
 	g.Await(g.Says(seed, ".metadata.finalizers", "gardener"))
 	gardenlet.HoldSeed(true)
 	hub.Delete("managedclusters/edge-1")
 	hub.Await(g.Says(seed, ".metadata.deletionTimestamp", "T"), hub.Condition(addOn, "Progressing=True", "keeps running until Seed edge-1 is gone"))
 	Throughout(t, 2*time.Second, All(edge.Has(deployment, ".metadata.deletionTimestamp", ""), g.Gone(token)))
+	gardenlet.ExpireCertificate()
+	hub.Await(counted("bootstraps", gardenlet.Bootstraps, 5))
 	gardenlet.HoldSeed(false)
 	hub.Await(hub.Gone("managedclusters/edge-1"))
 	edge.Expect(g.Gone(seed), edge.Gone(deployment), edge.Gone(stored), g.Gone(token), edge.Has("namespaces/garden", ".status.phase", "Active"))
@@ -92,6 +104,11 @@ func TestWhatWouldNotWorkNeverReachesTheCluster(t *testing.T) {
 	hub.Espalier("addon", "disable", "gardenlet", "edge-1", "--wait")
 	edge.Expect(foreign, g.Has(seed, ".metadata.deletionTimestamp", ""))
 	edge.Delete(deployment)
+	g.Patch(seed, `status: {conditions: [`+fmt.Sprintf(ready, "GardenletReady")+`]}`)
+	g.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: edge-1}, spec: {renewTime: "` + time.Now().UTC().Format(metav1.RFC3339Micro) + `"}}`)
+	hub.Espalier("addon", "enable", "gardenlet", "edge-1")
+	refused("SeedInUse")
+	hub.Espalier("addon", "disable", "gardenlet", "edge-1", "--wait")
 	g.Delete(seed)
 	g.Await(g.Gone(seed))
 
@@ -126,6 +143,13 @@ func TestWhatWouldNotWorkNeverReachesTheCluster(t *testing.T) {
 	work := hub.UID(mainWork)
 	hub.Delete(mainWork)
 	hub.Await(func() error { return Refused(hub.Has(mainWork, UID, work)(), "want") }, hub.Condition(mainWork, "Applied=True"), same)
+
+	t.Log("an outage of the garden is named, and a removal in the foreground is a removal too")
+	g.Kill(lab.APIServer)
+	hub.Await(hub.Condition(addOn, "SeedRegistered=Unknown", "GardenUnavailable"))
+	g.Revive(lab.APIServer)
+	Must(t, hub.API.Delete(t.Context(), hub.Ref(addOn), client.PropagationPolicy(metav1.DeletePropagationForeground)))
+	hub.Await(hub.Gone(addOn), edge.Gone(deployment), g.Gone(token))
 }
 
 func TestTheOtherBootstrapModesAndTheWaysOut(t *testing.T) {
@@ -174,14 +198,23 @@ func TestTheOtherBootstrapModesAndTheWaysOut(t *testing.T) {
 	f.parent("v1.155.2", "handOver: true")
 	const selfUpgrade = "gardenlets.seedmanagement.gardener.cloud/garden/edge-1"
 	hub.Await(g.Exists(selfUpgrade), hub.Gone(mainWork), hub.Condition(addOn, "GardenletDeployed=Unknown", "HandedOver"), f.settled(), same)
+	own, err := g.Get(selfUpgrade)
+	Must(t, err)
 	f.parent("v1.155.2", "")
 	hub.Await(hub.Condition(addOn, "Degraded=True", "SelfUpgradeConflict"), hub.Gone(mainWork))
+	edge.Await(edge.Gone("configmaps/garden/gardenlet-selfupgrade-config"))
 	g.Delete(selfUpgrade)
-	hub.Await(hub.Exists(mainWork), f.settled(), same)
+	hub.Await(hub.Exists(mainWork), f.settled(), same, g.Gone(selfUpgrade))
+
+	t.Log("no Seed is deleted from under a Gardenlet resource, which Gardener's operator would then install at home")
+	own.SetResourceVersion("")
+	Must(t, g.API.Create(t.Context(), own))
+	hub.Await(hub.Condition(addOn, "Degraded=True", "SelfUpgradeConflict"))
+	hub.Espalier("addon", "disable", "gardenlet", "edge-1")
+	hub.Await(hub.Condition(addOn, "Progressing=True", "Deleting", "the garden has the Gardenlet"), g.Has(seed, ".metadata.deletionTimestamp", ""))
 
 	t.Log("without its garden the removal waits, until the add-on is abandoned")
 	hub.Delete("secrets/default/garden")
-	hub.Espalier("addon", "disable", "gardenlet", "edge-1")
 	hub.Await(hub.Condition(addOn, "Progressing=True", "Secret default/garden does not exist", "abandon"))
 	hub.Patch(addOn, `metadata: {annotations: {fleet.espalier.dev/abandon: "true"}}`)
 	hub.Await(hub.Gone(addOn), hub.Gone(mainWork), same)
@@ -210,6 +243,8 @@ func TestAnUpgradeWaitsForEachGardenlet(t *testing.T) {
 	second.Pause()
 	f.edges[1].Kill(lab.Espalier)
 	hub.Await(hub.Condition("managedclusteraddons/edge-2/gardenlet", "GardenletReady=Unknown", "ClusterLost"))
+	hub.Espalier("addon", "disable", "gardenlet", "edge-2")
+	hub.Await(hub.Condition("managedclusteraddons/edge-2/gardenlet", "Progressing=True", "Seed stays until the cluster's agent is heard"))
 	hub.Espalier("detach", "edge-2", "--force")
 	hub.Expect(f.garden.Has(garden.Seed("edge-2"), ".metadata.deletionTimestamp", ""), f.edges[1].Exists(deployment))
 }

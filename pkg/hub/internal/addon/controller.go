@@ -79,12 +79,6 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision), references: references}
 	var judged bool
 	switch s.verdict, judged = r.Verdicts.Of(client.ObjectKey{Name: addOn.Name}, addOn); {
-	case addOn.DeletionTimestamp != nil && cluster != nil && cluster.DeletionTimestamp != nil && membership.Of(addOn).Orphan:
-		// Its objects stay on a cluster that is detached, so there is nothing to clean up after.
-		return ctrl.Result{}, control.Change(ctx, r.hub, addOn, func() {
-			controllerutil.RemoveFinalizer(addOn, hookFinalizer)
-			controllerutil.RemoveFinalizer(addOn, fleet.FinalizerGardenlet)
-		})
 	case addOn.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(addOn, fleet.FinalizerGardenlet):
 		return r.removeGardenlet(ctx, s)
 	case addOn.DeletionTimestamp != nil:

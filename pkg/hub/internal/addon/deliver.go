@@ -92,7 +92,9 @@ func (u *update) writePieces(ctx context.Context, name string, have *workv1.Mani
 	if proof.Works > 0 {
 		metav1.SetMetaDataAnnotation(&want.ObjectMeta, workv1.ManifestConfigSpecHashAnnotationKey, u.admitted.Hashes())
 	}
-	if proof.Works > 0 && u.output.Stays || proof.Hook.Foundation {
+	if proof.Works > 0 && len(u.output.Kept) > 0 {
+		want.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan, SelectivelyOrphan: &workv1.SelectivelyOrphan{OrphaningRules: u.output.Kept}}
+	} else if proof.Hook.Foundation {
 		want.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
 	}
 	meanings := make([][]byte, len(pieces))

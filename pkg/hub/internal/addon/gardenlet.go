@@ -118,10 +118,20 @@ func (r result) withGardenlet(conditions []metav1.Condition, complete bool) ([]m
 // removeGardenlet holds a deleted add-on until its deployer is done, for however long that takes.
 func (r reconciler) removeGardenlet(ctx context.Context, s subject) (ctrl.Result, error) {
 	var pending error
-	if !gardenlet.Abandoned(s.addOn, s.cluster) && s.admitted != nil {
-		var content revision.Content
-		if content, pending = r.Store.Load(ctx, s.addOn.Name, s.admitted); content.Gardenlet != nil {
-			pending = r.newUpdate(s).deployer(content).Remove(ctx)
+	if s.admitted != nil && s.cluster != nil {
+		u := r.newUpdate(s)
+		content, err := u.deliveredContent(ctx)
+		switch abandoned := gardenlet.Abandoned(s.addOn, s.cluster); {
+		case content.Gardenlet != nil && abandoned:
+			u.deployer(content).Abandon(ctx)
+		case content.Gardenlet != nil:
+			// The works will not always be there to say which revision that is.
+			if err := control.Change(ctx, r.hub, s.addOn, func() { u.admitted.Attach(&s.addOn.ObjectMeta, fleet.AnnotationRevision) }); err != nil {
+				return ctrl.Result{}, err
+			}
+			pending = u.deployer(content).Remove(ctx)
+		case !abandoned:
+			pending = err
 		}
 	}
 	switch {

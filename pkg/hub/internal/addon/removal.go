@@ -19,6 +19,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 )
 
 const (
@@ -40,6 +41,9 @@ func (r reconciler) holdForHooks(ctx context.Context, addOn *addonv1beta1.Manage
 func (r reconciler) remove(ctx context.Context, s subject) (ctrl.Result, error) {
 	if s.admitted == nil || !s.admitted.Stored || !controllerutil.ContainsFinalizer(s.addOn, hookFinalizer) {
 		return ctrl.Result{}, nil
+	}
+	if s.cluster != nil && s.cluster.DeletionTimestamp != nil && membership.Of(s.addOn).Orphan {
+		return ctrl.Result{}, r.holdForHooks(ctx, s.addOn, false) // Its objects stay, so there is nothing to clean up after.
 	}
 	timeout := defaultHookTimeout
 	if s.definition != nil {
@@ -66,6 +70,18 @@ func (r reconciler) remove(ctx context.Context, s subject) (ctrl.Result, error) 
 	return ctrl.Result{}, r.holdForHooks(ctx, s.addOn, false)
 }
 
+// deliveredContent is what the works hold, for an upgrade that never arrived has no say in the removal of what runs.
+func (u *update) deliveredContent(ctx context.Context) (revision.Content, error) {
+	if good := revision.Of(u.addOn, fleet.AnnotationLastGoodRevision); good != nil {
+		if slices.ContainsFunc(u.deployed, func(work *workv1.ManifestWork) bool {
+			return work.Annotations[workv1.ManifestConfigSpecHashAnnotationKey] == good.Hashes()
+		}) {
+			u.admitted = good
+		}
+	}
+	return u.Store.Load(ctx, u.addOn.Name, u.admitted)
+}
+
 // runRemovalHooks returns nil once they have all succeeded.
 func (u *update) runRemovalHooks(ctx context.Context) error {
 	if u.cluster == nil {
@@ -75,11 +91,7 @@ func (u *update) runRemovalHooks(ctx context.Context) error {
 	if err := u.runningHook(removal); err != nil {
 		return err
 	}
-	// An upgrade that never arrived has no say in the removal of what runs.
-	if good := revision.Of(u.addOn, fleet.AnnotationLastGoodRevision); good != nil && len(u.deployed) > 0 && u.deployed[0].Annotations[workv1.ManifestConfigSpecHashAnnotationKey] == good.Hashes() {
-		u.admitted = good
-	}
-	content, err := u.Store.Load(ctx, u.addOn.Name, u.admitted)
+	content, err := u.deliveredContent(ctx)
 	if err == nil {
 		err = u.prepare(ctx, content)
 	}

@@ -1,6 +1,7 @@
 package gardenlet
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,9 +13,9 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
-	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/render"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 // workState is how far a work beside the chart's is.
@@ -52,7 +53,7 @@ type situation struct {
 	heard      bool
 
 	credential, clearing workState
-	// usable means that the credential is of this mode, and has time left.
+	// usable means that the credential is of this mode and address, and has time left.
 	usable bool
 	now    time.Time
 }
@@ -117,14 +118,14 @@ func (s situation) nextForCredential(held bool) action {
 }
 
 // bootstrap takes one step. Each ends in a write, whose event brings the next pass.
-func (d *Deployer) bootstrap(ctx context.Context, setup *render.GardenletSetup, kubeconfig sighting, report *Report) error {
+func (d *Deployer) bootstrap(ctx context.Context, kubeconfig sighting, report *Report, canRestart bool) error {
 	work, note := d.Pipeline.Side(roleCredential)
 	clearing, _ := d.Pipeline.Side(roleClear)
 	issued := parseIssued(note)
 	s := situation{
-		state: d.state, mode: d.mode(), requested: d.AddOn.Annotations[constants.GardenerOperation] == constants.GardenerOperationRenewKubeconfig,
-		expiry: expiryOf(report.seed), kubeconfig: kubeconfig, heard: ocm.Available(d.Cluster) && d.Cluster.Spec.HubAcceptsClient,
-		credential: workStateOf(work), clearing: workStateOf(clearing), usable: issued.Mode == d.mode() && report.now.Before(issued.Until), now: report.now,
+		state: d.state, mode: d.mode(), requested: d.renewalRequested() && (canRestart || d.state.Renewal != ""),
+		expiry: expiryOf(report.seed), kubeconfig: kubeconfig, heard: d.agentHeard(),
+		credential: workStateOf(work), clearing: workStateOf(clearing), usable: issued.Mode == d.mode() && issued.Address == d.state.Address && report.now.Before(issued.Until), now: report.now,
 	}
 	for _, due := range []time.Time{s.expiry, issued.Until} {
 		if left := due.Sub(s.now); left > 0 {
@@ -138,10 +139,18 @@ func (d *Deployer) bootstrap(ctx context.Context, setup *render.GardenletSetup, 
 
 	switch next := s.next(); next {
 	case issue:
-		return d.issueCredential(ctx, setup)
+		return d.issueCredential(ctx)
 	case withdraw:
 		return d.withdrawCredential(ctx)
 	case startRenewal:
+		// The kubeconfig must not go on the word of a watch that is cut off, or while no credential can follow.
+		seed, err := d.liveSeed(ctx)
+		if err != nil {
+			return err
+		}
+		if typed, err := asSeed(seed); err != nil || !expiryOf(typed).Equal(s.expiry) {
+			return cmp.Or(err, control.ErrOvertaken)
+		}
 		return d.save(ctx, func(state *state) {
 			state.Renewal, state.Expiry, state.Retired = adopting, s.expiry.UTC(), kubeconfig.value
 		})
@@ -162,6 +171,10 @@ func (d *Deployer) bootstrap(ctx context.Context, setup *render.GardenletSetup, 
 	case rest:
 	}
 	return nil
+}
+
+func (d *Deployer) renewalRequested() bool {
+	return d.AddOn.Annotations[constants.GardenerOperation] == constants.GardenerOperationRenewKubeconfig
 }
 
 func expiryOf(seed *gardencore.Seed) time.Time {

@@ -37,8 +37,9 @@ const (
 
 // issued is the note on the work that carries a credential. This is a stored format.
 type issued struct {
-	Mode  fleet.Bootstrap `json:"mode"`
-	Until time.Time       `json:"until"`
+	Mode    fleet.Bootstrap `json:"mode"`
+	Until   time.Time       `json:"until"`
+	Address string          `json:"address,omitempty"`
 }
 
 func parseIssued(note string) (i issued) {
@@ -65,10 +66,10 @@ func bootstrapAccount(seed string) (*corev1.ServiceAccount, *rbacv1.ClusterRoleB
 	}
 }
 
-func (d *Deployer) issueCredential(ctx context.Context, setup *render.GardenletSetup) error {
+func (d *Deployer) issueCredential(ctx context.Context) error {
 	endpoint := d.garden.Endpoint
-	if connection := setup.Config.GardenClientConnection; connection != nil && connection.GardenClusterAddress != nil {
-		endpoint.Server, endpoint.ServerName = *connection.GardenClusterAddress, ""
+	if d.state.Address != "" {
+		endpoint.Server, endpoint.ServerName = d.state.Address, ""
 	}
 	if err := d.Pipeline.CanSeal(); err != nil {
 		return err
@@ -92,7 +93,7 @@ func (d *Deployer) issueCredential(ctx context.Context, setup *render.GardenletS
 	}
 	objects, configs := createdOnly(true)
 	objects = append(objects, manifest.New("v1", "Secret", render.GardenNamespace, render.GardenletBootstrapSecret, map[string]any{"stringData": map[string]any{ocm.KubeconfigKey: string(kubeconfig)}}))
-	note, _ := json.Marshal(issued{d.mode(), until.UTC()}) // It holds only a string and a time.
+	note, _ := json.Marshal(issued{d.mode(), until.UTC(), d.state.Address}) // It holds only strings and a time.
 	return d.Pipeline.PutSide(ctx, roleCredential, string(note), objects, configs)
 }
 

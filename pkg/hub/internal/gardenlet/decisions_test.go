@@ -126,6 +126,8 @@ func TestReport(t *testing.T) {
 		}
 		return s
 	}
+	failing := seed("True", "", false)
+	failing.Status.LastOperation = &gardencore.LastOperation{State: gardencore.LastOperationStateError, Description: "no DNS"}
 	for _, tc := range []struct {
 		name string
 		Report
@@ -138,6 +140,7 @@ func TestReport(t *testing.T) {
 		{"an expired certificate is named", Report{seed: seed("Unknown", "", true), state: state{Expiry: past}}, "CertificateExpired", "bootstrapping again"},
 		{"the moment after a reconciliation is no failure", Report{seed: seed("Progressing", "a", false), stamp: "a"}, "GardenletReady", ""},
 		{"the old gardenlet's heartbeats do not finish an upgrade", Report{seed: seed("True", "a", false), stamp: "b"}, "GardenletReady", "new gardenlet"},
+		{"nor do those of one that cannot reconcile its Seed", Report{seed: failing}, "GardenletReady", "failed: no DNS"},
 		{"nor a take-over", Report{seed: seed("True", "", false), stamp: "b", state: state{Adopted: true}}, "GardenletReady", "new gardenlet"},
 	} {
 		tc.now = now

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -61,9 +62,18 @@ func (d *Deployer) connect(ctx context.Context) (err error) {
 	return err
 }
 
+func (d *Deployer) newReport() *Report {
+	return &Report{clusterLost: ocm.Lost(d.Cluster), now: d.Hub.Clock.Now(), name: d.Cluster.Name}
+}
+
+// agentHeard means that works take effect, and that the probes' answers are current.
+func (d *Deployer) agentHeard() bool {
+	return ocm.Available(d.Cluster) && d.Cluster.Spec.HubAcceptsClient
+}
+
 // Settle takes the next steps towards a ready gardenlet. What stops it is a *kube.Fault.
 func (d *Deployer) Settle(ctx context.Context) (*Report, error) {
-	report := &Report{clusterLost: ocm.Lost(d.Cluster), now: d.Hub.Clock.Now(), name: d.Cluster.Name}
+	report := d.newReport()
 	err := d.connect(ctx)
 	if err == nil {
 		report.seed, err = d.seed(ctx)
@@ -73,7 +83,7 @@ func (d *Deployer) Settle(ctx context.Context) (*Report, error) {
 	}
 	err = d.settle(ctx, report)
 	_, report.stamp = d.Pipeline.Deployed()
-	if fault, _ := kube.AsFault(err); fault != nil && (fault.Reason == reasonRefused || fault.Reason == reasonNoBootstrap) {
+	if fault, _ := kube.AsFault(err); fault != nil && (fault.Reason == reasonRefused || fault.Reason == reasonNoBootstrap || fault.Reason == reasonSeedInUse) {
 		report.RecheckIn = kube.Sooner(report.RecheckIn, PollGarden)
 	}
 	report.state = d.state
@@ -84,43 +94,54 @@ func (d *Deployer) settle(ctx context.Context, report *Report) error {
 	if done, err := d.followHandOver(ctx); done || err != nil {
 		return err
 	}
-	setup, err := render.SetUpGardenlet(d.Input)
-	if err != nil {
-		return kube.Faultf(reasonRefused, "%v", err)
-	}
 	works, _ := d.Pipeline.Deployed()
 	found, err := d.probe(ctx, len(works) == 0)
 	if err != nil {
 		return err
 	}
-	if len(works) == 0 {
-		if fault := found.obstacle(d.Cluster.Name, wantsVPA(setup) && report.seed == nil); fault != nil {
-			return fault
-		}
-	}
 	identity, err := d.checkGarden(ctx)
 	if err != nil {
 		return err
 	}
-	facts, err := d.facts(ctx, setup)
-	if err == nil {
-		// Once asked for, a hand-over does not depend on readiness, which its own restart may disturb.
-		facts.VirtualGarden, facts.HandOver = found.virtualGarden.exists, isSet(d.Input.Gardenlet.HandOver) && (d.state.HandingOver || report.heard() && found.kubeconfig.exists && len(works) > 0)
-		err = d.Pipeline.Deliver(ctx, facts, func(output *render.Output) error {
-			if err := d.approve(ctx, setup, output); err != nil {
-				return err
-			}
-			return d.save(ctx, func(s *state) {
-				controllerutil.AddFinalizer(d.AddOn, fleet.FinalizerGardenlet)
-				s.Garden, s.Adopted, s.HandingOver = identity, s.Adopted || found.deployment.exists, facts.HandOver
-			})
-		})
-	}
+	err = d.deliver(ctx, identity, found, report)
 	// A gardenlet that runs is kept able to work, whatever is wrong with its next version.
-	if works, _ = d.Pipeline.Deployed(); len(works) == 0 || errors.Is(err, control.ErrOvertaken) {
+	if works, _ = d.Pipeline.Deployed(); len(works) == 0 || errors.Is(err, control.ErrOvertaken) || apierrors.IsConflict(err) {
 		return err
 	}
-	return cmp.Or(d.bootstrap(ctx, setup, found.kubeconfig, report), err)
+	return cmp.Or(d.bootstrap(ctx, found.kubeconfig, report, err == nil), err)
+}
+
+func (d *Deployer) deliver(ctx context.Context, garden string, found findings, report *Report) error {
+	setup, err := render.SetUpGardenlet(d.Input)
+	if err != nil {
+		return kube.Faultf(reasonRefused, "%v", err)
+	}
+	works, _ := d.Pipeline.Deployed()
+	if len(works) == 0 {
+		if fault := found.obstacle(d.Cluster.Name, wantsVPA(setup) && report.seed == nil); fault != nil {
+			return fault
+		}
+		if report.heard() && !found.deployment.exists {
+			if err := d.checkSeedIsFree(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	facts, err := d.facts(ctx, setup, found)
+	if err != nil {
+		return err
+	}
+	// Once asked for, a hand-over does not depend on readiness, which its own restart may disturb.
+	facts.HandOver = isSet(d.Input.Gardenlet.HandOver) && (d.state.HandingOver || report.heard() && found.kubeconfig.exists && len(works) > 0)
+	return d.Pipeline.Deliver(ctx, facts, func(output *render.Output) error {
+		if err := d.approve(ctx, setup, output); err != nil {
+			return err
+		}
+		return d.save(ctx, func(s *state) {
+			controllerutil.AddFinalizer(d.AddOn, fleet.FinalizerGardenlet)
+			s.Garden, s.Address, s.Adopted, s.HandingOver = garden, setup.GardenAddress(), s.Adopted || found.deployment.exists, facts.HandOver
+		})
+	})
 }
 
 // followHandOver lets go of a gardenlet that upgrades itself, and refuses to be its second writer.

@@ -8,8 +8,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,7 +27,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/garden"
 )
 
-const reasonRefused = "ConfigurationRefused"
+const reasonRefused, reasonSeedInUse = "ConfigurationRefused", "SeedInUse"
 
 func seedKind() schema.GroupVersionKind {
 	return gardencore.SchemeGroupVersion.WithKind("Seed")
@@ -38,8 +40,15 @@ func gardenletKind() schema.GroupKind {
 // seed is nil while there is none.
 func (d *Deployer) seed(ctx context.Context) (*gardencore.Seed, error) {
 	object, err := d.References.On(d.garden.Watched)(ctx, seedKind().GroupKind(), fleet.Reference{Name: d.Cluster.Name})
-	if object == nil {
+	if err != nil {
 		return nil, err
+	}
+	return asSeed(object)
+}
+
+func asSeed(object *unstructured.Unstructured) (*gardencore.Seed, error) {
+	if object == nil {
+		return nil, nil
 	}
 	seed := &gardencore.Seed{}
 	return seed, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, seed)
@@ -57,6 +66,17 @@ func (d *Deployer) liveSeed(ctx context.Context) (*unstructured.Unstructured, er
 		return nil, nil
 	}
 	return &seeds.Items[0], nil
+}
+
+// checkSeedIsFree refuses to take a Seed from a gardenlet on another cluster. Its condition may have outlived it, so its Lease decides.
+func (d *Deployer) checkSeedIsFree(ctx context.Context) error {
+	var lease coordinationv1.Lease
+	err := d.garden.Get(ctx, client.ObjectKey{Namespace: gardencore.GardenerSeedLeaseNamespace, Name: d.Cluster.Name}, &lease)
+	const recent = 2 * time.Minute
+	if apierrors.IsForbidden(err) || lease.Spec.RenewTime != nil && d.Hub.Clock.Since(lease.Spec.RenewTime.Time) < recent {
+		return kube.Faultf(reasonSeedInUse, "Seed %s has a gardenlet that is not on this cluster, so nothing is deployed: remove that one, or join the cluster under another name", d.Cluster.Name)
+	}
+	return client.IgnoreNotFound(err)
 }
 
 // published is empty for a ConfigMap or key that the garden lacks.
@@ -78,8 +98,8 @@ func (d *Deployer) checkGarden(ctx context.Context) (string, error) {
 	return identity, err
 }
 
-func (d *Deployer) facts(ctx context.Context, setup *render.GardenletSetup) (facts render.GardenletFacts, err error) {
-	facts.Renewals = d.state.Renewals
+func (d *Deployer) facts(ctx context.Context, setup *render.GardenletSetup, found findings) (facts render.GardenletFacts, err error) {
+	facts.Renewals, facts.VirtualGarden = d.state.Renewals, found.virtualGarden.exists
 	if at := d.Input.Gardenlet.GardenletKubeconfigSecretRef; at != nil {
 		kubeconfig, link, err := garden.ReadKubeconfig(ctx, d.References.Hub(), *at)
 		if err != nil {

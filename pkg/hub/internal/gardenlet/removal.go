@@ -8,7 +8,9 @@ import (
 
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/klog/v2"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -19,25 +21,24 @@ import (
 	"github.com/espalier-fleet/espalier/internal/render"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 )
 
 // Remove takes the next step in Gardener's order: the Seed, the gardenlet, what it stored, and what
-// we made in the garden. It returns nil when all is done, and a *kube.Fault for a wait. It never issues a credential.
+// we made in the garden. It returns nil when all is done, and a *kube.Fault for a wait.
 func (d *Deployer) Remove(ctx context.Context) error {
 	if err := d.connect(ctx); err != nil {
 		return err
 	}
-	works, _ := d.Pipeline.Deployed()
-	if d.state.HandedOver || d.state.Removal == "" && !slices.ContainsFunc(works, func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp == nil }) {
-		// The gardenlet is not ours to remove, and would only register its Seed again.
-		return d.withdrawCredential(ctx)
+	if d.state.HandedOver || d.state.HandingOver {
+		return d.revoke(ctx) // The gardenlet is no longer ours to remove.
 	}
-	_, watchErr := d.seed(ctx) // Only so that its changes wake us.
-	if _, err := d.checkGarden(ctx); cmp.Or(watchErr, err) != nil {
-		return cmp.Or(watchErr, err)
-	}
-	if err := d.withdrawCredential(ctx); err != nil {
-		return err
+	report := d.newReport()
+	var watchErr error
+	report.seed, watchErr = d.seed(ctx)
+	_, gardenErr := d.checkGarden(ctx)
+	if _, err := d.followHandOver(ctx); cmp.Or(watchErr, gardenErr, err) != nil || d.state.HandedOver {
+		return cmp.Or(watchErr, gardenErr, err)
 	}
 	// This comes before every step, for a gardenlet that restarts registers its Seed again.
 	seed, err := d.liveSeed(ctx)
@@ -45,7 +46,15 @@ func (d *Deployer) Remove(ctx context.Context) error {
 		return err
 	}
 	if seed != nil {
-		return d.removeSeed(ctx, seed, len(works) == 0)
+		return d.removeSeed(ctx, seed, report)
+	}
+	if err := d.withdrawCredential(ctx); err != nil {
+		return err
+	}
+	works, _ := d.Pipeline.Deployed()
+	if d.state.Removal == "" && !live(works) {
+		// Its objects have been orphaned, and only a work can delete them.
+		return cmp.Or(d.redeliver(ctx, findings{}), error(kube.Waitf("waits for the cluster's agent to take hold of the gardenlet again")))
 	}
 
 	if d.state.Removal == "" || len(works) > 0 {
@@ -69,18 +78,54 @@ func (d *Deployer) Remove(ctx context.Context) error {
 	return d.revoke(ctx)
 }
 
-func (d *Deployer) removeSeed(ctx context.Context, seed *unstructured.Unstructured, gardenletGone bool) error {
-	if gardenletGone && slices.Contains(seed.GetFinalizers(), gardencore.GardenerName) {
-		// It came back in the gardenlet's last moments, and only a gardenlet can release it.
-		setup, err := render.SetUpGardenlet(d.Input)
-		if err != nil {
-			return kube.Faultf(reasonRefused, "%v", err)
+func live(works []*workv1.ManifestWork) bool {
+	return slices.ContainsFunc(works, func(work *workv1.ManifestWork) bool { return work.DeletionTimestamp == nil })
+}
+
+func (d *Deployer) redeliver(ctx context.Context, found findings) error {
+	if slices.Contains(d.AddOn.Finalizers, metav1.FinalizerDeleteDependents) {
+		return kube.Waitf("waits for garbage collection to be done with its works")
+	}
+	setup, err := render.SetUpGardenlet(d.Input)
+	if err != nil {
+		return kube.Faultf(reasonRefused, "%v", err)
+	}
+	facts, err := d.facts(ctx, setup, found)
+	if err != nil {
+		return err
+	}
+	return d.Pipeline.Deliver(ctx, facts, nil)
+}
+
+// keepAble sees to it that there is a gardenlet with a certificate, for nothing else can release the Seed.
+// Only a renewal gets a credential now; one that is merely missing does not.
+func (d *Deployer) keepAble(ctx context.Context, report *Report) error {
+	works, _ := d.Pipeline.Deployed()
+	probes, _ := d.Pipeline.Side(roleProbe)
+	stored, expiry := sighted(probes, "Secret"), expiryOf(report.seed)
+	renewing := d.state.Renewal != "" || d.renewalRequested() || d.state.Renewals > 0 && stored.answered && (!stored.exists || stored.value == d.state.Retired)
+	if !renewing && (expiry.IsZero() || report.now.Before(expiry)) {
+		if err := d.withdrawCredential(ctx); err != nil || live(works) {
+			return err
 		}
-		facts, err := d.facts(ctx, setup)
-		if err == nil {
-			err = d.Pipeline.Deliver(ctx, facts, func(*render.Output) error { return nil })
-		}
-		if err != nil {
+		return d.redeliver(ctx, findings{virtualGarden: sighted(probes, "Service")})
+	}
+	found, err := d.probe(ctx, false)
+	if err == nil {
+		err = d.redeliver(ctx, found)
+	}
+	if err != nil {
+		return err
+	}
+	return d.bootstrap(ctx, found.kubeconfig, report, true)
+}
+
+func (d *Deployer) removeSeed(ctx context.Context, seed *unstructured.Unstructured, report *Report) error {
+	if !d.agentHeard() {
+		return kube.Waitf("its Seed stays until the cluster's agent is heard, for a gardenlet that cannot be removed would only register it again")
+	}
+	if slices.Contains(seed.GetFinalizers(), gardencore.GardenerName) {
+		if err := d.keepAble(ctx, report); err != nil {
 			return err
 		}
 	}
@@ -114,5 +159,20 @@ func (d *Deployer) removeChart(ctx context.Context, works []*workv1.ManifestWork
 
 // Abandoned reports whether a deleted add-on is to leave its gardenlet and Seed as they are.
 func Abandoned(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster) bool {
-	return addOn.Annotations[fleet.AnnotationAbandon] == "true" || cluster == nil || cluster.Annotations[fleet.AnnotationForceDetach] == "true"
+	return addOn.Annotations[fleet.AnnotationAbandon] == "true" || cluster.Annotations[fleet.AnnotationForceDetach] == "true" ||
+		cluster.DeletionTimestamp != nil && membership.Of(addOn).Orphan
+}
+
+// Abandon only tries to withdraw the credential: it must not fail, and a credential soon runs out.
+func (d *Deployer) Abandon(ctx context.Context) {
+	if work, _ := d.Pipeline.Side(roleCredential); work == nil {
+		return
+	}
+	err := d.connect(ctx)
+	if err == nil {
+		err = d.revoke(ctx)
+	}
+	if err != nil {
+		klog.FromContext(ctx).Error(err, "Cannot withdraw the bootstrap credential of an abandoned gardenlet")
+	}
 }

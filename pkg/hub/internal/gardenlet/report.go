@@ -85,7 +85,7 @@ func (r *Report) Ready() metav1.Condition {
 	case expired:
 		return kube.False(ready, "CertificateExpired", "its certificate has expired, and nothing renews it in the bootstrap mode None or after a hand-over: give it a new kubeconfig")
 	case r.heard():
-		return kube.True(ready, "GardenletReady", "the garden hears its heartbeats")
+		return kube.True(ready, "GardenletReady", "the garden hears its heartbeats"+r.failedOperation())
 	case heartbeat.Status == gardencore.ConditionUnknown:
 		return kube.False(ready, "GardenletSilent", "the cluster is reachable, but the garden hears nothing from its gardenlet: check its pods and their log"+r.seedsReason())
 	}
@@ -96,16 +96,20 @@ func (r *Report) seedsReason() (text string) {
 	if c := r.heartbeat(); c.Reason != "" {
 		text = fmt.Sprintf("; the Seed says %s: %s", c.Reason, c.Message)
 	}
+	return text + r.failedOperation()
+}
+
+func (r *Report) failedOperation() string {
 	if last := r.seed.Status.LastOperation; last != nil && (last.State == gardencore.LastOperationStateError || last.State == gardencore.LastOperationStateFailed) {
-		text += "; its last operation failed: " + last.Description
+		return "; the Seed's last operation failed: " + last.Description
 	}
-	return text
+	return ""
 }
 
 // Pending is what a rollout waits for once the pods are new and ready, if anything.
 func (r *Report) Pending() string {
-	if ready := r.Ready(); ready.Status != metav1.ConditionTrue {
-		return ready.Message
+	if ready := r.Ready(); ready.Status != metav1.ConditionTrue || r.failedOperation() != "" {
+		return ready.Message // A gardenlet sends heartbeats however badly its Seed does.
 	}
 	// Heartbeats count for a while after their sender is gone.
 	switch stamp := r.seed.Annotations[render.AnnotationGardenletStamp]; {

@@ -28,6 +28,8 @@ const (
 type state struct {
 	// Garden is the cluster identity of the garden that the gardenlet was deployed for.
 	Garden string `json:"garden,omitempty"`
+	// Address is the gardenClusterAddress that was delivered, if any.
+	Address string `json:"address,omitempty"`
 	// Adopted means that the gardenlet was there before us.
 	Adopted bool `json:"adopted,omitempty"`
 

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 	ctrl "sigs.k8s.io/controller-runtime"
 
@@ -27,15 +28,16 @@ const (
 // Server is an API server to look objects up on.
 type Server struct {
 	name    string
+	remote  bool
 	dynamic dynamic.Interface
 	mapper  meta.RESTMapper
 	// misses spares a round of discovery for each object of a missing kind.
 	misses *cache.Expiring
 }
 
-// NewServer returns one that messages call name.
+// NewServer returns one other than the hub, which messages call name.
 func NewServer(name string, client dynamic.Interface, mapper meta.RESTMapper) *Server {
-	return &Server{name: name, dynamic: client, mapper: mapper, misses: cache.NewExpiring()}
+	return &Server{name: name, remote: true, dynamic: client, mapper: mapper, misses: cache.NewExpiring()}
 }
 
 func (s *Server) resource(k key) (dynamic.ResourceInterface, string, error) {
@@ -94,15 +96,44 @@ func (w *watched) run(ctx context.Context, wake func()) {
 			return
 		}
 	}
-	mirror := kube.NewMirror(resource, &unstructured.Unstructured{}, kube.Selection{Name: w.at.Name})
+	source := &monitored{ResourceInterface: resource, changed: wake}
+	mirror := kube.NewMirror(source, &unstructured.Unstructured{}, kube.Selection{Name: w.at.Name})
 	mirror.OnChange(func(*unstructured.Unstructured) { wake() })
 	go mirror.Run(ctx)
 	if mirror.WaitSynced(ctx) {
 		set(func() (*unstructured.Unstructured, error) {
+			// During the hub's own outage nothing could be written anyway.
+			if err := source.outage.Load(); err != nil && w.server.remote {
+				return nil, w.explain(*err)
+			}
 			object, _ := mirror.Get(namespace, w.at.Name)
 			return object, nil
 		})
 	}
+}
+
+// monitored notices a watch that cannot be opened again, whose mirror would go on showing the past.
+type monitored struct {
+	dynamic.ResourceInterface
+	changed func()
+	// failingSince is the mirror's goroutine's alone.
+	failingSince time.Time
+	outage       atomic.Pointer[error]
+}
+
+func (m *monitored) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	opened, err := m.ResourceInterface.Watch(ctx, options)
+	switch {
+	case err == nil:
+		if m.failingSince = (time.Time{}); m.outage.Swap(nil) != nil {
+			m.changed()
+		}
+	case m.failingSince.IsZero():
+		m.failingSince = time.Now()
+	case time.Since(m.failingSince) > patience && m.outage.CompareAndSwap(nil, &err):
+		m.changed()
+	}
+	return opened, err
 }
 
 func (w *watched) explain(err error) error {

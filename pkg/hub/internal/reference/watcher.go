@@ -35,7 +35,9 @@ type Watcher struct {
 
 // NewWatcher returns a Watcher whose Source must be added to its controller.
 func NewWatcher(hub *control.Hub) *Watcher {
-	return &Watcher{hub: NewServer("the hub", hub.Dynamic, hub.RESTMapper()), objects: map[key]*watched{}, uses: map[ctrl.Request]map[key]bool{}}
+	own := NewServer("the hub", hub.Dynamic, hub.RESTMapper())
+	own.remote = false
+	return &Watcher{hub: own, objects: map[key]*watched{}, uses: map[ctrl.Request]map[key]bool{}}
 }
 
 // Source wakes the controller for each user of an object that changes.

@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [bench, charts, interop]
+  build-tags: [bench, charts, interop, nodes]
 linters:
   default: standard
   enable:

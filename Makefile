@@ -11,14 +11,54 @@ FUZZTIME ?= 10s
 # Lab tests run programs that Go's test cache knows nothing of, hence -count=1.
 GOTEST := $(GO) test -count=1 -timeout 40m $(TESTFLAGS)
 
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+IMAGES ?= hub agent
+IMAGE_PLATFORMS ?= linux/amd64,linux/arm64
+ENGINE ?= $(firstword $(foreach engine,docker podman buildah,$(if $(shell command -v $(engine)),$(engine))))
+engine = $(or $(ENGINE),$(error Found no docker, podman or buildah: install one, or name it in ENGINE))
+# Buildah 1.28 does not define BUILDPLATFORM for FROM, and would look for a builder of the target's platform.
+build_platform = linux/$(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(shell uname -m)))
+# These are for recipes that loop over IMAGES with the shell variable "image".
+image_name = $(or $(REGISTRY),localhost)/espalier-$$image:$(VERSION)
+image_flags = -f Dockerfile.$$image --build-arg VERSION='$(VERSION)' \
+	$(foreach base,BUILDER_IMAGE RUNTIME_IMAGE,$(if $($(base)),--build-arg $(base)='$($(base))')) $(BUILDFLAGS)
+
 .DEFAULT_GOAL := help
-.PHONY: help build demo test test-unit test-latest test-race test-interop test-charts test-gardener fuzz bench lint generate check-generated clean
+.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build the four programs into bin/
 	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+images: ## Build the hub's and the agent's image for this machine, with ENGINE: docker, podman or buildah
+	for image in $(IMAGES); do $(engine) build $(image_flags) -t "$(image_name)" . || exit 1; done
+
+push: ## Build the images for IMAGE_PLATFORMS, and push them to REGISTRY
+	$(if $(REGISTRY),,$(error Say where to push the images: make push REGISTRY=HOST/PATH))
+ifeq ($(notdir $(firstword $(ENGINE))),docker)
+	for image in $(IMAGES); do \
+		$(engine) buildx build $(image_flags) --platform $(IMAGE_PLATFORMS) -t "$(image_name)" --push $(PUSHFLAGS) . || exit 1; \
+	done
+else
+	@# A build adds to a list that exists, so one left by a failed push must go first.
+	for image in $(IMAGES); do \
+		list="localhost/espalier-$$image-list:$(VERSION)"; \
+		$(engine) manifest rm "$$list" >/dev/null 2>&1; \
+		$(engine) build $(image_flags) --build-arg BUILDPLATFORM=$(build_platform) --platform $(IMAGE_PLATFORMS) --manifest "$$list" . && \
+		$(engine) manifest push --all --rm $(PUSHFLAGS) "$$list" "docker://$(image_name)" || exit 1; \
+	done
+endif
+
+dist: ## Build a release archive for each of PLATFORMS, and their checksums, into dist/
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name="espalier-$(VERSION)-$$os-$$arch"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch $(GO) build -trimpath -ldflags '$(LDFLAGS)' -o "dist/$$name/" ./cmd/... && \
+		cp LICENSE NOTICE "dist/$$name/" && tar -C dist -czf "dist/$$name.tar.gz" "$$name" && rm -r "dist/$$name" || exit 1; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >checksums.txt
 
 demo: build ## Walk through the main job on three local clusters
 	$(GO) build -o .tools/demo ./internal/demo
@@ -46,6 +86,9 @@ test-charts: build ## Install the published charts in CHARTS, and compare them w
 test-gardener: build $(GARDENER_BIN)/gardenlet.tgz ## Test gardenlets against Gardener's own servers and chart, which are built once
 	ESPALIER_BIN='$(CURDIR)/bin' GARDENER_BIN='$(GARDENER_BIN)' $(GOTEST) -v ./test/gardener
 
+test-nodes: build ## Build the images, and test them as pods on real nodes; needs root
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags nodes ./test/nodes
+
 fuzz: ## Fuzz each parser for FUZZTIME
 	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
 		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
@@ -55,7 +98,7 @@ bench: build ## Measure the figures in docs/performance.md
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
-	$(GO) vet -tags bench,charts,interop ./...
+	$(GO) vet -tags bench,charts,interop,nodes ./...
 	$(GOLANGCI_LINT) run ./...
 
 generate: $(CONTROLLER_GEN) ## Regenerate the CRDs and deep-copy code, and tidy go.mod
@@ -70,7 +113,7 @@ check-generated: generate ## Fail if generated files differ from what is committ
 		{ printf '%s\nThese files are out of date: run "make generate" and commit them.\n' "$$stale" >&2; exit 1; }
 
 clean: ## Remove what was built here
-	rm -rf bin .tools
+	rm -rf bin dist .tools
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/$(@D)' CGO_ENABLED=0 $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -40,17 +39,18 @@ var controllers = []string{
 	"deployment", "replicaset", "daemonset", "statefulset", "job", "ttl-after-finished",
 }
 
-// Cluster is a real control plane with one simulated node.
+// Cluster is a real control plane with one simulated node, unless it is on a Machine.
 type Cluster struct {
 	Name string
 	// Kubeconfig is the path of an administrator's kubeconfig, and Config its content.
 	Kubeconfig string
 	Config     *rest.Config
 
-	lab  *Lab
-	port string
-	etcd string
-	core kubernetes.Interface
+	lab     *Lab
+	machine *Machine
+	port    string
+	etcd    string
+	core    kubernetes.Interface
 
 	mu    sync.Mutex
 	parts map[Part]*process
@@ -76,46 +76,44 @@ func (c *Cluster) boot(ctx context.Context) error {
 	etcd, peer := "http://"+addresses[1], "http://"+addresses[2]
 	c.etcd = etcd
 	_, c.port, _ = net.SplitHostPort(addresses[0])
-	if err := c.writeFiles("https://" + addresses[0]); err != nil {
+	site := c.site()
+	if err := c.writeFiles(site.hosts); err != nil {
 		return err
 	}
-	c.define(Etcd, c.lab.controlPlane.Etcd,
+	c.define(Etcd, site.command(c.lab.controlPlane.Etcd, nil,
 		"--data-dir="+c.path("etcd"), "--unsafe-no-fsync", "--log-level=warn",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
-		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	c.define(APIServer, c.lab.controlPlane.APIServer,
-		"--etcd-servers="+etcd, "--bind-address="+loopback, "--advertise-address="+loopback, "--secure-port="+c.port,
+		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)...)
+	c.define(APIServer, site.command(c.lab.controlPlane.APIServer, site.apiServerFlags,
+		"--etcd-servers="+etcd, "--bind-address="+site.hosts[0], "--advertise-address="+site.hosts[0], "--secure-port="+c.port,
 		"--tls-cert-file="+c.path("serving.crt"), "--tls-private-key-file="+c.path("serving.key"),
 		"--tls-sni-cert-key="+c.path("public.crt")+","+c.path("public.key"),
 		"--client-ca-file="+c.path("ca.crt"), "--authorization-mode=RBAC", "--enable-bootstrap-token-auth",
 		"--service-account-issuer=https://kubernetes.default.svc", "--service-account-key-file="+c.path("accounts.key"),
 		"--service-account-signing-key-file="+c.path("accounts.key"),
-		"--service-cluster-ip-range=10.96.0.0/16", "--endpoint-reconciler-type=none",
-		// Services have no endpoints here, so a call to one fails at once and never leaves the machine.
-		routeToEndpoints,
-		"--allow-privileged", "--disable-admission-plugins=TaintNodesByCondition", "--profiling=false",
-		"--audit-policy-file="+c.path("audit.json"), "--audit-log-path="+c.Log("audit"), "--audit-log-maxsize=4096")
-	c.define(ControllerManager, c.lab.controlPlane.ControllerManager,
+		"--allow-privileged", "--profiling=false",
+		"--audit-policy-file="+c.path("audit.json"), "--audit-log-path="+c.Log("audit"), "--audit-log-maxsize=4096")...)
+	c.define(ControllerManager, site.command(c.lab.controlPlane.ControllerManager, site.controllerFlags,
 		"--kubeconfig="+c.path("controllers.kubeconfig"), "--secure-port=0", "--leader-elect=false",
-		"--controllers="+strings.Join(controllers, ","), "--kube-api-qps=500", "--kube-api-burst=1000",
+		"--kube-api-qps=500", "--kube-api-burst=1000",
 		"--cluster-signing-cert-file="+c.path("ca.crt"), "--cluster-signing-key-file="+c.path("ca.key"),
 		"--cluster-signing-duration="+cmp.Or(c.lab.options.CertificateLifetime, 365*24*time.Hour).String(),
-		"--service-account-private-key-file="+c.path("accounts.key"), "--root-ca-file="+c.path("ca.crt"))
+		"--service-account-private-key-file="+c.path("accounts.key"), "--root-ca-file="+c.path("ca.crt"))...)
 	c.parts[Etcd].start()
-	if err := c.Start(ctx, APIServer); err != nil {
+	if err := c.Start(ctx, APIServer); err != nil || c.machine != nil {
 		return err
 	}
 	return simulateNode(ctx, c.lab.lifetime, c.core, c.Name+"-node")
 }
 
-func (c *Cluster) writeFiles(server string) error {
+func (c *Cluster) writeFiles(hosts []string) error {
 	ca, err := NewCA(c.Name + "-ca")
 	if err != nil {
 		return err
 	}
-	serving, servingErr := ca.Serving(loopback)
+	serving, servingErr := ca.Serving(hosts[0], hosts[1:]...)
 	accountsKey, accountsErr := keyutil.MakeEllipticPrivateKeyPEM()
-	endpoint := hublink.Endpoint{Name: c.Name, Server: server, CA: ca.Cert}
+	endpoint := hublink.Endpoint{Name: c.Name, Server: "https://" + net.JoinHostPort(hosts[0], c.port), CA: ca.Cert}
 	admin, adminErr := writeKubeconfig(c.Kubeconfig, endpoint, ca, "lab-admin")
 	_, controllersErr := writeKubeconfig(c.path("controllers.kubeconfig"), endpoint, ca, "lab-controller-manager")
 	_, publicErr := c.ReplacePublicCA()
@@ -125,6 +123,7 @@ func (c *Cluster) writeFiles(server string) error {
 	c.Config = admin.Config()
 	c.core, err = kubernetes.NewForConfig(c.Config)
 	return errors.Join(err, c.writePair("ca", ca), c.writePair("serving", serving),
+		c.writePair("admin", &KeyPair{Cert: admin.Cert, Key: admin.Key}),
 		writeFile(c.path("accounts.key"), accountsKey), writeFile(c.path("audit.json"), []byte(auditPolicy)))
 }
 

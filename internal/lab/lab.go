@@ -122,14 +122,23 @@ func (l *Lab) AddClusters(ctx context.Context, names ...string) ([]*Cluster, err
 	const atOnce = 4
 	group.SetLimit(atOnce)
 	for i, name := range names {
-		cluster := &Cluster{Name: name, Kubeconfig: filepath.Join(l.options.Dir, name+".kubeconfig"), lab: l, parts: map[Part]*process{}}
-		clusters[i] = cluster
-		l.mu.Lock()
-		l.clusters[name] = cluster
-		l.mu.Unlock()
-		group.Go(func() error { return cluster.boot(ctx) })
+		clusters[i] = l.add(name, nil)
+		group.Go(func() error { return clusters[i].boot(ctx) })
 	}
 	return clusters, group.Wait()
+}
+
+// AddClusterOn starts a control plane on a machine. Its node is the caller's to start.
+func (l *Lab) AddClusterOn(ctx context.Context, name string, machine Machine) (*Cluster, error) {
+	cluster := l.add(name, &machine)
+	return cluster, cluster.boot(ctx)
+}
+
+func (l *Lab) add(name string, machine *Machine) *Cluster {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.clusters[name] = &Cluster{Name: name, Kubeconfig: filepath.Join(l.options.Dir, name+".kubeconfig"), lab: l, machine: machine, parts: map[Part]*process{}}
+	return l.clusters[name]
 }
 
 // Cluster returns nil for a name that the lab does not have.

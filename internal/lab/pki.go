@@ -29,11 +29,15 @@ func NewCA(name string) (*KeyPair, error) {
 	})
 }
 
-// Serving issues a certificate for a loopback server, named by an IP address or a DNS name.
-func (ca *KeyPair) Serving(host string) (*KeyPair, error) {
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: host}, DNSNames: []string{host}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}
-	if ip := net.ParseIP(host); ip != nil {
-		template.DNSNames, template.IPAddresses = nil, []net.IP{ip}
+// Serving issues a certificate for a server, named by IP addresses or DNS names.
+func (ca *KeyPair) Serving(host string, aliases ...string) (*KeyPair, error) {
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: host}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}
+	for _, name := range append([]string{host}, aliases...) {
+		if ip := net.ParseIP(name); ip != nil {
+			template.IPAddresses = append(template.IPAddresses, ip)
+		} else {
+			template.DNSNames = append(template.DNSNames, name)
+		}
 	}
 	return issue(ca, template)
 }

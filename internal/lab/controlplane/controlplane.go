@@ -40,13 +40,20 @@ type finder struct {
 	progress io.Writer
 }
 
-// Find returns the programs, and tells progress where each came from.
-func Find(ctx context.Context, progress io.Writer) (Programs, error) {
+func newFinder(progress io.Writer) (finder, error) {
 	userCache, err := os.UserCacheDir()
 	if err != nil {
-		return Programs{}, fmt.Errorf("find a cache folder: %w: set XDG_CACHE_HOME", err)
+		return finder{}, fmt.Errorf("find a cache folder: %w: set XDG_CACHE_HOME", err)
 	}
-	f := finder{cache: filepath.Join(userCache, "espalier-lab"), progress: progress}
+	return finder{cache: filepath.Join(userCache, "espalier-lab"), progress: progress}, nil
+}
+
+// Find returns the programs, and tells progress where each came from.
+func Find(ctx context.Context, progress io.Writer) (Programs, error) {
+	f, err := newFinder(progress)
+	if err != nil {
+		return Programs{}, err
+	}
 	p := Programs{Etcd: f.asset("etcd"), APIServer: f.asset(apiServer), ControllerManager: f.asset(controllerManager)}
 	if p.APIServer == "" || p.ControllerManager == "" {
 		folder, err := f.kubernetes(ctx)
@@ -88,7 +95,7 @@ func (f finder) kubernetes(ctx context.Context) (string, error) {
 	const condaEntry = "kubernetes-" + condaVersion
 	_, noMicromamba := exec.LookPath("micromamba")
 	if chosen == condaVersion || chosen == "" && (noMicromamba == nil || exists(filepath.Join(f.cache, condaEntry))) {
-		folder, err := f.cached(ctx, condaEntry, "Kubernetes "+condaVersion+" from conda-forge", "some seconds", fetchKubernetes)
+		folder, err := f.cached(ctx, condaEntry, "Kubernetes "+condaVersion+" from conda-forge", "some seconds", fetchKubernetes(apiServer, controllerManager))
 		if err == nil || chosen != "" || ctx.Err() != nil {
 			return folder, err
 		}

@@ -3,7 +3,6 @@ package controlplane
 import (
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,15 +18,20 @@ import (
 //go:embed modules
 var modules embed.FS
 
-func fetchKubernetes(ctx context.Context, scratch, out string) error {
-	prefix := filepath.Join(scratch, "env")
-	if err := run(ctx, scratch, "micromamba", "create", "--yes", "--quiet", "--always-copy", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "kubernetes-server="+condaVersion); err != nil {
-		return err
+// fetchKubernetes takes programs from the server package, or from the node package that it depends on.
+func fetchKubernetes(programs ...string) maker {
+	return func(ctx context.Context, scratch, out string) error {
+		prefix := filepath.Join(scratch, "env")
+		if err := run(ctx, scratch, "micromamba", "create", "--yes", "--quiet", "--always-copy", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "kubernetes-server="+condaVersion); err != nil {
+			return err
+		}
+		for _, program := range programs {
+			if err := os.Rename(filepath.Join(prefix, "bin", program), filepath.Join(out, program)); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	return errors.Join(
-		os.Rename(filepath.Join(prefix, "bin", apiServer), filepath.Join(out, apiServer)),
-		os.Rename(filepath.Join(prefix, "bin", controllerManager), filepath.Join(out, controllerManager)),
-	)
 }
 
 func buildEtcd(ctx context.Context, scratch, out string) error {

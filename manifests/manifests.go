@@ -5,7 +5,9 @@ import "embed"
 
 //go:generate go run ../internal/gencrds crds
 
-// Files holds the folders crds/hub, crds/agent, hub and agent.
+// Files holds, for hub and agent each, a folder with what the program always
+// needs, one with what runs it as a pod, and its CRDs. The folders that end in
+// -operator are for a pod that looks after its own installation.
 //
-//go:embed crds hub agent
+//go:embed crds hub hub-pod hub-operator agent agent-pod agent-operator
 var Files embed.FS

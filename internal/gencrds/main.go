@@ -36,6 +36,7 @@ var sources = map[string][]string{
 		"cluster/v1alpha1/*clusterclaims.crd.yaml",
 		"work/v1/*appliedmanifestworks.crd.yaml",
 	},
+	"agent-operator": {"operator/v1/*klusterlets.crd.yaml"},
 }
 
 func main() {

@@ -5,6 +5,8 @@ package kube
 import (
 	"context"
 	"fmt"
+	"net"
+	"os"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -21,6 +23,12 @@ func LoadConfig(kubeconfig, contextName string) (*rest.Config, error) {
 		return nil, fmt.Errorf("load the kubeconfig: %w: name a valid one with --kubeconfig", err)
 	}
 	return Unthrottled(config), nil
+}
+
+// IsOwnService reports whether server is the address that a pod is given for its own cluster.
+func IsOwnService(server string) bool {
+	host := os.Getenv("KUBERNETES_SERVICE_HOST")
+	return host != "" && server == "https://"+net.JoinHostPort(host, os.Getenv("KUBERNETES_SERVICE_PORT"))
 }
 
 // Unthrottled lifts the client's rate limit, which is the job of the server's

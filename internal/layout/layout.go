@@ -9,12 +9,48 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
+// On both sides.
+const (
+	// Installation names the ClusterManager and the Klusterlet.
+	Installation = "espalier"
+	// LabelInstalled is on each installed object, and is Hub or Agent.
+	LabelInstalled = fleet.GroupName + "/installed"
+	// LabelProgram is on each pod, and is Hub or Agent.
+	LabelProgram = "app.kubernetes.io/name"
+	// AnnotationApplied is a hash of an installed object's manifest.
+	AnnotationApplied = fleet.GroupName + "/applied"
+	// AnnotationVersion is the release of Espalier that wrote a CRD.
+	AnnotationVersion = fleet.GroupName + "/version"
+)
+
+// Settings that a ClusterManager or a Klusterlet has no field for.
+const (
+	// AnnotationArgs is further flags of the program, separated by spaces.
+	AnnotationArgs = fleet.GroupName + "/args"
+	// AnnotationReplicas takes the place of the count that follows from the control-plane nodes.
+	AnnotationReplicas = fleet.GroupName + "/replicas"
+	// AnnotationHostNetwork is "true" for an agent that must run before its cluster has a pod network.
+	AnnotationHostNetwork = fleet.GroupName + "/host-network"
+	// AnnotationAPIServer is the https://HOST:PORT at which an agent reaches its own cluster, if not by its Service.
+	AnnotationAPIServer = fleet.GroupName + "/api-server"
+)
+
+// The condition Progressing of a Klusterlet, which its API lacks and a staged upgrade waits for.
+const (
+	ReasonAgentRolling  = "KlusterletDeploymentRolling"
+	ReasonAgentUpToDate = "KlusterletUpToDate"
+	// ReasonRolloutFailed is also a ClusterManager's.
+	ReasonRolloutFailed = "RolloutFailed"
+)
+
 // On the hub.
 const (
 	// Hub names the hub's service account, leader lease and webhook configurations.
 	Hub = "espalier-hub"
 	// HubUser is the hub's identity, which admission skips.
 	HubUser = "system:serviceaccount:" + ocm.HubNamespace + ":" + Hub
+	// AgentImageKey is in the ConfigMap Hub of the tokens' namespace, which is there if agents are to run as pods.
+	AgentImageKey = "agent-image"
 	// WebhookSecret holds the webhooks' CA and serving certificate.
 	WebhookSecret = "espalier-hub-webhook"
 	// HashKeySecret holds the key of the input hashes on add-on works.
@@ -30,6 +66,7 @@ const (
 	ConvertPath = "/convert"
 	AdmitPath   = "/admit"
 	ReadyPath   = "/readyz"
+	LivePath    = "/livez"
 )
 
 // ConvertedCRDs are the definitions whose versions the hub converts.

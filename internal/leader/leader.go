@@ -114,6 +114,16 @@ func (e Election) Run(ctx context.Context, job func(context.Context) error) erro
 	return nil
 }
 
+// Each runs jobs side by side until ctx ends. One that fails is started again, and the others go on.
+func Each(ctx context.Context, jobs ...func(context.Context) error) error {
+	var running sync.WaitGroup
+	for _, job := range jobs {
+		running.Go(func() { keepRunning(ctx, job) })
+	}
+	running.Wait()
+	return ctx.Err()
+}
+
 func keepRunning(ctx context.Context, job func(context.Context) error) {
 	for ctx.Err() == nil {
 		if err := job(ctx); err != nil && ctx.Err() == nil {

@@ -25,6 +25,18 @@ const (
 	AgentNameKey     = "agent-name"
 )
 
+// What OCM's operator goes by.
+const (
+	// PullSecret is copied from TokenNamespace to where pods run.
+	PullSecret = "open-cluster-management-image-pull-credentials"
+	// ManagedKubeconfigSecret is a hosted agent's way to its cluster.
+	ManagedKubeconfigSecret = "external-managed-kubeconfig"
+	// AnnotationCRDVersion keeps an older operator from writing a CRD.
+	AnnotationCRDVersion = "operator.open-cluster-management.io/version"
+	// APIRelease is the release of OCM whose CRDs Espalier installs.
+	APIRelease = "1.4.0"
+)
+
 // Hub objects.
 const (
 	ClusterLease     = "managed-cluster-lease"

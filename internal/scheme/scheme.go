@@ -12,6 +12,7 @@ import (
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+	operatorv1 "open-cluster-management.io/api/operator/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
@@ -25,7 +26,7 @@ func New() *runtime.Scheme {
 		clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme,
 		addonv1alpha1.Install, addonv1beta1.Install,
 		clusterv1.Install, clusterv1alpha1.Install, clusterv1beta1.Install, clusterv1beta2.Install,
-		workv1.Install, workv1alpha1.Install, fleet.Install,
+		operatorv1.Install, workv1.Install, workv1alpha1.Install, fleet.Install,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme

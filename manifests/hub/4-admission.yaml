@@ -1,4 +1,4 @@
-# "espalier init" sets each clientConfig.url, and the hub its caBundle.
+# Whatever installs these sets each clientConfig, and the hub its caBundle.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:

@@ -21,6 +21,7 @@ type options struct {
 	maxWorkBytes    int
 	requireExecutor bool
 	requireSealing  bool
+	operator        bool
 }
 
 // NewCommand returns the espalier-hub command.
@@ -30,8 +31,8 @@ func NewCommand() *cobra.Command {
 		Use:   "espalier-hub",
 		Short: "Run the hub's controllers and webhooks",
 		Long: `espalier-hub approves clusters, watches their heartbeats and turns add-ons into
-ManifestWorks. "espalier init" installs what it needs and prints the command
-that starts it.
+ManifestWorks. "espalier init" runs it as pods, or with --external prints the
+command that starts it.
 
 It keeps no state of its own, so it can be killed at any time. Of several
 replicas all serve webhooks and one runs the controllers.`,
@@ -54,6 +55,8 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")
 	flags.BoolVar(&o.requireExecutor, "require-executor", false, "let only those with a special right write works that have no executor")
 	flags.BoolVar(&o.requireSealing, "require-sealing", false, "deliver no add-on with Secrets to an agent that cannot open sealed ones")
+	flags.BoolVar(&o.operator, "operator", false, "keep the installation as its ClusterManager says")
+	_ = flags.MarkHidden("operator") // It exists, and is set by the installation itself.
 	cmd.AddCommand(helm.WorkerCommand())
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	return program.Root(cmd)

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/leader"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/operator"
 	"github.com/espalier-fleet/espalier/internal/scheme"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
@@ -76,7 +77,14 @@ func run(ctx context.Context, o options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return server.Run(ctx) })
 	group.Go(func() error {
-		return election.Run(ctx, func(term context.Context) error { return lead(term, config, live, o) })
+		return election.Run(ctx, func(term context.Context) error {
+			jobs := []func(context.Context) error{func(ctx context.Context) error { return lead(ctx, config, live, o) }}
+			// Apart from the controllers, which may need what the operator has yet to install.
+			if o.operator {
+				jobs = append(jobs, func(ctx context.Context) error { return operator.KeepHub(ctx, config) })
+			}
+			return leader.Each(term, jobs...)
+		})
 	})
 	return group.Wait()
 }

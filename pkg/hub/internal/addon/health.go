@@ -54,13 +54,16 @@ var progressPaths = map[string][]workv1.JsonPath{
 }
 
 func isWorkload(kind schema.GroupKind) bool {
-	return kind.Group == "apps" && progressPaths[kind.Kind] != nil || carvel.Is(kind)
+	return kind.Group == "apps" && progressPaths[kind.Kind] != nil || carvel.Is(kind) || kind == klusterletKind
 }
 
 // probeRules is nil for a kind that has no pods to wait for.
 func probeRules(kind schema.GroupKind) []workv1.FeedbackRule {
 	if !isWorkload(kind) {
 		return nil
+	}
+	if kind == klusterletKind {
+		return []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: klusterletPaths}}
 	}
 	if carvel.Is(kind) {
 		return []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: carvel.Probes()}}
@@ -73,7 +76,7 @@ func probeRules(kind schema.GroupKind) []workv1.FeedbackRule {
 	return rules
 }
 
-// workload is how one Deployment, DaemonSet, StatefulSet, App or PackageInstall is doing.
+// workload is how one Deployment, DaemonSet, StatefulSet, App, PackageInstall or Klusterlet is doing.
 type workload struct {
 	// serving means that it does its job, with old pods or new.
 	serving bool
@@ -93,6 +96,9 @@ func readWorkload(m workv1.ManifestCondition) workload {
 		return readCarvel(name, carvel.Read(m.StatusFeedbacks.Values))
 	}
 	numbers, texts := manifest.Feedback(m.StatusFeedbacks.Values)
+	if (schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}) == klusterletKind {
+		return readKlusterlet(name, numbers, texts)
+	}
 	wanted, updated, total, ready := numbers[valueWanted], numbers[valueUpdated], numbers[valueTotal], numbers[valueReady]
 	if numbers[valueObserved] == 0 {
 		return workload{detail: name + " has not started yet"}

@@ -124,7 +124,9 @@ func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.Mani
 		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: p.raw}})
 		id := manifest.GuessResource(p.object)
 		if probes := probeRules(manifest.IDOf(p.object).GroupKind); probes != nil {
-			id.Namespace = cmp.Or(id.Namespace, metav1.NamespaceDefault)
+			if manifest.IDOf(p.object).GroupKind != klusterletKind {
+				id.Namespace = cmp.Or(id.Namespace, metav1.NamespaceDefault)
+			}
 			spec.ManifestConfigs = append(spec.ManifestConfigs, workv1.ManifestConfigOption{
 				ResourceIdentifier: id,
 				FeedbackRules:      append(probes, feedbackFor(id, configs)...),

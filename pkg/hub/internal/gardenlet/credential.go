@@ -70,6 +70,8 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 	endpoint := d.garden.Endpoint
 	if d.state.Address != "" {
 		endpoint.Server, endpoint.ServerName = d.state.Address, ""
+	} else if kube.IsOwnService(endpoint.Server) {
+		return kube.Faultf("GardenAddressUnknown", "the hub knows the garden only by its Service at %s, which no other cluster can reach: set config.gardenClientConnection.gardenClusterAddress in the GardenletConfig", endpoint.Server)
 	}
 	if err := d.Pipeline.CanSeal(); err != nil {
 		return err

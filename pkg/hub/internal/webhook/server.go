@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
 )
 
@@ -26,6 +27,20 @@ type Server struct {
 	Host   string
 	Listen string
 	Routes *http.ServeMux
+}
+
+// lastCalls is how long a replica that is ending goes on answering. An API server keeps its connections
+// open, also after the Service has dropped this replica, and fails a call on one that is closed under it.
+const lastCalls = time.Second
+
+// closingAfter tells callers to hang up once ctx has ended.
+func (s Server) closingAfter(ctx context.Context) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if ctx.Err() != nil {
+			w.Header().Set("Connection", "close")
+		}
+		s.Routes.ServeHTTP(w, r)
+	})
 }
 
 // Run serves until ctx ends.
@@ -43,8 +58,9 @@ func (s Server) Run(ctx context.Context) error {
 			http.Error(w, "the API server has not been given the webhooks' CA yet", http.StatusServiceUnavailable)
 		}
 	})
+	s.Routes.HandleFunc(layout.LivePath, func(http.ResponseWriter, *http.Request) {})
 	server := &http.Server{
-		Handler:           s.Routes,
+		Handler:           s.closingAfter(ctx),
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          klog.NewStandardLogger("INFO"),
 		TLSConfig:         &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: trust.certificate},
@@ -57,6 +73,7 @@ func (s Server) Run(ctx context.Context) error {
 	running.Go(func() { trust.maintain(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
+		kube.Pause(context.WithoutCancel(ctx), lastCalls)
 		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 		defer cancel()
 		_ = server.Shutdown(draining) // The process is ending either way.

@@ -26,6 +26,9 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
+// uptake is how long API servers are given to see a new CA, before a certificate needs it.
+const uptake = 5 * time.Second
+
 // trust keeps the serving certificate fresh and its CA in every object that points at the webhooks.
 type trust struct {
 	host      string
@@ -33,6 +36,8 @@ type trust struct {
 	crds      apiextensionsclient.CustomResourceDefinitionInterface
 	serving   atomic.Pointer[tls.Certificate]
 	published atomic.Bool
+	// bundle is the one last published.
+	bundle []byte
 }
 
 func newTrust(config *rest.Config, host string) (*trust, error) {
@@ -100,6 +105,10 @@ func (t *trust) ensure(ctx context.Context) error {
 	if err := t.publish(ctx, data[bundleKey]); err != nil {
 		return fmt.Errorf("publish the webhooks' CA: %w", err)
 	}
+	if t.bundle != nil && !bytes.Equal(t.bundle, data[bundleKey]) && !kube.Pause(ctx, uptake) {
+		return ctx.Err()
+	}
+	t.bundle = data[bundleKey]
 	t.serving.Store(&certificate)
 	t.published.Store(true)
 	return nil
@@ -109,7 +118,9 @@ func (t *trust) ensureSecret(ctx context.Context) (map[string][]byte, error) {
 	secrets := t.core.CoreV1().Secrets(ocm.HubNamespace)
 	secret, err := secrets.Get(ctx, layout.WebhookSecret, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		secret, err = secrets.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: layout.WebhookSecret}}, metav1.CreateOptions{})
+		// What is being served stays trusted, although its Secret was deleted.
+		secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: layout.WebhookSecret}, Data: map[string][]byte{bundleKey: t.bundle}}
+		secret, err = secrets.Create(ctx, secret, metav1.CreateOptions{})
 	}
 	if err != nil {
 		return nil, err

@@ -17,6 +17,8 @@ type options struct {
 	evictionGrace time.Duration
 	rawFeedback   bool
 	addOnAuth     string
+	operator      bool
+	hosted        bool
 }
 
 // NewCommand returns the espalier-agent command.
@@ -27,7 +29,7 @@ func NewCommand() *cobra.Command {
 		Short: "Keep a cluster joined to its hub and apply what the hub wants",
 		Long: `espalier-agent gets and renews this cluster's certificate, sends heartbeats and
 applies ManifestWorks. It only dials out and listens on no port. "espalier join"
-installs what it needs and prints the command that starts it.
+runs it as a pod, or with --external prints the command that starts it.
 
 It keeps no state of its own, so it can be killed at any time. It says how its
 connection is doing in the ConfigMap espalier-agent-status, in the namespace
@@ -50,5 +52,12 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 	flags.DurationVar(&o.evictionGrace, "eviction-grace", time.Hour, "how long objects stay once the hub no longer knows their work; 876000h (100 years) means for ever")
 	flags.BoolVar(&o.rawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
 	flags.StringVar(&o.addOnAuth, "addon-auth", ocm.CSRDriver, "how add-ons authenticate to the hub: csr for certificates, or token")
+	flags.BoolVar(&o.operator, "operator", false, "keep the installation as its Klusterlet says")
+	flags.BoolVar(&o.hosted, "hosted", false, "take --kubeconfig for a mounted Secret, which is checked and followed")
+	for _, name := range []string{"operator", "hosted"} {
+		_ = flags.MarkHidden(name) // They exist, and are set by the installation itself.
+	}
+	cmd.AddCommand(newReadyCommand())
+	cmd.CompletionOptions.DisableDefaultCmd = true
 	return program.Root(cmd)
 }

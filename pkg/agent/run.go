@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/leader"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/operator"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/connection"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/identity"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/sealing"
@@ -32,7 +33,9 @@ type agent struct {
 }
 
 func run(ctx context.Context, o options) error {
-	spoke, err := kube.LoadConfig(o.kubeconfig, o.context)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	spoke, err := o.connect(ctx, stop)
 	if err != nil {
 		return err
 	}
@@ -50,8 +53,6 @@ func run(ctx context.Context, o options) error {
 		return fmt.Errorf(`%w, and run "espalier join" again`, err)
 	}
 
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	mirror := kube.NewMirror(configMaps, &corev1.ConfigMap{}, kube.Selection{Name: layout.Agent})
 	mirror.OnEvent(func(*corev1.ConfigMap) {}, func(*corev1.ConfigMap) {
 		klog.FromContext(ctx).Info("The cluster was unjoined, so the agent stops")
@@ -60,7 +61,12 @@ func run(ctx context.Context, o options) error {
 	go mirror.Run(ctx)
 
 	election := leader.Election{Config: spoke, Namespace: ocm.AgentNamespace, Name: layout.Agent, RenewEvery: 3 * time.Second, HoldWhileCutOff: true}
-	return election.Run(ctx, a.lead)
+	jobs := []func(context.Context) error{a.lead}
+	if o.operator {
+		jobs = append(jobs, func(ctx context.Context) error { return operator.KeepAgent(ctx, spoke, a.cluster) })
+	}
+	defer signalReady()()
+	return election.Run(ctx, func(term context.Context) error { return leader.Each(term, jobs...) })
 }
 
 // lead holds a session with the hub for each credential in turn.
@@ -70,7 +76,7 @@ func (a agent) lead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	keys, err := sealing.Load(ctx, a.core.CoreV1().Secrets(ocm.AgentNamespace), keeper.AgentName())
+	keys, err := sealing.Load(ctx, a.core.CoreV1().Secrets(ocm.AgentNamespace), keeper.CertifiedName)
 	if err != nil {
 		return err
 	}

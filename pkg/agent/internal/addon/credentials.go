@@ -18,6 +18,7 @@ import (
 	"open-cluster-management.io/addon-framework/pkg/agent"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/hublink"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -146,13 +147,42 @@ func (k *Keeper) pruneUnknown(ctx context.Context, addOn string) error {
 
 // current returns the credential's Secret if it is for this hub and cluster, and otherwise nil.
 func (k *Keeper) current(c credential) *corev1.Secret {
-	secret, exists := k.secrets.Get(c.namespace, c.secret)
+	if secret, exists := k.secrets.Get(c.namespace, c.secret); exists && k.fits(c, secret) {
+		return secret
+	}
+	return nil
+}
+
+func (k *Keeper) fits(c credential, secret *corev1.Secret) bool {
 	for key, value := range c.fixed {
-		if !exists || string(secret.Data[key]) != string(value) {
-			return nil
+		if string(secret.Data[key]) == string(value) {
+			continue
+		}
+		// OCM's agent words the same kubeconfig differently.
+		if link, err := hublink.FromSecret(secret.Data); key != ocm.KubeconfigKey || err != nil || !link.Equal(k.Hub.Endpoint) {
+			return false
 		}
 	}
-	return secret
+	return true
+}
+
+// adopt labels a Secret that OCM's agent has left. Some add-ons restart when theirs changes.
+func (k *Keeper) adopt(ctx context.Context, c credential) error {
+	if _, known := k.secrets.Get(c.namespace, c.secret); known {
+		return nil
+	}
+	secrets := k.Spoke.CoreV1().Secrets(c.namespace)
+	secret, err := secrets.Get(ctx, c.secret, metav1.GetOptions{})
+	if err == nil && k.fits(c, secret) {
+		metav1.SetMetaDataLabel(&secret.ObjectMeta, fleet.LabelCredentialOf, c.addOn)
+		if secret, err = secrets.Update(ctx, secret, metav1.UpdateOptions{}); err == nil {
+			k.secrets.Wrote(secret)
+		}
+	}
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("cannot adopt Secret %s/%s on the cluster: %w", c.namespace, c.secret, err)
+	}
+	return nil
 }
 
 func (k *Keeper) save(ctx context.Context, c credential, secret *corev1.Secret) error {

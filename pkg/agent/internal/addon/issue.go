@@ -62,6 +62,9 @@ func inPlace(validUntil, renewAt time.Time) standing {
 }
 
 func (k *Keeper) keepCertificate(ctx context.Context, c credential) standing {
+	if err := k.adopt(ctx, c); err != nil {
+		return k.request(c).waiting(err)
+	}
 	if secret := k.current(c); secret != nil {
 		if pair, err := tls.X509KeyPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey]); err == nil {
 			have := pair.Leaf.Subject

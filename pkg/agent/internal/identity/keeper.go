@@ -48,6 +48,7 @@ type Keeper struct {
 
 	mu        sync.Mutex
 	link      hublink.Link
+	certified string
 	condition metav1.Condition
 }
 
@@ -65,6 +66,13 @@ func NewKeeper(ctx context.Context, secrets corev1client.SecretInterface, cluste
 // AgentName stays the same for as long as the cluster is joined.
 func (k *Keeper) AgentName() string {
 	return join.AgentName(k.key)
+}
+
+// CertifiedName is the one in the current certificate. It is not AgentName if that was taken over from OCM's agent.
+func (k *Keeper) CertifiedName() string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.certified
 }
 
 // HashKey is a secret for hashes that must not give their input away.
@@ -187,7 +195,7 @@ func (k *Keeper) publish(current *credential) {
 	if k.link.Equal(current.Endpoint) && bytes.Equal(k.link.Cert, current.Cert) {
 		return
 	}
-	k.link, k.condition = current.Link, rotated(current)
+	k.link, k.certified, k.condition = current.Link, current.agent.Name, rotated(current)
 	k.report.Session(connection.Connecting(current.Server))
 	k.Changed.Notify()
 }

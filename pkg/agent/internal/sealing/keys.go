@@ -24,13 +24,14 @@ const currentField, previousField = "current.key", "previous.key"
 // Keys is the agent's sealing keys.
 type Keys struct {
 	secrets corev1client.SecretInterface
-	agent   string
+	// agent gives the name that the hub knows the agent by.
+	agent func() string
 	// ring has the current key first.
 	ring atomic.Pointer[[]seal.PrivateKey]
 }
 
 // Load reads the keys, and makes one if there is none.
-func Load(ctx context.Context, secrets corev1client.SecretInterface, agent string) (*Keys, error) {
+func Load(ctx context.Context, secrets corev1client.SecretInterface, agent func() string) (*Keys, error) {
 	k := &Keys{secrets: secrets, agent: agent}
 	return k, k.load(ctx, "")
 }
@@ -85,5 +86,5 @@ func (k *Keys) Offer(ctx context.Context, cluster *clusterv1.ManagedCluster) clu
 			klog.FromContext(ctx).Error(err, "Cannot replace the sealing key, will retry")
 		}
 	}
-	return clusterv1.ManagedClusterClaim{Name: fleet.ClaimSealingKey, Value: seal.Offer(k.agent, k.All()[0].Public())}
+	return clusterv1.ManagedClusterClaim{Name: fleet.ClaimSealingKey, Value: seal.Offer(k.agent(), k.All()[0].Public())}
 }

@@ -4,48 +4,39 @@ package install
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/manifest"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/manifests"
+	"github.com/espalier-fleet/espalier/internal/operator"
 )
 
 const (
-	fieldManager = "espalier"
+	fieldManager = operator.FieldManager
 	pollEvery    = 100 * time.Millisecond
 )
 
-// load reads one folder of the embedded manifests, in order.
-func load(folder string) ([]*unstructured.Unstructured, error) {
-	files, err := fs.Glob(manifests.Files, folder+"/*.yaml")
-	if err != nil {
-		return nil, err
-	}
-	var objects []*unstructured.Unstructured
-	for _, file := range files {
-		data, err := manifests.Files.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		decoded, err := manifest.DecodeAll(data)
-		if err != nil {
-			return nil, fmt.Errorf("read the embedded %s: %w", file, err)
-		}
-		objects = append(objects, decoded...)
-	}
-	return objects, nil
+// Cluster is one to install on.
+type Cluster struct {
+	client.Client
+	applier operator.Applier
+}
+
+// On takes a client and the configuration that it was made from.
+func On(c client.Client, config *rest.Config) (Cluster, error) {
+	applier, err := operator.NewApplier(config)
+	return Cluster{c, applier}, err
 }
 
 // Apply creates or updates objects, in order.
@@ -63,7 +54,7 @@ func Apply(ctx context.Context, c client.Client, objects ...*unstructured.Unstru
 
 // awaitRemoval lets an installation follow right upon a removal, whose namespaces and CRDs take a while to go.
 func awaitRemoval(ctx context.Context, c client.Client, object *unstructured.Unstructured) error {
-	if kind := object.GetKind(); kind != "Namespace" && kind != "CustomResourceDefinition" {
+	if kind := object.GetKind(); kind != operator.KindNamespace && kind != operator.KindCRD {
 		return nil
 	}
 	terminating := false
@@ -82,45 +73,73 @@ func awaitRemoval(ctx context.Context, c client.Client, object *unstructured.Uns
 	return err
 }
 
-func applyCRDs(ctx context.Context, c client.Client, crds []*unstructured.Unstructured) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, crd := range crds {
-		group.Go(func() error {
-			if err := Apply(ctx, c, crd); err != nil {
-				return err
-			}
-			err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
-				var live apiextensionsv1.CustomResourceDefinition
-				err := c.Get(ctx, client.ObjectKeyFromObject(crd), &live)
-				return apihelpers.IsCRDConditionTrue(&live, apiextensionsv1.Established), err
-			})
-			if err != nil {
-				return fmt.Errorf("wait for CRD %s to be served: %w", crd.GetName(), err)
-			}
-			return nil
-		})
-	}
-	return group.Wait()
-}
-
-// remove deletes objects in reverse order. Namespaces are left to RemoveNamespaceIfEmpty.
-func remove[T client.Object](ctx context.Context, c client.Client, objects ...T) error {
-	for _, object := range slices.Backward(objects) {
-		if object.GetObjectKind().GroupVersionKind().Kind == "Namespace" {
-			continue
+func (c Cluster) apply(ctx context.Context, objects ...*unstructured.Unstructured) error {
+	for _, object := range objects {
+		if err := awaitRemoval(ctx, c, object); err != nil {
+			return err
 		}
-		if err := c.Delete(ctx, object); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("delete %q: %w", object.GetName(), err)
+		if _, err := c.applier.Apply(ctx, object, 0); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// refuseBesideOCM stops an installation that would fight OCM's operator over the same objects.
-func refuseBesideOCM(ctx context.Context, c client.Client, operator string) error {
-	var deployment appsv1.Deployment
-	if err := c.Get(ctx, client.ObjectKey{Namespace: ocm.TokenNamespace, Name: operator}, &deployment); err != nil {
-		return client.IgnoreNotFound(err)
+// found applies the CRDs and Namespaces among objects, and returns the others, which need them.
+func (c Cluster) found(ctx context.Context, objects []*unstructured.Unstructured) (others []*unstructured.Unstructured, err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, object := range objects {
+		switch object.GetKind() {
+		case operator.KindNamespace:
+			group.Go(func() error { return c.apply(ctx, object) })
+		case operator.KindCRD:
+			group.Go(func() error { return c.applyCRD(ctx, object) })
+		default:
+			others = append(others, object)
+		}
 	}
-	return fmt.Errorf("this cluster runs OCM's operator (Deployment %s/%s), and both would manage the same objects: use another cluster", ocm.TokenNamespace, operator)
+	return others, group.Wait()
+}
+
+func (c Cluster) applyCRD(ctx context.Context, crd *unstructured.Unstructured) error {
+	if err := c.apply(ctx, crd); err != nil {
+		return err
+	}
+	if err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
+		var live apiextensionsv1.CustomResourceDefinition
+		if err := c.Get(ctx, client.ObjectKeyFromObject(crd), &live); err != nil || !apihelpers.IsCRDConditionTrue(&live, apiextensionsv1.Established) {
+			return false, err
+		}
+		if live.Spec.Group != operatorv1.GroupName {
+			return true, nil
+		}
+		// These kinds are used at once, and discovery follows a moment later.
+		_, err := c.RESTMapper().RESTMapping(manifest.KindDefinedBy(crd), operatorv1.GroupVersion.Version)
+		return !meta.IsNoMatchError(err), nil
+	}); err != nil {
+		return fmt.Errorf("wait for CRD %s to be served: %w", crd.GetName(), err)
+	}
+	return nil
+}
+
+// exists reads an object, and takes a kind that is not served for one with no objects.
+func exists(ctx context.Context, c client.Client, object client.Object) (bool, error) {
+	err := c.Get(ctx, client.ObjectKeyFromObject(object), object)
+	if meta.IsNoMatchError(err) {
+		return false, nil
+	}
+	return err == nil, client.IgnoreNotFound(err)
+}
+
+// remove deletes objects in reverse order. Namespaces are left to RemoveNamespaceIfEmpty.
+func remove[T client.Object](ctx context.Context, c client.Client, objects ...T) error {
+	for _, object := range slices.Backward(objects) {
+		if object.GetObjectKind().GroupVersionKind().Kind == operator.KindNamespace {
+			continue
+		}
+		if err := c.Delete(ctx, object); client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
+			return fmt.Errorf("delete %q: %w", object.GetName(), err)
+		}
+	}
+	return nil
 }

@@ -43,9 +43,9 @@ func EndpointOf(config *rest.Config) (hublink.Endpoint, error) {
 	return endpoint, endpoint.Check()
 }
 
-// WriteProcessKubeconfig saves a kubeconfig for a service account, for a process
-// outside the cluster. Its token lasts until the account or its Secret is deleted.
-func WriteProcessKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey, path string) error {
+// processKubeconfig is for a service account, for a process outside the
+// cluster. Its token lasts until the account or its Secret is deleted.
+func processKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey) ([]byte, error) {
 	key := client.ObjectKey{Namespace: account.Namespace, Name: tokenSecret(account.Name)}
 	var secret corev1.Secret
 	if err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
@@ -59,13 +59,18 @@ func WriteProcessKubeconfig(ctx context.Context, c client.Client, endpoint hubli
 		err := c.Get(ctx, key, &secret)
 		return len(secret.Data[corev1.ServiceAccountTokenKey]) > 0, client.IgnoreNotFound(err)
 	}); err != nil {
-		return fmt.Errorf("get a token in Secret %s: %w: check that kube-controller-manager runs its serviceaccount-token controller", key, err)
+		return nil, fmt.Errorf("get a token in Secret %s: %w: check that kube-controller-manager runs its serviceaccount-token controller", key, err)
 	}
-	kubeconfig, err := endpoint.Kubeconfig(clientcmdapi.AuthInfo{Token: string(secret.Data[corev1.ServiceAccountTokenKey])})
-	if err == nil {
-		err = writePrivate(path, kubeconfig)
-	}
+	return endpoint.Kubeconfig(clientcmdapi.AuthInfo{Token: string(secret.Data[corev1.ServiceAccountTokenKey])})
+}
+
+// WriteProcessKubeconfig saves a service account's kubeconfig.
+func WriteProcessKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey, path string) error {
+	kubeconfig, err := processKubeconfig(ctx, c, endpoint, account)
 	if err != nil {
+		return err
+	}
+	if err := writePrivate(path, kubeconfig); err != nil {
 		return fmt.Errorf("save the process's kubeconfig: %w: choose another place with --process-kubeconfig", err)
 	}
 	return nil

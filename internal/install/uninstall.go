@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	operatorv1 "open-cluster-management.io/api/operator/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,23 +27,34 @@ import (
 	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/operator"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // Uninstall removes the hub and every agent's access to it. The fleet's CRDs and
 // objects stay, for an agent would take their deletion as an order to delete its workloads.
 func Uninstall(ctx context.Context, c client.Client) error {
-	if err := refuseBesideOCM(ctx, c, "cluster-manager"); err != nil {
+	if err := stockHub.check(ctx, c, false); err != nil {
 		return err
 	}
-	objects, err := load("hub")
+	objects, err := operator.Load("hub", "hub-operator")
 	if err != nil {
 		return err
 	}
+	if err := hubPods.remove(ctx, c, &operatorv1.ClusterManager{ObjectMeta: metav1.ObjectMeta{Name: layout.Installation}}); err != nil {
+		return err
+	}
+	if fromOCM, err := exists(ctx, c, stockHub.deployment()); err != nil {
+		return err
+	} else if fromOCM {
+		// The way back to OCM needs the accounts and roles that both have.
+		objects = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool { return !strings.HasPrefix(o.GetName(), layout.Installation) })
+	}
+	objects = append(objects, agentImageRecord(""))
 	// The hub's own rights go first, so that it cannot put anything back;
 	// admission goes after the agents' rights, which it narrows.
-	admission := slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return !isWebhookConfiguration(o) })
-	if err := remove(ctx, c, slices.DeleteFunc(objects, isWebhookConfiguration)...); err != nil {
+	admission := slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return !operator.IsWebhookConfiguration(o) })
+	if err := remove(ctx, c, slices.DeleteFunc(objects, operator.IsWebhookConfiguration)...); err != nil {
 		return err
 	}
 	ofClusters, ofTokens := client.HasLabels{clusterv1.ClusterNameLabelKey}, client.HasLabels{join.TokenLabel}
@@ -79,7 +91,7 @@ func Uninstall(ctx context.Context, c client.Client) error {
 
 // Purge deletes the hub's CRDs, and with them all objects of their kinds, and the snapshots of add-ons' configs and charts.
 func Purge(ctx context.Context, c client.Client) error {
-	crds, err := load("crds/hub")
+	crds, err := operator.Load("crds/hub")
 	if err != nil {
 		return err
 	}

@@ -16,22 +16,27 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/ptr"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	operatorv1 "open-cluster-management.io/api/operator/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/operator"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // Unjoin removes the agent, and returns how many delivered objects it left in place.
 func Unjoin(ctx context.Context, c client.Client) (released int, err error) {
-	if err := refuseBesideOCM(ctx, c, "klusterlet"); err != nil {
+	if err := stockAgent.check(ctx, c, false); err != nil {
 		return 0, err
 	}
-	objects, objectsErr := load("agent")
-	crds, crdsErr := load("crds/agent")
+	objects, objectsErr := operator.Load("agent", "agent-operator")
+	crds, crdsErr := operator.Load("crds/agent", "crds/agent-operator")
 	if err := errors.Join(objectsErr, crdsErr); err != nil {
+		return 0, err
+	}
+	if err := agentPods.remove(ctx, c, &operatorv1.Klusterlet{ObjectMeta: metav1.ObjectMeta{Name: layout.Installation}}); err != nil {
 		return 0, err
 	}
 	if err := stopAgent(ctx, c); err != nil {
@@ -59,15 +64,17 @@ func Unjoin(ctx context.Context, c client.Client) (released int, err error) {
 	}); err != nil {
 		return released, err
 	}
-	// Claims are the cluster's own data, so their CRD goes only if there are none.
-	err = eachListed(ctx, c, &clusterv1alpha1.ClusterClaimList{}, func(client.Object) error {
-		crds = slices.DeleteFunc(crds, func(crd *unstructured.Unstructured) bool {
-			return crd.GetName() == "clusterclaims."+clusterv1alpha1.GroupName
-		})
-		return nil
-	})
-	if err != nil {
-		return released, err
+	// Claims are the cluster's own data, and other Klusterlets are OCM's, so those CRDs go only if they are unused.
+	for name, list := range map[string]client.ObjectList{
+		"clusterclaims." + clusterv1alpha1.GroupName: &clusterv1alpha1.ClusterClaimList{},
+		"klusterlets." + operatorv1.GroupName:        &operatorv1.KlusterletList{},
+	} {
+		if err := eachListed(ctx, c, list, func(client.Object) error {
+			crds = slices.DeleteFunc(crds, func(crd *unstructured.Unstructured) bool { return crd.GetName() == name })
+			return nil
+		}); err != nil {
+			return released, err
+		}
 	}
 	return released, remove(ctx, c, crds...)
 }

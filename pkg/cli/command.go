@@ -16,7 +16,7 @@ func NewCommand() *cobra.Command {
 		Long: `Espalier keeps a fleet of Kubernetes clusters joined, equipped and watched from one hub.
 
 To begin:
-  on the hub        espalier init --external --webhook-url URL
+  on the hub        espalier init --image IMAGE --agent-image IMAGE
   on the hub        espalier token create --cluster NAME
   on the cluster    the join command that this prints
   on the hub        espalier accept NAME

@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/hublink"
@@ -18,42 +20,84 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
+type initOptions struct {
+	runner
+	webhookURL, agentImage string
+	wait                   bool
+}
+
 func newInitCommand(t *target) *cobra.Command {
-	hub := process{account: client.ObjectKey{Namespace: ocm.HubNamespace, Name: layout.Hub}}
+	var o initOptions
 	cmd := &cobra.Command{
-		Use:   "init --external --webhook-url URL",
+		Use:   "init --image IMAGE --agent-image IMAGE",
 		Short: "Install or upgrade the hub",
-		Long: `Install or upgrade the hub's CRDs, service account, roles and webhooks, and print
-the command that starts espalier-hub under that service account.`,
-		Example: "  espalier init --external --webhook-url https://127.0.0.1:9443",
-		Args:    cobra.NoArgs,
+		Long: `Install the hub as pods, or upgrade or repair it. What is not named stays as it is.
+No image is published: "make push REGISTRY=HOST/PATH" in a checkout builds both.
+
+With --external, install only what a hub needs, and print the command that starts
+espalier-hub under its service account.`,
+		Example: `  espalier init --image REGISTRY/espalier-hub:TAG --agent-image REGISTRY/espalier-agent:TAG --wait
+  espalier init --external --webhook-url https://127.0.0.1:9443`,
+		Args: cobra.NoArgs,
 	}
-	hub.addFlags(cmd)
-	webhookURL := cmd.Flags().String("webhook-url", "", "the https://HOST:PORT at which the hub's API server will reach espalier-hub")
-	wait := cmd.Flags().Bool("wait", false, "return only when the hub is running")
-	return t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error {
-		if err := hub.prepare(s); err != nil {
-			return err
-		}
-		if *webhookURL == "" {
-			return errors.New("--external needs --webhook-url: the https://HOST:PORT at which the hub's API server will reach espalier-hub")
-		}
-		address, err := hublink.ParseWebhookURL(*webhookURL)
+	o.addFlags(cmd, client.ObjectKey{Namespace: ocm.HubNamespace, Name: layout.Hub})
+	cmd.Flags().StringVar(&o.agentImage, "agent-image", "", `the image for the join commands that "espalier token create" prints`)
+	cmd.Flags().StringVar(&o.webhookURL, "webhook-url", "", "with --external, the https://HOST:PORT at which the hub's API server will reach espalier-hub")
+	cmd.Flags().BoolVar(&o.wait, "wait", false, "return only when the hub is running")
+	return o.orPrint(t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }), func() ([]*unstructured.Unstructured, error) {
+		hub, err := o.hub()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if err := install.Hub(ctx, s, address); err != nil {
-			return err
-		}
-		if err := hub.handOver(ctx, s, "--webhook-url", address.Base); err != nil || !*wait {
-			return err
-		}
-		if err := s.awaitHub(ctx); err != nil {
-			return err
-		}
-		s.note(`The hub is ready. Next: espalier token create --cluster NAME`)
-		return nil
+		return hub.Manifests()
 	})
+}
+
+func (o *initOptions) hub() (hub install.Hub, err error) {
+	hub = install.Hub{AgentImage: o.agentImage, TakeOver: o.takeOver}
+	switch hub.Pods, err = o.pods(); {
+	case err != nil:
+	case !o.external && o.webhookURL != "":
+		err = errors.New("--webhook-url is for --external: pods are reached through their Service")
+	case o.external && o.webhookURL == "":
+		err = errors.New("--external needs --webhook-url: the https://HOST:PORT at which the hub's API server will reach espalier-hub")
+	case o.external:
+		hub.Webhooks, err = hublink.ParseWebhookURL(o.webhookURL)
+	}
+	return hub, err
+}
+
+func (o *initOptions) run(ctx context.Context, s *session) error {
+	hub, err := o.hub()
+	if err == nil && o.external {
+		err = o.prepare(s)
+	}
+	if err != nil {
+		return err
+	}
+	cluster, err := install.On(s, s.config)
+	if err != nil {
+		return err
+	}
+	if err := hub.Install(ctx, cluster); err != nil {
+		return err
+	}
+	switch {
+	case o.external:
+		err = o.handOver(ctx, s, "--webhook-url", hub.Webhooks.Base)
+	case o.wait:
+		err = s.awaitPods(ctx, o.account, &operatorv1.ClusterManager{})
+	default:
+		s.note(`Installed. "espalier init --wait" returns when its pods are ready.`)
+	}
+	if err != nil || !o.wait {
+		return err
+	}
+	if err := s.awaitHub(ctx); err != nil {
+		return err
+	}
+	s.note(`The hub is ready. Next: espalier token create --cluster NAME`)
+	return nil
 }
 
 // awaitHub waits until the API server gets answers from both webhooks, and a leader renews its lease.
@@ -76,7 +120,7 @@ func (s *session) awaitHub(ctx context.Context) error {
 			s.Create(ctx, &clusterv1.ManagedCluster{ObjectMeta: probe}, client.DryRunAll),
 			s.Create(ctx, &addonv1alpha1.ClusterManagementAddOn{ObjectMeta: probe, Spec: manual}, client.DryRunAll),
 		); err != nil {
-			return fmt.Sprintf("the API server cannot use the hub's webhooks at --webhook-url: %v", err), nil
+			return fmt.Sprintf("the API server cannot use the hub's webhooks, at their Service or --webhook-url: %v", err), nil
 		}
 		return "", nil
 	})

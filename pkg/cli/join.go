@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -11,7 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/cert"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/hublink"
@@ -19,10 +23,14 @@ import (
 	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/operator"
 )
 
 type joinOptions struct {
-	agent                       process
+	runner
+	host                        target
+	hostNetwork                 bool
+	ownServer                   string
 	cluster, server, token      string
 	caData, caFile, proxyCAFile string
 	proxyURL                    string
@@ -30,19 +38,20 @@ type joinOptions struct {
 }
 
 func newJoinCommand(t *target) *cobra.Command {
-	o := joinOptions{agent: process{account: client.ObjectKey{Namespace: ocm.AgentNamespace, Name: layout.Agent}}}
+	var o joinOptions
 	cmd := &cobra.Command{
-		Use:   "join --hub-apiserver URL --hub-token TOKEN --cluster-name NAME --external",
-		Short: "Join this cluster to a hub",
-		Long: `Check the hub, install the agent's CRDs, service account and role on this cluster,
-and print the command that starts espalier-agent under that service account.
-"espalier token create" on the hub prints a join command to paste.
+		Use:   "join --hub-apiserver URL --hub-token TOKEN --cluster-name NAME --image IMAGE",
+		Short: "Join this cluster to a hub, or upgrade its agent",
+		Long: `Check the hub, and install the agent on this cluster as a pod. "espalier token create"
+on the hub prints a join command to paste. With --external, install only what an agent
+needs, and print the command that starts espalier-agent under its service account.
 
 Run it again to give a joined cluster a new token, CA, proxy or hub address. A running
-agent takes them up by itself, and workloads stay.`,
+agent takes them up by itself, and workloads stay. Without the hub's flags it only
+upgrades or repairs the pods, and what is not named stays as it is.`,
 		Args: cobra.NoArgs,
 	}
-	o.agent.addFlags(cmd)
+	o.addFlags(cmd, client.ObjectKey{Namespace: ocm.AgentNamespace, Name: layout.Agent})
 	flags := cmd.Flags()
 	flags.StringVar(&o.cluster, "cluster-name", "", "this cluster's name on the hub")
 	flags.StringVar(&o.server, "hub-apiserver", "", "the https://HOST:PORT of the hub's API server")
@@ -52,45 +61,136 @@ agent takes them up by itself, and workloads stay.`,
 	flags.StringVar(&o.proxyURL, "proxy-url", "", "the proxy through which this cluster reaches the hub")
 	flags.StringVar(&o.proxyCAFile, "proxy-ca-file", "", "a PEM file with the CA of an HTTPS proxy")
 	flags.BoolVar(&o.wait, "wait", false, "return only when the cluster is accepted and heard")
-	return t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) })
+	flags.BoolVar(&o.hostNetwork, "host-network", false, "run on the host's network and on nodes that are not ready, so that the hub can deliver the first CNI")
+	flags.StringVar(&o.ownServer, "cluster-apiserver", "", "the https://HOST:PORT at which the pod reaches this cluster (default: its Service; if hosted, as in your kubeconfig)")
+	addHostFlag(cmd, &o.host, "run the pod on the cluster of this kubeconfig file")
+	return o.orPrint(t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }), func() ([]*unstructured.Unstructured, error) {
+		agent, err := o.agent()
+		if err != nil {
+			return nil, err
+		}
+		return agent.Manifests()
+	})
+}
+
+func addHostFlag(cmd *cobra.Command, host *target, usage string) {
+	cmd.Flags().StringVar(&host.kubeconfig, "hosted-on", "", usage)
+}
+
+func (o *joinOptions) hosted() bool {
+	return o.host.kubeconfig != ""
+}
+
+// agent checks the flags.
+func (o *joinOptions) agent() (agent install.Agent, err error) {
+	agent = install.Agent{Cluster: o.cluster, TakeOver: o.takeOver}
+	if agent.Pods, err = o.pods("host-network", "cluster-apiserver", "hosted-on"); err != nil {
+		return agent, err
+	}
+	if o.hosted() && (o.hostNetwork || o.dryRun || o.image == "") {
+		return agent, errors.New("--hosted-on needs --image, and takes neither --host-network nor --dry-run")
+	}
+	for flag, annotation := range map[string]string{"host-network": layout.AnnotationHostNetwork, "cluster-apiserver": layout.AnnotationAPIServer} {
+		if o.flags.Changed(flag) {
+			agent.Pods.Settings[annotation] = o.flags.Lookup(flag).Value.String()
+		}
+	}
+	if onlyPods := o.server+o.token+o.caData+o.caFile+o.proxyURL+o.proxyCAFile == ""; onlyPods && !o.external && !o.dryRun && !o.takeOver {
+		return agent, nil
+	}
+	hub, err := o.link()
+	agent.Hub = &hub
+	return agent, err
 }
 
 func (o *joinOptions) run(ctx context.Context, s *session) error {
-	hub, err := o.link()
+	agent, err := o.agent()
+	if err == nil && o.external {
+		err = o.prepare(s)
+	}
+	if err == nil {
+		agent.Cluster, err = o.check(ctx, s, agent.Hub)
+	}
 	if err != nil {
 		return err
 	}
-	if err := o.agent.prepare(s); err != nil {
-		return err
-	}
-	known, err := checkHub(ctx, hub, o.cluster)
+	cluster, err := install.On(s, s.config)
 	if err != nil {
 		return err
 	}
-	membership, err := install.ReadMembership(ctx, s)
-	if err != nil {
-		return fmt.Errorf("read the cluster that is to join, at %s: %w", s.config.Host, err)
+	var joinID string
+	if o.hosted() {
+		joinID, err = o.installHosted(ctx, s, cluster, agent)
+	} else {
+		joinID, err = agent.Install(ctx, cluster)
 	}
-	if membership.Cluster != "" && membership.Cluster != o.cluster {
-		return fmt.Errorf(`this cluster has joined as %q: keep that name, or run "espalier unjoin" first`, membership.Cluster)
+	switch {
+	case err != nil:
+	case o.external:
+		err = o.handOver(ctx, s)
+	case !o.wait:
+		s.note(`Installed. Unless its token does so, accept a new cluster on the hub: espalier accept %s`, agent.Cluster)
+	case !o.hosted():
+		err = s.awaitPods(ctx, o.account, &operatorv1.Klusterlet{})
 	}
-	if known != nil && join.ClaimedByAnother(known, membership.Agent) {
-		s.note("Warning: %s", join.NameInUse(o.cluster))
-	}
-
-	joinID, err := install.Agent(ctx, s, o.cluster, hub)
-	if err != nil {
-		return err
-	}
-	if err := o.agent.handOver(ctx, s); err != nil || !o.wait {
+	if err != nil || !o.wait {
 		return err
 	}
 	if err := s.awaitAgent(ctx, joinID); err != nil {
 		return err
 	}
-	s.note("Cluster %s has joined.", o.cluster)
+	s.note("Cluster %s has joined.", agent.Cluster)
 	return nil
 }
+
+// check returns the cluster's name, if the hub and an earlier join allow it. hub is nil to keep that join.
+func (o *joinOptions) check(ctx context.Context, s *session, hub *hublink.Link) (name string, err error) {
+	var known *clusterv1.ManagedCluster
+	if hub != nil {
+		if known, err = checkHub(ctx, *hub, o.cluster); err != nil {
+			return "", err
+		}
+	}
+	membership, err := install.ReadMembership(ctx, s)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("read the cluster that is to join, at %s: %w", s.config.Host, err)
+	case hub == nil && membership.Cluster == "":
+		return "", errNoToken
+	case membership.Cluster != "" && o.cluster != "" && membership.Cluster != o.cluster:
+		return "", fmt.Errorf(`this cluster has joined as %q: keep that name, or run "espalier unjoin" first`, membership.Cluster)
+	case known != nil && !membership.Adopted && join.ClaimedByAnother(known, membership.Agent):
+		s.note("Warning: %s", join.NameInUse(o.cluster))
+	}
+	return cmp.Or(o.cluster, membership.Cluster), nil
+}
+
+func (o *joinOptions) installHosted(ctx context.Context, s *session, cluster install.Cluster, agent install.Agent) (joinID string, err error) {
+	endpoint, err := install.EndpointOf(s.config)
+	if err != nil {
+		return "", err
+	}
+	if o.ownServer != "" {
+		endpoint.Server, endpoint.ServerName, endpoint.ProxyURL = o.ownServer, "", ""
+	}
+	if err := endpoint.Check(); err != nil {
+		return "", errors.New("--cluster-apiserver must look like https://HOST:PORT")
+	}
+	there, err := o.host.connect(s.out, s.notes)
+	if err != nil {
+		return "", fmt.Errorf("--hosted-on: %w", err)
+	}
+	host, err := install.On(there, there.config)
+	if err != nil {
+		return "", err
+	}
+	if joinID, err = agent.InstallHosted(ctx, cluster, host, endpoint); err != nil || !o.wait {
+		return joinID, err
+	}
+	return joinID, there.awaitPods(ctx, client.ObjectKey{Namespace: operator.HostedNamespace(agent.Cluster), Name: layout.Agent}, nil)
+}
+
+var errNoToken = errors.New(`--hub-apiserver and --hub-token are needed: "espalier token create" on the hub prints the whole command`)
 
 func (o *joinOptions) link() (hublink.Link, error) {
 	link := hublink.Link{
@@ -100,7 +200,7 @@ func (o *joinOptions) link() (hublink.Link, error) {
 	var err error
 	switch {
 	case o.server == "" || link.Token == "":
-		return link, errors.New(`--hub-apiserver and --hub-token are needed: "espalier token create" on the hub prints the whole command`)
+		return link, errNoToken
 	case o.cluster == "":
 		return link, errors.New("--cluster-name is needed: choose this cluster's name on the hub")
 	case o.caData != "" && o.caFile != "":
@@ -146,7 +246,7 @@ func (s *session) awaitAgent(ctx context.Context, joinID string) error {
 			return "", err
 		}
 		switch reason, message := status.Data[layout.StatusReason], status.Data[layout.StatusMessage]; {
-		case status.Annotations[layout.AnnotationJoinID] != joinID:
+		case reason == "" || joinID != "" && status.Annotations[layout.AnnotationJoinID] != joinID:
 			return "espalier-agent is not running", nil
 		case reason == layout.ReasonConnected:
 			return "", nil

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,9 +30,6 @@ func (p *process) addFlags(cmd *cobra.Command) {
 
 // prepare settles all that can fail before anything is installed.
 func (p *process) prepare(s *session) (err error) {
-	if !p.external {
-		return errors.New("this version does not run as a pod: add --external, and start the process with the command that is printed")
-	}
 	if p.endpoint, err = install.EndpointOf(s.config); err != nil {
 		return err
 	}

@@ -46,19 +46,27 @@ type action func(ctx context.Context, s *session, args []string) error
 // run makes cmd perform an action on the target.
 func (t *target) run(cmd *cobra.Command, act action) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		log.SetLogger(logr.Discard())
-		config, err := kube.LoadConfig(t.kubeconfig, t.context)
+		s, err := t.connect(cmd.OutOrStdout(), cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}
-		config.Timeout, config.WarningHandlerWithContext = requestTimeout, rest.NoWarnings{}
-		c, err := client.New(config, client.Options{Scheme: scheme.New()})
-		if err != nil {
-			return fmt.Errorf("connect to %s: %w", config.Host, err)
-		}
-		return explain(act(cmd.Context(), &session{Client: c, config: config, out: cmd.OutOrStdout(), notes: cmd.ErrOrStderr()}, args), config.Host)
+		return explain(act(cmd.Context(), s, args), s.config.Host)
 	}
 	return cmd
+}
+
+func (t *target) connect(out, notes io.Writer) (*session, error) {
+	log.SetLogger(logr.Discard())
+	config, err := kube.LoadConfig(t.kubeconfig, t.context)
+	if err != nil {
+		return nil, err
+	}
+	config.Timeout, config.WarningHandlerWithContext = requestTimeout, rest.NoWarnings{}
+	c, err := client.New(config, client.Options{Scheme: scheme.New()})
+	if err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", config.Host, err)
+	}
+	return &session{Client: c, config: config, out: out, notes: notes}, nil
 }
 
 // runTimed is run for a command that may wait, and gives it --timeout.

@@ -70,6 +70,10 @@ carries the hub's CA, so the token is never sent to a server that cannot be veri
 		if err := hub.Check(); err != nil {
 			return fmt.Errorf("--hub-apiserver: %w", err)
 		}
+		runsAs, err := install.AgentFlags(ctx, s)
+		if err != nil {
+			return err
+		}
 		created, err := s.createToken(ctx, token, *ttl)
 		if err != nil {
 			return err
@@ -79,10 +83,19 @@ carries the hub's CA, so the token is never sent to a server that cannot be veri
 		if len(hub.CA) > 0 {
 			words = append(words, "--hub-ca-data", base64.StdEncoding.EncodeToString(hub.CA))
 		}
-		words = append(words, "--external")
-		hint := ", adding --cluster-name NAME"
+		words = append(words, runsAs...)
+		var missing []string
+		if len(runsAs) == 0 {
+			missing = append(missing, "--image IMAGE")
+		}
 		if token.Cluster != "" {
-			words, hint = append(words, "--cluster-name", token.Cluster), ""
+			words = append(words, "--cluster-name", token.Cluster)
+		} else {
+			missing = append(missing, "--cluster-name NAME")
+		}
+		hint := ""
+		if len(missing) > 0 {
+			hint = ", adding " + strings.Join(missing, " and ")
 		}
 		created.HubAPIServer, created.HubCAData, created.JoinCommand = hub.Server, hub.CA, program.ShellCommand(words...)
 		return output.print(s.out, created, func() error {

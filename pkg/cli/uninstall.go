@@ -18,7 +18,7 @@ func newUninstallCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove the hub, leaving every cluster's workloads",
-		Long: `Remove the hub's account, roles, webhooks and tokens, and every agent's access.
+		Long: `Remove the hub's pods, account, roles, webhooks and tokens, and every agent's access.
 Workloads keep running. Clusters, works and add-ons stay stored, so "espalier init"
 brings the fleet back as it was.`,
 		Args: cobra.NoArgs,
@@ -49,7 +49,7 @@ brings the fleet back as it was.`,
 			}
 			stays = "Its CRDs are deleted."
 		}
-		s.say("The hub is removed; stop espalier-hub if it still runs. %s", stays)
+		s.say("The hub is removed; stop espalier-hub if it runs outside the cluster. %s", stays)
 		return s.removeNamespaces(ctx, ocm.HubNamespace, ocm.TokenNamespace)
 	})
 }

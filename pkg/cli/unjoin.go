@@ -8,6 +8,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/install"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/operator"
 )
 
 func newUnjoinCommand(t *target) *cobra.Command {
@@ -18,10 +19,17 @@ func newUnjoinCommand(t *target) *cobra.Command {
 that it delivered keeps running, owned by nobody. The hub is not told.`,
 		Args: cobra.NoArgs,
 	}
+	var host target
+	addHostFlag(cmd, &host, "also remove the agent's pod from the cluster of this kubeconfig file")
 	return t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error {
 		membership, err := install.ReadMembership(ctx, s)
 		if err != nil {
 			return fmt.Errorf("read the cluster at %s: %w", s.config.Host, err)
+		}
+		if host.kubeconfig != "" && membership.Cluster != "" {
+			if err := removeHosted(ctx, s, host, membership.Cluster); err != nil {
+				return fmt.Errorf("--hosted-on: %w", err)
+			}
 		}
 		released, err := install.Unjoin(ctx, s)
 		if err != nil {
@@ -38,4 +46,15 @@ that it delivered keeps running, owned by nobody. The hub is not told.`,
 		s.say(`The hub still has cluster %s, with its namespace, add-ons and works: "espalier detach %s --force" there removes them.`, membership.Cluster, membership.Cluster)
 		return nil
 	})
+}
+
+func removeHosted(ctx context.Context, s *session, host target, cluster string) error {
+	there, err := host.connect(s.out, s.notes)
+	if err != nil {
+		return err
+	}
+	if err := install.RemoveHosted(ctx, there, cluster); err != nil {
+		return err
+	}
+	return there.removeNamespaces(ctx, operator.HostedNamespace(cluster))
 }

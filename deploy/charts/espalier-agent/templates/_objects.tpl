@@ -1,0 +1,1 @@
+../../espalier-hub/templates/_objects.tpl

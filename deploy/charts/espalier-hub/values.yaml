@@ -1,0 +1,14 @@
+# The image of espalier-hub. None is published: "make push REGISTRY=HOST/PATH" builds it.
+image: ""
+replicas: 1
+# Further flags of espalier-hub.
+args: []
+# In place of the default requests.
+resources: {}
+imagePullSecrets: []
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
+
+# The image for the join commands that "espalier token create" prints.
+agentImage: ""

@@ -64,10 +64,15 @@ func joinWithStockToken(t *testing.T, hub, edge Cluster) string {
 		"--hub-ca-data", base64.StdEncoding.EncodeToString(hub.Config.CAData))
 }
 
-// installStockHub has OCM's operator install the hub, and then runs its Deployments as processes.
-func installStockHub(t *testing.T, hub Cluster) {
+// installStockHub has OCM's operator install the hub, and then runs its Deployments as processes, which it returns.
+func installStockHub(t *testing.T, hub Cluster) []lab.Part {
 	t.Helper()
 	clusteradm(t, hub, "init")
+	return runStockHub(t, hub)
+}
+
+func runStockHub(t *testing.T, hub Cluster) []lab.Part {
+	t.Helper()
 	operator := runController(t, hub, "open-cluster-management", "registration-operator", "hub")
 	hub.Await(func() error {
 		return Equal("all webhook configurations exist", len(hub.List("validatingwebhookconfigurations"))+len(hub.List("mutatingwebhookconfigurations.admissionregistration.k8s.io")) >= 4, true)
@@ -116,6 +121,9 @@ func installStockHub(t *testing.T, hub Cluster) {
 		return hub.TryApply(`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: probe}, spec: {hubAcceptsClient: false}}`)
 	})
 	hub.Delete("managedclusters/probe")
-	runController(t, hub, "open-cluster-management-hub", "registration", "controller")
-	runController(t, hub, "open-cluster-management-hub", "addon", "manager")
+	return []lab.Part{
+		"addon-webhook", "registration-webhook", "work-webhook",
+		runController(t, hub, "open-cluster-management-hub", "registration", "controller"),
+		runController(t, hub, "open-cluster-management-hub", "addon", "manager"),
+	}
 }

@@ -90,6 +90,8 @@ func membersComeInOrder(t *testing.T, hub, one, two Cluster) {
 	hub.Apply(Package("edge-2", "network", `valuesFrom: [{inline: {tag: broken}}]`))
 	hub.Await(hub.Condition(share, "Ready=False", "network"))
 	hub.Delete(share)
+	hub.Await(hub.Condition(share, "Ready=False", "Paused"))
+	hub.Patch(share, `spec: {paused: false}`)
 	hub.Await(hub.Condition(share, "Ready=False", "network"))
 	hub.Delete("placements/bundles/platform")
 	hub.Await(hub.Condition("bundles/bundles/platform", "Stalled=True", "does not exist"))
@@ -140,6 +142,10 @@ func badReleaseIsRolledBack(t *testing.T, hub, one, two Cluster) {
 	hub.Patch(object, `metadata: {annotations: {fleet.espalier.dev/abandon: "true"}}`)
 	hub.Delete(object)
 	hub.Await(hub.Gone(object), hub.Gone("clusterbundles/edge-1/staged"), images(edges, "dropped", "1 1"))
+	// What the bundle had rolled back does not come with its end, but the next change does.
+	Throughout(t, 2*time.Second, images(edges, "top", "1 1"))
+	members(hub, "web:3", "top")
+	hub.Await(images(edges, "top", "3 3"))
 }
 
 func exceptionsAndOwners(t *testing.T, hub, one, _ Cluster) {
@@ -215,7 +221,7 @@ func releasesFollowTheVersion(t *testing.T, hub, one, two Cluster) {
 	hub.Await(one.Gone(web), two.Gone(web))
 }
 
-func detachKeepsOrphans(t *testing.T, hub, _, two Cluster) {
+func detachKeepsOrphans(t *testing.T, hub, one, two Cluster) {
 	members(hub, "web:1", "cni", "csi", "workload")
 	hub.Apply(Placement("bundles", "last", selecting("last")), bundle("last", "", `{name: only, addons: [{name: cni, deletionPolicy: Orphan}, {name: csi, dependsOn: [cni]}, {name: workload, dependsOn: [csi]}]}`))
 	label(hub, "last", "x", "edge-2")
@@ -230,7 +236,12 @@ func detachKeepsOrphans(t *testing.T, hub, _, two Cluster) {
 	const machine = "machines.cluster.x-k8s.io/edge-1/left"
 	hub.Apply(capiCluster("edge-1", ""), capiMachine("edge-1", "left"))
 	label(hub, "last", "x", "edge-1")
-	hub.Await(hooked(hub, machine, true))
+	hub.Await(hooked(hub, machine, true), hub.Condition("clusterbundles/edge-1/last", "Ready=True"))
+	hub.Espalier("detach", "edge-1", "--force")
+	one.Expect(one.Has("deployments/default/workload", ".metadata.deletionTimestamp", ""))
+	hub.Await(hooked(hub, machine, false))
+	hub.Kill(lab.Espalier)
+	hub.Patch(machine, `metadata: {annotations: {pre-terminate.delete.hook.machine.cluster.x-k8s.io/espalier: ""}}`)
 	hub.Espalier("uninstall")
 	hub.Expect(hooked(hub, machine, false), hub.Has("bundles/bundles/last", ".metadata.finalizers", ""))
 }

@@ -69,9 +69,10 @@ func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
 		}
 	}
 	two.Patch("deployments/default/balancer", `metadata: {finalizers: []}`)
-	hub.Delete("bundles/bundles/cloud")
-	hub.Await(hub.Gone("bundles/bundles/cloud"))
 	for _, name := range []string{"edge-1", "edge-2"} {
 		hub.Patch(clusters+name+"/"+name, `metadata: {finalizers: []}`)
 	}
+	Throughout(t, 2*time.Second, hub.Gone("managedclusteraddons/edge-1/balancer"))
+	hub.Delete("bundles/bundles/cloud")
+	hub.Await(hub.Gone("bundles/bundles/cloud"))
 }

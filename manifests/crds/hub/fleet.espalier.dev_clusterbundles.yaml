@@ -101,6 +101,10 @@ spec:
                   - phase
                   type: object
                 type: array
+              clusterDeleted:
+                description: ClusterDeleted means that its Cluster of Cluster API
+                  is being deleted, or was.
+                type: boolean
               conditions:
                 items:
                   description: Condition contains details for one aspect of the current
@@ -160,6 +164,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              highestVersion:
+                description: HighestVersion is the newest Kubernetes that the cluster
+                  has reported. Below that, it does not change its release.
+                type: string
               observedGeneration:
                 format: int64
                 type: integer

@@ -69,6 +69,12 @@ type ClusterBundleStatus struct {
 	// Since is when Phase or Revision last changed.
 	// +optional
 	Since metav1.Time `json:"since,omitzero"`
+	// HighestVersion is the newest Kubernetes that the cluster has reported. Below that, it does not change its release.
+	// +optional
+	HighestVersion string `json:"highestVersion,omitempty"`
+	// ClusterDeleted means that its Cluster of Cluster API is being deleted, or was.
+	// +optional
+	ClusterDeleted bool `json:"clusterDeleted,omitempty"`
 	// +optional
 	AddOns []MemberStatus `json:"addons,omitempty"`
 	// +listType=map

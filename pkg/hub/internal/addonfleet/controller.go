@@ -162,7 +162,7 @@ func (r *reconciler) write(ctx context.Context, definition *addonv1beta1.Cluster
 	for _, m := range members {
 		// The admitted revision's too, which restores a lost snapshot while the config is unchanged.
 		needed := m.Next
-		if needed == nil && m.Admitted.Same(m.Desired) {
+		if needed == nil && m.Admitted != m.Desired && m.Admitted.Same(m.Desired) {
 			needed = m.Desired
 		}
 		if needed != nil && needed == m.Desired && needed.Stored && !kept[needed.ID()] {

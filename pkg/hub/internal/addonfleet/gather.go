@@ -114,6 +114,10 @@ func (r *reconciler) resolve(ctx context.Context, definition *addonv1beta1.Clust
 		return err
 	}
 	m.Desired, resolved.From = resolved.Revision, placementName(s)
+	if m.Admitted != nil && membership.Of(m.addOn).Withheld == m.Desired.ID() {
+		m.Desired, m.Own = m.Admitted, true
+		return nil
+	}
 	// What a bundle left behind keeps its mirrors, without which its images might not be had.
 	if mirrors := m.Admitted.Inline(); mirrors != nil && m.Desired.Stored {
 		m.Desired.Configs, m.Own = append(m.Desired.Configs, *mirrors), true

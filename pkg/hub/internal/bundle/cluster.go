@@ -45,15 +45,23 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 	if managed == nil {
 		return ctrl.Result{}, r.dissolve(ctx, object)
 	}
-	bundle, bundleErr := control.Find[fleet.Bundle](ctx, r.hub, owner.Namespace, owner.Name)
-	machines, machinesErr := r.clusterAPI.Of(ctx, managed)
+	bundle, err := control.Find[fleet.Bundle](ctx, r.hub, owner.Namespace, owner.Name)
 	judgement, judged := r.verdicts.Of(owner, object)
-	if err := errors.Join(bundleErr, machinesErr); err != nil || !judged || bundle == nil {
+	if !judged || bundle == nil {
 		return ctrl.Result{}, err // The verdict wakes us.
 	}
+	if managed.DeletionTimestamp != nil && managed.Annotations[fleet.AnnotationForceDetach] == "true" {
+		return ctrl.Result{}, nil // Nothing must be removed before the agent has lost its access.
+	}
+	machines, err := r.clusterAPI.Of(ctx, managed)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	// What was torn down does not come back when its Cluster is gone, but only with a new one.
+	deleted := machines.Deleting || !machines.Exists && object.Status.ClusterDeleted
 
 	// A pause does not hold up the end of the cluster itself.
-	ending := machines.Deleting || managed.DeletionTimestamp != nil
+	ending := deleted || managed.DeletionTimestamp != nil
 	situation := clusterSituation{judgement: judgement, paused: object.Spec.Paused && !ending, lost: ocm.Lost(managed), admitted: planOf(revision.Of(object, fleet.AnnotationRevision))}
 	s, err := r.survey(ctx, bundle, object, situation.admitted, ending || object.Annotations[fleet.AnnotationLeaving] != "")
 	if err != nil {
@@ -66,6 +74,7 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 
 	// The status comes first, for it is what remembers an add-on whose works outlast it.
 	status := situation.status(object, r.hub.Clock.Now())
+	status.ClusterDeleted, status.HighestVersion = deleted, higher(object.Status.HighestVersion, managed.Status.Version.Kubernetes)
 	alarms := control.NewAlarms(object.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
 		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != reasonMemberFailed // The add-on has said that.
 	})
@@ -77,15 +86,18 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 	for _, st := range situation.steps {
 		errs = append(errs, r.take(ctx, s, object.Namespace, st))
 	}
-	if s.plan.revision != nil && ocm.HasNamespace(managed) {
+	if s.plan.revision != nil && ocm.HasNamespace(managed) && !machines.Unknown {
 		errs = append(errs, r.publish(ctx, object, s, machines.ClusterClass))
 	}
-	return ctrl.Result{}, errors.Join(errs...)
+	if err := errors.Join(errs...); err != nil || !machines.Unknown {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: clusterapi.RetryEvery}, nil
 }
 
 func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (site, error) {
 	s := site{
-		bundle: client.ObjectKeyFromObject(bundle), leaving: leaving, skip: object.Spec.Skip, known: object.Status.AddOns,
+		bundle: client.ObjectKeyFromObject(bundle), uid: string(object.UID), leaving: leaving, skip: object.Spec.Skip, known: object.Status.AddOns,
 		addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, works: map[string][]*workv1.ManifestWork{}, faults: map[string]*kube.Fault{},
 	}
 	var addOns addonv1beta1.ManagedClusterAddOnList
@@ -137,18 +149,15 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 	case remove:
 		return control.Remove(ctx, r.hub, addOn)
 	case release:
-		return control.Change(ctx, r.hub, addOn, func() {
-			place := membership.Of(addOn)
-			place.Orphan = st.DeletionPolicy == fleet.DeletionPolicyOrphan
-			place.Attach(&addOn.ObjectMeta)
-			membership.Release(&addOn.ObjectMeta)
-		})
+		adopter := membership.Anyone
+		if slices.Contains(s.skip, st.Name) {
+			adopter = s.uid
+		}
+		return r.release(ctx, addOn, adopter, st.DeletionPolicy == fleet.DeletionPolicyOrphan)
 	case describe:
 		return control.Change(ctx, r.hub, addOn, func() {
-			place := s.plan.place(st.member)
-			// The configs change only with the revision.
-			place.Configs = membership.Of(addOn).Configs
-			place.NeededBy = withEarlier(place.NeededBy, addOn, s)
+			place := s.place(st.member)
+			place.Configs = membership.Of(addOn).Configs // They change only with the revision.
 			place.Attach(&addOn.ObjectMeta)
 		})
 	case deliver:
@@ -158,14 +167,21 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 	return nil
 }
 
-// withEarlier adds the members that needed an add-on in an earlier release, and are still there.
-func withEarlier(neededBy []string, addOn *addonv1beta1.ManagedClusterAddOn, s site) []string {
-	for _, name := range membership.Of(addOn).NeededBy {
-		if s.owns(s.addOns[name]) && indexOf(s.plan.Members, name) < 0 {
-			neededBy = append(neededBy, name)
-		}
+// release leaves an add-on to a person, at the revision that it has.
+func (r resolver) release(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, adopter string, orphan bool) error {
+	place := membership.Of(addOn)
+	place.Orphan = orphan
+	resolved, _, err := r.member(ctx, addOn.Namespace, fleet.BundleMember{Name: addOn.Name, Configs: addOn.Spec.Configs})
+	if _, err := kube.AsFault(err); err != nil {
+		return err
 	}
-	return neededBy
+	if admitted := revision.Of(addOn, fleet.AnnotationRevision); resolved.Revision != nil && !resolved.Same(admitted) {
+		place.Withheld = resolved.ID()
+	}
+	return control.Change(ctx, r.hub, addOn, func() {
+		place.Attach(&addOn.ObjectMeta)
+		membership.Release(&addOn.ObjectMeta, adopter)
+	})
 }
 
 func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string, member fleet.BundleMember) error {
@@ -192,7 +208,7 @@ func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string,
 		next := s.plan.revisionOf(member.Name)
 		next.Since = r.hub.Clock.Now().UTC().Truncate(time.Second)
 		next.Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
-		s.plan.place(member).Attach(&addOn.ObjectMeta)
+		s.place(member).Attach(&addOn.ObjectMeta)
 		membership.Own(&addOn.ObjectMeta, s.bundle)
 	}
 	if addOn.UID != "" {

@@ -35,11 +35,47 @@ func TestChoose(t *testing.T) {
 		{"a cluster beyond all releases keeps what it has", "v1.38.0", "", "winter", "NoMatchingRelease"},
 		{"an unknown version is waited for", "", "", "", ""},
 	} {
-		release, fault := choose(releases, tc.version, tc.pin, tc.current)
+		release, fault := choose(releases, standing{kubernetes: tc.version, pin: tc.pin, current: tc.current})
 		if got := release.Name + cmp.Or(fault, &kube.Fault{}).Reason; got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
 	}
+}
+
+func TestOverlappingReleasesDoNotFlipDuringAnUpgrade(t *testing.T) {
+	releases := []fleet.BundleRelease{{Name: "autumn", KubernetesVersion: "<1.38"}, {Name: "winter", KubernetesVersion: ">=1.36"}}
+	if release, _ := choose(releases, standing{kubernetes: "v1.37.0", highest: higher(higher("", "v1.38.0-a"), "v1.37.0"), current: "winter"}); release.Name != "winter" {
+		t.Errorf("got %q", release.Name)
+	}
+}
+
+func TestWhatAReleaseDrops(t *testing.T) {
+	key := client.ObjectKey{Namespace: "n", Name: "b"}
+	for _, tc := range []struct {
+		name    string
+		member  membership.Member
+		works   []*workv1.ManifestWork
+		leaving bool
+		want    action
+	}{
+		{name: "goes", want: remove},
+		{name: "unless the bundle only adopted it", member: membership.Member{Adopted: true}, want: release},
+		{name: "which still goes with the whole bundle", member: membership.Member{Adopted: true}, leaving: true, want: remove},
+		{name: "after the works of what needed it", member: membership.Member{NeededBy: []string{"top"}}, works: owned(), want: leave},
+		{name: "but not after one that nobody will delete", member: membership.Member{NeededBy: []string{"top"}}, works: []*workv1.ManifestWork{{}}, want: remove},
+	} {
+		addOn := &addonv1beta1.ManagedClusterAddOn{}
+		membership.Own(&addOn.ObjectMeta, key)
+		tc.member.Attach(&addOn.ObjectMeta)
+		s := site{bundle: key, leaving: tc.leaving, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{"a": addOn}, works: map[string][]*workv1.ManifestWork{"top": tc.works}}
+		if got := s.retire("")[0].action; got != tc.want {
+			t.Errorf("%s: got action %d, want %d", tc.name, got, tc.want)
+		}
+	}
+}
+
+func owned() []*workv1.ManifestWork {
+	return []*workv1.ManifestWork{{ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{}}}}}
 }
 
 func TestCheck(t *testing.T) {
@@ -91,9 +127,9 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 				case st.action == deliver:
 					addOn = &addonv1beta1.ManagedClusterAddOn{}
 					membership.Own(&addOn.ObjectMeta, key)
-					s.plan.place(st.member).Attach(&addOn.ObjectMeta)
+					s.place(st.member).Attach(&addOn.ObjectMeta)
 					s.plan.revisionOf(st.Name).Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
-					s.addOns[st.Name], s.works[st.Name] = addOn, []*workv1.ManifestWork{{}}
+					s.addOns[st.Name], s.works[st.Name] = addOn, owned()
 				case addOn != nil && random.IntN(3) == 0:
 					addOn.Status.Conditions, ready[st.Name] = []metav1.Condition{kube.True("Available", "", ""), kube.False("Progressing", "Completed", "")}, true
 				}
@@ -112,7 +148,7 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 				case st.action == remove:
 					delete(s.addOns, st.Name)
 				case st.action == release:
-					membership.Release(&s.addOns[st.Name].ObjectMeta)
+					membership.Release(&s.addOns[st.Name].ObjectMeta, membership.Anyone)
 				case s.addOns[st.Name] == nil && random.IntN(3) == 0:
 					delete(s.works, st.Name)
 				}

@@ -89,8 +89,7 @@ func (r *fleetReconciler) letGo(ctx context.Context, key client.ObjectKey, bundl
 		}
 	}
 	for i := range addOns {
-		addOn := addOns[i].DeepCopy()
-		errs = append(errs, control.Change(ctx, r.hub, addOn, func() { membership.Release(&addOn.ObjectMeta) }))
+		errs = append(errs, r.release(ctx, addOns[i].DeepCopy(), membership.Anyone, membership.Of(&addOns[i]).Orphan))
 	}
 	if err := errors.Join(errs...); err != nil || bundle == nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -36,6 +37,13 @@ type following struct {
 	scope staging.Scope
 	// unwanted are those that its Placement rules out, and taken those that have another Bundle of this name.
 	unwanted, taken []string
+	// choices spares the search for each further cluster of the same standing.
+	choices map[standing]choice
+}
+
+type choice struct {
+	release fleet.BundleRelease
+	fault   *kube.Fault
 }
 
 // owned returns the ClusterBundles of the bundle's name, by cluster, and the add-ons that it owns.
@@ -76,11 +84,14 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 		has[addOns[i].Namespace] = true
 	}
 
-	f := &following{scope: staging.Scope{Strategy: bundle.Spec.RolloutStrategy, View: view}}
+	f := &following{scope: staging.Scope{Strategy: bundle.Spec.RolloutStrategy, View: view}, choices: map[standing]choice{}}
 	for _, name := range slices.Sorted(maps.Keys(has)) {
 		c := &cluster{Member: staging.Member{Cluster: &clusterv1.ManagedCluster{}}, object: cmp.Or(objects[name], &fleet.ClusterBundle{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: key.Name}})}
 		if err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: name}, c.Cluster, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("read cluster %q: %w", name, err)
+		}
+		if objects[name] == nil && has[name] {
+			c.object.Spec.Paused = true // Its pin and its skips are lost, and guessing could remove something.
 		}
 		c.Seat, c.selected = view.Selected[name]
 		c.leaving = ending || c.Cluster.DeletionTimestamp != nil
@@ -106,14 +117,21 @@ func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *fo
 		// A hub that has just started must not take back a removal that is under way.
 		c.leaving, f.unwanted = c.object.Annotations[fleet.AnnotationLeaving] != "", append(f.unwanted, c.Cluster.Name)
 		return nil
+	case c.object.Status.ClusterDeleted:
+		return nil
 	case c.object.Spec.Paused:
 		c.Held, c.Doubt = true, "it is paused"
 	case !c.selected:
 		c.Held, c.Doubt = true, f.scope.View.Problem
 	}
 	kubernetes, pin, current := c.Cluster.Status.Version.Kubernetes, c.object.Spec.Release, planOf(c.Admitted).Release
-	chosen, fault := choose(bundle.Spec.Releases, kubernetes, pin, current)
-	if c.Fault = fault; fault != nil {
+	key := standing{kubernetes, c.object.Status.HighestVersion, pin, current}
+	if _, known := f.choices[key]; !known {
+		release, fault := choose(bundle.Spec.Releases, key)
+		f.choices[key] = choice{release, fault}
+	}
+	chosen := f.choices[key].release
+	if c.Fault = f.choices[key].fault; c.Fault != nil {
 		return nil
 	}
 	c.Urgent = pin != "" && pin != current
@@ -137,11 +155,11 @@ func (c *cluster) recall() {
 		return
 	}
 	c.Record.Since = status.Since.Time
-	switch status.Phase {
-	case fleet.PhaseReady:
+	failed := slices.ContainsFunc(status.AddOns, func(m fleet.MemberStatus) bool { return m.Phase == fleet.PhaseFailed })
+	if status.Phase == fleet.PhaseReady {
 		c.Record.State = rollout.Succeeded
-	case fleet.PhaseFailed:
+	} else if status.Phase == fleet.PhaseFailed || status.Phase == fleet.PhasePaused && failed {
 		c.Record.State, c.Record.Broken = rollout.Failed, true
-	default:
+		c.StillCounts = true
 	}
 }

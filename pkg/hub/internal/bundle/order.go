@@ -22,6 +22,8 @@ import (
 // site is one bundle on one cluster, as it is.
 type site struct {
 	bundle client.ObjectKey
+	// uid is the ClusterBundle's.
+	uid string
 	// plan is zero before the first admission, and while leaving.
 	plan    plan
 	leaving bool
@@ -99,7 +101,7 @@ func (s site) advance(member fleet.BundleMember, earlier []step) step {
 		return say(fleet.PhaseSkipped, "the cluster manages it itself")
 	case addOn != nil && addOn.DeletionTimestamp != nil:
 		return say(fleet.PhaseWaiting, "it is being removed, and is delivered again afterwards: "+overview.OfAddOn(addOn).Message)
-	case addOn != nil && !s.owns(addOn) && addOn.Annotations[fleet.AnnotationAdoptable] != "true":
+	case addOn != nil && !s.owns(addOn) && !slices.Contains([]string{membership.Anyone, s.uid}, addOn.Annotations[fleet.AnnotationAdoptable]):
 		return say(fleet.PhaseConflict, fmt.Sprintf("its owner is %s: list it in spec.skip, or hand it to this bundle with the annotation %s=true",
 			cmp.Or(addOn.Annotations[fleet.AnnotationOwner], "a person"), fleet.AnnotationAdoptable))
 	case s.faults[member.Name].Waits():
@@ -142,7 +144,10 @@ func (s site) retire(holdUp string) (steps []step) {
 	stays := func(name string) bool {
 		return membership.Of(s.addOns[name]).Orphan || slices.Contains(s.orphans, name) || slices.Contains(s.skip, name)
 	}
-	lingers := func(name string) bool { return s.addOns[name] == nil && len(s.works[name]) > 0 }
+	// A work without an owner was orphaned on purpose, and will not go.
+	lingers := func(name string) bool {
+		return s.addOns[name] == nil && slices.ContainsFunc(s.works[name], func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil || len(w.OwnerReferences) > 0 })
+	}
 	going := func(name string) bool {
 		return !planned(name) && (lingers(name) || s.owns(s.addOns[name]) && !stays(name))
 	}
@@ -157,7 +162,7 @@ func (s site) retire(holdUp string) (steps []step) {
 			st.Message = overview.OfAddOn(addOn).Message
 		case holdUp != "":
 			st.Message = holdUp
-		case stays(name):
+		case stays(name) || membership.Of(addOn).Adopted && !s.leaving:
 			st.action, st.Message = release, "it stays on the cluster"
 		case first >= 0:
 			st.Message = "waits for " + membership.Of(addOn).NeededBy[first] + " to be gone"
@@ -183,11 +188,23 @@ func (s site) retire(holdUp string) (steps []step) {
 }
 
 // place is what a member's add-on must remember.
-func (p plan) place(member fleet.BundleMember) membership.Member {
+func (s site) place(member fleet.BundleMember) membership.Member {
 	m := membership.Member{Orphan: member.DeletionPolicy == fleet.DeletionPolicyOrphan, Configs: member.Configs}
-	for _, other := range p.Members {
+	for _, other := range s.plan.Members {
 		if slices.Contains(other.DependsOn, member.Name) {
 			m.NeededBy = append(m.NeededBy, other.Name)
+		}
+	}
+	addOn := s.addOns[member.Name]
+	if addOn == nil {
+		return m
+	}
+	before := membership.Of(addOn)
+	m.Adopted = before.Adopted || addOn.Annotations[fleet.AnnotationAdoptable] == membership.Anyone
+	// Those that needed it in an earlier release still do, while they are there.
+	for _, name := range before.NeededBy {
+		if s.owns(s.addOns[name]) && indexOf(s.plan.Members, name) < 0 {
+			m.NeededBy = append(m.NeededBy, name)
 		}
 	}
 	return m

@@ -141,23 +141,38 @@ func coversAnyFrom(release fleet.BundleRelease, v *semver.Version) bool {
 	return false
 }
 
-// choose picks a cluster's release, given its pin and the release that it has, either of which may be empty.
-func choose(releases []fleet.BundleRelease, kubernetes, pin, current string) (fleet.BundleRelease, *kube.Fault) {
+// higher returns the later of two versions, without a vendor's suffix.
+func higher(a, b string) string {
+	if second := parseVersion(b); second != nil && (parseVersion(a) == nil || second.GreaterThan(parseVersion(a))) {
+		return second.String()
+	}
+	return a
+}
+
+// standing is what decides a cluster's release. Any part may be empty.
+type standing struct {
+	// kubernetes is its version now, and highest the newest that it ever reported.
+	kubernetes, highest string
+	pin, current        string
+}
+
+// choose picks a cluster's release.
+func choose(releases []fleet.BundleRelease, s standing) (fleet.BundleRelease, *kube.Fault) {
 	var names, ranges []string
 	for _, release := range releases {
 		names, ranges = append(names, release.Name), append(ranges, release.Name+": "+cmp.Or(release.KubernetesVersion, "any"))
 	}
-	if at := slices.Index(names, pin); at >= 0 {
+	if at := slices.Index(names, s.pin); at >= 0 {
 		return releases[at], nil
-	} else if pin != "" {
-		return fleet.BundleRelease{}, kube.Faultf("UnknownRelease", "the bundle has no release %q, and what is there stays: pin one of %s, or none", pin, kube.FirstFew(names, ", "))
+	} else if s.pin != "" {
+		return fleet.BundleRelease{}, kube.Faultf("UnknownRelease", "the bundle has no release %q, and what is there stays: pin one of %s, or none", s.pin, kube.FirstFew(names, ", "))
 	}
-	v := parseVersion(kubernetes)
+	v := parseVersion(s.kubernetes)
 	if v == nil {
 		return fleet.BundleRelease{}, kube.Waitf("waits for the cluster's agent to report its Kubernetes version")
 	}
 	// A control plane reports both versions while it is upgraded, and a pin may be lifted early.
-	if at := slices.Index(names, current); at >= 0 && !covers(releases[at], v) && coversAnyFrom(releases[at], v) {
+	if at := slices.Index(names, s.current); at >= 0 && (higher(v.String(), s.highest) != v.String() || !covers(releases[at], v)) && coversAnyFrom(releases[at], v) {
 		return releases[at], nil
 	}
 	if at := slices.IndexFunc(releases, func(release fleet.BundleRelease) bool { return covers(release, v) }); at >= 0 {

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -36,7 +37,10 @@ const (
 	// annotationCluster is OCM's way to give a ManagedCluster the NAMESPACE/NAME of its Cluster.
 	annotationCluster = "cluster.x-k8s.io/cluster"
 	labelClusterName  = "cluster.x-k8s.io/cluster-name"
-	byCluster         = "clusterAPI"
+	// RetryEvery is how soon Unknown facts are worth asking for again.
+	RetryEvery = 15 * time.Second
+
+	byCluster = "clusterAPI"
 )
 
 // Service knows which clusters Cluster API made.
@@ -47,6 +51,7 @@ type Service struct {
 	watch func() error
 	// looked is set once it is known whether they are there, and watching once they have been.
 	looked, watching atomic.Bool
+	blindUntil       atomic.Pointer[time.Time]
 }
 
 // clusterOf names a managed cluster's Cluster. One of its name in any other namespace could be anybody's.
@@ -159,7 +164,9 @@ func (s *Service) lookForAPI(ctx context.Context, request ctrl.Request) error {
 
 // Facts are zero for a cluster that Cluster API did not make.
 type Facts struct {
-	Deleting, ClusterClass bool
+	Exists, Deleting, ClusterClass bool
+	// Unknown means that Cluster API's objects cannot be read, which must not stop a bundle.
+	Unknown bool
 }
 
 // Of reads a managed cluster's Cluster.
@@ -167,12 +174,19 @@ func (s *Service) Of(ctx context.Context, managed *clusterv1.ManagedCluster) (Fa
 	if !s.looked.Load() {
 		return Facts{}, control.ErrOvertaken
 	}
+	if until := s.blindUntil.Load(); until != nil && s.hub.Clock.Now().Before(*until) {
+		return Facts{Unknown: true}, nil
+	}
 	cluster, err := s.cluster(ctx, clusterOf(managed))
+	if err != nil {
+		klog.FromContext(ctx).Error(err, "Bundles go on without Cluster API")
+		s.blindUntil.Store(new(s.hub.Clock.Now().Add(RetryEvery)))
+	}
 	if cluster == nil {
-		return Facts{}, err
+		return Facts{Unknown: err != nil}, nil
 	}
 	class, _, _ := unstructured.NestedString(cluster.Object, "spec", "topology", "classRef", "name")
-	return Facts{Deleting: cluster.GetDeletionTimestamp() != nil, ClusterClass: class != ""}, nil
+	return Facts{Exists: true, Deleting: cluster.GetDeletionTimestamp() != nil, ClusterClass: class != ""}, nil
 }
 
 func (s *Service) cluster(ctx context.Context, key client.ObjectKey) (*unstructured.Unstructured, error) {

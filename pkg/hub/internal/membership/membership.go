@@ -29,10 +29,13 @@ func Own(object *metav1.ObjectMeta, bundle client.ObjectKey) {
 	delete(object.Annotations, fleet.AnnotationAdoptable)
 }
 
-// Release makes an add-on a person's, which any bundle may take back.
-func Release(addOn *metav1.ObjectMeta) {
+// Anyone is the value of the annotation that lets any bundle adopt an add-on. The UID of a ClusterBundle lets only that.
+const Anyone = "true"
+
+// Release makes an add-on a person's, which adopter may take back.
+func Release(addOn *metav1.ObjectMeta, adopter string) {
 	delete(addOn.Annotations, fleet.AnnotationOwner)
-	metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationAdoptable, "true")
+	metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationAdoptable, adopter)
 }
 
 // Member is what removing an add-on needs to know, when no release lists it any more. This is a stored format.
@@ -40,6 +43,10 @@ type Member struct {
 	// NeededBy are the members that go before it.
 	NeededBy []string `json:"neededBy,omitempty"`
 	Orphan   bool     `json:"orphan,omitempty"`
+	// Adopted means that it was there before the bundle had it.
+	Adopted bool `json:"adopted,omitempty"`
+	// Withheld is the revision that its configs gave when it was released. The bundle may have rejected that, so it is not delivered.
+	Withheld string `json:"withheld,omitempty"`
 	// Configs are those in its spec that came from the bundle. Any others are a person's.
 	Configs []addonv1beta1.AddOnConfig `json:"configs,omitempty"`
 }

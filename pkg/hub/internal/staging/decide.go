@@ -49,7 +49,7 @@ func Decide(scopes []*Scope, h *History, now time.Time) {
 func (s *Scope) planRollout(h *History, now time.Time) {
 	var planned []rollout.Member
 	for _, m := range s.Members {
-		if m.Desired == nil || m.Held || h.Rejects(m) {
+		if m.Desired == nil || m.Held && (!m.StillCounts || !m.Admitted.Same(m.Desired)) || h.Rejects(m) {
 			continue
 		}
 		state, since := m.Progress(now)

@@ -132,3 +132,11 @@ func TestDecideAcrossPlacementsAndTime(t *testing.T) {
 
 	check("a revision that broke after it ran is not the last good one", clusterAt("c", "2 1 broke").good().Configs[0].SpecHash, "1")
 }
+
+func TestPausingAFailedClusterResumesNothing(t *testing.T) {
+	s := progressive("", "2 1 failed", "1 - ok")
+	s.Members[0].Held, s.Members[0].StillCounts = true, true
+	if got := outcome(remembering(History{}), s); got != "- -" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -41,6 +41,8 @@ type Member struct {
 	// Held means that it stays as it is; Doubt may say why.
 	Held  bool
 	Doubt string
+	// StillCounts keeps its failure in the budget while it is held, so that pausing a failed cluster resumes nothing.
+	StillCounts bool
 	// Own means that it has configs of its own, Unhashed that one awaits its external manager's hash, and Urgent that it waits for no turn.
 	Own, Unhashed, Urgent bool
 	// Fits, if set, says whether another cluster's revision would do for this one.

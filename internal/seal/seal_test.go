@@ -50,7 +50,7 @@ func TestAStoredEnvelopeOpensOnlyWhereItBelongs(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	for i := range raw {
 		changed := []byte(string(raw))
-		changed[i] ^= byte(1 + random.IntN(127))
+		changed[i] ^= 1 << random.IntN(7)
 		if _, err := Open(envelope(base64.StdEncoding.EncodeToString(changed)), "c", keys); err == nil {
 			t.Errorf("it opens with byte %d changed", i)
 		}

@@ -29,8 +29,8 @@ spec:
     metadata: {labels: {app: web}}
     spec: {containers: [{name: app, image: "public/team/web:{{ .Values.tag | default .Chart.Version }}"}]}
 `}
-	for i := 0; i < len(more); i += 2 {
-		files[more[i]] = more[i+1]
+	for pair := range slices.Chunk(more, 2) {
+		files[pair[0]] = pair[1]
 	}
 	return registrytest.Archive(t, "web", version, files)
 }

@@ -41,7 +41,10 @@ func TestDetachCleansUpInOrderBeforeAccessGoes(t *testing.T) {
 	hub.Patch(deliver(hub, edge, "last", "", ConfigMap("default", "last", "v")), `metadata: {annotations: {open-cluster-management.io/cleanup-priority: "50"}}`)
 	edge.Patch(first, `metadata: {finalizers: [example.com/slow]}`)
 
-	hub.EspalierFails([]string{"detach", "leaver", "--timeout", "4s"}, "ManifestWork first")
+	hub.Await(func() error {
+		_, err := hub.CLI(t.Context(), "detach", "leaver", "--timeout", "2s")
+		return Refused(err, "ManifestWork first")
+	})
 	edge.Await(edge.Gone(web))
 	edge.Expect(edge.Exists(last))
 	edge.Patch(first, `metadata: {finalizers: []}`)

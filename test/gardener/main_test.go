@@ -88,6 +88,6 @@ func (f fleet) settled() func() error {
 	return All(f.hub.Condition(addOn, "Progressing=False", "Completed"), f.hub.Condition(addOn, "GardenletReady=True"), f.hub.Gone(tokenWork))
 }
 
-func counted(what string, count func() int, want int) func() error {
-	return func() error { return Equal(what, count(), want) }
+func bootstrapped(gardenlet *garden.Gardenlet, times int) func() error {
+	return func() error { return Equal("bootstraps", gardenlet.Bootstraps(), times) }
 }

@@ -44,7 +44,7 @@ func (u *update) deliver(ctx context.Context) error {
 	for _, work := range u.deployed {
 		surplus[work.Name] = work
 	}
-	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Remarks.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release, Note: u.output.Stamp,
+	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release, Note: u.output.Stamp,
 		Inventory: render.InventoryOf(u.input, &u.output)}
 	if hasSecrets(u.output) {
 		proof.SealedFor = u.recipient.id()

@@ -53,6 +53,11 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 	if managed.DeletionTimestamp != nil && managed.Annotations[fleet.AnnotationForceDetach] == "true" {
 		return ctrl.Result{}, nil // Nothing must be removed before the agent has lost its access.
 	}
+	return r.advance(ctx, bundle, object, managed, judgement)
+}
+
+// advance reports where the cluster stands, and takes the steps that are due.
+func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, judgement staging.Verdict) (ctrl.Result, error) {
 	machines, err := r.clusterAPI.Of(ctx, managed)
 	if err != nil {
 		return ctrl.Result{}, err

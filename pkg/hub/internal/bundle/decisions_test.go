@@ -103,14 +103,7 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 	key := client.ObjectKey{Namespace: "n", Name: "b"}
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		var declared []fleet.BundleMember
-		for i := range 1 + random.IntN(8) {
-			member := fleet.BundleMember{Name: fmt.Sprint("m", i), DeletionPolicy: []fleet.DeletionPolicy{"", "", "", fleet.DeletionPolicyOrphan}[random.IntN(4)]}
-			for _, earlier := range random.Perm(i)[:random.IntN(min(i, 2)+1)] {
-				member.DependsOn = append(member.DependsOn, fmt.Sprint("m", earlier))
-			}
-			declared = slices.Insert(declared, random.IntN(i+1), member)
-		}
+		declared := randomMembers(random)
 		ordered, err := inOrder(declared)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -160,4 +153,16 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 			}
 		}
 	}
+}
+
+func randomMembers(random *rand.Rand) []fleet.BundleMember {
+	var declared []fleet.BundleMember
+	for i := range 1 + random.IntN(8) {
+		member := fleet.BundleMember{Name: fmt.Sprint("m", i), DeletionPolicy: []fleet.DeletionPolicy{"", "", "", fleet.DeletionPolicyOrphan}[random.IntN(4)]}
+		for _, earlier := range random.Perm(i)[:random.IntN(min(i, 2)+1)] {
+			member.DependsOn = append(member.DependsOn, fmt.Sprint("m", earlier))
+		}
+		declared = slices.Insert(declared, random.IntN(i+1), member)
+	}
+	return declared
 }

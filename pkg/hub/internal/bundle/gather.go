@@ -132,7 +132,7 @@ func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *fo
 	}
 	chosen := f.choices[key].release
 	if c.Fault = f.choices[key].fault; c.Fault != nil {
-		return nil
+		return nil //nolint:nilerr // The fault is this cluster's, and the pass goes on.
 	}
 	c.Urgent = pin != "" && pin != current
 	c.Fits = func(other *revision.Revision) bool {

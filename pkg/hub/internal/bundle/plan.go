@@ -113,7 +113,7 @@ func (r resolver) resolve(ctx context.Context, bundle client.ObjectKey, release 
 			continue
 		case fault != nil:
 			c.Fault = kube.Faultf(fault.Reason, "%s: %s", name, fault.Message)
-			return nil
+			return nil //nolint:nilerr // The fault is this cluster's, and the pass goes on.
 		case !resolved.Stored:
 			o.External = append(o.External, name)
 		}

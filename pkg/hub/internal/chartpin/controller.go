@@ -74,12 +74,8 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 		status = fleet.ConfigStatus{Conditions: status.Conditions}
 	} else if fault, err := kube.AsFault(r.pin(ctx, pass.Hub(), source, config.GetAnnotations()[fleet.AnnotationRefresh], &status)); err != nil {
 		return result, err
-	} else if fault.Waits() {
-		ready = kube.Unknown(fleet.ConditionReady, "Waiting", fault.Message)
-	} else if fault != nil {
-		ready = kube.False(fleet.ConditionReady, fault.Reason, fault.Message)
 	} else {
-		ready = kube.True(fleet.ConditionReady, "ChartPinned", "the chart is pinned at "+status.Chart.Digest)
+		ready = pinned(fault, status)
 	}
 	alarms := control.NewAlarms(status.Conditions, []metav1.Condition{ready}, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse })
 	status.ObservedGeneration = config.GetGeneration()
@@ -131,4 +127,14 @@ func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, source *fleet.C
 	status.Chart = &fleet.PinnedChart{Name: kube.Shorten(metadata.Name, longest), Version: kube.Shorten(metadata.Version, longest), Digest: fetched.Digest, Archive: sum}
 	status.SourceHash, status.Refreshed = revision.SourceHash(source), refresh
 	return nil
+}
+
+func pinned(fault *kube.Fault, status fleet.ConfigStatus) metav1.Condition {
+	switch {
+	case fault.Waits():
+		return kube.Unknown(fleet.ConditionReady, "Waiting", fault.Message)
+	case fault != nil:
+		return kube.False(fleet.ConditionReady, fault.Reason, fault.Message)
+	}
+	return kube.True(fleet.ConditionReady, "ChartPinned", "the chart is pinned at "+status.Chart.Digest)
 }

@@ -183,5 +183,5 @@ func checkVersion(image, chart, garden string) *kube.Fault {
 	case own.Major() != server.Major() || own.Minor()+oldest < server.Minor():
 		return kube.Faultf(reasonRefused, "gardenlet %s is more than %d minor versions behind the garden's %s, and would not start: choose a newer one", own, oldest, server)
 	}
-	return nil
+	return nil //nolint:nilerr // A version that cannot be read is not judged.
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/leader"
+	"github.com/espalier-fleet/espalier/internal/memory"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/operator"
 	"github.com/espalier-fleet/espalier/internal/scheme"
@@ -75,6 +76,7 @@ func run(ctx context.Context, o options) error {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
+	go memory.ReturnWhenCalm(ctx)
 	group.Go(func() error { return server.Run(ctx) })
 	group.Go(func() error {
 		return election.Run(ctx, func(term context.Context) error {

@@ -3,15 +3,11 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/espalier-fleet/espalier/internal/install"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -19,19 +15,7 @@ import (
 const (
 	ourManager    = "clustermanagers.operator.open-cluster-management.io/espalier"
 	ourKlusterlet = "klusterlets.operator.open-cluster-management.io/espalier"
-	hubPods       = "deployments/open-cluster-management-hub/espalier-hub"
-	agentPods     = "deployments/open-cluster-management-agent/espalier-agent"
 )
-
-// standInForPod runs the program that a simulated pod would, under the pod's account.
-func standInForPod(t *testing.T, on Cluster, deployment string, args ...string) {
-	t.Helper()
-	account, kubeconfig := client.ObjectKeyFromObject(on.Ref(deployment)), filepath.Join(t.TempDir(), "kubeconfig")
-	endpoint, err := install.EndpointOf(on.Config)
-	Must(t, err)
-	Must(t, install.WriteProcessKubeconfig(t.Context(), on.API, endpoint, account, kubeconfig))
-	Must(t, on.RunPrinted(t.Context(), account.Name, append(args, "--operator", "--kubeconfig", kubeconfig)...))
-}
 
 func writesOnlyLeases(on Cluster, user string) func() error {
 	audit := on.Audit(user)
@@ -49,7 +33,7 @@ func joinAsPod(t *testing.T, hub, edge Cluster, flags ...string) {
 	args, err := hub.JoinArgs(t.Context(), "--cluster", edge.Name, "--auto-accept")
 	Must(t, err)
 	edge.Espalier(append(slices.DeleteFunc(args, func(arg string) bool { return arg == "--external" }), flags...)...)
-	standInForPod(t, edge, agentPods)
+	edge.StandInForPod(AgentPods)
 	hub.Await(hub.Condition("managedclusters/"+edge.Name, Available+"=True"))
 }
 
@@ -67,7 +51,7 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 	hub.EspalierFails([]string{"init", "--external", "--webhook-url", "https://127.0.0.1:1"}, "runs as a pod")
 	address, err := lab.FreeAddress(t.Context())
 	Must(t, err)
-	standInForPod(t, hub, hubPods, "--webhook-url", "https://"+address)
+	hub.StandInForPod(HubPods, "--webhook-url", "https://"+address)
 	settled := All(hub.Condition(ourManager, "Applied=True"), hub.Condition(ourManager, "Progressing=False"), hub.Condition(ourManager, "HubRegistrationDegraded=False"))
 	hub.Await(settled, hub.Condition(ourManager, "SpecHonoured=True"), hub.Says(ourManager, ".status.relatedResources[*].name", "espalier:hub", "placements.cluster"), hub.Exists("managedclustersets/global"))
 
@@ -80,10 +64,10 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 	Throughout(t, 2*time.Second, quiet)
 
 	// Edits by hand are undone.
-	mended := All(hub.Unchanged(role, ".rules"), hub.Unchanged(hubPods, ".spec"), hub.Exists("services/open-cluster-management-hub/espalier-hub"),
+	mended := All(hub.Unchanged(role, ".rules"), hub.Unchanged(HubPods, ".spec"), hub.Exists("services/open-cluster-management-hub/espalier-hub"),
 		hub.Says("validatingwebhookconfigurations/espalier-hub", ".webhooks[0].clientConfig.caBundle", "LS0t"))
 	hub.Patch(role, `rules: []`)
-	hub.Patch(hubPods, `spec: {replicas: 2, template: {spec: {hostname: edited}}}`)
+	hub.Patch(HubPods, `spec: {replicas: 2, template: {spec: {hostname: edited}}}`)
 	hub.Delete("services/open-cluster-management-hub/espalier-hub")
 	hub.Delete("validatingwebhookconfigurations/espalier-hub")
 	hub.Await(mended)
@@ -96,18 +80,18 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 	hub.Apply(Secret("open-cluster-management", pull, "key", "v"))
 	hub.Patch(ourManager, `spec: {nodePlacement: {nodeSelector: {kubernetes.io/os: linux}}, registrationConfiguration: {autoApproveUsers: [someone]},
   workConfiguration: {featureGates: [{feature: NilExecutorValidating, mode: Enable}, {feature: CloudEventsDrivers, mode: Enable}]}}`)
-	hub.Await(hub.Has(hubPods, ".spec.replicas", "3"), hub.Says(hubPods, ".spec.template.spec", "--require-executor", "kubernetes.io/os", pull),
+	hub.Await(hub.Has(HubPods, ".spec.replicas", "3"), hub.Says(HubPods, ".spec.template.spec", "--require-executor", "kubernetes.io/os", pull),
 		hub.Holds("secrets/open-cluster-management-hub/"+pull, "key", "v"),
 		hub.Condition(ourManager, "SpecHonoured=False", "spec.registrationConfiguration.autoApproveUsers"), hub.Condition(ourManager, "ValidFeatureGates=False", "CloudEventsDrivers"))
 	hub.Delete("secrets/open-cluster-management/" + pull)
 	hub.Await(hub.Gone("secrets/open-cluster-management-hub/" + pull))
 	hub.Espalier("init", "--image", "hub:2", "--replicas", "1")
-	hub.Await(hub.Has(hubPods, FirstImage, "hub:2"), hub.Has(hubPods, ".spec.replicas", "1"), hub.Says(hubPods, ".spec.template.spec", "--require-executor"))
+	hub.Await(hub.Has(HubPods, FirstImage, "hub:2"), hub.Has(HubPods, ".spec.replicas", "1"), hub.Says(HubPods, ".spec.template.spec", "--require-executor"))
 
 	// Deleting the ClusterManager stops the hub, and takes no data along.
 	Must(t, Equal("what owns a CRD or the agents' role", hub.Field(sets, ".metadata.ownerReferences")+hub.Field(role, ".metadata.ownerReferences"), ""))
 	hub.Delete(ourManager)
-	hub.Await(hub.Gone(hubPods), hub.Gone("clusterroles/espalier:hub"))
+	hub.Await(hub.Gone(HubPods), hub.Gone("clusterroles/espalier:hub"))
 	hub.Expect(hub.Exists("managedclustersets/global"))
 	hub.Espalier("uninstall")
 	hub.Expect(hub.Gone("validatingwebhookconfigurations/espalier-hub"), hub.Gone("configmaps/open-cluster-management/espalier-hub"))
@@ -139,7 +123,7 @@ func TestTheHubUpgradesAgentsInStages(t *testing.T) {
 	runs := func(image string) {
 		t.Helper()
 		for _, edge := range edges {
-			hub.Await(edge.Has(agentPods, FirstImage, image), hub.Condition("managedclusteraddons/"+edge.Name+"/espalier-agent", "Progressing=False", "Completed"))
+			hub.Await(edge.Has(AgentPods, FirstImage, image), hub.Condition("managedclusteraddons/"+edge.Name+"/espalier-agent", "Progressing=False", "Completed"))
 			edge.Await(edge.Condition(ourKlusterlet, "Progressing=False"))
 		}
 	}
@@ -147,13 +131,13 @@ func TestTheHubUpgradesAgentsInStages(t *testing.T) {
 	runs("agent:1")
 
 	release("agent:broken")
-	first.Await(first.Has(agentPods, FirstImage, "agent:broken"), first.Condition(ourKlusterlet, "Progressing=True", "1 old"))
+	first.Await(first.Has(AgentPods, FirstImage, "agent:broken"), first.Condition(ourKlusterlet, "Progressing=True", "1 old"))
 	hub.Await(hub.Condition("managedclusteraddons/edge-1/espalier-agent", "Progressing=True", "1 old"))
-	Throughout(t, 2*time.Second, All(second.Has(agentPods, FirstImage, "agent:1"), first.Condition(ourKlusterlet, "Available=True")))
+	Throughout(t, 2*time.Second, All(second.Has(AgentPods, FirstImage, "agent:1"), first.Condition(ourKlusterlet, "Available=True")))
 	release("agent:2")
 	runs("agent:2")
 
-	installed := All(first.Unchanged(ourKlusterlet, ".metadata.uid"), first.Unchanged(ourKlusterlet, ".spec"), first.Unchanged(agentPods, ".metadata.uid"))
+	installed := All(first.Unchanged(ourKlusterlet, ".metadata.uid"), first.Unchanged(ourKlusterlet, ".spec"), first.Unchanged(AgentPods, ".metadata.uid"))
 	hub.Delete("clustermanagementaddons/espalier-agent")
 	hub.Await(hub.Gone("manifestworks/edge-1/addon-espalier-agent-deploy-0"), first.Has(ourKlusterlet, ".metadata.ownerReferences", ""))
 	first.Expect(installed)
@@ -164,5 +148,5 @@ func TestTheHubUpgradesAgentsInStages(t *testing.T) {
 
 	first.EspalierFails([]string{"join", "--image", "agent:broken", "--wait", "--timeout", "4s"}, "ImagePullBackOff")
 	first.Espalier("unjoin")
-	first.Expect(payload, first.Gone(agentPods), first.Gone("clusterroles/espalier:agent"), first.Has("configmaps/default/payload", ".metadata.ownerReferences", ""))
+	first.Expect(payload, first.Gone(AgentPods), first.Gone("clusterroles/espalier:agent"), first.Has("configmaps/default/payload", ".metadata.ownerReferences", ""))
 }

@@ -79,6 +79,8 @@ func Grant(name, user string, rules ...string) string {
 const (
 	AgentStatus  = "configmaps/open-cluster-management-agent/espalier-agent-status"
 	Credential   = "secrets/open-cluster-management-agent/hub-kubeconfig-secret"
+	HubPods      = "deployments/open-cluster-management-hub/espalier-hub"
+	AgentPods    = "deployments/open-cluster-management-agent/espalier-agent"
 	Available    = "ManagedClusterConditionAvailable"
 	FirstImage   = ".spec.template.spec.containers[0].image"
 	Version      = ".metadata.resourceVersion"

@@ -3,6 +3,7 @@
 package interop
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,12 +13,13 @@ import (
 	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/stock"
 )
 
 func acceptWithClusteradm(t *testing.T, hub Cluster) {
 	t.Helper()
 	hub.Await(hub.Exists("managedclusters/edge-1"), func() error { return Equal("a request exists", len(hub.List("certificatesigningrequests")) > 0, true) })
-	clusteradm(t, hub, "accept", "--clusters", "edge-1")
+	stock.Clusteradm(t, hub, "accept", "--clusters", "edge-1")
 	hub.Await(hub.Condition("managedclusters/edge-1", Available+"=True"))
 }
 
@@ -31,12 +33,12 @@ func runAddOnWithCredential(t *testing.T, hub, edge Cluster) {
 	}
 	version("web:1")
 	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Definition("caller", ""))
-	clusteradm(t, hub, "addon", "enable", "--names", "caller", "--clusters", "edge-1")
+	stock.Clusteradm(t, hub, "addon", "enable", "--names", "caller", "--clusters", "edge-1")
 	hub.Await(hub.Has(addOn, `.status.conditions[?(@.type=="Available")].status`, "True"), edge.Exists(secret))
 	hub.Await(hub.AsAddOn(edge, secret).Exists("configmaps/edge-1/note"))
 	version("web:2")
 	hub.Await(edge.Has(web, FirstImage, "web:2"), hub.Has(addOn, `.status.conditions[?(@.type=="Progressing")].reason`, "Completed"))
-	clusteradm(t, hub, "addon", "disable", "--names", "caller", "--clusters", "edge-1")
+	stock.Clusteradm(t, hub, "addon", "disable", "--names", "caller", "--clusters", "edge-1")
 	hub.Await(edge.Gone(web), edge.Gone(secret))
 }
 
@@ -64,11 +66,7 @@ func TestAStockAgentOnOurHub(t *testing.T) {
 			Must(t, hub.InstallHub(t.Context()))
 			// Our join stands in for OCM's operator: it makes the same CRDs, namespaces and bootstrap Secret.
 			joinWithStockToken(t, hub, edge)
-			const namespace = "open-cluster-management-agent"
-			bootstrap, credentials := edge.Mount("secrets/"+namespace+"/bootstrap-hub-kubeconfig"), t.TempDir()
-			runController(t, edge, namespace, "registration-operator", "agent", "--spoke-cluster-name=edge-1", "--agent-id=stock",
-				"--bootstrap-kubeconfig="+filepath.Join(bootstrap, "kubeconfig"), "--hub-kubeconfig-dir="+credentials, "--addon-kubeclient-registration-auth="+driver,
-				"--workload-source-driver=kube", "--workload-source-config="+filepath.Join(credentials, "kubeconfig"), "--status-sync-interval=2s")
+			stock.RunAgent(t, edge, "stock", "--addon-kubeclient-registration-auth="+driver)
 			acceptWithClusteradm(t, hub)
 			runAddOnWithCredential(t, hub, edge)
 			hub.Expect(hub.Condition("managedclusters/edge-1", Available+"=True"), hub.Condition("managedclusters/edge-1", "AgentAdmitted=True", "stock"))
@@ -84,7 +82,7 @@ func TestOurAgentOnAStockHub(t *testing.T) {
 			t.Parallel()
 			clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
 			hub, edge := clusters[0], clusters[1]
-			installStockHub(t, hub)
+			stock.InstallHub(t, hub)
 			Must(t, edge.RunPrinted(t.Context(), joinWithStockToken(t, hub, edge), "--addon-auth", driver))
 			acceptWithClusteradm(t, hub)
 			runAddOnWithCredential(t, hub, edge)
@@ -102,7 +100,7 @@ func TestClusteradmOnOurHub(t *testing.T) {
 	acceptWithClusteradm(t, hub)
 	says := func(command string, parts ...string) {
 		t.Helper()
-		Must(t, Mentions(clusteradm(t, hub, strings.Fields(command)...), parts...))
+		Must(t, Mentions(stock.Clusteradm(t, hub, strings.Fields(command)...), parts...))
 	}
 	says("get clusters", "edge-1", "v1.")
 	says("get hub-info", "Registration Operator")
@@ -124,7 +122,7 @@ func TestClusteradmOnOurHub(t *testing.T) {
 	says("clusterset unbind north --namespace default")
 	// clusteradm deletes the set while it opens the watch for that, and waits for ever if the deletion is faster.
 	hub.Patch("managedclustersets/north", `metadata: {finalizers: [example.com/until-watched]}`)
-	audit, deleting := hub.Audit("lab-admin"), clusteradmCommand(t, hub, "delete", "clusterset", "north")
+	audit, deleting := hub.Audit("lab-admin"), stock.ClusteradmCommand(t, hub, "delete", "clusterset", "north")
 	Must(t, deleting.Start())
 	hub.Await(hub.Says("managedclustersets/north", ".metadata.deletionTimestamp", "T"), func() error {
 		return Equal("it watches", slices.ContainsFunc(audit(), func(r Request) bool { return r.Verb == "watch" && r.ObjectRef.Name == "north" }), true)
@@ -132,4 +130,12 @@ func TestClusteradmOnOurHub(t *testing.T) {
 	hub.Patch("managedclustersets/north", `metadata: {finalizers: []}`)
 	Must(t, deleting.Wait())
 	runAddOnWithCredential(t, hub, edge)
+}
+
+// joinWithStockToken runs our join with the token that clusteradm gives, and returns the agent's command.
+func joinWithStockToken(t *testing.T, hub, edge Cluster) string {
+	t.Helper()
+	token := stock.Token(t, hub)
+	return edge.Espalier("join", "--external", "--cluster-name", edge.Name, "--hub-apiserver", hub.Config.Host, "--hub-token", token,
+		"--hub-ca-data", base64.StdEncoding.EncodeToString(hub.Config.CAData))
 }

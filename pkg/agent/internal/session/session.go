@@ -1,4 +1,4 @@
-package agent
+package session
 
 import (
 	"context"
@@ -24,7 +24,7 @@ import (
 // session is the agent's dealings with the hub under one certificate. A new
 // certificate starts a new session, whose first act is a heartbeat.
 type session struct {
-	agent
+	Agent
 	link   hublink.Link
 	keeper *identity.Keeper
 	keys   *sealing.Keys
@@ -37,7 +37,7 @@ func (s session) run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("connect to the hub: %w", err)
 	}
-	self := kube.NewMirror(clusters.ManagedClusters(), &clusterv1.ManagedCluster{}, kube.Selection{Name: s.cluster})
+	self := kube.NewMirror(clusters.ManagedClusters(), &clusterv1.ManagedCluster{}, kube.Selection{Name: s.Cluster})
 	changed := kube.NewSignal()
 	self.OnChange(func(*clusterv1.ManagedCluster) { changed.Notify() })
 	go self.Run(ctx)
@@ -47,7 +47,7 @@ func (s session) run(ctx context.Context) error {
 	var beat *heartbeat.Heartbeat
 	const firstDiagnosis, laterDiagnoses = time.Second, 10 * time.Second
 	for wait := firstDiagnosis; changed.Wait(ctx, wait); wait = laterDiagnoses {
-		cluster, exists := self.Get("", s.cluster)
+		cluster, exists := self.Get("", s.Cluster)
 		switch {
 		case !exists || !accepted(cluster):
 			serving.stop()
@@ -70,21 +70,21 @@ func accepted(cluster *clusterv1.ManagedCluster) bool {
 func (s session) serve(ctx context.Context, serving *background, self *kube.Mirror[*clusterv1.ManagedCluster]) (*heartbeat.Heartbeat, error) {
 	hub, hubHash := s.link.Config(), ocm.HubHash(s.link.Server)
 	beat, err := heartbeat.New(heartbeat.Config{
-		Hub: hub, Spoke: s.spoke, HubHash: hubHash, Cluster: s.cluster, Self: self,
+		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster, Self: self,
 		Certificate: s.keeper.Condition, SealingKey: s.keys.Offer, Outcome: s.noteContact,
 	})
 	if err != nil {
 		return nil, err
 	}
 	engine, err := work.NewEngine(work.Config{
-		Hub: hub, Spoke: s.spoke, HubHash: hubHash, Cluster: s.cluster,
+		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster,
 		AgentID: s.keeper.AgentName(), HashKey: s.keeper.HashKey(), SealingKeys: s.keys.All,
-		EvictionGrace: s.evictionGrace, RawFeedback: s.rawFeedback,
+		EvictionGrace: s.EvictionGrace, RawFeedback: s.RawFeedback,
 	})
 	if err != nil {
 		return nil, err
 	}
-	addOns, err := addon.NewKeeper(addon.Config{Hub: s.link, Spoke: s.core, Cluster: s.cluster, Driver: s.addOnAuth})
+	addOns, err := addon.NewKeeper(addon.Config{Hub: s.link, Spoke: s.Core, Cluster: s.Cluster, Driver: s.AddOnAuth})
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (s session) serve(ctx context.Context, serving *background, self *kube.Mirr
 // explainIdle says why the agent does nothing. cluster is nil if it cannot be seen.
 func (s session) explainIdle(ctx context.Context, clusters clusterclient.ClusterV1Interface, cluster *clusterv1.ManagedCluster) {
 	if cluster != nil {
-		state := connection.AwaitingAcceptance(s.cluster)
+		state := connection.AwaitingAcceptance(s.Cluster)
 		if c := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionHubAccepted); c != nil && c.Status == metav1.ConditionFalse {
 			state = connection.State{Reason: "NotAccepted", Message: c.Message}
 		}
@@ -104,7 +104,7 @@ func (s session) explainIdle(ctx context.Context, clusters clusterclient.Cluster
 	}
 	asking, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	if _, err := clusters.ManagedClusters().Get(asking, s.cluster, metav1.GetOptions{}); err != nil && ctx.Err() == nil {
+	if _, err := clusters.ManagedClusters().Get(asking, s.Cluster, metav1.GetOptions{}); err != nil && ctx.Err() == nil {
 		s.noteContact(err)
 	}
 }
@@ -112,7 +112,7 @@ func (s session) explainIdle(ctx context.Context, clusters clusterclient.Cluster
 // noteContact takes the outcome of a heartbeat or a like call.
 func (s session) noteContact(err error) {
 	if err == nil {
-		s.report.Session(connection.Connected(s.link.Server, s.cluster))
+		s.report.Session(connection.Connected(s.link.Server, s.Cluster))
 		return
 	}
 	fault := s.link.Diagnose(err)
@@ -121,7 +121,7 @@ func (s session) noteContact(err error) {
 		s.keeper.Doubt()
 	case hublink.ReasonForbidden:
 		fault.Message = fmt.Sprintf("the hub at %s gives this agent no access as cluster %q, which is not accepted, or was detached or replaced; its workloads stay: accept it on the hub, or run \"espalier join\" again",
-			s.link.Server, s.cluster)
+			s.link.Server, s.Cluster)
 	}
 	s.report.Session(connection.State(fault))
 }

@@ -33,3 +33,22 @@ func Available(cluster *clusterv1.ManagedCluster) bool {
 func HasNamespace(cluster *clusterv1.ManagedCluster) bool {
 	return cluster.Spec.HubAcceptsClient && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionHubAccepted)
 }
+
+// SetClusterConditions leaves the generation out of those that are true. Each taint raises it, and they would
+// have to be written again by hub and agent alike, or "kubectl wait" would pass them over.
+func SetClusterConditions(cluster *clusterv1.ManagedCluster, conditions ...metav1.Condition) {
+	for _, c := range conditions {
+		if c.Status != metav1.ConditionTrue {
+			c.ObservedGeneration = cluster.Generation
+		}
+		meta.SetStatusCondition(&cluster.Status.Conditions, c)
+	}
+}
+
+// ClockInStep is the condition of a cluster whose clock agrees with the hub's.
+func ClockInStep() metav1.Condition {
+	return metav1.Condition{
+		Type: clusterv1.ManagedClusterConditionClockSynced, Status: metav1.ConditionTrue,
+		Reason: "ManagedClusterClockSynced", Message: "the agent's clock is in step with the hub's",
+	}
+}

@@ -27,7 +27,6 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/admission"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/approval"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/bundle"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/chartpin"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster"
@@ -38,7 +37,6 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/replicaset"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/sealing"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/workttl"
@@ -119,14 +117,12 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 		return fmt.Errorf("set up the controllers: %w", err)
 	}
 	if err := cmp.Or(
-		approval.SetUp(ctx, hub),
-		cluster.SetUp(hub),
+		cluster.SetUp(ctx, hub),
 		clusterset.SetUp(hub),
 		lifecycle.SetUp(hub, o.addOnGrace),
 		lifecycle.SetUpGardens(hub, gardens),
 		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
 		chartpin.SetUp(hub, sandbox),
-		sealing.SetUp(hub),
 		bundle.SetUp(ctx, hub, store, placements),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),

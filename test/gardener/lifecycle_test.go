@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/test/garden"
 	. "github.com/espalier-fleet/espalier/test/harness"
@@ -35,7 +37,14 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 	g := furnish(t, clusters[1])
 	g.Await(g.Exists(pulse))
 
+	// The gardenlets' clocks are days behind, which must not matter.
+	beats := time.Now().UTC().Add(-100 * time.Hour)
+	beat := func(seed string) {
+		beats = beats.Add(time.Second)
+		g.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: ` + seed + `}, spec: {renewTime: "` + beats.Format(metav1.RFC3339Micro) + `"}}`)
+	}
 	addSeed := func(name string, hasSpoken bool) string {
+		beat(name) // Gardener's own controller looks at a new Seed once, and would mark one without a Lease.
 		g.Apply(`{apiVersion: core.gardener.cloud/v1beta1, kind: Seed, metadata: {name: ` + name + `}, spec: ` + g.SeedSpec() + `}`)
 		if hasSpoken {
 			g.Patch(garden.Seed(name), `status: {conditions: [`+fmt.Sprintf(ready, "GardenletReady")+`]}`)
@@ -47,13 +56,10 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 		g.Patch(name, `status: {constraints: [`+fmt.Sprintf(ready, "Other")+`], conditions: [`+fmt.Sprintf(ready, "APIServerAvailable")+`]}`)
 		return name
 	}
-	// The living gardenlet's clock is years behind, which must not matter.
-	beats := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	alive := addSeed("alive", true)
 	beating := func(check func() error) func() error {
 		return func() error {
-			beats = beats.Add(time.Second)
-			g.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: alive}, spec: {renewTime: "` + beats.Format("2006-01-02T15:04:05.000000Z") + `"}}`)
+			beat("alive")
 			g.Expect(g.Condition(alive, "GardenletReady=True"))
 			return check()
 		}
@@ -69,7 +75,11 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 	g.Expect(g.Condition(full, "APIServerAvailable=True"))
 	g.Await(beating(All(g.Condition(full, "EveryNodeReady=Unknown"), g.Condition(bare, "APIServerAvailable=Unknown"), g.Condition(own, "GardenletReady=Unknown"), g.Condition(own, "ControlPlaneHealthy=Unknown"))))
 	g.Expect(g.Has(full, ".status.constraints[*].status", "True Unknown Unknown"), g.Condition(spared, "APIServerAvailable=True"),
-		g.Has(bare, `.status.conditions[?(@.type=="EveryNodeReady")].status`, ""), g.Has(newborn, ".status.conditions", ""))
+		g.Has(bare, `.status.conditions[?(@.type=="EveryNodeReady")].status`, ""))
+	// Gardener's own controllers give a Seed conditions at once, and then it is no longer new.
+	if os.Getenv("GARDENER_BIN") == "" {
+		g.Expect(g.Has(newborn, ".status.conditions", ""))
+	}
 	Throughout(t, 2*time.Second, beating(All(g.Unchanged(silent, ".status"), g.Unchanged(full, Version))))
 
 	t.Log("an outage of the garden is nobody's silence")

@@ -81,7 +81,7 @@ type standing struct {
 	recheckIn  time.Duration
 }
 
-func (k *Keeper) keepCredentials(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn) (recheckIn time.Duration, err error) {
+func (k *Keeper) keepCredentials(lifetime, ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn) (recheckIn time.Duration, err error) {
 	credentials, err := k.credentialsOf(addOn)
 	if err != nil {
 		return 0, err
@@ -93,7 +93,7 @@ func (k *Keeper) keepCredentials(ctx context.Context, addOn *addonv1beta1.Manage
 			s = k.keepToken(ctx, c, addOn)
 			tokens = append(tokens, s)
 		} else {
-			s = k.keepCertificate(ctx, c)
+			s = k.keepCertificate(lifetime, ctx, c)
 			certificates = append(certificates, s)
 		}
 		recheckIn = kube.Sooner(recheckIn, s.recheckIn)

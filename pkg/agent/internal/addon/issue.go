@@ -33,8 +33,9 @@ const (
 )
 
 type pendingRequest struct {
-	key   []byte
-	since time.Time
+	key      []byte
+	since    time.Time
+	follower certificate.Follower
 }
 
 // waiting looks again soon at first and then more slowly, and reports only what lasts.
@@ -61,7 +62,7 @@ func inPlace(validUntil, renewAt time.Time) standing {
 	return standing{validUntil: validUntil, recheckIn: min(max(time.Until(renewAt), time.Second), time.Hour)}
 }
 
-func (k *Keeper) keepCertificate(ctx context.Context, c credential) standing {
+func (k *Keeper) keepCertificate(lifetime, ctx context.Context, c credential) standing {
 	if err := k.adopt(ctx, c); err != nil {
 		return k.request(c).waiting(err)
 	}
@@ -87,7 +88,7 @@ func (k *Keeper) keepCertificate(ctx context.Context, c credential) standing {
 		Labels:     map[string]string{clusterv1.ClusterNameLabelKey: k.Cluster, addonv1beta1.AddonLabelKey: c.addOn},
 		Signer:     c.signer, Subject: c.subject, DNSNames: []string{ocm.AddOnDNSName(c.addOn)}, KeyPEM: p.key,
 	}
-	csr, err := request.Submit(ctx, k.hub.CertificatesV1().CertificateSigningRequests())
+	csr, err := p.follower.Submit(lifetime, ctx, k.hub.CertificatesV1().CertificateSigningRequests(), request, func() { k.queue.Add(c.addOn) })
 	if err != nil {
 		return p.waiting(fmt.Errorf("cannot ask the hub for a certificate: %w", err))
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -104,14 +106,36 @@ func (k *Keeper) sync(lifetime context.Context, name string) (time.Duration, err
 		return 0, k.pruneUnknown(ctx, name)
 	}
 	next := addOn.DeepCopy()
-	recheckIn, err := k.keepCredentials(ctx, next)
+	recheckIn, err := k.keepCredentials(lifetime, ctx, next)
 	recheckIn = kube.Sooner(recheckIn, k.checkLease(lifetime, next))
-	if equality.Semantic.DeepEqual(addOn.Status, next.Status) {
+	if equality.Semantic.DeepEqual(addOn.Status, next.Status) || k.onlyNamesDriver(addOn, next) {
 		return recheckIn, err
 	}
-	next, writeErr := k.api.UpdateStatus(ctx, next, metav1.UpdateOptions{})
-	if writeErr == nil {
-		k.addOns.Wrote(next)
+	return recheckIn, errors.Join(err, k.writeStatus(ctx, addOn, next))
+}
+
+// onlyNamesDriver reports whether the change can go with the news of a certificate that is on its way. A manager
+// that has given no subject may be waiting to hear the driver.
+func (k *Keeper) onlyNamesDriver(addOn, next *addonv1beta1.ManagedClusterAddOn) bool {
+	asked := k.pending[addOn.Name][ocm.HubKubeconfigSecret(addOn.Name)]
+	return k.Driver == ocm.CSRDriver && asked != nil && asked.key != nil && time.Since(asked.since) < patience &&
+		equality.Semantic.DeepEqual(addOn.Status.Conditions, next.Status.Conditions) &&
+		slices.ContainsFunc(addOn.Status.Registrations, func(r addonv1beta1.RegistrationConfig) bool {
+			return r.KubeClient != nil && r.KubeClient.Driver == "" && r.KubeClient.Subject.User != ""
+		})
+}
+
+func (k *Keeper) writeStatus(ctx context.Context, addOn, next *addonv1beta1.ManagedClusterAddOn) (err error) {
+	var written *addonv1beta1.ManagedClusterAddOn
+	patch := kube.StatusPatch(addOn, addOn.Status, next.Status)
+	if patch != nil {
+		written, err = k.api.Patch(ctx, addOn.Name, types.JSONPatchType, patch, metav1.PatchOptions{}, "status")
 	}
-	return recheckIn, errors.Join(err, writeErr)
+	if patch == nil || apierrors.IsInvalid(err) {
+		written, err = k.api.UpdateStatus(ctx, next, metav1.UpdateOptions{})
+	}
+	if err == nil {
+		k.addOns.Wrote(written)
+	}
+	return err
 }

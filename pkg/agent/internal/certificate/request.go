@@ -39,26 +39,33 @@ type Request struct {
 	Finish func(*certificatesv1.CertificateSigningRequest)
 }
 
-// Submit returns the request as the hub has it, creating it if need be. Its
-// name follows from its content, so asking again never makes a second one.
+// name follows from the request's content, so asking again never makes a second one.
+func (r Request) name() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s\n%s", r.KeyPEM, r.Requester, r.Signer, r.Subject))
+	return fmt.Sprintf("%s%x", r.NamePrefix, sum[:8])
+}
+
+// Submit returns the request as the hub has it, creating it if need be.
 func (r Request) Submit(ctx context.Context, api certificatesclient.CertificateSigningRequestInterface) (*certificatesv1.CertificateSigningRequest, error) {
+	csr, err := api.Get(ctx, r.name(), metav1.GetOptions{})
+	if !apierrors.IsNotFound(err) {
+		return csr, err
+	}
+	return r.create(ctx, api)
+}
+
+func (r Request) create(ctx context.Context, api certificatesclient.CertificateSigningRequestInterface) (*certificatesv1.CertificateSigningRequest, error) {
 	parsed, err := keyutil.ParsePrivateKeyPEM(r.KeyPEM)
 	key, ok := parsed.(crypto.Signer)
 	if err != nil || !ok {
 		return nil, ErrKeyUnusable
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s\n%s", r.KeyPEM, r.Requester, r.Signer, r.Subject))
-	name := fmt.Sprintf("%s%x", r.NamePrefix, sum[:8])
-	csr, err := api.Get(ctx, name, metav1.GetOptions{})
-	if !apierrors.IsNotFound(err) {
-		return csr, err
-	}
 	request, err := cert.MakeCSR(key, &r.Subject, r.DNSNames, nil)
 	if err != nil {
 		return nil, err
 	}
-	csr = &certificatesv1.CertificateSigningRequest{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: r.Labels},
+	csr := &certificatesv1.CertificateSigningRequest{
+		ObjectMeta: metav1.ObjectMeta{Name: r.name(), Labels: r.Labels},
 		Spec:       certificatesv1.CertificateSigningRequestSpec{Request: request, SignerName: r.Signer, Usages: join.Usages()},
 	}
 	if r.Finish != nil {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -50,6 +51,8 @@ type Heartbeat struct {
 	clusterChanged, statusDue kube.Signal
 	// heard is whether the last renewal succeeded, and reported whether a status is on the hub.
 	heard, reported atomic.Bool
+	// inStep is whether the hub's API server stamped that renewal with about our time.
+	inStep atomic.Bool
 }
 
 // New prepares a Heartbeat.
@@ -133,5 +136,8 @@ func (h *Heartbeat) renew(ctx context.Context, lease *coordinationv1.Lease, peri
 	case err != nil:
 		return nil, err
 	}
+	h.inStep.Store(slices.ContainsFunc(lease.ManagedFields, func(write metav1.ManagedFieldsEntry) bool {
+		return write.Time != nil && time.Since(write.Time.Time).Abs() < time.Minute
+	}))
 	return lease, nil
 }

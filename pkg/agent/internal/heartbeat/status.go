@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -57,8 +58,12 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	f.fill(&next.Status)
 	offer := h.SealingKey(ctx, cluster)
 	next.Status.ClusterClaims = append(slices.DeleteFunc(next.Status.ClusterClaims, func(c clusterv1.ManagedClusterClaim) bool { return c.Name == offer.Name }), offer)
-	kube.SetConditions(&next.Status.Conditions, next.Generation,
+	ocm.SetClusterConditions(next,
 		kube.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health, h.Certificate())
+	// The hub goes on to judge the clock for itself. This spares it a write at each join.
+	if h.inStep.Load() && meta.FindStatusCondition(next.Status.Conditions, clusterv1.ManagedClusterConditionClockSynced) == nil {
+		ocm.SetClusterConditions(next, ocm.ClockInStep())
+	}
 	if !f.down() {
 		h.namespaces.settle(ctx, next)
 	}

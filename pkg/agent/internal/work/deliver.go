@@ -130,7 +130,7 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	_, err := p.records.update(ctx, p.record, p.settled.store)
-	return errors.Join(append(errs, err, p.works.setStatus(ctx, p.work, p.reporter.status(ctx, p.work, outcomes)))...)
+	return errors.Join(append(errs, err, p.report(ctx, outcomes))...)
 }
 
 // observe checks each manifest against the executor, watches it and reads it.

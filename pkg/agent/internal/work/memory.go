@@ -27,6 +27,7 @@ type memory struct {
 	generation int64
 	since      time.Time
 	objects    map[ref]*history
+	pace       pace
 }
 
 // nextLook is when to look again for what no watch reports, such as a new kind

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -171,7 +172,19 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 		}
 	}
 
+	if len(s.works) == 0 && len(u.deployed) > 0 && retry == nil {
+		// To the back of the queue, so that a fleet gets its works before its status.
+		return ctrl.Result{RequeueAfter: time.Millisecond}, nil
+	}
 	found.works, found.sealedFor, found.chart = u.deployed, sealedFor(slices.Concat(u.deployed, u.sides)), content.Chart != nil
+	if !loaded {
+		return r.reportRendered(ctx, s, found, nil, access, retry)
+	}
+	return r.reportRendered(ctx, s, found, &content, access, retry)
+}
+
+// reportRendered takes content as nil if it could not be loaded, and retry as what kept it from being delivered just now.
+func (r reconciler) reportRendered(ctx context.Context, s subject, found result, content *revision.Content, access addonaccess.Outcome, retry error) (ctrl.Result, error) {
 	conditions, complete := found.conditions()
 	var next ctrl.Result
 	if found.gardenlet != nil {
@@ -185,6 +198,10 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 		// A failed write is named, but is no verdict on the revision.
 		message := "cannot deliver it just now, and keeps trying: " + retry.Error()
 		conditions, complete = []metav1.Condition{kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, message)}, false
+	} else if found.admitted && found.earlier == nil {
+		if wait := mayWait(s.addOn.Status.Conditions, conditions, s.admitted.Since, r.hub.Clock.Now()); wait > 0 {
+			return ctrl.Result{RequeueAfter: wait}, nil
+		}
 	}
 	err := r.report(ctx, s.addOn, func() {
 		status := &s.addOn.Status
@@ -195,7 +212,7 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 		if complete {
 			markApplied(status.ConfigReferences)
 		}
-		if len(found.works) > 0 && loaded && retry == nil {
+		if len(found.works) > 0 && content != nil && retry == nil {
 			status.Namespace = cmp.Or(receiptOf(found.works[0]).Namespace, status.Namespace)
 			status.Registrations = addonaccess.Registrations(s.addOn, content.Access())
 			s.setShared(access)
@@ -206,18 +223,6 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 		return ctrl.Result{}, err
 	}
 	return next, nil
-}
-
-func (r reconciler) report(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, setFields func(), conditions ...metav1.Condition) error {
-	alarms := control.NewAlarms(addOn.Status.Conditions, conditions, alarming)
-	err := control.ChangeStatus(ctx, r.hub, addOn, func() {
-		setFields()
-		kube.SetConditions(&addOn.Status.Conditions, addOn.Generation, conditions...)
-	})
-	if err == nil {
-		r.hub.Raise(addOn, alarms)
-	}
-	return err
 }
 
 func (r reconciler) worksOf(ctx context.Context, addOn client.ObjectKey) ([]*workv1.ManifestWork, error) {

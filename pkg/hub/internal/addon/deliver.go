@@ -89,6 +89,9 @@ func (u *update) writePieces(ctx context.Context, name string, have *workv1.Mani
 		},
 		Spec: workSpec(pieces, configs),
 	}
+	if u.cluster != nil && ocm.Available(u.cluster) {
+		want.Finalizers = []string{workv1.ManifestWorkFinalizer} // The agent would add it in a moment, with a write of its own.
+	}
 	if proof.Works > 0 {
 		metav1.SetMetaDataAnnotation(&want.ObjectMeta, workv1.ManifestConfigSpecHashAnnotationKey, u.admitted.Hashes())
 	}

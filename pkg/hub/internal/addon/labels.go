@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,10 +14,15 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-const featurePrefix = "feature.open-cluster-management.io/addon-"
+const (
+	featurePrefix = "feature.open-cluster-management.io/addon-"
+	// startPatience lets a new add-on come up before it gets a label, so that most are labelled once.
+	startPatience = 20 * time.Second
+)
 
 // labelCluster shows each add-on's health as a label of its cluster, for Placements to select on.
 func (r reconciler) labelCluster(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -28,18 +34,27 @@ func (r reconciler) labelCluster(ctx context.Context, request ctrl.Request) (ctr
 	if err := r.hub.Cache.List(ctx, &addOns, client.InNamespace(cluster.Name), client.UnsafeDisableDeepCopy); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{}, control.Change(ctx, r.hub, cluster, func() {
-		maps.DeleteFunc(cluster.Labels, func(key, _ string) bool { return strings.HasPrefix(key, featurePrefix) })
-		for _, addOn := range addOns.Items {
-			health := "unreachable"
-			if meta.IsStatusConditionTrue(addOn.Status.Conditions, available) {
-				health = "available"
-			} else if meta.IsStatusConditionFalse(addOn.Status.Conditions, available) {
-				health = "unhealthy"
-			}
-			if key := featurePrefix + addOn.Name; addOn.DeletionTimestamp == nil && len(validation.IsQualifiedName(key)) == 0 {
-				metav1.SetMetaDataLabel(&cluster.ObjectMeta, key, health)
-			}
+	before := cluster.DeepCopy()
+	maps.DeleteFunc(cluster.Labels, func(key, _ string) bool { return strings.HasPrefix(key, featurePrefix) })
+	var result ctrl.Result
+	for _, addOn := range addOns.Items {
+		key, health := featurePrefix+addOn.Name, "unreachable"
+		if meta.IsStatusConditionTrue(addOn.Status.Conditions, available) {
+			health = "available"
+		} else if meta.IsStatusConditionFalse(addOn.Status.Conditions, available) {
+			health = "unhealthy"
 		}
-	})
+		switch left := startPatience - r.hub.Clock.Since(addOn.CreationTimestamp.Time).Abs(); {
+		case addOn.DeletionTimestamp != nil || len(validation.IsQualifiedName(key)) > 0:
+		case health != "available" && before.Labels[key] == "" && left > 0:
+			result.RequeueAfter = kube.Sooner(result.RequeueAfter, left)
+		default:
+			metav1.SetMetaDataLabel(&cluster.ObjectMeta, key, health)
+		}
+	}
+	if maps.Equal(before.Labels, cluster.Labels) {
+		return result, nil
+	}
+	// No lock is needed, for a merge patch touches only these labels.
+	return ctrl.Result{}, client.IgnoreNotFound(r.hub.Patch(ctx, cluster, client.MergeFrom(before)))
 }

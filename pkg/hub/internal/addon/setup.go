@@ -81,7 +81,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		Complete(control.Quietly(r.reconcile)); err != nil {
 		return err
 	}
-	// The delay lets an add-on that comes up quickly be labelled once.
+	// The delay lets add-ons that come up together share a write.
 	return hub.Controller("addonlabels").
 		For(&clusterv1.ManagedCluster{}).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.Gathered(2*time.Second, func(_ context.Context, addOn client.Object) []ctrl.Request {

@@ -15,6 +15,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -39,16 +40,11 @@ func (r reconciler) write(ctx context.Context, want, have *workv1.ManifestWork, 
 	// The generation that the write will give is foreseen, so that one write is enough.
 	old := receiptOf(have)
 	proof.Generation = have.Generation
-	type operation struct {
-		Op    string `json:"op"`
-		Path  string `json:"path"`
-		Value any    `json:"value"`
-	}
 	// The generation guards the write, for the agent's status changes the version all the time.
-	operations := []operation{{"test", "/metadata/generation", have.Generation}}
+	operations := []kube.PatchOperation{{Op: "test", Path: "/metadata/generation", Value: have.Generation}}
 	if old.Spec != proof.Spec || old.Generation != have.Generation {
 		proof.Generation++
-		operations = append(operations, operation{"replace", "/spec", want.Spec})
+		operations = append(operations, kube.PatchOperation{Op: "replace", Path: "/spec", Value: want.Spec})
 	}
 	next := have.DeepCopy()
 	for key, value := range want.Annotations {
@@ -60,9 +56,9 @@ func (r reconciler) write(ctx context.Context, want, have *workv1.ManifestWork, 
 		return have, nil
 	}
 	patch, err := json.Marshal(append(operations,
-		operation{"add", "/metadata/annotations", next.Annotations},
-		operation{"add", "/metadata/labels", next.Labels},
-		operation{"add", "/metadata/ownerReferences", want.OwnerReferences}))
+		kube.PatchOperation{Op: "add", Path: "/metadata/annotations", Value: next.Annotations},
+		kube.PatchOperation{Op: "add", Path: "/metadata/labels", Value: next.Labels},
+		kube.PatchOperation{Op: "add", Path: "/metadata/ownerReferences", Value: want.OwnerReferences}))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,7 +40,8 @@ type Service struct {
 	hub   *control.Hub
 	store *snapshot.Store
 	// sound remembers roles and CAs that were found, so that a fleet costs one read.
-	sound *cache.Expiring
+	sound   *cache.Expiring
+	looking sync.Mutex
 }
 
 // AddOnOf returns the add-on that one of our bindings is for, and an empty name for any other.
@@ -170,6 +172,8 @@ func (s *Service) check(ctx context.Context, template *addonv1beta1.AddOnTemplat
 		key := CAOf(spec.CustomSigner)
 		looks[key], order = func() error { _, err := s.loadCA(ctx, key); return err }, append(order, key)
 	}
+	s.looking.Lock()
+	defer s.looking.Unlock()
 	for _, what := range order {
 		if _, known := s.sound.Get(what); !known {
 			if err := looks[what](); err != nil {

@@ -133,6 +133,9 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 		for _, s := range scopes {
 			counts.add(s.counts)
 		}
+		if starting(scopes, counts) {
+			return
+		}
 		totals := counts.String()
 		if h.Rejections() > 0 {
 			totals += ", rolled back"
@@ -150,6 +153,13 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 	}
 	r.hub.Raise(definition, alarms)
 	return control.ChangeStatus(ctx, r.hub, definition, func() { definition.Status = status })
+}
+
+// starting is true of the pass that admits a rollout's first clusters. Their events bring the next one, which has more to tell.
+func starting(scopes []*scope, counts tally) bool {
+	return counts.updated == 0 && len(counts.failed) == 0 && slices.ContainsFunc(scopes, func(s *scope) bool {
+		return slices.ContainsFunc(s.members, func(m *member) bool { return m.Next != nil && m.Next == m.Desired })
+	})
 }
 
 // write makes and annotates the members' add-ons, and then says why the others wait.

@@ -57,20 +57,21 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 	}
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	b := hub.Controller("addonfleet").
-		For(&addonv1beta1.ClusterManagementAddOn{}).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.Gathered(promptly, itsAddOn), specChanged).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.Gathered(eventually, itsAddOn)).
-		Watches(&clusterv1.ManagedCluster{}, control.Gathered(eventually, all)).
-		Watches(&clusterv1beta1.Placement{}, control.Gathered(promptly, all)).
-		Watches(&clusterv1beta1.PlacementDecision{}, control.Gathered(eventually, all)).
-		Watches(&fleet.ClusterBundle{}, control.Gathered(eventually, func(_ context.Context, object client.Object) (requests []ctrl.Request) {
+		For(&addonv1beta1.ClusterManagementAddOn{}, control.Edited()).
+		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, control.Itself)).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(promptly, itsAddOn), specChanged).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsAddOn)).
+		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all)).
+		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
+		Watches(&clusterv1beta1.PlacementDecision{}, hub.Paced(eventually, all)).
+		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, func(_ context.Context, object client.Object) (requests []ctrl.Request) {
 			clusterBundle, _ := object.(*fleet.ClusterBundle)
 			for _, addOn := range membersOf(clusterBundle) {
 				requests = append(requests, control.Request("", addOn)...)
 			}
 			return requests
 		}), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
-		Watches(&appsv1.ControllerRevision{}, control.Gathered(eventually, func(_ context.Context, snapshot client.Object) []ctrl.Request {
+		Watches(&appsv1.ControllerRevision{}, hub.Paced(eventually, func(_ context.Context, snapshot client.Object) []ctrl.Request {
 			return control.Request("", snapshot.GetLabels()[addonv1beta1.AddonLabelKey])
 		}))
 	for resource, kind := range revision.Kinds() {

@@ -9,18 +9,17 @@ import (
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/espalier-fleet/espalier/internal/join"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -29,19 +28,21 @@ const (
 	byAccount = "tokenAccount"
 )
 
-type reconciler struct {
+// Service answers agents' certificate requests, as a step of the controller that writes their cluster.
+type Service struct {
 	hub *control.Hub
 }
 
-// SetUp adds the controllers for agents' certificate requests and for join tokens.
-func SetUp(ctx context.Context, hub *control.Hub) error {
+// SetUp adds the controller for join tokens.
+func SetUp(ctx context.Context, hub *control.Hub) (Service, error) {
+	s := Service{hub}
 	if err := control.Index(ctx, hub, &csr{}, byCluster, func(request *csr) []string {
 		if _, forAddOn := request.Labels[addonv1beta1.AddonLabelKey]; forAddOn {
 			return nil
 		}
 		return []string{request.Labels[clusterv1.ClusterNameLabelKey]}
 	}); err != nil {
-		return err
+		return s, err
 	}
 	if err := control.Index(ctx, hub, &csr{}, byAccount, func(request *csr) []string {
 		if account, ok := join.TokenAccount(request.Spec.Username); ok {
@@ -49,22 +50,21 @@ func SetUp(ctx context.Context, hub *control.Hub) error {
 		}
 		return nil
 	}); err != nil {
-		return err
+		return s, err
 	}
-	r := reconciler{hub}
-	if err := hub.Controller("token").For(&corev1.ServiceAccount{}).Complete(control.Quietly(r.expireToken)); err != nil {
-		return err
-	}
-	return hub.Controller("approval").
-		For(&clusterv1.ManagedCluster{}).
-		Watches(&csr{}, control.LabelledCluster()).
-		Watches(&corev1.ServiceAccount{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfToken)).
-		Complete(control.Quietly(r.reconcile))
+	return s, hub.Controller("token").For(&corev1.ServiceAccount{}).Complete(control.Quietly(s.expireToken))
 }
 
-func (r reconciler) clustersOfToken(ctx context.Context, account client.Object) (requests []ctrl.Request) {
+// Watch wakes a controller of clusters for their requests and tokens.
+func (s Service) Watch(b *builder.Builder) *builder.Builder {
+	ofAgents := predicate.NewPredicateFuncs(func(request client.Object) bool { return request.GetLabels()[addonv1beta1.AddonLabelKey] == "" })
+	return b.Watches(&csr{}, control.LabelledCluster(), builder.WithPredicates(ofAgents)).
+		Watches(&corev1.ServiceAccount{}, handler.EnqueueRequestsFromMapFunc(s.clustersOfToken))
+}
+
+func (s Service) clustersOfToken(ctx context.Context, account client.Object) (requests []ctrl.Request) {
 	var list certificatesv1.CertificateSigningRequestList
-	if r.hub.Cache.List(ctx, &list, client.MatchingFields{byAccount: account.GetName()}, client.UnsafeDisableDeepCopy) != nil {
+	if s.hub.Cache.List(ctx, &list, client.MatchingFields{byAccount: account.GetName()}, client.UnsafeDisableDeepCopy) != nil {
 		return nil // Not synced yet; every request is about to be seen anyway.
 	}
 	for _, request := range list.Items {
@@ -73,40 +73,44 @@ func (r reconciler) clustersOfToken(ctx context.Context, account client.Object) 
 	return requests
 }
 
-func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	cluster, err := control.Find[clusterv1.ManagedCluster](ctx, r.hub, "", request.Name)
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-	candidates, err := r.gather(ctx, request.Name)
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-	now := r.hub.Clock.Now()
-	p := decide(cluster, candidates, now)
+// Outcome is what there is to say about a cluster's requests.
+type Outcome struct {
+	Conditions []metav1.Condition
+	// Signing means that a certificate is only moments away.
+	Signing   bool
+	RecheckIn time.Duration
+}
 
+// Answer approves and denies the requests for a name. cluster is nil if there is none of it.
+func (s Service) Answer(ctx context.Context, name string, cluster *clusterv1.ManagedCluster) (Outcome, error) {
+	candidates, err := s.gather(ctx, name)
+	if err != nil {
+		return Outcome{}, err
+	}
+	now := s.hub.Clock.Now()
+	p := decide(cluster, candidates, now)
 	if p.admit != nil {
-		return ctrl.Result{}, r.admit(ctx, cluster, *p.admit, now)
+		if err := s.admit(ctx, cluster, *p.admit, now); err != nil {
+			return Outcome{}, err
+		}
+		p = decide(cluster, candidates, now)
 	}
 	for _, refused := range p.deny {
-		if err := control.Deny(ctx, r.hub, refused.csr, refused.cause); err != nil {
-			return ctrl.Result{}, err
+		if err := control.Deny(ctx, s.hub, refused.csr, refused.cause); err != nil {
+			return Outcome{}, err
 		}
 	}
 	for _, approved := range p.approve {
-		if err := control.Approve(ctx, r.hub, approved); err != nil {
-			return ctrl.Result{}, err
+		if err := control.Approve(ctx, s.hub, approved); err != nil {
+			return Outcome{}, err
 		}
 	}
-	if cluster == nil {
-		return ctrl.Result{RequeueAfter: p.recheckIn}, nil
-	}
-	return ctrl.Result{RequeueAfter: p.recheckIn}, r.report(ctx, cluster, p.conditions)
+	return Outcome{Conditions: p.conditions, Signing: p.signing || len(p.approve) > 0, RecheckIn: p.recheckIn}, nil
 }
 
-func (r reconciler) gather(ctx context.Context, cluster string) ([]candidate, error) {
+func (s Service) gather(ctx context.Context, cluster string) ([]candidate, error) {
 	var list certificatesv1.CertificateSigningRequestList
-	if err := r.hub.List(ctx, &list, client.MatchingFields{byCluster: cluster}); err != nil {
+	if err := s.hub.List(ctx, &list, client.MatchingFields{byCluster: cluster}); err != nil {
 		return nil, fmt.Errorf("list certificate requests: %w", err)
 	}
 	slices.SortFunc(list.Items, func(a, b csr) int {
@@ -120,10 +124,10 @@ func (r reconciler) gather(ctx context.Context, cluster string) ([]candidate, er
 		if state, _ := join.StateOf(request); !byToken || state != join.Pending {
 			continue
 		}
-		account, err := control.Find[corev1.ServiceAccount](ctx, r.hub, ocm.TokenNamespace, name)
+		account, err := control.Find[corev1.ServiceAccount](ctx, s.hub, ocm.TokenNamespace, name)
 		if account == nil && err == nil {
 			// A denial is final, so it does not rest on a cache that may lag.
-			account, err = control.Find[corev1.ServiceAccount](ctx, r.hub.Live, ocm.TokenNamespace, name)
+			account, err = control.Find[corev1.ServiceAccount](ctx, s.hub.Live, ocm.TokenNamespace, name)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("read the token of request %q: %w", request.Name, err)
@@ -135,28 +139,20 @@ func (r reconciler) gather(ctx context.Context, cluster string) ([]candidate, er
 	return candidates, nil
 }
 
-func (r reconciler) admit(ctx context.Context, cluster *clusterv1.ManagedCluster, a admission, now time.Time) error {
-	return control.Change(ctx, r.hub, cluster, func() {
-		join.Admit(cluster, a.csr, a.agent)
+// admit changes cluster only once the admission is stored, for rights are granted by it.
+func (s Service) admit(ctx context.Context, cluster *clusterv1.ManagedCluster, a admission, now time.Time) error {
+	next := cluster.DeepCopy()
+	err := control.Change(ctx, s.hub, next, func() {
+		join.Admit(next, a.csr, a.agent)
 		if a.accept {
-			cluster.Spec.HubAcceptsClient = true
-			cluster.Annotations[ocm.AutoAcceptedOn] = now.UTC().Format(time.RFC3339)
+			next.Spec.HubAcceptsClient = true
+			next.Annotations[ocm.AutoAcceptedOn] = now.UTC().Format(time.RFC3339)
 		}
 	})
-}
-
-func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluster, conditions []metav1.Condition) error {
-	alarms := control.NewAlarms(cluster.Status.Conditions, conditions, func(c metav1.Condition) bool {
-		return c.Type == fleet.ConditionIdentityConflict || c.Reason == join.ReasonNotIssued
-	})
-	err := control.ChangeStatus(ctx, r.hub, cluster, func() {
-		if meta.FindStatusCondition(conditions, fleet.ConditionIdentityConflict) == nil {
-			meta.RemoveStatusCondition(&cluster.Status.Conditions, fleet.ConditionIdentityConflict)
-		}
-		kube.SetConditions(&cluster.Status.Conditions, cluster.Generation, conditions...)
-	})
-	if err == nil {
-		r.hub.Raise(cluster, alarms)
+	if err == nil && next.ResourceVersion == cluster.ResourceVersion {
+		return control.ErrOvertaken // The cluster is gone.
+	} else if err == nil {
+		*cluster = *next
 	}
 	return err
 }

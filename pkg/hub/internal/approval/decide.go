@@ -48,7 +48,9 @@ type plan struct {
 	admit      *admission
 	approve    []*csr
 	conditions []metav1.Condition
-	recheckIn  time.Duration
+	// signing means that the agent's request was approved a moment ago.
+	signing   bool
+	recheckIn time.Duration
 }
 
 // decide handles one cluster's requests, oldest first. cluster is nil if it does not exist.
@@ -138,6 +140,8 @@ func (p *plan) report(cluster *clusterv1.ManagedCluster, candidates []candidate,
 		case state == join.Issued:
 			p.conditions = append(p.conditions, kube.True(admitted, "CertificateIssued", join.HasCertificate(agent.Name)))
 		case patience > 0:
+			const moment = 5 * time.Second
+			p.signing = now.Sub(approval.LastUpdateTime.Time).Abs() < moment
 			p.recheckIn = kube.Sooner(p.recheckIn, patience)
 		default:
 			p.conditions = append(p.conditions, kube.False(admitted, join.ReasonNotIssued, join.NotIssued(newest)))

@@ -16,12 +16,12 @@ import (
 
 // expireToken removes a token when its time is over. That also gives effect to
 // lifetimes below the ten minutes that Kubernetes insists on.
-func (r reconciler) expireToken(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	account, err := control.Find[corev1.ServiceAccount](ctx, r.hub, request.Namespace, request.Name)
+func (s Service) expireToken(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	account, err := control.Find[corev1.ServiceAccount](ctx, s.hub, request.Namespace, request.Name)
 	if account == nil {
 		return ctrl.Result{}, err
 	}
-	token, now := join.TokenOf(account), r.hub.Clock.Now()
+	token, now := join.TokenOf(account), s.hub.Clock.Now()
 	if token.Expires.IsZero() || token.AccountName() != account.Name {
 		return ctrl.Result{}, nil
 	}
@@ -29,8 +29,8 @@ func (r reconciler) expireToken(ctx context.Context, request ctrl.Request) (ctrl
 		return ctrl.Result{RequeueAfter: token.Expires.Sub(now)}, nil
 	}
 	binding := &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: token.BindingName()}}
-	if err := r.hub.Live.Delete(ctx, binding); client.IgnoreNotFound(err) != nil {
+	if err := s.hub.Live.Delete(ctx, binding); client.IgnoreNotFound(err) != nil {
 		return ctrl.Result{}, fmt.Errorf("revoke token %q: %w", token.ID, err)
 	}
-	return ctrl.Result{}, control.Remove(ctx, r.hub, account)
+	return ctrl.Result{}, control.Remove(ctx, s.hub, account)
 }

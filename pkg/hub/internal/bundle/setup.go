@@ -57,18 +57,19 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 	verdicts, configs := &staging.Verdicts{}, resolver{hub, store}
 	acrossFleet := &fleetReconciler{resolver: configs, placements: placements, verdicts: verdicts}
 	b := hub.Controller("bundle").
-		For(&fleet.Bundle{}).
-		Watches(&fleet.ClusterBundle{}, control.Gathered(promptly, all), control.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
-		Watches(&fleet.ClusterBundle{}, control.Gathered(eventually, itsBundle)).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.Gathered(eventually, itsBundle), control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
+		For(&fleet.Bundle{}, control.Edited()).
+		Watches(&fleet.Bundle{}, hub.Paced(eventually, control.Itself)).
+		Watches(&fleet.ClusterBundle{}, hub.Paced(promptly, all), control.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
+		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, itsBundle)).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsBundle), control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
 			return before.Generation != after.Generation
 		})).
-		Watches(&addonv1beta1.ClusterManagementAddOn{}, control.Gathered(eventually, all)).
-		Watches(&clusterv1.ManagedCluster{}, control.Gathered(eventually, all)).
-		Watches(&clusterv1beta1.Placement{}, control.Gathered(promptly, all)).
-		Watches(&clusterv1beta1.PlacementDecision{}, control.Gathered(eventually, all))
+		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, all)).
+		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all)).
+		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
+		Watches(&clusterv1beta1.PlacementDecision{}, hub.Paced(eventually, all))
 	for _, kind := range revision.Kinds() {
-		b = b.Watches(revision.Served(kind), control.Gathered(promptly, all))
+		b = b.Watches(revision.Served(kind), hub.Paced(promptly, all))
 	}
 	if err := b.Complete(control.Quietly(acrossFleet.reconcile)); err != nil {
 		return err

@@ -1,12 +1,16 @@
 // Package cluster gives an accepted cluster its namespace, rights and lease,
 // and takes them away again when it is denied or detached.
 //
-// It decides from a cluster's spec and annotations, never from its status,
-// which the agent can write.
+// It decides that from a cluster's spec and annotations, never from its status,
+// which the agent can write. Approval, taints and the sealing key are steps of
+// the same pass, so that they share its writes and do not race for them.
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -25,30 +29,39 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
+	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/approval"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
 )
 
 type reconciler struct {
-	hub *control.Hub
+	hub       *control.Hub
+	approvals approval.Service
 }
 
 // SetUp adds the cluster controller.
-func SetUp(hub *control.Hub) error {
-	r := reconciler{hub}
+func SetUp(ctx context.Context, hub *control.Hub) error {
+	approvals, err := approval.SetUp(ctx, hub)
+	if err != nil {
+		return err
+	}
+	r := reconciler{hub, approvals}
 	everyCluster := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 		return hub.Requests(ctx, &clusterv1.ManagedClusterList{})
 	})
+	notOfAddOns := predicate.NewPredicateFuncs(func(binding client.Object) bool { return strings.HasPrefix(binding.GetName(), ocm.ClusterRoleStem) })
 	notHeartbeats := control.WhenChanged(func(_, _ *coordinationv1.Lease) bool { return false })
-	return hub.Controller("cluster").
+	return approvals.Watch(hub.Controller("cluster")).
 		For(&clusterv1.ManagedCluster{}).
 		Watches(&corev1.Namespace{}, control.LabelledCluster()).
 		Watches(&rbacv1.ClusterRole{}, control.LabelledCluster()).
 		Watches(&rbacv1.ClusterRoleBinding{}, control.LabelledCluster()).
-		Watches(&rbacv1.RoleBinding{}, control.LabelledCluster()).
+		Watches(&rbacv1.RoleBinding{}, control.LabelledCluster(), builder.WithPredicates(notOfAddOns)).
 		Watches(&coordinationv1.Lease{}, control.LabelledCluster(), notHeartbeats).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, handler.EnqueueRequestsFromMapFunc(r.leavingCluster)).
 		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(r.leavingCluster)).
@@ -67,43 +80,77 @@ func (r reconciler) leavingCluster(ctx context.Context, content client.Object) [
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	cluster, err := control.Find[clusterv1.ManagedCluster](ctx, r.hub, "", request.Name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return ctrl.Result{}, err
-	case cluster == nil:
-		// Someone may have removed the finalizer, or the cluster went while no hub ran.
-		return ctrl.Result{}, r.forget(ctx, request.Name)
-	case cluster.DeletionTimestamp != nil:
-		return ctrl.Result{}, r.detach(ctx, cluster)
 	}
+	// A fault in answering must not keep a cluster from being cut off.
+	requests, approvalErr := r.approvals.Answer(ctx, request.Name, cluster)
+	var recheckIn time.Duration
+	if cluster == nil {
+		// Someone may have removed the finalizer, or the cluster went while no hub ran.
+		err = r.forget(ctx, request.Name)
+	} else {
+		recheckIn, err = r.settle(ctx, cluster, requests)
+	}
+	if err := cmp.Or(approvalErr, err); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: kube.Sooner(recheckIn, requests.RecheckIn)}, nil
+}
 
+func (r reconciler) settle(ctx context.Context, cluster *clusterv1.ManagedCluster, requests approval.Outcome) (recheckIn time.Duration, err error) {
+	// A taint raises the generation, so this goes before the status.
 	if err := control.Change(ctx, r.hub, cluster, func() {
+		lifecycle.Taint(cluster, r.hub.Clock.Now())
+		if pinKey(cluster); cluster.DeletionTimestamp != nil {
+			return
+		}
 		controllerutil.AddFinalizer(cluster, clusterv1.ManagedClusterFinalizer)
 		if cluster.Labels[clusterv1beta2.ClusterSetLabel] == "" {
 			metav1.SetMetaDataLabel(&cluster.ObjectMeta, clusterv1beta2.ClusterSetLabel, ocm.DefaultSet)
 		}
 	}); err != nil {
-		return ctrl.Result{}, err
+		return 0, err
+	}
+	if cluster.DeletionTimestamp != nil {
+		return 0, r.detach(ctx, cluster)
 	}
 	acceptance, err := r.settleAccess(ctx, cluster)
 	if err != nil {
-		return ctrl.Result{}, err
+		return 0, err
 	}
+	const accepted = clusterv1.ManagedClusterConditionHubAccepted
+	if c := meta.FindStatusCondition(acceptance, accepted); c != nil && c.Reason == reasonError {
+		recheckIn = 10 * time.Second // An unlabelled namespace is not watched.
+	} else if requests.Signing && meta.FindStatusCondition(cluster.Status.Conditions, accepted) == nil {
+		return time.Second, nil // The agent can do nothing without its certificate, so one write will tell of both.
+	}
+	return recheckIn, r.report(ctx, cluster, slices.Concat(acceptance, requests.Conditions, keyDoubt(cluster)))
+}
+
+func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluster, conditions []metav1.Condition) error {
 	var sets clusterv1beta2.ManagedClusterSetList
 	if err := r.hub.Cache.List(ctx, &sets, client.UnsafeDisableDeepCopy); err != nil {
-		return ctrl.Result{}, err
+		return err
 	}
-
-	var result ctrl.Result
-	if failed := meta.FindStatusCondition(acceptance, clusterv1.ManagedClusterConditionHubAccepted); failed != nil && failed.Reason == reasonError {
-		result.RequeueAfter = 10 * time.Second // An unlabelled namespace is not watched.
-	}
-	return result, control.ChangeStatus(ctx, r.hub, cluster, func() {
-		kube.SetConditions(&cluster.Status.Conditions, cluster.Generation, acceptance...)
-		if cluster.Spec.HubAcceptsClient {
+	passing := []string{fleet.ConditionIdentityConflict, fleet.ConditionSealingKeyTrusted}
+	alarms := control.NewAlarms(cluster.Status.Conditions, conditions, func(c metav1.Condition) bool {
+		return slices.Contains(passing, c.Type) || c.Reason == join.ReasonNotIssued
+	})
+	err := control.ChangeStatus(ctx, r.hub, cluster, func() {
+		for _, kind := range passing {
+			if meta.FindStatusCondition(conditions, kind) == nil {
+				meta.RemoveStatusCondition(&cluster.Status.Conditions, kind)
+			}
+		}
+		if ocm.SetClusterConditions(cluster, conditions...); cluster.Spec.HubAcceptsClient {
 			cluster.Status.ManagedNamespaces = clusterset.ManagedNamespaces(cluster, sets.Items)
 		}
 	})
+	if err == nil {
+		r.hub.Raise(cluster, alarms)
+	}
+	return err
 }
 
 const reasonError = "Error"

@@ -39,8 +39,9 @@ func SetUp(hub *control.Hub) error {
 	r := reconciler{hub}
 	relabelled := control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool { return !maps.Equal(before.Labels, after.Labels) })
 	if err := hub.Controller("clusterset").
-		For(&clusterv1beta2.ManagedClusterSet{}).
-		Watches(&clusterv1.ManagedCluster{}, control.Gathered(countDelay, r.setsOf), relabelled).
+		For(&clusterv1beta2.ManagedClusterSet{}, control.Edited()).
+		Watches(&clusterv1beta2.ManagedClusterSet{}, hub.Paced(countDelay, control.Itself)).
+		Watches(&clusterv1.ManagedCluster{}, hub.Paced(countDelay, r.setsOf), relabelled).
 		WatchesRawSource(source.Func(func(_ context.Context, queue control.Queue) error {
 			for name := range builtIn {
 				queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Name: name}})

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -29,7 +30,8 @@ func cacheOptions() cache.Options {
 		DefaultTransform:         cache.TransformStripManagedFields(),
 		DefaultWatchErrorHandler: kube.LogUnlessStopping,
 		ByObject: map[client.Object]cache.ByObject{
-			&certificatesv1.CertificateSigningRequest{}: ofClusters,
+			&certificatesv1.CertificateSigningRequest{}: {Label: ofClusters.Label, Transform: dropFinishedRequest},
+			&addonv1beta1.ManagedClusterAddOn{}:         {Transform: compactAddOn},
 			&coordinationv1.Lease{}:                     ofClusters,
 			&corev1.Namespace{}:                         ofClusters,
 			&rbacv1.ClusterRole{}:                       ofClusters,
@@ -50,23 +52,4 @@ func hasLabel(key string) labels.Selector {
 	requirement, err := labels.NewRequirement(key, selection.Exists, nil)
 	utilruntime.Must(err)
 	return labels.NewSelector().Add(*requirement)
-}
-
-// dropManifests keeps the bulk of the fleet's works out of memory. A cached
-// work must therefore be patched, never updated.
-func dropManifests(item any) (any, error) {
-	if work, ok := item.(*workv1.ManifestWork); ok {
-		work.ManagedFields = nil
-		work.Spec = workv1.ManifestWorkSpec{DeleteOption: work.Spec.DeleteOption}
-		delete(work.Annotations, corev1.LastAppliedConfigAnnotation)
-	}
-	return item, nil
-}
-
-// dropArchive keeps charts out of memory between renders.
-func dropArchive(item any) (any, error) {
-	if part, ok := item.(*corev1.ConfigMap); ok {
-		part.ManagedFields, part.BinaryData = nil, nil
-	}
-	return item, nil
 }

@@ -36,10 +36,14 @@ func NamespaceCluster() handler.EventHandler {
 
 // Gathered wakes what find names only after a delay, so that a burst of events causes one pass.
 func Gathered(delay time.Duration, find handler.MapFunc) handler.EventHandler {
+	return forEachFound(find, func(queue Queue, request reconcile.Request) { queue.AddAfter(request, delay) })
+}
+
+func forEachFound(find handler.MapFunc, wake func(Queue, reconcile.Request)) handler.EventHandler {
 	add := func(ctx context.Context, queue Queue, objects ...client.Object) {
 		for _, object := range objects {
 			for _, request := range find(ctx, object) {
-				queue.AddAfter(request, delay)
+				wake(queue, request)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,7 +40,8 @@ type Hub struct {
 	Dynamic dynamic.Interface
 	Clock   clock.PassiveClock
 
-	manager ctrl.Manager
+	manager  ctrl.Manager
+	clusters atomic.Int64
 }
 
 // NewHub prepares caches for one term of leadership.
@@ -67,6 +69,9 @@ func NewHub(restConfig *rest.Config, live client.Client) (*Hub, error) {
 
 // Start runs the controllers until ctx ends.
 func (h *Hub) Start(ctx context.Context) error {
+	if err := h.countClusters(ctx); err != nil {
+		return err
+	}
 	return h.manager.Start(ctx)
 }
 

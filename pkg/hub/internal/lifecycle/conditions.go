@@ -10,6 +10,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
 // maxSkew is not tied to the lease: OCM's agent stops reporting while its clock
@@ -43,12 +44,19 @@ func clockCondition(skew time.Duration) metav1.Condition {
 		return kube.False(synced, "ManagedClusterClockOutOfSync",
 			fmt.Sprintf("the agent's clock is more than %.0f minutes %s the hub's: check time synchronisation on both", maxSkew.Minutes(), state))
 	}
-	return kube.True(synced, "ManagedClusterClockSynced", "the agent's clock is in step with the hub's")
+	return ocm.ClockInStep()
 }
 
 func lostCondition(grace time.Duration) metav1.Condition {
 	return kube.Unknown(clusterv1.ManagedClusterConditionAvailable, reasonLost,
 		fmt.Sprintf("no heartbeat for %s: check that the cluster's agent runs, is accepted and can reach the hub", grace))
+}
+
+// Taint gives a cluster the taint for its stored health, if it is meant to send heartbeats.
+func Taint(cluster *clusterv1.ManagedCluster, now time.Time) {
+	if expected(cluster) {
+		cluster.Spec.Taints = taints(cluster, now)
+	}
 }
 
 // taints returns the cluster's taints with the one for its health, and none for another health.

@@ -81,15 +81,12 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	if ofCluster.silent {
 		conditions = append(conditions, lostCondition(grace))
 	}
-	if skew != nil {
+	// Our agent's first report says so itself if its clock is right.
+	if skew != nil && (clockStateOf(*skew) != inSync || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) != nil) {
 		conditions = append(conditions, clockCondition(*skew))
 	}
 	alarms := control.NewAlarms(cluster.Status.Conditions, conditions, func(c metav1.Condition) bool { return c.Status != metav1.ConditionTrue })
-	// The taint follows the stored condition and raises the generation, so it goes first.
-	if err := control.Change(ctx, r.hub, cluster, func() { cluster.Spec.Taints = taints(cluster, now) }); err != nil {
-		return ctrl.Result{}, err
-	}
-	if err := control.ChangeStatus(ctx, r.hub, cluster, func() { kube.SetConditions(&cluster.Status.Conditions, cluster.Generation, conditions...) }); err != nil {
+	if err := control.ChangeStatus(ctx, r.hub, cluster, func() { ocm.SetClusterConditions(cluster, conditions...) }); err != nil {
 		return ctrl.Result{}, err
 	}
 	r.hub.Raise(cluster, alarms)

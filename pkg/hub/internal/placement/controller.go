@@ -45,11 +45,12 @@ func SetUp(ctx context.Context, hub *control.Hub) (*Service, error) {
 	s.compiler = sync.OnceValues(func() (*expression.Compiler, error) {
 		return expression.NewCompiler(&library.CostEstimator{}, library.ManagedClusterLib(s.scores), library.JsonLib())
 	})
-	all := control.Gathered(changeDelay, func(ctx context.Context, _ client.Object) []ctrl.Request {
+	all := hub.Paced(changeDelay, func(ctx context.Context, _ client.Object) []ctrl.Request {
 		return hub.Requests(ctx, &clusterv1beta1.PlacementList{})
 	})
 	return s, hub.Controller("placement").
-		For(&clusterv1beta1.Placement{}).
+		For(&clusterv1beta1.Placement{}, control.Edited()).
+		Watches(&clusterv1beta1.Placement{}, hub.Paced(changeDelay, control.Itself)).
 		Watches(&clusterv1beta1.PlacementDecision{}, all).
 		Watches(&clusterv1.ManagedCluster{}, all).
 		Watches(&clusterv1beta2.ManagedClusterSet{}, all).

@@ -51,15 +51,16 @@ func SetUp(ctx context.Context, hub *control.Hub, placements *placement.Service)
 		return err
 	}
 	r := &reconciler{hub: hub, placements: placements}
-	inNamespace := control.Gathered(eventDelay, func(ctx context.Context, object client.Object) []ctrl.Request {
+	inNamespace := hub.Paced(eventDelay, func(ctx context.Context, object client.Object) []ctrl.Request {
 		return hub.Requests(ctx, &workv1alpha1.ManifestWorkReplicaSetList{}, client.InNamespace(object.GetNamespace()))
 	})
 	return hub.Controller("replicaset").
-		For(&replicaSet{}).
+		For(&replicaSet{}, control.Edited()).
+		Watches(&replicaSet{}, hub.Paced(eventDelay, control.Itself)).
 		Watches(&clusterv1beta1.Placement{}, inNamespace).
 		Watches(&clusterv1beta1.PlacementDecision{}, inNamespace).
 		Watches(&clusterv1.ManagedCluster{}, inNamespace).
-		Watches(&workv1.ManifestWork{}, control.Gathered(eventDelay, func(_ context.Context, work client.Object) []ctrl.Request {
+		Watches(&workv1.ManifestWork{}, hub.Paced(eventDelay, func(_ context.Context, work client.Object) []ctrl.Request {
 			namespace, name, _ := strings.Cut(work.GetLabels()[setLabel], ".")
 			return control.Request(namespace, name)
 		})).

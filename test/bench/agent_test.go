@@ -1,17 +1,11 @@
 //go:build bench
 
-// Package bench measures the figures in docs/performance.md. It prints them,
-// and fails only if the product does: a busy machine is no regression.
 package bench
 
 import (
 	"context"
-	"flag"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -24,12 +18,6 @@ import (
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
-
-var idle = flag.Duration("idle", 10*time.Minute, "how long the idle fleet is watched")
-
-func TestMain(m *testing.M) {
-	Main(m)
-}
 
 // timed runs act, and returns how long check then takes to pass, to within 10 ms.
 func timed(t *testing.T, act func(), check func() error) time.Duration {
@@ -47,15 +35,6 @@ func report(what string, runs int, run func(i int) time.Duration) {
 	}
 	slices.Sort(samples)
 	fmt.Printf("%-52s median %6.2f s   range %.2f-%.2f s   n=%d\n", what, samples[runs/2].Seconds(), samples[0].Seconds(), samples[runs-1].Seconds(), runs)
-}
-
-func anonymousMiB(t *testing.T, cluster Cluster) float64 {
-	t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", cluster.PID(lab.Espalier)))
-	Must(t, err)
-	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	Must(t, err)
-	return kib / 1024
 }
 
 // restart is the time from a killed agent's start until it has applied an edit made meanwhile.
@@ -108,7 +87,7 @@ func TestAgentOnACrowdedCluster(t *testing.T) {
 	hub, edge := NewFleet(t, lab.Options{})
 	measure := func(what string) {
 		report("Agent start, "+what, 5, func(i int) time.Duration { return restart(t, hub, edge, i) })
-		fmt.Printf("%-52s %.1f MiB\n", "Agent memory, "+what, anonymousMiB(t, edge))
+		fmt.Printf("%-52s %.1f MiB\n", "Agent memory, "+what, edge.Usage(lab.Espalier).AnonymousMiB)
 	}
 	measure("empty cluster")
 	edge.Kill(lab.ControllerManager) // It would spend minutes on the filling.
@@ -152,5 +131,5 @@ func TestIdleFleet(t *testing.T) {
 		}
 		fmt.Printf("Idle for %s, %-22s %v\n", *idle, who+":", counts)
 	}
-	fmt.Printf("Memory when idle: hub %.1f MiB, agent %.1f MiB\n", anonymousMiB(t, hub), anonymousMiB(t, edge))
+	fmt.Printf("Memory when idle: hub %.1f MiB, agent %.1f MiB\n", hub.Usage(lab.Espalier).AnonymousMiB, edge.Usage(lab.Espalier).AnonymousMiB)
 }

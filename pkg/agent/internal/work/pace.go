@@ -1,0 +1,71 @@
+package work
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// progressEvery is the least time between two reports of workloads that are still on their way. Each pod's
+// step would otherwise cost the hub a write, and another for the add-on.
+const progressEvery = 2 * time.Second
+
+// pace is what was last reported of a work's generation.
+type pace struct {
+	at      time.Time
+	rolling bool
+}
+
+// wait is how long a report may be put off. The start of trouble and the end of a rollout never are.
+func (p pace) wait(rolling bool, generationSince, now time.Time) time.Duration {
+	if p.at.IsZero() {
+		p = pace{at: generationSince, rolling: true}
+	}
+	if !rolling || !p.rolling {
+		return 0
+	}
+	return max(0, progressEvery-now.Sub(p.at))
+}
+
+func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
+	status, now := p.reporter.status(ctx, p.work, outcomes), time.Now()
+	// Completion must be stored before its object is cleaned away.
+	rolling := slices.ContainsFunc(outcomes, func(o *outcome) bool { return isRolling(o.live) }) &&
+		!slices.ContainsFunc(outcomes, func(o *outcome) bool { return o.failure != nil || len(o.config.ConditionRules) > 0 })
+	if equality.Semantic.DeepEqual(p.work.Status, status) {
+		return nil
+	}
+	if wait := p.memory.pace.wait(rolling, p.memory.since, now); wait > 0 {
+		p.recheck(wait)
+		return nil
+	}
+	err := p.works.setStatus(ctx, p.work, status)
+	if err == nil {
+		p.memory.pace = pace{at: now, rolling: rolling}
+	}
+	return err
+}
+
+// isRolling reports whether an object is a workload that has other pods than it wants.
+func isRolling(object *unstructured.Unstructured) bool {
+	if object == nil || object.GetAPIVersion() != "apps/v1" {
+		return false
+	}
+	number := func(path ...string) int64 {
+		n, _, _ := unstructured.NestedInt64(object.Object, path...)
+		return n
+	}
+	wanted, counts := number("spec", "replicas"), []string{"replicas", "updatedReplicas", "availableReplicas"}
+	switch object.GetKind() {
+	case "Deployment", "StatefulSet":
+	case "DaemonSet":
+		wanted, counts = number("status", "desiredNumberScheduled"), []string{"updatedNumberScheduled", "numberAvailable"}
+	default:
+		return false
+	}
+	return number("status", "observedGeneration") < object.GetGeneration() ||
+		slices.ContainsFunc(counts, func(count string) bool { return number("status", count) != wanted })
+}

@@ -1,0 +1,104 @@
+package control
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	toolscache "k8s.io/client-go/tools/cache"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// A pass over the whole fleet costs in proportion to it, and so do the events of a rollout. Were passes
+// a fixed time apart, the cost of a rollout would grow with the square. So both waits grow with the fleet.
+const (
+	lullPerCluster    = 250 * time.Microsecond
+	longestPerCluster = 5 * time.Millisecond
+)
+
+// burst is the events for one request that no pass has yet been asked for.
+type burst struct {
+	first, last time.Time
+}
+
+// due is at the first lull, or when the burst has gone on for too long. delay is the least of both.
+func (b burst) due(delay time.Duration, clusters int64) time.Time {
+	lull := b.last.Add(max(delay, time.Duration(clusters)*lullPerCluster))
+	if longest := b.first.Add(max(delay, time.Duration(clusters)*longestPerCluster)); longest.Before(lull) {
+		return longest
+	}
+	return lull
+}
+
+type pacer struct {
+	delay    time.Duration
+	clusters *atomic.Int64
+
+	mu     sync.Mutex
+	bursts map[reconcile.Request]burst
+}
+
+// Paced is Gathered for a controller whose pass looks at the whole fleet. It serves one controller only.
+func (h *Hub) Paced(delay time.Duration, find handler.MapFunc) handler.EventHandler {
+	p := &pacer{delay: delay, clusters: &h.clusters, bursts: map[reconcile.Request]burst{}}
+	return forEachFound(find, p.note)
+}
+
+func (p *pacer) note(queue Queue, request reconcile.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	b, open := p.bursts[request]
+	if b.last = time.Now(); !open {
+		b.first = b.last
+		time.AfterFunc(p.delay, func() { p.check(queue, request) })
+	}
+	p.bursts[request] = b
+}
+
+func (p *pacer) check(queue Queue, request reconcile.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if left := time.Until(p.bursts[request].due(p.delay, p.clusters.Load())); left > 0 {
+		time.AfterFunc(left, func() { p.check(queue, request) })
+		return
+	}
+	delete(p.bursts, request)
+	queue.Add(request)
+}
+
+// countClusters keeps the figure that Paced goes by.
+func (h *Hub) countClusters(ctx context.Context) error {
+	informer, err := h.manager.GetCache().GetInformer(ctx, &clusterv1.ManagedCluster{})
+	if err == nil {
+		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+			AddFunc:    func(any) { h.clusters.Add(1) },
+			DeleteFunc: func(any) { h.clusters.Add(-1) },
+		})
+	}
+	return err
+}
+
+// Edited lets through what a person changes, and not the status and totals that a pass writes: those would set off the next at once.
+func Edited() builder.Predicates {
+	return WhenChanged(func(before, after client.Object) bool {
+		annotations := func(object client.Object) map[string]string {
+			all := maps.Clone(object.GetAnnotations())
+			delete(all, fleet.AnnotationTotals)
+			return all
+		}
+		return before.GetGeneration() != after.GetGeneration() || !maps.Equal(annotations(before), annotations(after))
+	})
+}
+
+// Itself names the object of an event.
+func Itself(_ context.Context, object client.Object) []reconcile.Request {
+	return Request(object.GetNamespace(), object.GetName())
+}

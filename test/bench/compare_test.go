@@ -1,0 +1,122 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/lab"
+	. "github.com/espalier-fleet/espalier/test/harness"
+)
+
+const runs = 3
+
+// TestOneClusterAtATime has real clusters, and each contender's own agent. No client limit is reached here.
+func TestOneClusterAtATime(t *testing.T) {
+	results := newTable(t)
+	forEach(t, func(t *testing.T, c contender) {
+		hub := c.install(t)
+		spend := func(what string, act func()) {
+			hub.Meter().Settled(quiet / 2)
+			meter := hub.Meter()
+			act()
+			results.addRequests(c.name, what, meter.Settled(quiet), 1)
+		}
+		hub.Delete("placements/default/everywhere")
+		edges := hub.lab.Add(lab.Names(runs)[1:]...)
+		var agent []lab.Part
+		for _, edge := range edges {
+			spend("A join", func() { agent = c.join(t, hub, edge) })
+		}
+		edge := edges[runs-1]
+		for i := range runs {
+			name := fmt.Sprint("typical-", i)
+			addOn, web := "managedclusteraddons/"+edge.Name+"/"+name, "deployments/open-cluster-management-agent-addon/"+name
+			running := func(image string) {
+				hub.Await(edge.Has(web, FirstImage, image), edge.Exists("secrets/open-cluster-management-agent-addon/"+name+"-hub-kubeconfig"),
+					hub.Has(addOn, `.status.conditions[?(@.type=="Available")].status`, "True"), hub.Has(addOn, `.status.conditions[?(@.type=="Progressing")].reason`, "Completed"))
+			}
+			hub.Apply(TypicalConfig(name, 1), TypicalAddOn(name, false))
+			spend("An install", func() {
+				hub.Apply(fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`, edge.Name, name))
+				running("web:1")
+			})
+			spend("An update", func() {
+				hub.Apply(TypicalConfig(name, 2))
+				running("web:2")
+			})
+		}
+
+		for _, edge := range edges {
+			hub.Patch("managedclusters/"+edge.Name, "spec: {leaseDurationSeconds: 60}")
+		}
+		hub.Meter().Settled(quiet)
+		meter := hub.Meter()
+		kube.Pause(t.Context(), *idle)
+		spent := meter.Read()
+		for what, count := range map[string]int{"heartbeats": spent.Heartbeats, "watch renewals": spent.Watches, "other requests": spent.Writes + spent.Reads + spent.Events + spent.Reviews} {
+			results.add(c.name, "Idle with 60 s leases, for each cluster and minute: "+what, float64(count)/runs/idle.Minutes())
+		}
+		results.add(c.name, "Agent with its operator and 3 add-ons, MiB", edge.Usage(agent...).AnonymousMiB)
+	}, espalier, ocmDefaults)
+}
+
+func TestHubMemory(t *testing.T) {
+	results, program := newTable(t), BuildSwarm(t)
+	const empty = "Hub with its operator, idle, MiB"
+	t.Run("Espalier with its operator", func(t *testing.T) {
+		hub := NewLab(t, lab.Options{}).Add(lab.HubName)[0]
+		hub.Espalier("init", "--image", "hub:1")
+		hub.StandInForPod(HubPods, "--webhook-url", "https://"+FreeAddress(t))
+		hub.Await(hub.Exists("managedclustersets/global"))
+		results.add(espalier.name, empty, restingMiB(t, hub, lab.Espalier))
+	})
+	forEach(t, func(t *testing.T, c contender) {
+		hub := c.install(t)
+		if c.stock {
+			results.add(c.name, empty, restingMiB(t, hub.Cluster, hub.parts...)+hub.stoppedMiB)
+		}
+		swarm := NewSwarm(hub.Cluster, program, hub.token)
+		swarm.GrowTo(50)
+		installed := 0
+		with := func(addOns int) float64 {
+			for ; installed < addOns; installed++ {
+				name := fmt.Sprint("typical-", installed)
+				hub.Apply(TypicalConfig(name, 1), TypicalAddOn(name, true))
+				swarm.Follow(name).AwaitRunning()
+			}
+			hub.Meter().Settled(quiet)
+			size := restingMiB(t, hub.Cluster, hub.parts...)
+			results.add(c.name, fmt.Sprintf("Hub with 50 clusters and %d add-ons, MiB", addOns), size)
+			return size
+		}
+		one, ten := with(1), with(10)
+		results.add(c.name, "For each further add-on, MiB", (ten-one)/9)
+	}, espalier, ocmDefaults)
+}
+
+// TestAFleetOf200 gives every contender the same agents, which are Espalier's.
+func TestAFleetOf200(t *testing.T) {
+	results, program := newTable(t), BuildSwarm(t)
+	forEach(t, func(t *testing.T, c contender) {
+		hub := c.install(t)
+		swarm := NewSwarm(hub.Cluster, program, hub.token)
+		hub.grow(results, c.name, swarm, 200)
+		for i := range runs {
+			hub.rollOut(results, c.name, "An install", swarm, fmt.Sprint("typical-", i), 1)
+		}
+		hub.rollOut(results, c.name, "An update", swarm, "typical-0", 2)
+	}, espalier, ocmDefaults, ocmLifted)
+}
+
+// grow joins clusters to a hub without add-ons, and adds what that cost.
+func (s site) grow(results *table, column string, swarm *Swarm, size int) {
+	meter, started, added := s.Meter(), time.Now(), size-swarm.Size
+	swarm.GrowTo(size)
+	results.add(column, "All joins, s", time.Since(started).Seconds())
+	s.Await(s.Has("placements/default/everywhere", ".status.numberOfSelectedClusters", fmt.Sprint(size)))
+	results.addRequests(column, "A join", meter.Settled(quiet), added)
+}

@@ -1,0 +1,60 @@
+//go:build bench
+
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/lab"
+	. "github.com/espalier-fleet/espalier/test/harness"
+)
+
+var largest = flag.Int("clusters", 2000, "the size of the large fleet")
+
+// TestALargeFleet rolls out one more add-on at a tenth, a half and the whole of the fleet's size, so that each cluster ends with three.
+func TestALargeFleet(t *testing.T) {
+	results, hub := newTable(t), espalier.install(t)
+	swarm := NewSwarm(hub.Cluster, BuildSwarm(t), hub.token)
+	var earlier []Rollout
+	var column string
+	for i, size := range []int{*largest / 10, *largest / 2, *largest} {
+		column = fmt.Sprint(size, " clusters")
+		swarm.GrowTo(size)
+		for _, rollout := range earlier {
+			rollout.AwaitRunning()
+		}
+		hub.Meter().Settled(quiet)
+		name := fmt.Sprint("typical-", i)
+		hub.rollOut(results, column, "An install", swarm, name, 1)
+		earlier = append(earlier, swarm.Follow(name))
+
+		hub.Meter().Settled(3 * quiet)
+		meter, own, server := hub.Meter(), hub.Usage(lab.Espalier), hub.Usage(lab.APIServer, lab.Etcd)
+		kube.Pause(t.Context(), repose)
+		spent := meter.Read()
+		results.add(column, "Idle: heartbeats a second", float64(spent.Heartbeats)/repose.Seconds())
+		results.add(column, "Idle: other writes and reads", float64(spent.Writes+spent.Reads))
+		results.add(column, "Idle: hub, cores", float64(hub.Usage(lab.Espalier).CPU-own.CPU)/float64(repose))
+		results.add(column, "Idle: API server and etcd, cores", float64(hub.Usage(lab.APIServer, lab.Etcd).CPU-server.CPU)/float64(repose))
+		for _, part := range []lab.Part{lab.Espalier, lab.APIServer, lab.Etcd} {
+			results.add(column, fmt.Sprintf("Idle: %s, MiB", part), hub.Usage(part).AnonymousMiB)
+		}
+		results.add(column, "Clusters ever called Unknown", float64(swarm.Losses()))
+	}
+
+	// The hub mends these totals once it has been over the whole fleet.
+	const definition, totals = "clustermanagementaddons/typical-2", `.metadata.annotations.fleet\.espalier\.dev/totals`
+	mended := hub.Unchanged(definition, totals)
+	hub.Kill(lab.Espalier)
+	hub.Patch(definition, `metadata: {annotations: {fleet.espalier.dev/totals: null}}`)
+	meter := hub.Meter()
+	results.add(column, "A restart: at work again, s", timed(t, func() { hub.Revive(lab.Espalier) }, mended).Seconds())
+	spent := meter.Settled(8 * quiet)
+	results.add(column, "A restart: hub CPU, s", hub.Usage(lab.Espalier).CPU.Seconds())
+	fmt.Println("A restart:", spent)
+	Must(t, Equal("the writes after a restart, which mends the totals", spent.Writes, 1))
+	Must(t, Equal("the clusters that were called Unknown", swarm.Losses(), 0))
+}

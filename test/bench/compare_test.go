@@ -34,20 +34,22 @@ func TestOneClusterAtATime(t *testing.T) {
 		edge := edges[runs-1]
 		for i := range runs {
 			name := fmt.Sprint("typical-", i)
-			addOn, web := "managedclusteraddons/"+edge.Name+"/"+name, "deployments/open-cluster-management-agent-addon/"+name
-			running := func(image string) {
-				hub.Await(edge.Has(web, FirstImage, image), edge.Exists("secrets/open-cluster-management-agent-addon/"+name+"-hub-kubeconfig"),
+			running := func(edge Cluster, image string) {
+				addOn, beside := "managedclusteraddons/"+edge.Name+"/"+name, "/open-cluster-management-agent-addon/"+name
+				hub.Await(edge.Has("deployments"+beside, FirstImage, image), edge.Exists("secrets"+beside+"-hub-kubeconfig"),
 					hub.Has(addOn, `.status.conditions[?(@.type=="Available")].status`, "True"), hub.Has(addOn, `.status.conditions[?(@.type=="Progressing")].reason`, "Completed"))
 			}
-			hub.Apply(TypicalConfig(name, 1), TypicalAddOn(name, false))
-			spend("An install", func() {
+			install := func(edge Cluster, image string) {
 				hub.Apply(fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`, edge.Name, name))
-				running("web:1")
-			})
+				running(edge, image)
+			}
+			hub.Apply(TypicalConfig(name, 1), TypicalAddOn(name, false))
+			spend("An add-on's first install", func() { install(edge, "web:1") })
 			spend("An update", func() {
 				hub.Apply(TypicalConfig(name, 2))
-				running("web:2")
+				running(edge, "web:2")
 			})
+			spend("An install on a further cluster", func() { install(edges[0], "web:2") })
 		}
 
 		for _, edge := range edges {
@@ -57,9 +59,12 @@ func TestOneClusterAtATime(t *testing.T) {
 		meter := hub.Meter()
 		kube.Pause(t.Context(), *idle)
 		spent := meter.Read()
-		for what, count := range map[string]int{"heartbeats": spent.Heartbeats, "watch renewals": spent.Watches, "other requests": spent.Writes + spent.Reads + spent.Events + spent.Reviews} {
+		perMinute := func(what string, count int) {
 			results.add(c.name, "Idle with 60 s leases, for each cluster and minute: "+what, float64(count)/runs/idle.Minutes())
 		}
+		perMinute("heartbeats", spent.Heartbeats)
+		perMinute("watch renewals", spent.Watches)
+		perMinute("other requests", spent.Writes+spent.Reads+spent.Events+spent.Reviews)
 		results.add(c.name, "Agent with its operator and 3 add-ons, MiB", edge.Usage(agent...).AnonymousMiB)
 	}, espalier, ocmDefaults)
 }
@@ -83,10 +88,14 @@ func TestHubMemory(t *testing.T) {
 		swarm.GrowTo(50)
 		installed := 0
 		with := func(addOns int) float64 {
+			var rollouts []Rollout
 			for ; installed < addOns; installed++ {
 				name := fmt.Sprint("typical-", installed)
 				hub.Apply(TypicalConfig(name, 1), TypicalAddOn(name, true))
-				swarm.Follow(name).AwaitRunning()
+				rollouts = append(rollouts, swarm.Follow(name))
+			}
+			for _, rollout := range rollouts {
+				rollout.AwaitRunning()
 			}
 			hub.Meter().Settled(quiet)
 			size := restingMiB(t, hub.Cluster, hub.parts...)

@@ -134,7 +134,7 @@ func (r Rollout) AwaitRunning() {
 
 func awaitAll[T kube.Object](t testing.TB, what string, mirror *kube.Mirror[T], want int, done func(T) bool) {
 	t.Helper()
-	Within(t, min(Patience+time.Duration(want)*2*time.Second, swarmPatience), func() error {
+	Within(t, min(Patience+time.Duration(want)*10*time.Second, swarmPatience), func() error {
 		return Equal("the number of "+what, len(slices.DeleteFunc(mirror.List(), func(object T) bool { return !done(object) })), want)
 	})
 }

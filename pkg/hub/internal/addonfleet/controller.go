@@ -92,6 +92,7 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	for _, cluster := range confirmed {
 		errs = append(errs, control.Remove(ctx, r.hub, addOns[cluster].DeepCopy()))
 	}
+	recheckIn = kube.Sooner(recheckIn, totalsMayWait(scopes, now))
 	for _, s := range scopes {
 		recheckIn = kube.Sooner(recheckIn, s.Plan.RecheckIn)
 	}
@@ -133,7 +134,7 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 		for _, s := range scopes {
 			counts.add(s.counts)
 		}
-		if starting(scopes, counts) {
+		if totalsMayWait(scopes, r.hub.Clock.Now()) > 0 && h.Rejections() == 0 {
 			return
 		}
 		totals := counts.String()
@@ -153,13 +154,6 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 	}
 	r.hub.Raise(definition, alarms)
 	return control.ChangeStatus(ctx, r.hub, definition, func() { definition.Status = status })
-}
-
-// starting is true of the pass that admits a rollout's first clusters. Their events bring the next one, which has more to tell.
-func starting(scopes []*scope, counts tally) bool {
-	return counts.updated == 0 && len(counts.failed) == 0 && slices.ContainsFunc(scopes, func(s *scope) bool {
-		return slices.ContainsFunc(s.members, func(m *member) bool { return m.Next != nil && m.Next == m.Desired })
-	})
 }
 
 // write makes and annotates the members' add-ons, and then says why the others wait.

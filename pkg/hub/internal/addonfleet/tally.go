@@ -48,3 +48,26 @@ func (t *tally) String() string {
 	}
 	return text
 }
+
+// totalsMayWait is for how long the totals need not be written, because all that is under way has only just begun and may soon be over.
+func totalsMayWait(scopes []*scope, now time.Time) (wait time.Duration) {
+	const patience = 3 * time.Second
+	for _, s := range scopes {
+		for _, m := range s.members {
+			left := patience
+			switch {
+			case m.Waiting != "" || m.Record.State == rollout.Failed && m.Next == nil:
+				return 0
+			case m.Next != nil:
+			case m.Admitted == nil || m.Record.State == rollout.Succeeded || m.Lost():
+				continue
+			default:
+				if left -= now.Sub(m.Admitted.Since).Abs(); left <= 0 {
+					return 0
+				}
+			}
+			wait = kube.Sooner(wait, left)
+		}
+	}
+	return wait
+}

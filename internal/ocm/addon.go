@@ -8,6 +8,14 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 )
 
+// An add-on's health is a label of its cluster, whose key is AddOnLabelPrefix and its name.
+const (
+	AddOnLabelPrefix = "feature.open-cluster-management.io/addon-"
+	AddOnAvailable   = "available"
+	AddOnUnhealthy   = "unhealthy"
+	AddOnUnreachable = "unreachable"
+)
+
 // AddOnKind is one of the add-on kinds, in the version that Espalier speaks.
 func AddOnKind(kind string) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(addonv1beta1.GroupVersion.String(), kind)

@@ -15,6 +15,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/memory"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -48,12 +49,27 @@ type Revision struct {
 	Since time.Time `json:"since,omitzero"`
 }
 
+// Most of a fleet has the same few revisions, and each pass over it asks about them many times.
+var (
+	parsed memory.Recent[string, *Revision]
+	ids    memory.Recent[[3]Config, string]
+)
+
 // Of reads a revision from an annotation, and returns nil if there is none.
 func Of(object metav1.Object, annotation string) *Revision {
-	var r Revision
-	if json.Unmarshal([]byte(object.GetAnnotations()[annotation]), &r) != nil {
+	text := object.GetAnnotations()[annotation]
+	shared := parsed.Get(text, func() *Revision {
+		var r Revision
+		if json.Unmarshal([]byte(text), &r) != nil {
+			return nil
+		}
+		return &r
+	})
+	if shared == nil {
 		return nil
 	}
+	r := *shared
+	r.Configs = slices.Clone(r.Configs)
 	return &r
 }
 
@@ -102,8 +118,15 @@ func (r *Revision) Same(other *Revision) bool {
 
 // ID is a short name for the configs.
 func (r *Revision) ID() string {
-	sum := sha256.Sum256([]byte(r.Hashes()))
-	return fmt.Sprintf("%x", sum[:5])
+	compute := func() string {
+		sum := sha256.Sum256([]byte(r.Hashes()))
+		return fmt.Sprintf("%x", sum[:5])
+	}
+	var key [3]Config
+	if copy(key[:], r.Configs) < len(r.Configs) {
+		return compute()
+	}
+	return ids.Get(key, compute)
 }
 
 // Hashes is the value of a work's config-spec-hash annotation.

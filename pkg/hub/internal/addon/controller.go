@@ -227,7 +227,7 @@ func (r reconciler) reportRendered(ctx context.Context, s subject, found result,
 
 func (r reconciler) worksOf(ctx context.Context, addOn client.ObjectKey) ([]*workv1.ManifestWork, error) {
 	var list workv1.ManifestWorkList
-	if err := r.hub.List(ctx, &list, client.InNamespace(addOn.Namespace), client.MatchingFields{byAddOn: addOn.Name}); err != nil {
+	if err := r.hub.List(ctx, &list, client.InNamespace(addOn.Namespace), client.MatchingLabels{addonv1beta1.AddonLabelKey: addOn.Name}); err != nil {
 		return nil, fmt.Errorf("list the add-on's works: %w", err)
 	}
 	works := make([]*workv1.ManifestWork, len(list.Items))

@@ -15,14 +15,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-const (
-	featurePrefix = "feature.open-cluster-management.io/addon-"
-	// startPatience lets a new add-on come up before it gets a label, so that most are labelled once.
-	startPatience = 20 * time.Second
-)
+// startPatience lets a new add-on come up before it gets a label, so that most are labelled once.
+const startPatience = 20 * time.Second
 
 // labelCluster shows each add-on's health as a label of its cluster, for Placements to select on.
 func (r reconciler) labelCluster(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -35,18 +33,18 @@ func (r reconciler) labelCluster(ctx context.Context, request ctrl.Request) (ctr
 		return ctrl.Result{}, err
 	}
 	before := cluster.DeepCopy()
-	maps.DeleteFunc(cluster.Labels, func(key, _ string) bool { return strings.HasPrefix(key, featurePrefix) })
+	maps.DeleteFunc(cluster.Labels, func(key, _ string) bool { return strings.HasPrefix(key, ocm.AddOnLabelPrefix) })
 	var result ctrl.Result
 	for _, addOn := range addOns.Items {
-		key, health := featurePrefix+addOn.Name, "unreachable"
+		key, health := ocm.AddOnLabelPrefix+addOn.Name, ocm.AddOnUnreachable
 		if meta.IsStatusConditionTrue(addOn.Status.Conditions, available) {
-			health = "available"
+			health = ocm.AddOnAvailable
 		} else if meta.IsStatusConditionFalse(addOn.Status.Conditions, available) {
-			health = "unhealthy"
+			health = ocm.AddOnUnhealthy
 		}
 		switch left := startPatience - r.hub.Clock.Since(addOn.CreationTimestamp.Time).Abs(); {
 		case addOn.DeletionTimestamp != nil || len(validation.IsQualifiedName(key)) > 0:
-		case health != "available" && before.Labels[key] == "" && left > 0:
+		case health != ocm.AddOnAvailable && before.Labels[key] == "" && left > 0:
 			result.RequeueAfter = kube.Sooner(result.RequeueAfter, left)
 		default:
 			metav1.SetMetaDataLabel(&cluster.ObjectMeta, key, health)

@@ -2,7 +2,6 @@ package addon
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"time"
 
@@ -27,8 +26,6 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
-const byAddOn = "addOn"
-
 // Parts are what the add-on controller works with.
 type Parts struct {
 	Store        *snapshot.Store
@@ -44,10 +41,7 @@ type Parts struct {
 // SetUp adds the controllers for add-ons and for their labels on clusters.
 func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 	key, err := loadHashKey(ctx, hub.Live)
-	if err := errors.Join(err,
-		control.Index(ctx, hub, &workv1.ManifestWork{}, byAddOn, func(w *workv1.ManifestWork) []string { return []string{w.Labels[addonv1beta1.AddonLabelKey]} }),
-		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byAddOn, func(a *addonv1beta1.ManagedClusterAddOn) []string { return []string{a.Name} }),
-	); err != nil {
+	if err != nil {
 		return err
 	}
 	r := reconciler{Parts: parts, hub: hub, key: key, charts: charts.NewService(hub, parts.Sandbox), watcher: reference.NewWatcher(hub)}
@@ -67,7 +61,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 			return control.Request(addOn.Namespace, addOn.Name)
 		})).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, definition client.Object) []ctrl.Request {
-			return addOns(ctx, client.MatchingFields{byAddOn: definition.GetName()})
+			return addOns(ctx, control.AddOnsNamed(definition.GetName()))
 		}), control.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
 			const timeout = fleet.AnnotationPreDeleteTimeout
 			return before.Generation != after.Generation || before.Annotations[timeout] != after.Annotations[timeout]

@@ -29,7 +29,7 @@ import (
 
 const (
 	nameLabel = addonv1beta1.GroupName + "/name"
-	byAddOn   = "addOnOfCluster"
+	byCluster = "cluster"
 
 	// RecheckEvery is how often a missing role or CA is looked for. They can be anywhere, so they are not watched.
 	RecheckEvery = 10 * time.Second
@@ -132,13 +132,13 @@ func (s *Service) Revoke(ctx context.Context, addOn client.ObjectKey) error {
 
 func (s *Service) prune(ctx context.Context, addOn client.ObjectKey, keep []*rbacv1.RoleBinding) error {
 	var list rbacv1.RoleBindingList
-	if err := s.hub.List(ctx, &list, client.MatchingFields{byAddOn: addOn.String()}); err != nil {
+	if err := s.hub.List(ctx, &list, client.MatchingFields{byCluster: addOn.Namespace}, client.UnsafeDisableDeepCopy); err != nil {
 		return fmt.Errorf("list the add-on's bindings: %w", err)
 	}
 	var errs []error
 	for i := range list.Items {
 		have := &list.Items[i]
-		if slices.ContainsFunc(keep, func(b *rbacv1.RoleBinding) bool { return b.Namespace == have.Namespace && b.Name == have.Name }) {
+		if AddOnOf(have) != addOn || slices.ContainsFunc(keep, func(b *rbacv1.RoleBinding) bool { return b.Namespace == have.Namespace && b.Name == have.Name }) {
 			continue
 		}
 		if have.Labels[ocm.TokenInfrastructureLabel] != "" {
@@ -150,7 +150,7 @@ func (s *Service) prune(ctx context.Context, addOn client.ObjectKey, keep []*rba
 				return fmt.Errorf("remove the add-on's service account: %w", err)
 			}
 		}
-		errs = append(errs, control.Remove(ctx, s.hub, have))
+		errs = append(errs, control.Remove(ctx, s.hub, have.DeepCopy()))
 	}
 	return errors.Join(errs...)
 }

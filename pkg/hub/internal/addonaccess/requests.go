@@ -29,7 +29,7 @@ import (
 // SetUp adds the controller for template add-ons' certificate requests.
 func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store) (*Service, error) {
 	s := &Service{hub: hub, store: store, sound: cache.NewExpiring()}
-	if err := control.Index(ctx, hub, &rbacv1.RoleBinding{}, byAddOn, func(b *rbacv1.RoleBinding) []string { return []string{AddOnOf(b).String()} }); err != nil {
+	if err := control.Index(ctx, hub, &rbacv1.RoleBinding{}, byCluster, func(b *rbacv1.RoleBinding) []string { return []string{AddOnOf(b).Namespace} }); err != nil {
 		return nil, err
 	}
 	return s, hub.Controller("addoncsr").For(&certificatesv1.CertificateSigningRequest{}).Complete(control.Quietly(s.answer))

@@ -43,7 +43,7 @@ type reconciler struct {
 func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	definition, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", request.Name)
 	var list addonv1beta1.ManagedClusterAddOnList
-	if err := errors.Join(err, r.hub.List(ctx, &list, client.MatchingFields{byName: request.Name}, client.UnsafeDisableDeepCopy)); err != nil {
+	if err := errors.Join(err, r.hub.List(ctx, &list, control.AddOnsNamed(request.Name), client.UnsafeDisableDeepCopy)); err != nil {
 		return ctrl.Result{}, fmt.Errorf("read add-on %q: %w", request.Name, err)
 	}
 	addOns := map[string]*addonv1beta1.ManagedClusterAddOn{}
@@ -105,7 +105,7 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 // keptByBundles returns the add-on's revisions that a cluster's bundle has yet to deliver, or may return to.
 func (r *reconciler) keptByBundles(ctx context.Context, addOn string) (revisions []*revision.Revision, err error) {
 	var list fleet.ClusterBundleList
-	if err := r.hub.List(ctx, &list, client.MatchingFields{byName: addOn}, client.UnsafeDisableDeepCopy); err != nil {
+	if err := r.hub.List(ctx, &list, client.MatchingFields{byMember: addOn}, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("read the bundles of add-on %q: %w", addOn, err)
 	}
 	for i := range list.Items {

@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
@@ -29,14 +30,14 @@ func placementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta
 // gather sorts clusters into scopes, of which the last is for those under no
 // Placement. It also returns the clusters that the Placements no longer want.
 func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, addOns map[string]*addonv1beta1.ManagedClusterAddOn) (scopes []*scope, unwanted []string, err error) {
-	home := map[string]*scope{}
+	home, resolver := map[string]*scope{}, r.store.NewResolver()
 	for _, strategy := range placementsOf(definition) {
 		s := &scope{strategy: strategy, Scope: staging.Scope{Strategy: strategy.RolloutStrategy}}
 		if s.View, err = r.placements.Read(ctx, strategy.Namespace, strategy.Name); err != nil {
 			return nil, nil, err
 		}
 		plain := member{Member: staging.Member{Cluster: &clusterv1.ManagedCluster{}}}
-		if err := r.resolve(ctx, definition, s, &plain); err != nil {
+		if err := resolve(ctx, resolver, definition, s, &plain); err != nil {
 			return nil, nil, err
 		}
 		s.Base = plain.Desired
@@ -71,7 +72,7 @@ func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.Cluste
 				unwanted, m.Held = append(unwanted, name), true
 			}
 		}
-		if err := r.resolve(ctx, definition, s, m); err != nil {
+		if err := resolve(ctx, resolver, definition, s, m); err != nil {
 			return nil, nil, err
 		}
 		s.members, s.Members = append(s.members, m), append(s.Members, &m.Member)
@@ -103,12 +104,12 @@ func placementName(s *scope) string {
 }
 
 // resolve sets the revision that a member's configs give.
-func (r *reconciler) resolve(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, s *scope, m *member) error {
+func resolve(ctx context.Context, resolver snapshot.Resolver, definition *addonv1beta1.ClusterManagementAddOn, s *scope, m *member) error {
 	var own []addonv1beta1.AddOnConfig
 	if m.addOn != nil {
 		own = revision.Effective(m.addOn.Spec.Configs)
 	}
-	resolved, err := r.store.Resolve(ctx, definition, m.Cluster.Name, s.strategy.Configs, own)
+	resolved, err := resolver.Resolve(ctx, definition, m.Cluster.Name, s.strategy.Configs, own)
 	if m.Own, m.Unhashed = len(own) > 0 || resolved.Overlaid, resolved.Unhashed; err != nil {
 		m.Fault, err = kube.AsFault(err)
 		return err

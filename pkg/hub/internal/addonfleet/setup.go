@@ -3,10 +3,13 @@ package addonfleet
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
@@ -16,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -25,7 +29,7 @@ import (
 )
 
 const (
-	byName   = "name"
+	byMember = "member"
 	byConfig = "config"
 	// A pass looks at all of an add-on's clusters, so their events are gathered:
 	// briefly where someone waits for the answer, longer for mere progress.
@@ -35,7 +39,6 @@ const (
 // SetUp adds the controller, and returns where it publishes its verdicts.
 func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) (*staging.Verdicts, error) {
 	if err := errors.Join(
-		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byName, func(a *addonv1beta1.ManagedClusterAddOn) []string { return []string{a.Name} }),
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byConfig, func(a *addonv1beta1.ManagedClusterAddOn) []string { return keys(a.Spec.Configs) }),
 		control.Index(ctx, hub, &addonv1beta1.ClusterManagementAddOn{}, byConfig, func(d *addonv1beta1.ClusterManagementAddOn) []string {
 			all := keys(d.Spec.DefaultConfigs)
@@ -44,7 +47,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 			}
 			return all
 		}),
-		control.Index(ctx, hub, &fleet.ClusterBundle{}, byName, membersOf),
+		control.Index(ctx, hub, &fleet.ClusterBundle{}, byMember, membersOf),
 	); err != nil {
 		return nil, err
 	}
@@ -61,7 +64,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, control.Itself)).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(promptly, itsAddOn), specChanged).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsAddOn)).
-		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all)).
+		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), control.WhenChanged(beyondAddOnLabels)).
 		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
 		Watches(&clusterv1beta1.PlacementDecision{}, hub.Paced(eventually, all)).
 		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, func(_ context.Context, object client.Object) (requests []ctrl.Request) {
@@ -88,6 +91,17 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		}))
 	}
 	return r.verdicts, b.Complete(control.Quietly(r.reconcile))
+}
+
+// beyondAddOnLabels keeps one add-on's rollout from waking all others. A Placement that selects on those labels wakes them by its decisions.
+func beyondAddOnLabels(before, after *clusterv1.ManagedCluster) bool {
+	others := func(cluster *clusterv1.ManagedCluster) map[string]string {
+		all := maps.Clone(cluster.Labels)
+		maps.DeleteFunc(all, func(key, _ string) bool { return strings.HasPrefix(key, ocm.AddOnLabelPrefix) })
+		return all
+	}
+	return before.Generation != after.Generation || !maps.Equal(before.Annotations, after.Annotations) || !maps.Equal(others(before), others(after)) ||
+		!equality.Semantic.DeepEqual(before.Status, after.Status)
 }
 
 func keys(configs []addonv1beta1.AddOnConfig) []string {

@@ -87,7 +87,7 @@ func (r resolver) member(ctx context.Context, cluster string, member fleet.Bundl
 	if _, bundled := membership.Owner(&addOn); bundled {
 		persons = personsConfigs(&addOn)
 	}
-	resolved, err = r.store.Resolve(ctx, &definition, cluster, nil, revision.Effective(member.Configs, persons))
+	resolved, err = r.store.NewResolver().Resolve(ctx, &definition, cluster, nil, revision.Effective(member.Configs, persons))
 	return resolved, len(persons) > 0 || resolved.Overlaid, err
 }
 

@@ -36,7 +36,7 @@ func cacheOptions() cache.Options {
 			&corev1.Namespace{}:                         ofClusters,
 			&rbacv1.ClusterRole{}:                       ofClusters,
 			&rbacv1.ClusterRoleBinding{}:                ofClusters,
-			&rbacv1.RoleBinding{}:                       ofClusters,
+			&rbacv1.RoleBinding{}:                       {Label: ofClusters.Label, Transform: compactBinding},
 			&corev1.ServiceAccount{}:                    {Namespaces: map[string]cache.Config{ocm.TokenNamespace: {}}},
 			&appsv1.ControllerRevision{}:                {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}},
 			&corev1.ConfigMap{}:                         {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}, Label: hasLabel(chartstore.Label), Transform: dropArchive},

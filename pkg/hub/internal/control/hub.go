@@ -69,20 +69,10 @@ func NewHub(restConfig *rest.Config, live client.Client) (*Hub, error) {
 
 // Start runs the controllers until ctx ends.
 func (h *Hub) Start(ctx context.Context) error {
-	if err := h.countClusters(ctx); err != nil {
+	if err := errors.Join(h.countClusters(ctx), h.indexAddOns(ctx)); err != nil {
 		return err
 	}
 	return h.manager.Start(ctx)
-}
-
-// Index lets lists select on field, whose values for an object are given by values.
-func Index[T client.Object](ctx context.Context, h *Hub, example T, field string, values func(T) []string) error {
-	return h.manager.GetFieldIndexer().IndexField(ctx, example, field, func(object client.Object) []string {
-		if typed, ok := object.(T); ok {
-			return values(typed)
-		}
-		return nil
-	})
 }
 
 // Controller starts to build a controller. Its retries are at most 10 s apart,

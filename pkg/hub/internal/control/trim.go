@@ -1,32 +1,114 @@
 package control
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+	"maps"
 	"slices"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/lru"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/memory"
 )
+
+// The caches' objects are never changed, so what most clusters have in common need be in memory only once.
+var (
+	texts      memory.Recent[string, string]
+	textMaps   memory.Recent[[sha256.Size]byte, map[string]string]
+	owners     memory.Recent[[sha256.Size]byte, []metav1.OwnerReference]
+	manifests  memory.Recent[[sha256.Size]byte, []workv1.ManifestCondition]
+	references memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigReference]
+	supported  memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigGroupResource]
+)
+
+func shareText(each ...*string) {
+	for _, text := range each {
+		*text = texts.Get(*text, func() string { return *text })
+	}
+}
+
+func share[T any](known *memory.Recent[[sha256.Size]byte, T], value T) T {
+	encoded, _ := json.Marshal(value) // API types always encode.
+	return known.Get(sha256.Sum256(encoded), func() T { return value })
+}
+
+// shareConditions also drops the room that decoding leaves at the end of the list.
+func shareConditions(conditions []metav1.Condition) []metav1.Condition {
+	conditions = slices.Clone(conditions)
+	for i := range conditions {
+		c := &conditions[i]
+		shareText(&c.Type, (*string)(&c.Status), &c.Reason, &c.Message)
+	}
+	return conditions
+}
 
 // dropManifests keeps the bulk of the fleet's works out of memory. A cached
 // work must therefore be patched, never updated.
 func dropManifests(item any) (any, error) {
-	if work, ok := item.(*workv1.ManifestWork); ok {
-		work.ManagedFields = nil
-		work.Spec = workv1.ManifestWorkSpec{DeleteOption: work.Spec.DeleteOption}
-		delete(work.Annotations, corev1.LastAppliedConfigAnnotation)
-		shareMetadata(&work.ObjectMeta)
-		work.Status.Conditions = shareConditions(work.Status.Conditions)
-		work.Status.ResourceStatus.Manifests = slices.Clone(work.Status.ResourceStatus.Manifests)
-		for i := range work.Status.ResourceStatus.Manifests {
-			m := &work.Status.ResourceStatus.Manifests[i]
-			m.Conditions, m.StatusFeedbacks.Values = shareConditions(m.Conditions), slices.Clone(m.StatusFeedbacks.Values)
+	work, ok := item.(*workv1.ManifestWork)
+	if !ok {
+		return item, nil
+	}
+	work.ManagedFields, work.Spec = nil, workv1.ManifestWorkSpec{DeleteOption: work.Spec.DeleteOption}
+	annotations := maps.Clone(work.Annotations)
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	work.Labels, work.Annotations = share(&textMaps, work.Labels), share(&textMaps, annotations)
+	work.Status.Conditions = shareConditions(work.Status.Conditions)
+	// No decision goes by when a single manifest changed, and without that most clusters report the same.
+	reports := slices.Clone(work.Status.ResourceStatus.Manifests)
+	for i := range reports {
+		reports[i].Conditions = slices.Clone(reports[i].Conditions)
+		for j := range reports[i].Conditions {
+			reports[i].Conditions[j].LastTransitionTime = metav1.Time{}
+		}
+	}
+	work.Status.ResourceStatus.Manifests = share(&manifests, reports)
+	return work, nil
+}
+
+func compactAddOn(item any) (any, error) {
+	if addOn, ok := item.(*addonv1beta1.ManagedClusterAddOn); ok {
+		status := &addOn.Status
+		addOn.ManagedFields, addOn.Annotations, addOn.OwnerReferences = nil, share(&textMaps, addOn.Annotations), share(&owners, addOn.OwnerReferences)
+		status.ConfigReferences, status.SupportedConfigs = share(&references, status.ConfigReferences), share(&supported, status.SupportedConfigs)
+		status.Conditions = shareConditions(status.Conditions)
+		shareText(&addOn.APIVersion, &addOn.Kind, &status.Namespace)
+	}
+	return item, nil
+}
+
+func compactBinding(item any) (any, error) {
+	if binding, ok := item.(*rbacv1.RoleBinding); ok {
+		binding.ManagedFields = nil
+		shareText(&binding.RoleRef.APIGroup, &binding.RoleRef.Kind, &binding.RoleRef.Name)
+		for i := range binding.Subjects {
+			shareText(&binding.Subjects[i].APIGroup, &binding.Subjects[i].Kind)
 		}
 	}
 	return item, nil
+}
+
+// dropFinishedRequest keeps only the name of an add-on's request once that is issued.
+func dropFinishedRequest(item any) (any, error) {
+	csr, ok := item.(*certificatesv1.CertificateSigningRequest)
+	if !ok {
+		return item, nil
+	}
+	if csr.ManagedFields = nil; csr.Labels[addonv1beta1.AddonLabelKey] != "" && len(csr.Status.Certificate) > 0 {
+		csr.Spec = certificatesv1.CertificateSigningRequestSpec{}
+		csr.Status = issued
+	}
+	return csr, nil
+}
+
+var issued = certificatesv1.CertificateSigningRequestStatus{
+	Conditions:  []certificatesv1.CertificateSigningRequestCondition{{Type: certificatesv1.CertificateApproved, Status: corev1.ConditionTrue}},
+	Certificate: []byte("dropped"),
 }
 
 // dropArchive keeps charts out of memory between renders.
@@ -35,51 +117,4 @@ func dropArchive(item any) (any, error) {
 		part.ManagedFields, part.BinaryData = nil, nil
 	}
 	return item, nil
-}
-
-// dropFinishedRequest keeps only the name of an add-on's request once that is issued.
-func dropFinishedRequest(item any) (any, error) {
-	if csr, ok := item.(*certificatesv1.CertificateSigningRequest); ok {
-		if csr.ManagedFields = nil; csr.Labels[addonv1beta1.AddonLabelKey] != "" && len(csr.Status.Certificate) > 0 {
-			csr.Spec, csr.Status.Certificate = certificatesv1.CertificateSigningRequestSpec{}, []byte("issued")
-		}
-	}
-	return item, nil
-}
-
-func compactAddOn(item any) (any, error) {
-	if addOn, ok := item.(*addonv1beta1.ManagedClusterAddOn); ok {
-		shareMetadata(&addOn.ObjectMeta)
-		addOn.Status.Conditions = shareConditions(addOn.Status.Conditions)
-	}
-	return item, nil
-}
-
-// texts holds the latest of the texts that most clusters have in common, so that they are in memory once.
-var texts = lru.New(2048)
-
-func share(text string) string {
-	known, _ := texts.Get(text)
-	if same, ok := known.(string); ok {
-		return same
-	}
-	texts.Add(text, text)
-	return text
-}
-
-func shareMetadata(object *metav1.ObjectMeta) {
-	object.ManagedFields = nil
-	for key, value := range object.Annotations {
-		object.Annotations[key] = share(value)
-	}
-}
-
-// shareConditions also drops the room that decoding leaves at the end of the list.
-func shareConditions(conditions []metav1.Condition) []metav1.Condition {
-	conditions = slices.Clone(conditions)
-	for i := range conditions {
-		c := &conditions[i]
-		c.Type, c.Reason, c.Message = share(c.Type), share(c.Reason), share(c.Message)
-	}
-	return conditions
 }

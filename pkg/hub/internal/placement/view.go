@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -98,14 +100,30 @@ func (v View) Standing(ctx context.Context, cluster *clusterv1.ManagedCluster, n
 		return Entitled
 	}
 	matched, failure := v.rules.matches(ctx, cluster)
+	undecided := failure != nil
+	if heard, differs := asIfHeard(cluster); !matched && !undecided && differs {
+		undecided, _ = v.rules.matches(ctx, heard)
+	}
 	tolerated, _ := v.rules.tolerates(slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), isHealthTaint), true, now)
 	switch {
-	case !inAny(v.sets, cluster) || !tolerated || !matched && failure == nil:
+	case !inAny(v.sets, cluster) || !tolerated || !matched && !undecided:
 		return Excluded
 	case v.competitive && matched:
 		return Outranked
 	}
 	return Entitled
+}
+
+// asIfHeard takes a cluster's unreachable add-ons for available, for a lost cluster's all are unreachable.
+func asIfHeard(cluster *clusterv1.ManagedCluster) (heard *clusterv1.ManagedCluster, differs bool) {
+	heard = new(*cluster)
+	heard.Labels = maps.Clone(cluster.Labels)
+	for key, value := range heard.Labels {
+		if strings.HasPrefix(key, ocm.AddOnLabelPrefix) && value == ocm.AddOnUnreachable {
+			heard.Labels[key], differs = ocm.AddOnAvailable, true
+		}
+	}
+	return heard, differs
 }
 
 // Absences delays removals a little, so that a change made in several writes, such as relabelling, removes nothing.

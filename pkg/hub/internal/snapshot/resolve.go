@@ -17,8 +17,28 @@ type Resolved struct {
 	Overlaid, Unhashed bool
 }
 
+// Resolver serves one pass over a fleet. It reads each config once, so all clusters are judged by the same content.
+type Resolver struct {
+	store  *Store
+	hashes map[addonv1beta1.AddOnConfig]string
+}
+
+// NewResolver starts a pass.
+func (s *Store) NewResolver() Resolver {
+	return Resolver{s, map[addonv1beta1.AddOnConfig]string{}}
+}
+
+func (s Resolver) hash(ctx context.Context, c addonv1beta1.AddOnConfig) (hash string, err error) {
+	if hash = s.hashes[c]; hash == "" {
+		if hash, err = s.store.Hash(ctx, c); err == nil {
+			s.hashes[c] = hash
+		}
+	}
+	return hash, err
+}
+
 // Resolve lays a Placement's configs and then a cluster's own over the definition's. One that cannot be used gives a *kube.Fault.
-func (s *Store) Resolve(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, cluster string, placed, own []addonv1beta1.AddOnConfig) (Resolved, error) {
+func (s Resolver) Resolve(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, cluster string, placed, own []addonv1beta1.AddOnConfig) (Resolved, error) {
 	r := Resolved{Revision: &revision.Revision{Stored: revision.Rendered(definition, own...)}}
 	effective := revision.Effective(definition.Spec.DefaultConfigs, placed, own)
 	if !r.Stored {
@@ -32,7 +52,7 @@ func (s *Store) Resolve(ctx context.Context, definition *addonv1beta1.ClusterMan
 		}
 		return r, nil
 	}
-	configs, err := revision.Resolve(client.ObjectKey{Namespace: cluster, Name: definition.Name}, effective, func(c addonv1beta1.AddOnConfig) (string, error) { return s.Hash(ctx, c) })
+	configs, err := revision.Resolve(client.ObjectKey{Namespace: cluster, Name: definition.Name}, effective, func(c addonv1beta1.AddOnConfig) (string, error) { return s.hash(ctx, c) })
 	if err != nil {
 		return Resolved{}, err
 	}

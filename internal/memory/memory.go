@@ -6,11 +6,10 @@ package memory
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
-
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 )

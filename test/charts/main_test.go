@@ -8,7 +8,6 @@
 package charts
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"

@@ -10,6 +10,27 @@ import (
 
 const clean = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  text: |\n    one\n    two\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: b}\n"
 
+const (
+	firstJSON  = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"text": "one\ntwo\n"}}`
+	secondJSON = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "b"}}`
+)
+
+func TestJSONIsReadWholeOrRefused(t *testing.T) {
+	got, err := DecodeAll([]byte(strings.Replace(secondJSON, `"b"`, `"\ud83c\udf33\/"`, 1)))
+	if err != nil || got[0].GetName() != "🌳/" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, err := DecodeAll([]byte(firstJSON + "\n" + secondJSON[:20])); err == nil || !strings.Contains(err.Error(), "JSON object 2") {
+		t.Errorf("of a file that is cut short, got %v, %v", got, err)
+	}
+}
+
+func TestAMissingSeparatorLosesNoObject(t *testing.T) {
+	if got, err := DecodeAll([]byte(strings.Replace(clean, "---\n", "", 1))); err == nil || !strings.Contains(err.Error(), "---") {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestFilesAsPeopleSaveThemReadLikeCleanOnes(t *testing.T) {
 	want, err := DecodeAll([]byte(clean))
 	if err != nil || len(want) != 2 {
@@ -17,7 +38,13 @@ func TestFilesAsPeopleSaveThemReadLikeCleanOnes(t *testing.T) {
 	}
 	for name, file := range map[string]string{
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16":          "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
 		"a BOM":           "\ufeff---\n" + clean,
+		"files joined":    strings.Replace(clean, "---\n", "---\n\ufeff", 1),
+		"a List":          `{apiVersion: v1, kind: List, items: [` + firstJSON + `, ` + secondJSON + `]}`,
+		"a JSON List":     "\ufeff{\r\n\t\"kind\": \"List\",\r\n\t\"items\": [" + firstJSON + ",\r\n" + secondJSON + "]}",
+		"JSON in a row":   firstJSON + "\n" + secondJSON,
 		"empty documents": "---\n---\n# nothing\n---\n" + clean + "---\n\n",
 	} {
 		if got, err := DecodeAll([]byte(file)); err != nil || !reflect.DeepEqual(got, want) {
@@ -60,6 +87,7 @@ func TestConfigForTakesEachSettingFromTheFirstEntryThatHasIt(t *testing.T) {
 
 func FuzzDecodeAll(f *testing.F) {
 	f.Add(clean)
+	f.Add(firstJSON + secondJSON)
 	f.Fuzz(func(t *testing.T, file string) {
 		objects, _ := DecodeAll([]byte(file))
 		for _, object := range objects {

@@ -19,6 +19,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/chartsource"
 	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
@@ -109,7 +110,7 @@ func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, source *fleet.C
 	if pinned != nil && source.ConfigMapRef == nil {
 		return nil
 	}
-	fetched, err := fetch(ctx, lookup, source)
+	fetched, err := chartsource.Fetch(ctx, lookup, source)
 	sum := chartstore.Sum(fetched.Archive)
 	if err != nil || pinned != nil && pinned.Archive == sum {
 		return err

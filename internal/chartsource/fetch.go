@@ -1,10 +1,9 @@
-package chartpin
+package chartsource
 
 import (
 	"context"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource"
 	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -13,8 +12,8 @@ import (
 // fetchTimeout leaves a pass the time to say that a server did not answer.
 const fetchTimeout = 40 * time.Second
 
-// fetch gives a *kube.Fault for whatever is wrong with the source.
-func fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource) (fetched chartsource.Fetched, err error) {
+// Fetch gets the chart that a config names, and gives a *kube.Fault for whatever is wrong with the source.
+func Fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource) (fetched Fetched, err error) {
 	if source.ConfigMapRef != nil {
 		fetched.Archive, err = lookup.Value(ctx, kube.ConfigMapKind(), *source.ConfigMapRef, chartstore.FileKey)
 		fetched.Digest = "sha256:" + chartstore.Sum(fetched.Archive)
@@ -22,19 +21,19 @@ func fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource) (
 	}
 	fetching, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	var a chartsource.Access
+	var a Access
 	if oci := source.OCI; oci != nil {
 		if a, err = access(ctx, lookup, oci.PullSecretRef, oci.CASecretRef); err != nil {
 			return fetched, err
 		}
 		a.PlainHTTP = oci.PlainHTTP
-		fetched, err = chartsource.FromOCI(fetching, oci.Ref, a)
+		fetched, err = FromOCI(fetching, oci.Ref, a)
 	} else {
 		repository := source.Repository
 		if a, err = access(ctx, lookup, repository.SecretRef, repository.CASecretRef); err != nil {
 			return fetched, err
 		}
-		fetched, err = chartsource.FromRepository(fetching, repository.URL, repository.Name, repository.Version, a)
+		fetched, err = FromRepository(fetching, repository.URL, repository.Name, repository.Version, a)
 	}
 	if err != nil && ctx.Err() == nil {
 		err = kube.Faultf("ChartUnavailable", "%v", err)
@@ -42,7 +41,7 @@ func fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource) (
 	return fetched, err
 }
 
-func access(ctx context.Context, lookup kube.Lookup, credentials *fleet.Reference, ca *fleet.KeyReference) (a chartsource.Access, err error) {
+func access(ctx context.Context, lookup kube.Lookup, credentials *fleet.Reference, ca *fleet.KeyReference) (a Access, err error) {
 	if credentials != nil {
 		a.Secret, err = lookup.Data(ctx, kube.SecretKind(), *credentials)
 	}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/program"
 )
 
 const (
@@ -57,14 +58,17 @@ func awaitRemoval(ctx context.Context, c client.Client, object *unstructured.Uns
 	if kind := object.GetKind(); kind != operator.KindNamespace && kind != operator.KindCRD {
 		return nil
 	}
-	terminating := false
+	terminating, progress := false, program.NewWait(ctx)
+	defer progress.End()
 	err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
 		var live metav1.PartialObjectMetadata
 		live.SetGroupVersionKind(object.GroupVersionKind())
 		if err := c.Get(ctx, client.ObjectKeyFromObject(object), &live); err != nil {
 			return true, client.IgnoreNotFound(err)
 		}
-		terminating = live.DeletionTimestamp != nil
+		if terminating = live.DeletionTimestamp != nil; terminating {
+			progress.For(manifest.IDOf(object).String() + " is still being deleted")
+		}
 		return !terminating, nil
 	})
 	if err != nil && terminating {
@@ -105,7 +109,10 @@ func (c Cluster) applyCRD(ctx context.Context, crd *unstructured.Unstructured) e
 	if err := c.apply(ctx, crd); err != nil {
 		return err
 	}
+	progress := program.NewWait(ctx)
+	defer progress.End()
 	if err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
+		progress.For("CRD " + crd.GetName() + " is not served yet")
 		var live apiextensionsv1.CustomResourceDefinition
 		if err := c.Get(ctx, client.ObjectKeyFromObject(crd), &live); err != nil || !apihelpers.IsCRDConditionTrue(&live, apiextensionsv1.Established) {
 			return false, err

@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/program"
 )
 
 // Pods is what to change about a program's pods.
@@ -99,6 +100,8 @@ func (p podSide) remove(ctx context.Context, c client.Client, owner client.Objec
 
 func awaitNoPods(ctx context.Context, c client.Client, namespace string, selector client.MatchingLabels) error {
 	var left string
+	progress := program.NewWait(ctx)
+	defer progress.End()
 	err := wait.PollUntilContextCancel(ctx, 2*pollEvery, true, func(ctx context.Context) (bool, error) {
 		var pods corev1.PodList
 		if err := c.List(ctx, &pods, client.InNamespace(namespace), selector); err != nil {
@@ -108,6 +111,7 @@ func awaitNoPods(ctx context.Context, c client.Client, namespace string, selecto
 			// One that was evicted stays on record, and does nothing.
 			if ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded; !ended || pod.DeletionTimestamp != nil {
 				left = pod.Name
+				progress.For("pod " + namespace + "/" + left + " has not ended")
 				return false, nil
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/hublink"
+	"github.com/espalier-fleet/espalier/internal/program"
 )
 
 const processCluster = "espalier-process"
@@ -48,7 +49,10 @@ func EndpointOf(config *rest.Config) (hublink.Endpoint, error) {
 func processKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey) ([]byte, error) {
 	key := client.ObjectKey{Namespace: account.Namespace, Name: tokenSecret(account.Name)}
 	var secret corev1.Secret
+	progress := program.NewWait(ctx)
+	defer progress.End()
 	if err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
+		progress.For("kube-controller-manager has not put a token into Secret " + key.String())
 		// Applied each time, for Kubernetes deletes the Secret of an account that it has not seen yet.
 		request := corev1apply.Secret(key.Name, key.Namespace).
 			WithType(corev1.SecretTypeServiceAccountToken).

@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/program"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -94,7 +95,10 @@ func stopAgent(ctx context.Context, c client.Client) error {
 		return err
 	}
 	const patience = 3 * time.Second
+	progress := program.NewWait(ctx)
+	defer progress.End()
 	_ = wait.PollUntilContextTimeout(ctx, pollEvery, patience, true, func(ctx context.Context) (bool, error) {
+		progress.For("the agent has not stopped")
 		lease := leaderLease(ocm.AgentNamespace, layout.Agent)
 		err := c.Get(ctx, client.ObjectKeyFromObject(lease), lease)
 		return ptr.Deref(lease.Spec.HolderIdentity, "") == "", err

@@ -13,12 +13,17 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
+// Kubeconfig finds a kubeconfig as kubectl would. Either argument may be empty.
+func Kubeconfig(path, contextName string) clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = path
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: contextName})
+}
+
 // LoadConfig reads a kubeconfig as kubectl would, and falls back to the pod's
 // service account.
 func LoadConfig(kubeconfig, contextName string) (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: contextName}).ClientConfig()
+	config, err := Kubeconfig(kubeconfig, contextName).ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("load the kubeconfig: %w: name a valid one with --kubeconfig", err)
 	}

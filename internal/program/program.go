@@ -4,6 +4,7 @@ package program
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -45,14 +46,27 @@ func Root(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// Compares is the annotation of a command whose exit codes are diff's: 1 for ErrDifferent, and 2 for any other error.
+const Compares = "compares"
+
+// ErrDifferent is how such a command says that it has printed differences.
+var ErrDifferent = errors.New("there are differences")
+
 // Run executes cmd until it ends or a signal cancels it, and returns the exit code.
 func Run(cmd *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	defer klog.Flush()
-	if err := cmd.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", Printable(err.Error()))
+	executed, err := cmd.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, ErrDifferent):
 		return 1
 	}
-	return 0
+	fmt.Fprintln(os.Stderr, "Error:", Printable(err.Error()))
+	if executed.Annotations[Compares] != "" {
+		return 2
+	}
+	return 1
 }

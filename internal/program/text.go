@@ -10,11 +10,16 @@ import (
 // cluster supplied cannot drive the terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if IsControl(r) {
 			return ' '
 		}
 		return r
 	}, text)
+}
+
+// IsControl is true of the characters that Printable replaces.
+func IsControl(r rune) bool {
+	return r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
 // Line is Printable for text that must stay on one line, such as a table cell.

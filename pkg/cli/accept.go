@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	certificatesv1 "k8s.io/api/certificates/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -35,6 +36,14 @@ type applicant struct {
 	join.Request
 }
 
+// acceptance is what was done for one cluster.
+type acceptance struct {
+	cluster  string
+	newAgent bool
+	// earlierHeartbeat is the last of an agent that was replaced, whose reports say nothing of the new one.
+	earlierHeartbeat *metav1.MicroTime
+}
+
 // notYetError is a refusal that --wait waits out.
 type notYetError string
 
@@ -49,37 +58,47 @@ func newAcceptCommand(t *target) *cobra.Command {
 request, and makes the cluster's namespace, rights and lease.
 
 A cluster that has joined keeps its agent. With --replace, another cluster that asks
-for the name takes its place, and the earlier one loses all access.`,
+for the name takes its place, and the earlier one loses all access. With --wait too,
+the command waits for that other cluster to ask, and then for its first heartbeat.`,
 		Example: "  espalier accept edge-1 edge-2 --wait",
-		Args:    needs("at least one cluster", 0),
+	}
+	clusters := addClustersFlag(cmd)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		return needs("at least one cluster", 0)(cmd, slices.Concat(args, *clusters))
 	}
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "wait for each cluster to ask, and return only when it is available")
 	cmd.Flags().BoolVar(&o.replace, "replace", false, "put the agent that asks for a joined cluster's name in place of the current one")
 	cmd.Flags().StringVar(&o.agent, "agent", "", "the agent to accept, if several ask for one name")
-	return t.runTimed(cmd, func(ctx context.Context, s *session, names []string) error {
-		var accepted []string
-		acceptErr := eachOf(names, func(name string) error {
-			err := s.await(ctx, func() (string, error) { return o.try(ctx, s, name) })
+	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
+		var accepted []acceptance
+		acceptErr := eachOf(slices.Concat(args, *clusters), func(name string) error {
+			a := acceptance{cluster: name}
+			err := s.await(ctx, func() (string, error) { return o.try(ctx, s, &a) })
 			if err == nil {
-				accepted = append(accepted, name)
+				accepted = append(accepted, a)
 			}
 			return err
 		})
-		return errors.Join(acceptErr, eachOf(accepted, func(name string) error {
-			if !o.wait {
-				s.say(`Cluster %s is accepted. "espalier status" shows when its agent has connected.`, name)
+		return errors.Join(acceptErr, eachOf(accepted, func(a acceptance) error {
+			switch {
+			case !o.wait && o.replace && !a.newAgent:
+				s.say("Cluster %s is accepted and keeps its agent, for no other asks for its name.", a.cluster)
+				return nil
+			case !o.wait:
+				s.say(`Cluster %s is accepted. "espalier status" shows when its agent has connected.`, a.cluster)
 				return nil
 			}
-			err := s.await(ctx, func() (string, error) { return s.joinProgress(ctx, name) })
+			err := s.await(ctx, func() (string, error) { return s.joinProgress(ctx, a) })
 			if err == nil {
-				s.say("Cluster %s has joined and is available.", name)
+				s.say("Cluster %s has joined and is available.", a.cluster)
 			}
 			return err
 		}))
 	})
 }
 
-func (o acceptOptions) try(ctx context.Context, s *session, name string) (waitingFor string, err error) {
+func (o acceptOptions) try(ctx context.Context, s *session, a *acceptance) (waitingFor string, err error) {
+	name, replaced := a.cluster, false
 	err = s.editCluster(ctx, name, func(cluster *clusterv1.ManagedCluster) error {
 		applicants, err := s.applicants(ctx, name)
 		if err != nil {
@@ -89,7 +108,8 @@ func (o acceptOptions) try(ctx context.Context, s *session, name string) (waitin
 		if err != nil {
 			return err
 		}
-		if chosen != nil {
+		if a.newAgent = chosen != nil; a.newAgent {
+			replaced = join.Claimed(cluster)
 			join.Admit(cluster, chosen.csr, chosen.Agent)
 		}
 		cluster.Spec.HubAcceptsClient = true
@@ -102,7 +122,16 @@ func (o acceptOptions) try(ctx context.Context, s *session, name string) (waitin
 	if o.wait && errors.As(err, new(notYetError)) {
 		return err.Error(), nil
 	}
+	if err == nil && replaced && o.wait {
+		a.earlierHeartbeat, err = s.lastHeartbeat(ctx, name)
+	}
 	return "", err
+}
+
+func (s *session) lastHeartbeat(ctx context.Context, cluster string) (*metav1.MicroTime, error) {
+	var lease coordinationv1.Lease
+	err := s.Get(ctx, client.ObjectKey{Namespace: cluster, Name: ocm.ClusterLease}, &lease)
+	return lease.Spec.RenewTime, client.IgnoreNotFound(err)
 }
 
 // choose returns the applicant to admit, or nil if the cluster keeps its agent.
@@ -119,6 +148,9 @@ func (o acceptOptions) choose(cluster *clusterv1.ManagedCluster, applicants []ap
 	}
 	names := slices.Sorted(maps.Keys(byAgent))
 	switch claimed := join.Claimed(cluster); {
+	case claimed && len(names) == 0 && o.replace && o.agent == "" && (o.wait || !cluster.Spec.HubAcceptsClient):
+		// Going on would report the earlier agent as the new one, or let it back in.
+		return nil, notYetError(fmt.Sprintf(`no other agent asks for the name %q: run "espalier join" on the new cluster, or leave out --replace to keep the agent that it has`, cluster.Name))
 	case claimed && len(names) == 0 && (o.agent == "" || o.agent == cluster.Annotations[fleet.AnnotationAgent]):
 		return nil, nil
 	case claimed && !o.replace && !cluster.Spec.HubAcceptsClient && o.agent == "":
@@ -164,7 +196,8 @@ func (s *session) applicants(ctx context.Context, cluster string) ([]applicant, 
 	return applicants, nil
 }
 
-func (s *session) joinProgress(ctx context.Context, name string) (waitingFor string, err error) {
+func (s *session) joinProgress(ctx context.Context, a acceptance) (waitingFor string, err error) {
+	name := a.cluster
 	cluster, err := s.cluster(ctx, name)
 	if err != nil {
 		return "", err
@@ -187,6 +220,10 @@ func (s *session) joinProgress(ctx context.Context, name string) (waitingFor str
 		return "the certificate of " + name + " is not issued yet", nil
 	case !ocm.Available(cluster):
 		return "the agent of " + name + " has not reported yet", nil
+	case a.earlierHeartbeat != nil:
+		if latest, err := s.lastHeartbeat(ctx, name); err != nil || latest.Equal(a.earlierHeartbeat) {
+			return "the new agent of " + name + " has not reported yet", err
+		}
 	}
 	return "", nil
 }

@@ -28,7 +28,7 @@ func newAddOnCommand(t *target) *cobra.Command {
 		newInstallCommand(t), newEnableCommand(t), newDisableCommand(t), newRenderCommand(t), newRollbackCommand(t))
 }
 
-// addOnChange is what enable and disable share: an add-on, some clusters, and perhaps a wait.
+// addOnChange is what enable and disable share: add-ons, clusters, and perhaps a wait.
 type addOnChange struct {
 	do       func(ctx context.Context, s *session, addOn client.ObjectKey) error
 	progress func(ctx context.Context, s *session, addOn client.ObjectKey) (waitingFor string, err error)
@@ -37,33 +37,43 @@ type addOnChange struct {
 }
 
 func (c addOnChange) attach(t *target, cmd *cobra.Command) *cobra.Command {
-	cmd.Args = needs("an add-on and its clusters", 0)
-	clusters := cmd.Flags().StringSlice("clusters", nil, "clusters, as an alternative to naming them after the add-on")
+	clusters := addClustersFlag(cmd)
+	addOns := cmd.Flags().StringSlice("names", nil, "add-ons, in place of the first argument")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		return needs("an add-on and its clusters", 0)(cmd, slices.Concat(*addOns, args))
+	}
 	wait := cmd.Flags().Bool("wait", false, "return only when the change has taken effect on every cluster")
 	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
-		name, names := args[0], slices.Concat(args[1:], *clusters)
+		chosen := *addOns
+		if len(chosen) == 0 {
+			chosen, args = args[:1], args[1:]
+		}
+		names := slices.Concat(args, *clusters)
 		if len(names) == 0 {
 			return fmt.Errorf("name at least one cluster: %s", cmd.UseLine())
 		}
-		var changed []string
+		var changed []client.ObjectKey
 		changeErr := eachOf(names, func(cluster string) error {
 			if _, err := s.cluster(ctx, cluster); err != nil {
 				return err
 			}
-			err := c.do(ctx, s, client.ObjectKey{Namespace: cluster, Name: name})
-			if err == nil {
-				changed = append(changed, cluster)
-			}
-			return err
+			return eachOf(chosen, func(name string) error {
+				addOn := client.ObjectKey{Namespace: cluster, Name: name}
+				err := c.do(ctx, s, addOn)
+				if err == nil {
+					changed = append(changed, addOn)
+				}
+				return err
+			})
 		})
-		return errors.Join(changeErr, eachOf(changed, func(cluster string) error {
+		return errors.Join(changeErr, eachOf(changed, func(addOn client.ObjectKey) error {
 			if !*wait {
-				s.say(c.started, name, cluster)
+				s.say(c.started, addOn.Name, addOn.Namespace)
 				return nil
 			}
-			err := s.await(ctx, func() (string, error) { return c.progress(ctx, s, client.ObjectKey{Namespace: cluster, Name: name}) })
+			err := s.await(ctx, func() (string, error) { return c.progress(ctx, s, addOn) })
 			if err == nil {
-				s.say(c.finished, name, cluster)
+				s.say(c.finished, addOn.Name, addOn.Namespace)
 			}
 			return err
 		}))

@@ -2,6 +2,8 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-fleet/espalier/internal/helm"
@@ -32,6 +34,9 @@ Results go to standard output, and progress to standard error. Every command can
 		newAddOnCommand(target), newBundleCommand(target), newStatusCommand(target),
 		newUnjoinCommand(target), newUninstallCommand(target), helm.WorkerCommand(),
 	)
+	target.completeNames(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("context", target.completeContexts) // The flag exists.
+	asPlugin(cmd, os.Args)
 	return program.Root(cmd)
 }
 

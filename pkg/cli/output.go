@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,21 +42,34 @@ func (f *format) Set(value string) error {
 
 // print writes data in the chosen format, or calls asText.
 func (f *format) print(out io.Writer, data any, asText func() error) error {
-	var encoded []byte
-	var err error
-	switch *f {
-	case "json":
-		encoded, err = json.MarshalIndent(data, "", "  ")
-		encoded = append(encoded, '\n')
-	case "yaml":
-		encoded, err = yaml.Marshal(data)
-	default:
+	if *f == "" {
 		return asText()
 	}
+	encoded, err := f.encode(data)
 	if err == nil {
-		_, err = out.Write(encoded)
+		_, err = io.WriteString(out, encoded)
 	}
 	return err
+}
+
+// encode escapes every control character, so that data passes a program.Screen unchanged.
+func (f *format) encode(data any) (string, error) {
+	encoded, err := json.MarshalIndent(data, "", "  ")
+	var escaped strings.Builder
+	for _, r := range string(encoded) {
+		if program.IsControl(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	if *f != "json" && err == nil {
+		// What YAML's encoder refuses or would leave unescaped stays JSON, which is YAML too.
+		if converted, err := yaml.JSONToYAML([]byte(escaped.String())); err == nil && !bytes.ContainsFunc(converted, program.IsControl) {
+			return string(converted), nil
+		}
+	}
+	return escaped.String() + "\n", err
 }
 
 func printTable(out io.Writer, rows [][]string) error {
@@ -88,7 +102,7 @@ func (f *format) printObjects(out io.Writer, objects []*unstructured.Unstructure
 		return f.print(out, list, nil)
 	}
 	for _, object := range objects {
-		encoded, err := yaml.Marshal(object.Object)
+		encoded, err := f.encode(object.Object)
 		if err == nil {
 			_, err = fmt.Fprintf(out, "---\n%s", encoded)
 		}

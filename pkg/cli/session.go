@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/klog/v2"
+	"k8s.io/klog/v2/textlogger"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -38,7 +42,7 @@ type session struct {
 	client.Client
 	config *rest.Config
 	// out takes results, and notes takes what is meant only for people.
-	out, notes io.Writer
+	out, notes *program.Screen
 }
 
 type action func(ctx context.Context, s *session, args []string) error
@@ -50,7 +54,9 @@ func (t *target) run(cmd *cobra.Command, act action) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return explain(act(cmd.Context(), s, args), s.config.Host)
+		// The client's log quotes servers. klog has applied -v by the time that a line gets here.
+		klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(s.notes), textlogger.Verbosity(math.MaxInt32))))
+		return explain(act(program.WithProgress(cmd.Context(), s.notes), s, args), s.config.Host)
 	}
 	return cmd
 }
@@ -66,7 +72,7 @@ func (t *target) connect(out, notes io.Writer) (*session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", config.Host, err)
 	}
-	return &session{Client: c, config: config, out: out, notes: notes}, nil
+	return &session{Client: c, config: config, out: program.NewScreen(out), notes: program.NewScreen(notes)}, nil
 }
 
 // runTimed is run for a command that may wait, and gives it --timeout.
@@ -99,30 +105,28 @@ func explain(err error, host string) error {
 }
 
 func (s *session) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(s.out, program.Printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintf(s.out, format+"\n", args...)
 }
 
 func (s *session) note(format string, args ...any) {
-	_, _ = fmt.Fprintln(s.notes, program.Printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintf(s.notes, format+"\n", args...)
 }
 
-// await polls until check has nothing to wait for. It shows each cause that
-// lasts, and names the last one when time runs out.
+// await polls until check has nothing to wait for. It shows the cause
+// meanwhile, and names the last one when time runs out.
 func (s *session) await(ctx context.Context, check func() (waitingFor string, err error)) error {
-	const lasting = time.Second
-	var last, shown string
-	var since time.Time
+	progress := program.NewWait(ctx)
+	defer progress.End()
+	var last string
 	for {
 		waitingFor, err := check()
 		switch {
 		case ctx.Err() != nil && last != "":
 		case err != nil || waitingFor == "":
 			return err
-		case waitingFor != last:
-			last, since = waitingFor, time.Now()
-		case last != shown && time.Since(since) >= lasting:
-			s.note("Waiting: %s", last)
-			shown = last
+		default:
+			last = waitingFor
+			progress.For(last)
 		}
 		if !kube.Pause(ctx, pollEvery) {
 			return fmt.Errorf("gave up waiting: %s", last)
@@ -163,12 +167,23 @@ func (s *session) editCluster(ctx context.Context, name string, change func(*clu
 }
 
 // eachOf goes on after a failure, so that one bad name does not hold up the rest.
-func eachOf(names []string, do func(name string) error) error {
+func eachOf[Name any](names []Name, do func(name Name) error) error {
 	var errs []error
 	for _, name := range names {
 		errs = append(errs, do(name))
 	}
 	return errors.Join(errs...)
+}
+
+// addClustersFlag lets clusters be named as for clusteradm: with --clusters, --cluster or -c.
+func addClustersFlag(cmd *cobra.Command) *[]string {
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "cluster" {
+			return "clusters"
+		}
+		return pflag.NormalizedName(name)
+	})
+	return cmd.Flags().StringSliceP("clusters", "c", nil, "clusters, as an alternative to naming them as arguments")
 }
 
 // needs asks for at least one argument and, unless most is zero, no more than most.

@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -105,15 +103,14 @@ func (s *session) watchFleet(ctx context.Context, output *format) error {
 	go addOns.Run(ctx)
 	bundles, shares := watchOurs[fleet.Bundle](ctx, s, untyped, "bundles"), watchOurs[fleet.ClusterBundle](ctx, s, untyped, "clusterbundles")
 
-	file, isFile := s.out.(*os.File)
-	redraw := *output == "" && isFile && term.IsTerminal(int(file.Fd()))
+	redraw := *output == "" && s.out.Live()
 	var shown *overview.Fleet
 	for running := clusters.WaitSynced(ctx) && leases.WaitSynced(ctx) && addOns.WaitSynced(ctx); running; running = kube.Pause(ctx, time.Second/2) {
 		now := overview.Of(overview.Objects{Clusters: clusters.List(), Leases: leases.List(), AddOns: addOns.List(), Bundles: bundles(), ClusterBundles: shares()}, time.Now())
 		separator := ""
 		switch {
 		case redraw:
-			separator = "\x1b[H\x1b[2J"
+			s.out.Clear()
 		case shown == nil:
 		case sameButForHeartbeats(*shown, now):
 			continue

@@ -153,6 +153,9 @@ func TestNoTokenTakesOverAJoinedCluster(t *testing.T) {
 	first.Await(first.Exists(greeting))
 	agent := hub.Unchanged(cluster, `.metadata.annotations.fleet\.espalier\.dev/agent`)
 
+	hub.EspalierFails([]string{"accept", "contested", "--replace", "--wait", "--timeout", "2s"}, "gave up waiting", "no other agent asks")
+	Must(t, Mentions(hub.Espalier("accept", "contested", "--replace"), "keeps its agent"))
+
 	second := NewSpoke(t, "newcomer")
 	Must(t, second.AskToJoin(t.Context(), joinArgs(t, hub, "--cluster", "contested", "--auto-accept")))
 	hub.Await(hub.Condition(cluster, "IdentityConflict=True", "--replace"), second.Has(AgentStatus, ".data.reason", "NameInUse"))
@@ -161,6 +164,7 @@ func TestNoTokenTakesOverAJoinedCluster(t *testing.T) {
 	hub.Expect(agent, second.Gone(Credential), second.Gone(greeting), hub.Condition(cluster, Available+"=True"))
 
 	hub.Espalier("accept", "contested", "--replace", "--wait")
+	hub.Expect(second.Exists(Credential))
 	hub.Await(second.Exists(greeting), first.Has(AgentStatus, ".data.reason", "AccessDenied"))
 	hub.Expect(first.Exists(greeting))
 }

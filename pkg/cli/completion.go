@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/metadata"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// placeholder is a word in a command's Use line that stands for an argument.
+type placeholder string
+
+const (
+	aCluster        placeholder = "CLUSTER"
+	anAddOn         placeholder = "ADDON"
+	aClusterOrAddOn placeholder = "CLUSTER/ADDON"
+	aBundle         placeholder = "NAMESPACE/BUNDLE"
+)
+
+// placeholderAt returns what a Use line has for the argument at that position, or nothing.
+func placeholderAt(use string, position int) placeholder {
+	for i, word := range strings.Fields(strings.NewReplacer("[", "", "]", "", "(", "").Replace(use))[1:] {
+		if strings.HasPrefix(word, "-") {
+			break
+		}
+		if word, repeats := strings.CutSuffix(word, "..."); repeats || i == position {
+			return placeholder(word)
+		}
+	}
+	return ""
+}
+
+// completeNames teaches cmd and all below it to complete their arguments and flags.
+func (t *target) completeNames(cmd *cobra.Command) {
+	for _, child := range cmd.Commands() {
+		t.completeNames(child)
+	}
+	if cmd.HasSubCommands() {
+		return
+	}
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		position := len(args)
+		if cmd.Flags().Changed("names") {
+			position++ // That flag stands for the first argument.
+		}
+		kind, prefix := placeholderAt(cmd.Use, position), ""
+		if cluster, _, whole := strings.Cut(typed, "/"); kind == aClusterOrAddOn && whole {
+			kind, prefix = anAddOn, cluster+"/"
+		} else if kind == aClusterOrAddOn {
+			return candidates(t.names(cmd.Context(), aCluster), "", typed, nil), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+		}
+		return candidates(t.names(cmd.Context(), kind), prefix, typed, args), cobra.ShellCompDirectiveNoFileComp
+	}
+	// These fail only for a flag that the command lacks.
+	for flag, kind := range map[string]placeholder{"cluster": aCluster, "clusters": aCluster, "names": anAddOn} {
+		_ = cmd.RegisterFlagCompletionFunc(flag, func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+			earlier := typed[:strings.LastIndex(typed, ",")+1]
+			return candidates(t.names(cmd.Context(), kind), earlier, typed, strings.Split(earlier, ",")), cobra.ShellCompDirectiveNoFileComp
+		})
+	}
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"json", "yaml"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// candidates are the names, each after prefix, that go on from what is typed and are not given yet.
+func candidates(names []string, prefix, typed string, given []string) (fitting []string) {
+	for _, name := range names {
+		if strings.HasPrefix(prefix+name, typed) && !slices.Contains(given, name) {
+			fitting = append(fitting, prefix+name)
+		}
+	}
+	return fitting
+}
+
+// names are none if the hub does not answer soon, for a shell has no place for an error.
+func (t *target) names(ctx context.Context, kind placeholder) (names []string) {
+	resource, known := map[placeholder]schema.GroupVersionResource{
+		aCluster: schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters"),
+		anAddOn:  schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("clustermanagementaddons"),
+		aBundle:  fleet.GroupVersion.WithResource("bundles"),
+	}[kind]
+	if !known {
+		return nil
+	}
+	s, err := t.connect(io.Discard, io.Discard)
+	if err != nil {
+		return nil
+	}
+	hub, err := metadata.NewForConfig(s.config)
+	if err != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	list, err := hub.Resource(resource).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil
+	}
+	for _, item := range list.Items {
+		names = append(names, strings.TrimPrefix(item.Namespace+"/"+item.Name, "/"))
+	}
+	return names
+}
+
+func (t *target) completeContexts(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	config, _ := kube.Kubeconfig(t.kubeconfig, t.context).RawConfig() // A broken file has no contexts.
+	return candidates(slices.Sorted(maps.Keys(config.Contexts)), "", typed, nil), cobra.ShellCompDirectiveNoFileComp
+}

@@ -25,7 +25,7 @@ import (
 
 func newAddOnCommand(t *target) *cobra.Command {
 	return group("addon", "Install add-ons, put them on clusters, take them off and roll them back",
-		newInstallCommand(t), newEnableCommand(t), newDisableCommand(t), newRenderCommand(t), newRollbackCommand(t))
+		newInstallCommand(t), newEnableCommand(t), newDisableCommand(t), newRenderCommand(t), newDiffCommand(t), newRollbackCommand(t))
 }
 
 // addOnChange is what enable and disable share: add-ons, clusters, and perhaps a wait.

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/preview"
+	"github.com/espalier-fleet/espalier/internal/program"
+)
+
+func newDiffCommand(t *target) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff -f FILE",
+		Short: "Show what applying files to the hub would change on each cluster",
+		Long: `Show what applying files to the hub would change on each cluster, and apply nothing. Clusters
+with the same change are grouped. What comes from a Secret, or a chart generates, is hidden.
+
+The files may hold templates, packages, other configs, their Secrets and ConfigMaps,
+ClusterManagementAddOns, ManagedClusterAddOns and Bundles.
+
+The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for an error.`,
+		Example: `  espalier addon diff -f addon.yaml
+  espalier addon install web --chart ./web --set replicas=3 --dry-run | espalier addon diff -f -`,
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{program.Compares: "true"},
+	}
+	files := cmd.Flags().StringArrayP("filename", "f", nil, "a file, a folder or - for standard input")
+	output := addFormatFlag(cmd)
+	return t.run(cmd, func(ctx context.Context, s *session, _ []string) error {
+		var objects []*unstructured.Unstructured
+		if err := eachFile(*files, cmd.InOrStdin(), func(file []byte) error {
+			more, err := manifest.DecodeAll(file)
+			objects = append(objects, more...)
+			return err
+		}); err != nil {
+			return err
+		}
+		if len(objects) == 0 {
+			return errors.New("there is nothing to compare: name files that hold objects with -f")
+		}
+		namespace, _, err := kube.Kubeconfig(t.kubeconfig, t.context).Namespace()
+		if err != nil {
+			return err
+		}
+		progress := program.NewWait(ctx)
+		report, err := preview.Of(ctx, preview.Hub{Client: s.Client, Lookup: s.lookup, Namespace: namespace, Progress: progress.For}, objects)
+		if progress.End(); err != nil {
+			return err
+		}
+		if len(report.Ignored) == len(objects) {
+			return fmt.Errorf(`no add-on is rendered from %s: to preview an add-on of plain manifests, pipe "espalier addon install ADDON -f FILE --dry-run" into this command`, kube.FirstFew(report.Ignored, ", "))
+		}
+		if err := output.print(s.out, report, func() error { return s.printReport(report) }); err != nil {
+			return err
+		}
+		if at := slices.IndexFunc(report.Groups, func(g preview.Group) bool { return g.Error != "" }); at >= 0 {
+			return fmt.Errorf("%s cannot be rendered for %s: %s", report.Groups[at].AddOn, kube.FirstFew(report.Groups[at].Clusters, ", "), report.Groups[at].Error)
+		}
+		if len(report.Groups)+len(report.NotPreviewed) > 0 {
+			return program.ErrDifferent
+		}
+		return nil
+	})
+}
+
+func (s *session) printReport(report preview.Report) error {
+	if len(report.Ignored) > 0 {
+		s.note("Ignored, for no add-on is rendered from them: %s.", kube.FirstFew(report.Ignored, ", "))
+	}
+	if len(report.Groups)+len(report.NotPreviewed) == 0 {
+		s.note("No cluster would change.")
+	}
+	var err error
+	show := func(style program.Style, line string) { err = cmp.Or(err, s.out.Println(style, line)) }
+	for i, g := range report.Groups {
+		if i > 0 {
+			show(program.Plain, "")
+		}
+		show(program.Bold, "=== "+heading(g))
+		for _, note := range g.Notes {
+			show(program.Plain, "Note: "+note)
+		}
+		if g.Error != "" {
+			show(program.Red, "Error: "+g.Error)
+		}
+		for _, object := range g.Objects {
+			show(program.Bold, fmt.Sprintf("--- %s (%s)", program.Line(object.Name), strings.ToLower(string(object.Action))))
+			for line := range strings.Lines(object.Diff) {
+				show(map[byte]program.Style{'+': program.Green, '-': program.Red}[line[0]], strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
+	for _, sentence := range report.NotPreviewed {
+		show(program.Bold, "Not previewed: "+sentence+".")
+	}
+	return err
+}
+
+func heading(g preview.Group) string {
+	const mostNamed = 20
+	verb := map[preview.Action]string{preview.Added: "be added to", preview.Changed: "change on", preview.Removed: "be removed from"}[g.Action]
+	if g.Error != "" {
+		verb = "fail on"
+	}
+	switch count := len(g.Clusters); {
+	case count == 1:
+		return fmt.Sprintf("%s would %s 1 cluster: %s", g.AddOn, verb, g.Clusters[0])
+	case count > mostNamed:
+		return fmt.Sprintf("%s would %s %d clusters: %s and %d more, which -o json lists", g.AddOn, verb, count, strings.Join(g.Clusters[:mostNamed], ", "), count-mostNamed)
+	default:
+		return fmt.Sprintf("%s would %s %d clusters: %s", g.AddOn, verb, count, strings.Join(g.Clusters, ", "))
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/metrics"
 	"github.com/espalier-fleet/espalier/internal/program"
 )
 
@@ -16,6 +17,7 @@ type options struct {
 	context         string
 	webhookURL      string
 	webhookListen   string
+	metricsListen   string
 	leaseDuration   time.Duration
 	addOnGrace      time.Duration
 	maxWorkBytes    int
@@ -50,6 +52,7 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.StringVar(&o.context, "context", "", "the kubeconfig context to use")
 	flags.StringVar(&o.webhookURL, "webhook-url", "", `where the API server reaches this process, as given to "espalier init"`)
 	flags.StringVar(&o.webhookListen, "webhook-listen", "", "the HOST:PORT to serve webhooks on, if not that of --webhook-url")
+	flags.StringVar(&o.metricsListen, "metrics-listen", "", metrics.FlagUsage)
 	flags.DurationVar(&o.leaseDuration, "lease-duration", 10*time.Second, "time between heartbeats for clusters that join; three missed make a cluster Unknown")
 	flags.DurationVar(&o.addOnGrace, "addon-grace", 2*time.Minute, "how long after a cluster turns Unknown its add-ons do too")
 	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")

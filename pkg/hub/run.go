@@ -35,6 +35,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/conversion"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/garden"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/monitoring"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/replicaset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
@@ -63,7 +64,8 @@ func run(ctx context.Context, o options) error {
 	routes := http.NewServeMux()
 	routes.Handle(layout.ConvertPath, conversion.Handler())
 	routes.Handle(layout.AdmitPath, admission.Handler(live, admission.Limits{LeaseDuration: o.leaseDuration, MaxWorkBytes: o.maxWorkBytes, GuardAgentRights: o.requireExecutor}))
-	server := webhook.Server{Config: config, Host: address.Host, Listen: cmp.Or(o.webhookListen, address.Listen), Routes: routes}
+	monitor := monitoring.New(live)
+	server := webhook.Server{Config: config, Host: address.Host, Listen: cmp.Or(o.webhookListen, address.Listen), Routes: routes, Serving: monitor.Serving}
 	election := leader.Election{
 		Config:    config,
 		Namespace: ocm.HubNamespace,
@@ -76,9 +78,10 @@ func run(ctx context.Context, o options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	go memory.ReturnWhenCalm(ctx)
 	group.Go(func() error { return server.Run(ctx) })
+	group.Go(func() error { return monitor.Run(ctx, o.metricsListen) })
 	group.Go(func() error {
 		return election.Run(ctx, func(term context.Context) error {
-			jobs := []func(context.Context) error{func(ctx context.Context) error { return lead(ctx, config, live, o) }}
+			jobs := []func(context.Context) error{func(ctx context.Context) error { return lead(ctx, config, live, monitor, o) }}
 			// Apart from the controllers, which may need what the operator has yet to install.
 			if o.operator {
 				jobs = append(jobs, func(ctx context.Context) error { return operator.KeepHub(ctx, config) })
@@ -102,8 +105,8 @@ func checkIdentity(ctx context.Context, live client.Client) error {
 }
 
 // lead runs the controllers for one term. Each term starts with new caches and new timers.
-func lead(ctx context.Context, config *rest.Config, live client.Client, o options) error {
-	hub, err := control.NewHub(config, live)
+func lead(ctx context.Context, config *rest.Config, live client.Client, monitor *monitoring.Monitor, o options) error {
+	hub, err := control.NewHub(config, live, monitor.Warn)
 	if err != nil {
 		return err
 	}
@@ -126,6 +129,7 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, o option
 		bundle.SetUp(ctx, hub, store, placements),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),
+		monitor.SetUp(ctx, hub),
 	); err != nil {
 		return fmt.Errorf("set up the controllers: %w", err)
 	}

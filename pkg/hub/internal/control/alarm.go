@@ -1,13 +1,9 @@
 package control
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/layout"
 )
 
 // NewAlarms returns the conditions in next that are alarming and that stored
@@ -25,8 +21,7 @@ func NewAlarms(stored, next []metav1.Condition, alarming func(metav1.Condition) 
 
 // Raise records a Warning event for each alarm.
 func (h *Hub) Raise(object client.Object, alarms []metav1.Condition) {
-	const maxNote = 1024
 	for _, alarm := range alarms {
-		h.manager.GetEventRecorder(layout.Hub).Eventf(object, nil, corev1.EventTypeWarning, alarm.Reason, alarm.Type, "%s", kube.Shorten(alarm.Message, maxNote))
+		h.warn(object, alarm)
 	}
 }

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -42,10 +44,11 @@ type Hub struct {
 
 	manager  ctrl.Manager
 	clusters atomic.Int64
+	warn     func(client.Object, metav1.Condition)
 }
 
-// NewHub prepares caches for one term of leadership.
-func NewHub(restConfig *rest.Config, live client.Client) (*Hub, error) {
+// NewHub prepares caches for one term of leadership. warn takes the alarms that are raised.
+func NewHub(restConfig *rest.Config, live client.Client, warn func(client.Object, metav1.Condition)) (*Hub, error) {
 	manager, err := ctrl.NewManager(restConfig, ctrl.Options{
 		Scheme:  live.Scheme(),
 		Cache:   cacheOptions(),
@@ -64,7 +67,7 @@ func NewHub(restConfig *rest.Config, live client.Client) (*Hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Hub{Dynamic: untyped, Client: manager.GetClient(), Cache: manager.GetCache(), Live: live, Clock: clock.RealClock{}, manager: manager}, nil
+	return &Hub{Dynamic: untyped, Client: manager.GetClient(), Cache: manager.GetCache(), Live: live, Clock: clock.RealClock{}, manager: manager, warn: warn}, nil
 }
 
 // Start runs the controllers until ctx ends.
@@ -86,6 +89,15 @@ func (h *Hub) Controller(name string) *builder.Builder {
 // Source is for a watch that a running controller takes up later, when its kind has appeared.
 func (h *Hub) Source(example client.Object, find handler.MapFunc) source.Source {
 	return source.Kind(h.manager.GetCache(), example, handler.EnqueueRequestsFromMapFunc(find))
+}
+
+// Observe tells observer, which must not block, of each change that the cache of a kind sees.
+func (h *Hub) Observe(ctx context.Context, example client.Object, observer toolscache.ResourceEventHandler) error {
+	informer, err := h.manager.GetCache().GetInformer(ctx, example)
+	if err == nil {
+		_, err = informer.AddEventHandler(observer)
+	}
+	return err
 }
 
 // ErrOvertaken means that something changed during a pass, which is simply run again.

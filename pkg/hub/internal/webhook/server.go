@@ -7,6 +7,7 @@ package webhook
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -27,6 +28,8 @@ type Server struct {
 	Host   string
 	Listen string
 	Routes *http.ServeMux
+	// Serving is told of each certificate that comes into use.
+	Serving func(*x509.Certificate)
 }
 
 // lastCalls is how long a replica that is ending goes on answering. An API server keeps its connections
@@ -45,7 +48,7 @@ func (s Server) closingAfter(ctx context.Context) http.Handler {
 
 // Run serves until ctx ends.
 func (s Server) Run(ctx context.Context) error {
-	trust, err := newTrust(s.Config, s.Host)
+	trust, err := newTrust(s.Config, s.Host, s.Serving)
 	if err != nil {
 		return err
 	}

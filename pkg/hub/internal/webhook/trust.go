@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,12 +36,13 @@ type trust struct {
 	core      kubernetes.Interface
 	crds      apiextensionsclient.CustomResourceDefinitionInterface
 	serving   atomic.Pointer[tls.Certificate]
+	announce  func(*x509.Certificate)
 	published atomic.Bool
 	// bundle is the one last published.
 	bundle []byte
 }
 
-func newTrust(config *rest.Config, host string) (*trust, error) {
+func newTrust(config *rest.Config, host string, announce func(*x509.Certificate)) (*trust, error) {
 	core, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -49,7 +51,7 @@ func newTrust(config *rest.Config, host string) (*trust, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &trust{host: host, core: core, crds: extensions.CustomResourceDefinitions()}, nil
+	return &trust{host: host, announce: announce, core: core, crds: extensions.CustomResourceDefinitions()}, nil
 }
 
 func (t *trust) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
@@ -110,6 +112,7 @@ func (t *trust) ensure(ctx context.Context) error {
 	}
 	t.bundle = data[bundleKey]
 	t.serving.Store(&certificate)
+	t.announce(certificate.Leaf)
 	t.published.Store(true)
 	return nil
 }

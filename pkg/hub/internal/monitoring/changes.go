@@ -1,0 +1,157 @@
+package monitoring
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/overview"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+const actionObserve = "Observe"
+
+func normal(reason, message string) change {
+	return change{notice: notice{corev1.EventTypeNormal, actionObserve, reason, message}}
+}
+
+func routine(reason, message string) change {
+	return change{notice: normal(reason, message).notice, summed: true}
+}
+
+func warning(reason, message string) change {
+	return change{notice: notice{corev1.EventTypeWarning, actionObserve, reason, message}}
+}
+
+func transition(from, to overview.State, detail string) string {
+	if detail == "" {
+		return fmt.Sprintf("it was %s, and is %s", from, to)
+	}
+	return fmt.Sprintf("it was %s, and is %s: %s", from, to, detail)
+}
+
+// turned returns a condition if it has that status now, and had not before.
+func turned(before, after []metav1.Condition, kind string, status metav1.ConditionStatus) *metav1.Condition {
+	if meta.IsStatusConditionPresentAndEqual(before, kind, status) || !meta.IsStatusConditionPresentAndEqual(after, kind, status) {
+		return nil
+	}
+	return meta.FindStatusCondition(after, kind)
+}
+
+func summaryOf(cluster *clusterv1.ManagedCluster) overview.Cluster {
+	return overview.Of(overview.Objects{Clusters: []*clusterv1.ManagedCluster{cluster}}, time.Time{}).Clusters[0]
+}
+
+func clusterChange(before, after *clusterv1.ManagedCluster) change {
+	if after == nil {
+		return normal("Detached", "the cluster is removed from the hub")
+	}
+	now := summaryOf(after)
+	if before == nil {
+		return normal(string(now.State), "the cluster is new to the hub")
+	}
+	was := summaryOf(before).State
+	switch failure := turned(before.Status.Conditions, after.Status.Conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse); {
+	case failure != nil:
+		return warning(failure.Reason, failure.Message)
+	case now.State == was, now.State == overview.Unknown && was == overview.Available: // lifecycle raises the loss of a cluster.
+		return change{}
+	case now.State == overview.Unavailable:
+		return warning(string(now.State), transition(was, now.State, now.Message))
+	}
+	return normal(string(now.State), transition(was, now.State, now.Message))
+}
+
+func addOnChange(before, after *addonv1beta1.ManagedClusterAddOn) change {
+	switch {
+	case before == nil:
+		return routine("Enabled", "the add-on is enabled on this cluster")
+	case after == nil:
+		return routine("Disabled", "the add-on is disabled on this cluster")
+	}
+	const available = addonv1beta1.ManagedClusterAddOnConditionAvailable
+	was, now := overview.OfAddOn(before).State, overview.OfAddOn(after)
+	old, conditions := before.Status.Conditions, after.Status.Conditions
+	down, renewal := turned(old, conditions, available, metav1.ConditionFalse), turned(old, conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse)
+	switch {
+	case now.State == overview.Degraded && was != now.State:
+		// In the words of the hub's own alarm, so that there is one event whether the hub or another manager found the fault.
+		degraded := meta.FindStatusCondition(conditions, addonv1beta1.ManagedClusterAddOnConditionDegraded)
+		return warning(degraded.Reason, degraded.Message)
+	case down != nil && was == overview.Available && now.State != overview.Removing && reflect.DeepEqual(before.Status.ConfigReferences, after.Status.ConfigReferences):
+		return warning(string(overview.Unavailable), transition(was, overview.Unavailable, down.Message))
+	case renewal != nil:
+		return warning(renewal.Reason, renewal.Message)
+	case was == now.State:
+		return change{}
+	case was == overview.Degraded || now.State == overview.Available && meta.IsStatusConditionFalse(old, available) && hasRun(before):
+		// Whoever saw the warning looks for its end, however large the fleet.
+		return normal(string(now.State), transition(was, now.State, now.Message))
+	}
+	return routine(string(now.State), transition(was, now.State, now.Message))
+}
+
+// hasRun reports whether the add-on has had its current configs running.
+func hasRun(addOn *addonv1beta1.ManagedClusterAddOn) bool {
+	references := addOn.Status.ConfigReferences
+	return len(references) > 0 && !slices.ContainsFunc(references, func(r addonv1beta1.ConfigReference) bool {
+		return !reflect.DeepEqual(r.LastAppliedConfig, r.DesiredConfig)
+	})
+}
+
+// passedQuarter reports whether a large rollout has passed a further quarter of its clusters, short of the last.
+func passedQuarter(before, after, total int) bool {
+	return total > fewClusters && after < total && 4*after/total > 4*before/total
+}
+
+func rolloutChange(before, after *addonv1beta1.ClusterManagementAddOn) change {
+	if before == nil || after == nil {
+		return change{}
+	}
+	was, now, totals := rolloutOf(before), rolloutOf(after), after.Annotations[fleet.AnnotationTotals]
+	switch {
+	case now.state == was.state && now.state == progressing && passedQuarter(was.updated, now.updated, now.total):
+		return normal("RolloutProgressing", totals)
+	case now.state == was.state || now.state == idle:
+	case now.state == stuck:
+		return warning("RolloutStuck", now.cause)
+	case now.state == progressing:
+		return normal("RolloutStarted", totals)
+	case now.state == completed:
+		return normal("RolloutCompleted", totals)
+	}
+	return change{} // addonfleet raises a halt and a rollback.
+}
+
+func bundleChange(before, after *fleet.Bundle) change {
+	if before == nil || after == nil {
+		return change{}
+	}
+	old, ready := cmp.Or(meta.FindStatusCondition(before.Status.Conditions, fleet.ConditionReady), &metav1.Condition{}), meta.FindStatusCondition(after.Status.Conditions, fleet.ConditionReady)
+	switch {
+	case ready == nil:
+	case ready.Reason == old.Reason && !passedQuarter(int(before.Status.Clusters.Ready), int(after.Status.Clusters.Ready), int(after.Status.Clusters.Total)):
+	case !meta.IsStatusConditionTrue(after.Status.Conditions, fleet.ConditionStalled):
+		return normal(ready.Reason, ready.Message)
+	case ready.Reason != old.Reason:
+		return warning(ready.Reason, ready.Message) // As the hub's own alarm, if it raises one.
+	}
+	return change{}
+}
+
+func shareChange(before, after *fleet.ClusterBundle) change {
+	if before == nil || after == nil || before.Status.Phase == after.Status.Phase {
+		return change{}
+	}
+	ready := cmp.Or(meta.FindStatusCondition(after.Status.Conditions, fleet.ConditionReady), &metav1.Condition{})
+	return routine(string(after.Status.Phase), transition(overview.State(cmp.Or(before.Status.Phase, "new")), overview.State(after.Status.Phase), ready.Message))
+}

@@ -1,0 +1,200 @@
+package monitoring
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/overview"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+)
+
+const (
+	// mostNames bounds the add-ons, and the bundles, that have series of their own. The rest share otherName, which no object can have.
+	mostNames = 200
+	otherName = "(other)"
+	// reasonContested is how an agent says that something undoes each of its repairs.
+	reasonContested = "ConflictWithAnotherWriter"
+)
+
+var (
+	leader          = gauge("espalier_hub_leader", "1 on the replica that leads and has read the fleet. Only that one has the fleet's figures.")
+	clusters        = gauge("espalier_clusters", "Clusters, by state.", "state")
+	addOnClusters   = gauge("espalier_addon_clusters", "Clusters that have an add-on, by its state there.", "addon", "state")
+	rolloutClusters = gauge("espalier_rollout_clusters", "An add-on's clusters, by how far they are with its current revision.", "addon", "progress")
+	rollouts        = gauge("espalier_rollouts", "1 for the state of an add-on's rollout, which is the worst of its Placements'.", "addon", "state")
+	bundleClusters  = gauge("espalier_bundle_clusters", "A bundle's clusters, by state.", "bundle", "state")
+	bundleStalled   = gauge("espalier_bundle_stalled", "1 if a bundle needs a person.", "bundle")
+	works           = gauge("espalier_works", "ManifestWorks, by whether their current generation is applied.", "state")
+	contested       = gauge("espalier_drift_contested_objects", "Delivered objects that stay drifted, for another writer undoes each repair.")
+	earliestExpiry  = gauge("espalier_certificate_earliest_expiry_timestamp_seconds", "When the first of the certificates expires that agents of accepted clusters report.", "of")
+	expiring        = gauge("espalier_certificates_expiring", "Those certificates that expire within a time, or have expired.", "of", "within")
+	renewalsFailing = gauge("espalier_certificate_renewals_failing", "Certificates that their agent cannot get or renew.", "of")
+)
+
+func gauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, labels, nil)
+}
+
+// series is a gauge with the values of its labels.
+type series struct {
+	gauge         *prometheus.Desc
+	first, second string
+}
+
+type figures map[series]float64
+
+// fleetCollector counts at each scrape, so that it costs nothing in between and no figure outlives its objects.
+type fleetCollector struct {
+	leading *atomic.Pointer[control.Hub]
+}
+
+// Describe says nothing, for which gauges there are depends on who leads.
+func (fleetCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (c fleetCollector) Collect(into chan<- prometheus.Metric) {
+	f := figures{{gauge: leader}: 0}
+	if hub := c.leading.Load(); hub != nil {
+		if objects, err := readCaches(hub.Cache); err == nil {
+			f = count(objects, hub.Clock.Now())
+			f[series{gauge: leader}] = 1
+		}
+	}
+	for s, value := range f {
+		labels := slices.DeleteFunc([]string{s.first, s.second}, func(label string) bool { return label == "" })
+		into <- prometheus.MustNewConstMetric(s.gauge, prometheus.GaugeValue, value, labels...)
+	}
+}
+
+// cached must not be changed.
+type cached struct {
+	clusters    clusterv1.ManagedClusterList
+	addOns      addonv1beta1.ManagedClusterAddOnList
+	definitions addonv1beta1.ClusterManagementAddOnList
+	works       workv1.ManifestWorkList
+	bundles     fleet.BundleList
+}
+
+// readCaches fails while they are filling, for half a fleet would look like a loss.
+func readCaches(from client.Reader) (*cached, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	c := &cached{}
+	for _, list := range []client.ObjectList{&c.clusters, &c.addOns, &c.definitions, &c.works, &c.bundles} {
+		if err := from.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// bounded returns the label for a name: its own if it is among the first of names.
+func bounded(names []string) func(string) string {
+	slices.Sort(names)
+	names = names[:min(len(names), mostNames)]
+	return func(name string) string {
+		if _, own := slices.BinarySearch(names, name); own {
+			return name
+		}
+		return otherName
+	}
+}
+
+func count(c *cached, now time.Time) figures {
+	f := figures{}
+	f.countStates(c, now)
+	f.countBundles(c.bundles.Items)
+	f.countWorks(c.works.Items)
+	f.countCertificates(c, now)
+	return f
+}
+
+func (f figures) countStates(c *cached, now time.Time) {
+	var names []string
+	for _, definition := range c.definitions.Items {
+		names = append(names, definition.Name)
+	}
+	labelOf := bounded(names)
+	// Each state is there as zero, so that an alert can tell none from no data.
+	for _, state := range []overview.State{overview.Pending, overview.Joining, overview.Available, overview.Unavailable, overview.Unknown, overview.Denied, overview.Detaching} {
+		f[series{clusters, string(state), ""}] = 0
+	}
+	for i := range c.definitions.Items {
+		addOn, r := labelOf(c.definitions.Items[i].Name), rolloutOf(&c.definitions.Items[i])
+		for _, state := range []overview.State{overview.Available, overview.Progressing, overview.Degraded, overview.Unavailable, overview.Unknown, overview.Stale, overview.Removing} {
+			f[series{addOnClusters, addOn, string(state)}] = 0
+		}
+		for _, state := range rolloutStates {
+			f[series{rollouts, addOn, string(state)}] += oneIf(r.state == state)
+		}
+		for progress, number := range map[string]int{"Updated": r.updated, "Failed": r.failed, "Pending": r.total - r.updated - r.failed} {
+			f[series{rolloutClusters, addOn, progress}] += float64(number)
+		}
+	}
+
+	var objects overview.Objects
+	for i := range c.clusters.Items {
+		objects.Clusters = append(objects.Clusters, &c.clusters.Items[i])
+	}
+	for i := range c.addOns.Items {
+		objects.AddOns = append(objects.AddOns, &c.addOns.Items[i])
+	}
+	for _, cluster := range overview.Of(objects, now).Clusters {
+		f[series{clusters, string(cluster.State), ""}]++
+		for _, addOn := range cluster.AddOns {
+			f[series{addOnClusters, labelOf(addOn.Name), string(addOn.State)}]++
+		}
+	}
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (f figures) countBundles(bundles []fleet.Bundle) {
+	var names []string
+	for _, bundle := range bundles {
+		names = append(names, bundle.Namespace+"/"+bundle.Name)
+	}
+	labelOf := bounded(names)
+	for _, bundle := range bundles {
+		name, t := labelOf(bundle.Namespace+"/"+bundle.Name), bundle.Status.Clusters
+		for state, number := range map[string]int32{"Ready": t.Ready, "Reconciling": t.Reconciling, "Stalled": t.Stalled, "Paused": t.Paused, "Lost": t.Lost} {
+			f[series{bundleClusters, name, state}] += float64(number)
+		}
+		f[series{bundleStalled, name, ""}] += oneIf(meta.IsStatusConditionTrue(bundle.Status.Conditions, fleet.ConditionStalled))
+	}
+}
+
+func (f figures) countWorks(all []workv1.ManifestWork) {
+	var applied, pending, failed, drifted float64
+	for i := range all {
+		switch c := kube.Current(all[i].Status.Conditions, workv1.WorkApplied, all[i].Generation); {
+		case c == nil:
+			pending++
+		case c.Status == metav1.ConditionTrue:
+			applied++
+		default:
+			failed++
+			for _, m := range all[i].Status.ResourceStatus.Manifests {
+				drifted += oneIf(slices.ContainsFunc(m.Conditions, func(c metav1.Condition) bool { return c.Reason == reasonContested }))
+			}
+		}
+	}
+	f[series{works, "Applied", ""}], f[series{works, "Pending", ""}], f[series{works, "Failed", ""}] = applied, pending, failed
+	f[series{gauge: contested}] = drifted
+}

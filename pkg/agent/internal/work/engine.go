@@ -46,6 +46,8 @@ type Config struct {
 	SealingKeys   func() []seal.PrivateKey
 	EvictionGrace time.Duration
 	RawFeedback   bool
+	// Repaired, if set, is called for each repair of drift.
+	Repaired func()
 }
 
 // Engine delivers one cluster's works. Its queue holds the names of their records.

@@ -131,7 +131,9 @@ func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
 	p.watches.wrote(o.interest(), after)
 	p.created = p.created || before == nil
 	if h.applied && (before == nil || before.GetResourceVersion() != after.GetResourceVersion()) {
-		h.noteRepair(now)
+		if h.noteRepair(now); p.Repaired != nil {
+			p.Repaired()
+		}
 		klog.FromContext(ctx).Info("Repaired an object", "object", describeEntry(o.entry()))
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-fleet/espalier/internal/metrics"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/program"
 )
@@ -17,6 +18,7 @@ type options struct {
 	evictionGrace time.Duration
 	rawFeedback   bool
 	addOnAuth     string
+	metricsListen string
 	operator      bool
 	hosted        bool
 }
@@ -28,8 +30,8 @@ func NewCommand() *cobra.Command {
 		Use:   "espalier-agent",
 		Short: "Keep a cluster joined to its hub and apply what the hub wants",
 		Long: `espalier-agent gets and renews this cluster's certificate, sends heartbeats and
-applies ManifestWorks. It only dials out and listens on no port. "espalier join"
-runs it as a pod, or with --external prints the command that starts it.
+applies ManifestWorks. It only dials out, and listens on no port but for --metrics-listen.
+"espalier join" runs it as a pod, or with --external prints the command that starts it.
 
 It keeps no state of its own, so it can be killed at any time. It says how its
 connection is doing in the ConfigMap espalier-agent-status, in the namespace
@@ -52,6 +54,7 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 	flags.DurationVar(&o.evictionGrace, "eviction-grace", time.Hour, "how long objects stay once the hub no longer knows their work; 876000h (100 years) means for ever")
 	flags.BoolVar(&o.rawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
 	flags.StringVar(&o.addOnAuth, "addon-auth", ocm.CSRDriver, "how add-ons authenticate to the hub: csr for certificates, or token")
+	flags.StringVar(&o.metricsListen, "metrics-listen", "", metrics.FlagUsage)
 	flags.BoolVar(&o.operator, "operator", false, "keep the installation as its Klusterlet says")
 	flags.BoolVar(&o.hosted, "hosted", false, "take --kubeconfig for a mounted Secret, which is checked and followed")
 	for _, name := range []string{"operator", "hosted"} {

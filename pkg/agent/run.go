@@ -15,8 +15,10 @@ import (
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/leader"
 	"github.com/espalier-fleet/espalier/internal/memory"
+	"github.com/espalier-fleet/espalier/internal/metrics"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/monitoring"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/session"
 )
 
@@ -36,9 +38,12 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return fmt.Errorf(`read the agent's settings at %s: %w: check that the cluster is up and that "espalier join" has run on it`, spoke.Host, err)
 	}
-	a := session.Agent{Cluster: settings.Data[ocm.ClusterNameKey], Spoke: spoke, Core: core, EvictionGrace: o.evictionGrace, RawFeedback: o.rawFeedback, AddOnAuth: o.addOnAuth}
+	a := session.Agent{Cluster: settings.Data[ocm.ClusterNameKey], Spoke: spoke, Core: core, EvictionGrace: o.evictionGrace, RawFeedback: o.rawFeedback, AddOnAuth: o.addOnAuth, Metrics: monitoring.New()}
 	if err := join.CheckName(a.Cluster); err != nil {
 		return fmt.Errorf(`%w, and run "espalier join" again`, err)
+	}
+	if err := metrics.Serve(ctx, o.metricsListen, a.Metrics); err != nil {
+		return err
 	}
 
 	mirror := kube.NewMirror(configMaps, &corev1.ConfigMap{}, kube.Selection{Name: layout.Agent})

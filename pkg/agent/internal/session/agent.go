@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/connection"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/identity"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/monitoring"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/sealing"
 )
 
@@ -26,6 +27,7 @@ type Agent struct {
 	EvictionGrace time.Duration
 	RawFeedback   bool
 	AddOnAuth     string
+	Metrics       *monitoring.Metrics
 }
 
 // Run holds a session with the hub for each credential in turn.
@@ -40,6 +42,7 @@ func (a Agent) Run(ctx context.Context) error {
 		return err
 	}
 	klog.FromContext(ctx).Info("Starting", "cluster", a.Cluster, "agent", keeper.AgentName())
+	defer a.Metrics.Resign()
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { report.Run(ctx) })
@@ -50,6 +53,7 @@ func (a Agent) Run(ctx context.Context) error {
 	for keeper.Changed.Wait(ctx, 0) {
 		current.stop()
 		s := session{Agent: a, link: keeper.Link(), keeper: keeper, keys: keys, report: report}
+		a.Metrics.Uses(s.link.Cert)
 		current.start(ctx, func(ctx context.Context) {
 			if err := s.run(ctx); err != nil && !errors.Is(err, context.Canceled) {
 				report.Session(connection.State{Reason: "SessionFailed", Message: err.Error()})

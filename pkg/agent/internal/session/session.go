@@ -79,7 +79,7 @@ func (s session) serve(ctx context.Context, serving *background, self *kube.Mirr
 	engine, err := work.NewEngine(work.Config{
 		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster,
 		AgentID: s.keeper.AgentName(), HashKey: s.keeper.HashKey(), SealingKeys: s.keys.All,
-		EvictionGrace: s.EvictionGrace, RawFeedback: s.RawFeedback,
+		EvictionGrace: s.EvictionGrace, RawFeedback: s.RawFeedback, Repaired: s.Metrics.Repaired,
 	})
 	if err != nil {
 		return nil, err
@@ -112,6 +112,7 @@ func (s session) explainIdle(ctx context.Context, clusters clusterclient.Cluster
 // noteContact takes the outcome of a heartbeat or a like call.
 func (s session) noteContact(err error) {
 	if err == nil {
+		s.Metrics.Heard()
 		s.report.Session(connection.Connected(s.link.Server, s.Cluster))
 		return
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/monitoring"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/session"
 )
 
@@ -69,6 +70,6 @@ func runAgent(ctx context.Context, name string, bootstrap []byte, joined func())
 			}
 		}
 	}()
-	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, EvictionGrace: time.Hour, AddOnAuth: ocm.CSRDriver}
+	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, EvictionGrace: time.Hour, AddOnAuth: ocm.CSRDriver, Metrics: monitoring.New()}
 	return agent.Run(klog.NewContext(ctx, klog.Background().WithValues("cluster", name)))
 }

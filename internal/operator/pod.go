@@ -59,6 +59,7 @@ func (p pod) applyTo(objects []*unstructured.Unstructured, around Surroundings) 
 			}
 			deployment.Spec.Replicas = &replicas
 			p.edit(&deployment.Spec.Template.Spec, around)
+			exposeMetrics(&deployment.Spec.Template)
 			if object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(deployment); err != nil {
 				return nil, err
 			}

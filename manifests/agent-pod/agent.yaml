@@ -32,7 +32,7 @@ spec:
             - name: POD_NAME
               valueFrom:
                 fieldRef: {fieldPath: metadata.name}
-          # Commands, so that it listens on no port, on the host's network either.
+          # Commands, so that it needs no port, on the host's network either.
           startupProbe:
             exec: {command: [/usr/local/bin/espalier-agent, ready]}
             periodSeconds: 2

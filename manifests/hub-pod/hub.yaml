@@ -49,7 +49,7 @@ spec:
             matchLabels: {app.kubernetes.io/name: espalier-hub}
       containers:
         - name: hub
-          args: ["--webhook-url=https://espalier-hub.open-cluster-management-hub.svc:9443"]
+          args: ["--webhook-url=https://espalier-hub.open-cluster-management-hub.svc:9443", "--metrics-listen=:8080"]
           env:
             - name: POD_NAME
               valueFrom:

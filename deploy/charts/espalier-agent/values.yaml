@@ -1,7 +1,7 @@
 # The image of espalier-agent. None is published: "make push REGISTRY=HOST/PATH" builds it.
 image: ""
 replicas: 1
-# Further flags of espalier-agent.
+# Further flags of espalier-agent. With --metrics-listen=:8080, Prometheus can scrape it.
 args: []
 # In place of the default requests.
 resources: {}

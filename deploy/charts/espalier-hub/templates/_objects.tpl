@@ -27,6 +27,12 @@
 {{- $_ := set $deployment.spec "replicas" (int $values.replicas) -}}
 {{- $_ := set $container "image" (required "set image: none is published, and \"make push REGISTRY=HOST/PATH\" in a checkout builds one" $values.image) -}}
 {{- with $values.args }}{{ $_ := set $container "args" (concat (default list $container.args) .) }}{{ end -}}
+{{- $port := 0 -}}
+{{- range $container.args }}{{ if hasPrefix "--metrics-listen=" . }}{{ $port = regexFind "[0-9]+$" . | atoi }}{{ end }}{{ end -}}
+{{- if $port -}}
+  {{- $_ := set $container "ports" (append (default list $container.ports) (dict "name" "metrics" "containerPort" $port)) -}}
+  {{- $_ := set $deployment.spec.template.metadata "annotations" (dict "prometheus.io/scrape" "true" "prometheus.io/port" (toString $port)) -}}
+{{- end -}}
 {{- with $values.resources }}{{ $_ := set $container "resources" . }}{{ end -}}
 {{- range $field := list "imagePullSecrets" "nodeSelector" "priorityClassName" "tolerations" -}}
   {{- with get $values $field }}{{ $_ := set $pod $field . }}{{ end -}}

@@ -1,0 +1,12 @@
+# For the Prometheus Operator. Apply it on the hub, and on each cluster whose agent has --metrics-listen.
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: espalier
+spec:
+  namespaceSelector: {any: true}
+  selector:
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: In, values: [espalier-hub, espalier-agent]}
+  podMetricsEndpoints:
+    - port: metrics

@@ -101,15 +101,16 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
 	$(GO) vet -tags bench,charts,interop,nodes ./...
 	$(GOLANGCI_LINT) run ./...
 
-generate: $(CONTROLLER_GEN) ## Regenerate the CRDs and deep-copy code, and tidy go.mod
+generate: $(CONTROLLER_GEN) ## Regenerate the CRDs, deep-copy code and docs/reference, and tidy go.mod
 	$(GO) mod tidy
 	$(GO) generate ./...
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=manifests/crds/hub
 	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=sigs.k8s.io/cluster-api/api/core/v1beta2 output:crd:dir=.tools/cluster-api
 	cp .tools/cluster-api/cluster.x-k8s.io_clusters.yaml .tools/cluster-api/cluster.x-k8s.io_machines.yaml test/e2e/testdata/
+	$(GO) run -ldflags '-s -w' ./internal/genreference
 
 check-generated: generate ## Fail if generated files differ from what is committed
-	@stale="$$(git status --porcelain -- go.mod go.sum manifests/crds pkg/apis/*/zz_* test/e2e/testdata)"; test -z "$$stale" || \
+	@stale="$$(git status --porcelain -- go.mod go.sum docs/reference manifests/crds pkg/apis/*/zz_* test/e2e/testdata)"; test -z "$$stale" || \
 		{ printf '%s\nThese files are out of date: run "make generate" and commit them.\n' "$$stale" >&2; exit 1; }
 
 clean: ## Remove what was built here

@@ -57,7 +57,7 @@ func clusterChange(before, after *clusterv1.ManagedCluster) change {
 	}
 	now := summaryOf(after)
 	if before == nil {
-		return normal(string(now.State), "the cluster is new to the hub")
+		return routine(string(now.State), "the cluster is new to the hub")
 	}
 	was := summaryOf(before).State
 	switch failure := turned(before.Status.Conditions, after.Status.Conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse); {
@@ -65,6 +65,8 @@ func clusterChange(before, after *clusterv1.ManagedCluster) change {
 		return warning(failure.Reason, failure.Message)
 	case now.State == was, now.State == overview.Unknown && was == overview.Available: // lifecycle raises the loss of a cluster.
 		return change{}
+	case now.State == overview.Joining:
+		return routine(string(now.State), transition(was, now.State, now.Message))
 	case now.State == overview.Unavailable:
 		return warning(string(now.State), transition(was, now.State, now.Message))
 	}

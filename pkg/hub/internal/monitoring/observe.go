@@ -14,7 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-// fewClusters is up to how many clusters of an add-on or a bundle each gets its own routine events.
+// fewClusters is up to how many clusters of an add-on, a bundle or the fleet each gets its own routine events.
 const fewClusters = 20
 
 func observe(ctx context.Context, hub *control.Hub, events *queue) error {
@@ -30,7 +30,7 @@ func observe(ctx context.Context, hub *control.Hub, events *queue) error {
 // change is a difference that is worth an event.
 type change struct {
 	notice
-	// summed means that, for an add-on or a bundle with many clusters, its own events say as much.
+	// summed means that it is only counted where there are many clusters, for other events say as much.
 	summed bool
 }
 
@@ -40,18 +40,26 @@ type observer[T client.Object] struct {
 	events *queue
 	// judge takes nil for the side on which the object does not exist.
 	judge func(before, after T) change
-	// namesakes counts the objects of each name, which for an add-on is its clusters.
-	namesakes map[string]int
+	// peers counts the objects by their peerGroup.
+	peers map[string]int
+}
+
+// peerGroup is the same for all clusters, and for an add-on or a bundle on each of its clusters.
+func peerGroup(object client.Object) string {
+	if object.GetNamespace() == "" {
+		return ""
+	}
+	return object.GetName()
 }
 
 func newObserver[T client.Object](events *queue, judge func(before, after T) change) *observer[T] {
-	return &observer[T]{events: events, judge: judge, namesakes: map[string]int{}}
+	return &observer[T]{events: events, judge: judge, peers: map[string]int{}}
 }
 
 func (o *observer[T]) OnAdd(item any, atStart bool) {
 	var none T
 	if object, ok := item.(T); ok {
-		if o.namesakes[object.GetName()]++; !atStart {
+		if o.peers[peerGroup(object)]++; !atStart {
 			o.record(object, o.judge(none, object))
 		}
 	}
@@ -77,14 +85,14 @@ func (o *observer[T]) OnDelete(item any) {
 	var none T
 	if object, ok := item.(T); ok {
 		o.record(object, o.judge(object, none))
-		if o.namesakes[object.GetName()]--; o.namesakes[object.GetName()] == 0 {
-			delete(o.namesakes, object.GetName())
+		if o.peers[peerGroup(object)]--; o.peers[peerGroup(object)] == 0 {
+			delete(o.peers, peerGroup(object))
 		}
 	}
 }
 
 func (o *observer[T]) record(object T, c change) {
-	if c.summed && o.namesakes[object.GetName()] > fewClusters {
+	if c.summed && o.peers[peerGroup(object)] > fewClusters {
 		o.events.counter(corev1.EventTypeNormal, summarised).Inc()
 		return
 	}

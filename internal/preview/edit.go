@@ -2,11 +2,13 @@ package preview
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -143,14 +145,18 @@ func (p *previewer) dryRun(ctx context.Context, object *unstructured.Unstructure
 			next.SetAnnotations(labels.Merge(live.GetAnnotations(), object.GetAnnotations()))
 			return p.Update(ctx, next, client.DryRunAll, strict)
 		}
-		live = nil
+		if live = nil; object.GroupVersionKind().Group == clusterv1.GroupName {
+			return nil // That it is new is all that is said of it.
+		}
 		next.SetResourceVersion("")
 		err := p.Create(ctx, next, client.DryRunAll, strict)
 		if apierrors.IsNotFound(err) && object.GetNamespace() != "" {
-			// Its namespace is yet to be made, perhaps by the same file.
+			// Its namespace is yet to be made, perhaps by the same file. It is tried in another, where its name may be taken.
 			next.SetNamespace(metav1.NamespaceDefault)
+			next.SetName("preview-" + strings.ToLower(rand.Text()))
 			err = p.Create(ctx, next, client.DryRunAll, strict)
 			next.SetNamespace(object.GetNamespace())
+			next.SetName(object.GetName())
 		}
 		return err
 	})

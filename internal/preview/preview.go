@@ -9,7 +9,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -69,7 +69,7 @@ type Hub struct {
 	Lookup kube.Lookup
 	// Namespace is for objects that need one and name none.
 	Namespace string
-	// Progress is told how far the preview is, by one goroutine at a time.
+	// Progress is told how far the preview is, from any goroutine.
 	Progress func(string)
 }
 
@@ -88,7 +88,6 @@ type previewer struct {
 func Of(ctx context.Context, hub Hub, objects []*unstructured.Unstructured) (Report, error) {
 	p := &previewer{Hub: hub, sandbox: helm.NewSandbox(), stored: newStored()}
 	defer p.sandbox.Close()
-	p.Progress("reading the fleet")
 	if err := p.readHub(ctx); err != nil {
 		return Report{}, err
 	}
@@ -99,6 +98,7 @@ func Of(ctx context.Context, hub Hub, objects []*unstructured.Unstructured) (Rep
 		return Report{}, err
 	}
 
+	p.Progress("finding the clusters that would change")
 	before, after := p.targets()
 	all := maps.Clone(before)
 	maps.Copy(all, after)
@@ -135,15 +135,11 @@ func (p *previewer) compareAll(ctx context.Context, comparisons []*comparison) e
 	const mostWorkers = 4 // Each may take as much memory as a chart is allowed.
 	running, ctx := errgroup.WithContext(ctx)
 	running.SetLimit(min(runtime.NumCPU(), mostWorkers))
-	var mu sync.Mutex
-	done := 0
+	var done atomic.Int64
 	for _, c := range comparisons {
 		running.Go(func() error {
 			c.run()
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			p.Progress(fmt.Sprintf("%d of %d renders are compared", done, len(comparisons)))
+			p.Progress(fmt.Sprintf("%d of %d renders are compared", done.Add(1), len(comparisons)))
 			return ctx.Err()
 		})
 	}

@@ -59,7 +59,8 @@ request, and makes the cluster's namespace, rights and lease.
 
 A cluster that has joined keeps its agent. With --replace, another cluster that asks
 for the name takes its place, and the earlier one loses all access. With --wait too,
-the command waits for that other cluster to ask, and then for its first heartbeat.`,
+the command waits for that other cluster to ask, and then for its first heartbeat.
+To wait for a replacement that may be done already, name the new agent with --agent.`,
 		Example: "  espalier accept edge-1 edge-2 --wait",
 	}
 	clusters := addClustersFlag(cmd)

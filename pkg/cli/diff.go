@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -51,9 +52,8 @@ The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for
 		if err != nil {
 			return err
 		}
-		progress := program.NewWait(ctx)
-		report, err := preview.Of(ctx, preview.Hub{Client: s.Client, Lookup: s.lookup, Namespace: namespace, Progress: progress.For}, objects)
-		if progress.End(); err != nil {
+		report, err := s.preview(ctx, namespace, objects)
+		if err != nil {
 			return err
 		}
 		if len(report.Ignored) == len(objects) {
@@ -70,6 +70,23 @@ The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for
 		}
 		return nil
 	})
+}
+
+// preview shows its progress by the clock, for a step may take a minute or a millisecond.
+func (s *session) preview(ctx context.Context, namespace string, objects []*unstructured.Unstructured) (report preview.Report, err error) {
+	var step atomic.Pointer[string]
+	step.Store(new("reading the fleet"))
+	working, done := context.WithCancel(context.WithoutCancel(ctx))
+	go func() {
+		defer done()
+		report, err = preview.Of(ctx, preview.Hub{Client: s.Client, Lookup: s.lookup, Namespace: namespace, Progress: func(now string) { step.Store(&now) }}, objects)
+	}()
+	progress := program.NewWait(ctx)
+	defer progress.End()
+	for kube.Pause(working, pollEvery) {
+		progress.For(*step.Load())
+	}
+	return report, err
 }
 
 func (s *session) printReport(report preview.Report) error {

@@ -165,6 +165,8 @@ func diffOfDefinitions(t *testing.T, hub, edge Cluster) {
 		`, supportedConfigs: [{group: addon.open-cluster-management.io, resource: addontemplates, defaultConfig: {name: next-preview}}]}}`
 	Must(t, Mentions(diff(t, hub, 2, alpha), "AddOnTemplate next-preview does not exist"))
 	Must(t, Equal("the change", changedLines(diff(t, hub, 1, alpha, Template("next-preview", "", ConfigMap("default", "placed-preview", "w")))), "-key: v\n+key: w"))
+	hub.Apply(DeploymentConfig("default", "namesake", ""))
+	Must(t, Mentions(diff(t, hub, 1, Placement("unmade", "c", ""), DeploymentConfig("unmade", "namesake", "")), "Not previewed: Placement unmade/c"))
 	Must(t, Mentions(diff(t, hub, 1, Placement("previews", "b", "")), "Not previewed: Placement previews/b"))
 }
 

@@ -127,7 +127,7 @@ func rolloutChange(before, after *addonv1beta1.ClusterManagementAddOn) change {
 	case now.state == stuck:
 		return warning("RolloutStuck", now.cause)
 	case now.state == progressing:
-		return normal("RolloutStarted", totals)
+		return normal("RolloutStarted", "a change is on its way to the add-on's clusters") // The totals may still be the last rollout's.
 	case now.state == completed:
 		return normal("RolloutCompleted", totals)
 	}

@@ -27,7 +27,7 @@ func main() {
 
 // page is Markdown.
 type page struct {
-	strings.Builder
+	text strings.Builder
 }
 
 func newPage(title string) *page {
@@ -39,7 +39,7 @@ func newPage(title string) *page {
 
 func (p *page) paragraph(markdown string) {
 	if markdown != "" {
-		p.WriteString(markdown + "\n\n")
+		p.text.WriteString(markdown + "\n\n")
 	}
 }
 
@@ -57,11 +57,11 @@ func (p *page) table(rows [][]string) {
 		for j, cell := range row {
 			cells[j] = strings.ReplaceAll(strings.Join(strings.Fields(cell), " "), "|", `\|`)
 		}
-		if p.WriteString("| " + strings.Join(cells, " | ") + " |\n"); i == 0 {
-			p.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		if p.text.WriteString("| " + strings.Join(cells, " | ") + " |\n"); i == 0 {
+			p.text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}
 	}
-	p.WriteString("\n")
+	p.text.WriteString("\n")
 }
 
 // prose keeps plain text from being read as Markdown.
@@ -76,5 +76,5 @@ func (p *page) save(name string) error {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(folder, name), []byte(strings.TrimSuffix(p.String(), "\n")), 0o600)
+	return os.WriteFile(filepath.Join(folder, name), []byte(strings.TrimSuffix(p.text.String(), "\n")), 0o600)
 }

@@ -45,12 +45,12 @@ func (s *state) desire(ctx context.Context, key client.ObjectKey, t *target) (d 
 		taken := s.take(ctx, c)
 		return taken.hash, taken.err
 	})
-	if fault, err := kube.AsFault(err); fault != nil {
-		return desire{fault: *fault}, nil
-	} else if err != nil {
+	switch fault, err := kube.AsFault(err); {
+	case err != nil:
 		return d, err
-	}
-	if t.mirrors != nil {
+	case fault != nil:
+		d = desire{fault: *fault}
+	case t.mirrors != nil:
 		d.configs = append(d.configs, *t.mirrors)
 	}
 	return d, nil

@@ -135,11 +135,8 @@ func (s *session) lastHeartbeat(ctx context.Context, cluster string) (*metav1.Mi
 	return lease.Spec.RenewTime, client.IgnoreNotFound(err)
 }
 
-// choose returns the applicant to admit, or nil if the cluster keeps its agent.
-func (o acceptOptions) choose(cluster *clusterv1.ManagedCluster, applicants []applicant) (*applicant, error) {
-	if cluster.DeletionTimestamp != nil {
-		return nil, fmt.Errorf("cluster %q is being detached: let it join again when that is done", cluster.Name)
-	}
+// newcomers are the applicants that would be a new agent for the cluster, by name.
+func (o acceptOptions) newcomers(cluster *clusterv1.ManagedCluster, applicants []applicant) map[string]applicant {
 	byAgent := map[string]applicant{}
 	for _, a := range applicants {
 		admitted := cluster.Annotations[fleet.AnnotationAdmittedRequest] == string(a.csr.UID)
@@ -147,6 +144,15 @@ func (o acceptOptions) choose(cluster *clusterv1.ManagedCluster, applicants []ap
 			byAgent[a.Agent.Name] = a
 		}
 	}
+	return byAgent
+}
+
+// choose returns the applicant to admit, or nil if the cluster keeps its agent.
+func (o acceptOptions) choose(cluster *clusterv1.ManagedCluster, applicants []applicant) (*applicant, error) {
+	if cluster.DeletionTimestamp != nil {
+		return nil, fmt.Errorf("cluster %q is being detached: let it join again when that is done", cluster.Name)
+	}
+	byAgent := o.newcomers(cluster, applicants)
 	names := slices.Sorted(maps.Keys(byAgent))
 	switch claimed := join.Claimed(cluster); {
 	case claimed && len(names) == 0 && o.replace && o.agent == "" && (o.wait || !cluster.Spec.HubAcceptsClient):

@@ -121,7 +121,7 @@ func rolloutChange(before, after *addonv1beta1.ClusterManagementAddOn) change {
 	}
 	was, now, totals := rolloutOf(before), rolloutOf(after), after.Annotations[fleet.AnnotationTotals]
 	switch {
-	case now.state == was.state && now.state == progressing && passedQuarter(was.updated, now.updated, now.total):
+	case was.state == progressing && now.state == progressing && passedQuarter(was.updated, now.updated, now.total):
 		return normal("RolloutProgressing", totals)
 	case now.state == was.state || now.state == idle:
 	case now.state == stuck:

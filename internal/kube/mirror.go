@@ -2,6 +2,8 @@ package kube
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,10 +43,22 @@ func (s Selection) narrow(options metav1.ListOptions) metav1.ListOptions {
 
 // Mirror is a watched copy of some objects. Callers must not change what it returns.
 type Mirror[T Object] struct {
-	informer cache.SharedIndexInformer
+	source   cache.ListerWatcherWithContext
+	example  T
+	trim     func(T)
+	handlers []handler[T]
+	synced   chan struct{}
 
 	mu      sync.Mutex
+	objects map[string]T
+	// version is how far the watch has come, and asked when the last list was asked for.
+	version string
+	asked   time.Time
 	written map[string]ownWrite[T]
+}
+
+type handler[T Object] struct {
+	changed, deleted func(T)
 }
 
 type ownWrite[T Object] struct {
@@ -57,71 +71,63 @@ const ownWriteLifetime = 30 * time.Second
 
 // NewMirror prepares a mirror of the objects of source, which are like example.
 func NewMirror[T Object, List runtime.Object](source Source[List], example T, selection Selection) *Mirror[T] {
-	listWatch := Persistent(&cache.ListWatch{
+	m := &Mirror[T]{example: example, synced: make(chan struct{}), written: map[string]ownWrite[T]{}}
+	m.source = &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			m.noteAsking()
 			return source.List(ctx, selection.narrow(options))
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			m.noteAsking()
 			return source.Watch(ctx, selection.narrow(options))
 		},
-	})
-	m := &Mirror[T]{
-		informer: cache.NewSharedIndexInformer(listWatch, example, 0, cache.Indexers{}),
-		written:  map[string]ownWrite[T]{},
 	}
-	_ = m.informer.SetWatchErrorHandlerWithContext(LogUnlessStopping) // Fails only after Run.
-	m.OnChange(func(object T) { m.unseenWrite(key(object)) })
 	return m.Trim(func(object T) { object.SetManagedFields(nil) })
+}
+
+func (m *Mirror[T]) noteAsking() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.asked = time.Now()
 }
 
 // Trim sets what is dropped from each object to save memory; by default, its
 // managed fields. It must be called before Run.
 func (m *Mirror[T]) Trim(trim func(T)) *Mirror[T] {
-	_ = m.informer.SetTransform(func(item any) (any, error) { // Fails only after Run.
-		if object, ok := item.(T); ok {
-			trim(object)
-		}
-		return item, nil
-	})
+	m.trim = trim
 	return m
 }
 
 // OnChange calls changed with the last known state of each object added, changed or deleted.
+// It must be called before Run. The mirror stands still while changed runs.
 func (m *Mirror[T]) OnChange(changed func(T)) {
 	m.OnEvent(changed, changed)
 }
 
 // OnEvent is OnChange with deletions apart.
 func (m *Mirror[T]) OnEvent(changed, deleted func(T)) {
-	deliver := func(to func(T), item any) {
-		if tombstone, ok := item.(cache.DeletedFinalStateUnknown); ok {
-			item = tombstone.Obj
-		}
-		if object, ok := item.(T); ok {
-			to(object)
-		}
-	}
-	_, _ = m.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{ // Fails only once stopped.
-		AddFunc:    func(item any) { deliver(changed, item) },
-		UpdateFunc: func(_, item any) { deliver(changed, item) },
-		DeleteFunc: func(item any) { deliver(deleted, item) },
-	})
+	m.handlers = append(m.handlers, handler[T]{changed, deleted})
 }
 
 // Run keeps the mirror current until ctx ends.
 func (m *Mirror[T]) Run(ctx context.Context) {
-	m.informer.RunWithContext(ctx)
+	follow(ctx, m.source, m.example, mirrorStore[T]{m})
 }
 
 // Synced reports whether a complete list has arrived. Until then, absence means nothing.
 func (m *Mirror[T]) Synced() bool {
-	return m.informer.HasSynced()
+	select {
+	case <-m.synced:
+		return true
+	default:
+		return false
+	}
 }
 
 // WaitSynced reports false if ctx ended before the mirror was synced.
 func (m *Mirror[T]) WaitSynced(ctx context.Context) bool {
 	select {
-	case <-m.informer.HasSyncedChecker().Done():
+	case <-m.synced:
 		return true
 	case <-ctx.Done():
 		return false
@@ -131,20 +137,18 @@ func (m *Mirror[T]) WaitSynced(ctx context.Context) bool {
 // Wrote makes a server's answer to a write visible before the watch delivers it.
 func (m *Mirror[T]) Wrote(object T) {
 	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.written[key(object)] = ownWrite[T]{object: object, at: time.Now()}
-	m.mu.Unlock()
 	m.unseenWrite(key(object))
 }
 
-// unseenWrite returns our write to key if the watch has yet to pass it, and otherwise forgets it.
+// unseenWrite returns our write to key if the watch has yet to pass it, and otherwise forgets it. The caller holds mu.
 func (m *Mirror[T]) unseenWrite(key string) (T, bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	write, ok := m.written[key]
 	if !ok {
 		return write.object, false
 	}
-	order, err := resourceversion.CompareResourceVersion(write.object.GetResourceVersion(), m.informer.GetStore().LastStoreSyncResourceVersion())
+	order, err := resourceversion.CompareResourceVersion(write.object.GetResourceVersion(), m.version)
 	if err != nil || order <= 0 || time.Since(write.at) > ownWriteLifetime {
 		delete(m.written, key)
 		return write.object, false
@@ -155,24 +159,20 @@ func (m *Mirror[T]) unseenWrite(key string) (T, bool) {
 // Get finds one object. The namespace is empty for cluster-scoped kinds.
 func (m *Mirror[T]) Get(namespace, name string) (T, bool) {
 	k := cache.NewObjectName(namespace, name).String()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if object, ok := m.unseenWrite(k); ok {
 		return object, true
 	}
-	item, _, _ := m.informer.GetStore().GetByKey(k)
-	object, ok := item.(T)
+	object, ok := m.objects[k]
 	return object, ok
 }
 
 // List returns all objects as the watch last saw them, in no order.
 func (m *Mirror[T]) List() []T {
-	items := m.informer.GetStore().List()
-	objects := make([]T, 0, len(items))
-	for _, item := range items {
-		if object, ok := item.(T); ok {
-			objects = append(objects, object)
-		}
-	}
-	return objects
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.AppendSeq(make([]T, 0, len(m.objects)), maps.Values(m.objects))
 }
 
 func key(object metav1.Object) string {

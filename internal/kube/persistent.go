@@ -15,6 +15,8 @@ import (
 	"k8s.io/klog/v2"
 )
 
+const firstRetry, longestRetry = 100 * time.Millisecond, 4 * time.Second
+
 // Persistent retries lists and watches through an outage at most 5 s apart.
 // An informer's own back-off grows to a minute, and it would stay blind that
 // long after the server's return.
@@ -30,8 +32,7 @@ func Persistent(source cache.ListerWatcherWithContext) *cache.ListWatch {
 }
 
 func throughOutage[T any](ctx context.Context, call func() (T, error)) (T, error) {
-	const first, longest = 100 * time.Millisecond, 4 * time.Second
-	for delay := first; ; delay = min(2*delay, longest) {
+	for delay := firstRetry; ; delay = min(2*delay, longestRetry) {
 		result, err := call()
 		if err == nil || !outage(err) || ctx.Err() != nil {
 			return result, err

@@ -58,6 +58,7 @@ func (e Election) Run(ctx context.Context, job func(context.Context) error) erro
 	var (
 		oneTerm sync.Mutex
 		endTerm atomic.Pointer[context.CancelFunc]
+		endJob  atomic.Pointer[context.CancelFunc]
 		elector *leaderelection.LeaderElector
 	)
 	serveTerm := func(leading context.Context) {
@@ -72,15 +73,28 @@ func (e Election) Run(ctx context.Context, job func(context.Context) error) erro
 		if !e.HoldWhileCutOff {
 			context.AfterFunc(leading, end)
 		}
-		keepRunning(term, job)
+		keepRunning(term, func(ctx context.Context) error {
+			ctx, end := context.WithCancel(ctx)
+			defer end()
+			endJob.Store(&end)
+			if err := job(ctx); ctx.Err() == nil {
+				return err
+			}
+			return nil
+		})
 	}
 	elector, err = leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
+		Lock: &witness{Interface: &resourcelock.LeaseLock{
 			LeaseMeta:  metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name},
 			Labels:     e.Labels,
 			Client:     leases,
 			LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
-		},
+		}, wentBack: func() {
+			if end := endJob.Load(); end != nil {
+				klog.FromContext(ctx).Info("The cluster was restored to an earlier state, so all caches are filled anew")
+				(*end)()
+			}
+		}},
 		LeaseDuration:   leaseDuration,
 		RenewDeadline:   renewDeadline,
 		RetryPeriod:     e.RenewEvery,

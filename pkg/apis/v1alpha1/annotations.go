@@ -33,6 +33,17 @@ const ClaimSealingKey = "sealingkey." + GroupName
 // recreate the object when a change cannot be made in place.
 const AnnotationRecreate = GroupName + "/recreate"
 
+// After a hub was restored from a backup.
+const (
+	// AnnotationConfirmed is a time in RFC 3339 on a ManifestWork. Moving it
+	// forward tells the agent that the work is right, though it went back.
+	AnnotationConfirmed = GroupName + "/confirmed"
+	// ReasonHubWentBack is that of a ManifestWork's condition Applied while its agent holds it.
+	ReasonHubWentBack = "HubWentBack"
+	// ConditionWorksInDoubt is true on a ManagedCluster whose agent keeps what the hub has forgotten.
+	ConditionWorksInDoubt = "WorksInDoubt"
+)
+
 // LabelDelivered marks the objects that an agent delivered, so that it can
 // watch those and nothing else.
 const LabelDelivered = GroupName + "/delivered"

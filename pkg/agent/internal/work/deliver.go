@@ -67,17 +67,24 @@ func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record 
 	if work == nil {
 		return 0, err
 	}
+	seen, held, err := e.admit(ctx, work, record)
+	if err != nil {
+		return 0, err
+	}
 	record, err = e.records.ensure(ctx, record, &workv1.AppliedManifestWork{
 		ObjectMeta: metav1.ObjectMeta{Name: e.recordName(work.Name), Labels: maps.Clone(work.Labels)},
 		Spec:       workv1.AppliedManifestWorkSpec{HubHash: e.HubHash, AgentID: e.AgentID, ManifestWorkName: work.Name},
-	})
+	}, seen)
 	if err != nil {
 		return 0, err
+	}
+	if held {
+		return e.doubtLeft(seen), e.hold(ctx, work, record, seen)
 	}
 	p := &pass{Engine: e, work: work, record: record, ledger: ledgerOf(record), inSync: fingerprintsOf(record), settled: fingerprints{}, started: time.Now()}
 	p.recall()
 	err = p.run(ctx)
-	return p.recheckIn, err
+	return kube.Sooner(p.recheckIn, e.doubtLeft(seen)), err
 }
 
 func (p *pass) recall() {

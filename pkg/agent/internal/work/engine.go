@@ -134,7 +134,7 @@ func (e *Engine) processNext(ctx context.Context) bool {
 	if err == nil {
 		e.queue.Forget(name)
 	} else {
-		if !apierrors.IsConflict(err) && ctx.Err() == nil {
+		if !apierrors.IsConflict(err) && !errors.Is(err, errMirrorBehind) && ctx.Err() == nil {
 			logger.Error(err, "Cannot finish a work, will retry")
 		}
 		e.queue.AddRateLimited(name)

@@ -25,6 +25,14 @@ func (e *Engine) finalize(ctx context.Context, work *workv1.ManifestWork, record
 	if work == nil || work.DeletionTimestamp == nil {
 		return 0, err
 	}
+	if seen := e.appraise(work, e.lastSighting(record)); seen.doubted() {
+		// The deletion may be one from the past. The work goes, so that it can be made again, and its objects await eviction.
+		if _, err := e.records.update(ctx, record, seen.store); err != nil {
+			return 0, err
+		}
+		_, err = e.works.setFinalizer(ctx, work, false)
+		return e.doubtLeft(seen), err
+	}
 	if record != nil {
 		// The option counts as it is now, even if no pass has seen it yet.
 		if waits, err := e.empty(ctx, record, work.Spec.DeleteOption); len(waits) > 0 {

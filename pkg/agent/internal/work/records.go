@@ -62,13 +62,15 @@ func newRecords(api workclient.AppliedManifestWorkInterface) *records {
 	return &records{api: api, mirror: kube.NewMirror(api, &workv1.AppliedManifestWork{}, kube.Selection{})}
 }
 
-// ensure creates want if record is nil, and otherwise gives record its spec and finalizer.
-func (r *records) ensure(ctx context.Context, record, want *workv1.AppliedManifestWork) (*workv1.AppliedManifestWork, error) {
+// ensure creates want if record is nil, and otherwise gives record its spec and finalizer. Either gets the sighting.
+func (r *records) ensure(ctx context.Context, record, want *workv1.AppliedManifestWork, seen sighting) (*workv1.AppliedManifestWork, error) {
 	if record == nil {
+		seen.store(want)
 		want.Finalizers = []string{workv1.AppliedManifestWorkFinalizer}
 		return r.wrote(r.api.Create(ctx, want, metav1.CreateOptions{}))
 	}
 	return r.update(ctx, record, func(next *workv1.AppliedManifestWork) {
+		seen.store(next)
 		next.Spec = want.Spec
 		next.Finalizers, _ = withFinalizer(next.Finalizers, workv1.AppliedManifestWorkFinalizer, true)
 	})

@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -19,6 +20,9 @@ import (
 
 // hubTimeout keeps a silent hub from holding up repairs for long.
 const hubTimeout = 15 * time.Second
+
+// errMirrorBehind ends a pass that is simply run again.
+var errMirrorBehind = errors.New("the hub has another version of the work")
 
 // works is the cluster's ManifestWorks on the hub.
 type works struct {

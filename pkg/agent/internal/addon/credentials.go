@@ -125,6 +125,10 @@ func (k *Keeper) prune(ctx context.Context, addOn string, keep []credential) err
 	var errs []error
 	for _, secret := range k.secretsOf(addOn) {
 		if !slices.ContainsFunc(keep, func(c credential) bool { return c.namespace == secret.Namespace && c.secret == secret.Name }) {
+			if spared, err := k.Spared(ctx, addOn); spared || err != nil {
+				k.queue.AddAfter(addOn, patience)
+				return err
+			}
 			if err := k.Spoke.CoreV1().Secrets(secret.Namespace).Delete(ctx, secret.Name, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 				errs = append(errs, err)
 			}

@@ -34,6 +34,8 @@ type Config struct {
 	Cluster string
 	// Driver is ocm.CSRDriver or ocm.TokenDriver.
 	Driver string
+	// Spared reports whether an add-on keeps running though the hub may have forgotten it.
+	Spared func(ctx context.Context, addOn string) (bool, error)
 }
 
 // Keeper serves one cluster's add-ons, one at a time. Its queue holds their names.

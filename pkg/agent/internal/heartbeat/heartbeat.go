@@ -36,6 +36,8 @@ type Config struct {
 	Certificate func() metav1.Condition
 	// SealingKey gives the claim that offers the agent's key.
 	SealingKey func(context.Context, *clusterv1.ManagedCluster) clusterv1.ManagedClusterClaim
+	// Doubts keeps the condition about works that the hub has forgotten.
+	Doubts func(conditions *[]metav1.Condition, generation int64)
 	// Outcome hears how each heartbeat went.
 	Outcome func(error)
 }

@@ -66,6 +66,7 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	}
 	if !f.down() {
 		h.namespaces.settle(ctx, next)
+		h.Doubts(&next.Status.Conditions, next.Generation)
 	}
 	if equality.Semantic.DeepEqual(cluster.Status, next.Status) {
 		return nil

@@ -69,13 +69,6 @@ func accepted(cluster *clusterv1.ManagedCluster) bool {
 
 func (s session) serve(ctx context.Context, serving *background, self *kube.Mirror[*clusterv1.ManagedCluster]) (*heartbeat.Heartbeat, error) {
 	hub, hubHash := s.link.Config(), ocm.HubHash(s.link.Server)
-	beat, err := heartbeat.New(heartbeat.Config{
-		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster, Self: self,
-		Certificate: s.keeper.Condition, SealingKey: s.keys.Offer, Outcome: s.noteContact,
-	})
-	if err != nil {
-		return nil, err
-	}
 	engine, err := work.NewEngine(work.Config{
 		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster,
 		AgentID: s.keeper.AgentName(), HashKey: s.keeper.HashKey(), SealingKeys: s.keys.All,
@@ -84,7 +77,14 @@ func (s session) serve(ctx context.Context, serving *background, self *kube.Mirr
 	if err != nil {
 		return nil, err
 	}
-	addOns, err := addon.NewKeeper(addon.Config{Hub: s.link, Spoke: s.Core, Cluster: s.Cluster, Driver: s.AddOnAuth})
+	beat, err := heartbeat.New(heartbeat.Config{
+		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster, Self: self,
+		Certificate: s.keeper.Condition, SealingKey: s.keys.Offer, Doubts: engine.ReportDoubts, Outcome: s.noteContact,
+	})
+	if err != nil {
+		return nil, err
+	}
+	addOns, err := addon.NewKeeper(addon.Config{Hub: s.link, Spoke: s.Core, Cluster: s.Cluster, Driver: s.AddOnAuth, Spared: engine.Spares})
 	if err != nil {
 		return nil, err
 	}

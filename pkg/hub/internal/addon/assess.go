@@ -10,6 +10,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const (
@@ -24,6 +25,8 @@ const (
 type assessment struct {
 	// unreported works have a generation that their agent has not spoken of.
 	unreported []string
+	// held says why the agent does not act on some of those.
+	held []string
 	// reports is how many works have been reported on at all.
 	reports int
 	// refused are manifests that did not apply.
@@ -41,6 +44,9 @@ func assess(works []*workv1.ManifestWork) assessment {
 			a.reports++
 		}
 		applied := kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
+		if applied != nil && applied.Reason == fleet.ReasonHubWentBack {
+			a.held, applied = append(a.held, applied.Message), nil
+		}
 		if work.DeletionTimestamp != nil || applied == nil || kube.Current(work.Status.Conditions, workv1.WorkAvailable, work.Generation) == nil {
 			a.unreported = append(a.unreported, work.Name)
 			continue
@@ -140,6 +146,8 @@ func (a assessment) progress() metav1.Condition {
 		return kube.True(progressing, addonv1beta1.ProgressingReasonProgressing, message)
 	}
 	switch {
+	case len(a.held) > 0:
+		return waitsFor(kube.FirstFew(a.held, "; "))
 	case len(a.unreported) > 0:
 		return waitsFor(fmt.Sprintf("the cluster's agent has not applied work %s yet", kube.FirstFew(a.unreported, ", ")))
 	case len(a.rolling) > 0:

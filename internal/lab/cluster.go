@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -46,11 +47,12 @@ type Cluster struct {
 	Kubeconfig string
 	Config     *rest.Config
 
-	lab     *Lab
-	machine *Machine
-	port    string
-	etcd    string
-	core    kubernetes.Interface
+	lab      *Lab
+	machine  *Machine
+	port     string
+	etcd     string
+	etcdPeer string
+	core     kubernetes.Interface
 
 	mu    sync.Mutex
 	parts map[Part]*process
@@ -74,7 +76,7 @@ func (c *Cluster) boot(ctx context.Context) error {
 		}
 	}
 	etcd, peer := "http://"+addresses[1], "http://"+addresses[2]
-	c.etcd = etcd
+	c.etcd, c.etcdPeer = etcd, peer
 	_, c.port, _ = net.SplitHostPort(addresses[0])
 	site := c.site()
 	if err := c.writeFiles(site.hosts); err != nil {
@@ -139,6 +141,11 @@ func (c *Cluster) ReplacePublicCA() (hublink.Endpoint, error) {
 		return hublink.Endpoint{}, err
 	}
 	return hublink.Endpoint{Name: c.Name, Server: "https://localhost:" + c.port, CA: ca.Cert}, c.writePair("public", serving)
+}
+
+// ServingCertificate lets a proxy on loopback stand in for the API server.
+func (c *Cluster) ServingCertificate() (tls.Certificate, error) {
+	return tls.LoadX509KeyPair(c.path("serving.crt"), c.path("serving.key"))
 }
 
 func writeKubeconfig(path string, endpoint hublink.Endpoint, ca *KeyPair, user string) (hublink.Link, error) {

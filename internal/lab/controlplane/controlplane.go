@@ -73,6 +73,19 @@ func Find(ctx context.Context, progress io.Writer) (Programs, error) {
 	return p, nil
 }
 
+// FindEtcdutl is Find for the program that restores etcd's snapshots.
+func FindEtcdutl(ctx context.Context, progress io.Writer) (string, error) {
+	f, err := newFinder(progress)
+	if err != nil {
+		return "", err
+	}
+	if path := f.asset("etcdutl"); path != "" {
+		return path, nil
+	}
+	folder, err := f.cached(ctx, "etcdutl-"+etcdVersion, "etcdutl "+etcdVersion+" from Go modules", "a minute or two", buildEtcdutl)
+	return filepath.Join(folder, "etcdutl"), err
+}
+
 func (f finder) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(f.progress, format+"\n", args...)
 }

@@ -38,6 +38,10 @@ func buildEtcd(ctx context.Context, scratch, out string) error {
 	return build(ctx, scratch, "etcd", "", filepath.Join(out, "etcd"), "go.etcd.io/etcd/server/v3")
 }
 
+func buildEtcdutl(ctx context.Context, scratch, out string) error {
+	return build(ctx, scratch, "etcd", "", filepath.Join(out, "etcdutl"), "go.etcd.io/etcd/etcdutl/v3")
+}
+
 func buildKubernetes(ctx context.Context, scratch, out string) error {
 	const version = " -X k8s.io/component-base/version."
 	parts := strings.Split(moduleVersion, ".")

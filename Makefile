@@ -8,6 +8,8 @@ CONTROLLER_GEN := .tools/controller-gen-$(CONTROLLER_GEN_VERSION)/controller-gen
 GARDENER_BIN ?= $(CURDIR)/.tools/gardener
 unexport GARDENER_BIN
 FUZZTIME ?= 10s
+SEED ?= 1
+FAULTS ?= 500
 # Lab tests run programs that Go's test cache knows nothing of, hence -count=1.
 GOTEST := $(GO) test -count=1 -timeout 40m $(TESTFLAGS)
 
@@ -24,7 +26,7 @@ image_flags = -f Dockerfile.$$image --build-arg VERSION='$(VERSION)' \
 	$(foreach base,BUILDER_IMAGE RUNTIME_IMAGE,$(if $($(base)),--build-arg $(base)='$($(base))')) $(BUILDFLAGS)
 
 .DEFAULT_GOAL := help
-.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes fuzz bench lint generate check-generated clean
+.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes test-chaos fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -88,6 +90,9 @@ test-gardener: build $(GARDENER_BIN)/gardenlet.tgz ## Test gardenlets against Ga
 
 test-nodes: build ## Build the images, and test them as pods on real nodes; needs root
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags nodes ./test/nodes
+
+test-chaos: build ## Inject FAULTS faults, chosen by SEED, into a busy fleet; 500 take about 15 minutes
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -timeout 0 -v ./test/chaos -chaos.seed=$(SEED) -chaos.faults=$(FAULTS)
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \

@@ -1,0 +1,111 @@
+package chaos
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/kubernetes"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
+	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
+	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	fleetv1 "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	. "github.com/espalier-fleet/espalier/test/harness"
+)
+
+// invariants follows every change that could break a promise, by watches that no fault but a restart touches.
+type invariants struct {
+	*operator
+
+	mu     sync.Mutex
+	damage []error
+	losses map[loss]bool
+	crowds []crowd
+	// admissions and holds show that there was something to check.
+	admissions, holds map[string]bool
+	// unavailable is when the hub took each cluster to be so.
+	unavailable map[string]*timeline
+}
+
+func watchInvariants(f *fleet, o *operator) *invariants {
+	v := &invariants{operator: o, losses: map[loss]bool{}, admissions: map[string]bool{}, holds: map[string]bool{}, unavailable: map[string]*timeline{}}
+	for _, e := range f.edges {
+		v.unavailable[e.Name] = &timeline{}
+		core := kubernetes.NewForConfigOrDie(e.Config)
+		guardWorkloads(v, e, "ConfigMap", kube.NewMirror(core.CoreV1().ConfigMaps("default"), &corev1.ConfigMap{}, kube.Selection{}), nil)
+		guardWorkloads(v, e, "Secret", kube.NewMirror(core.CoreV1().Secrets("default"), &corev1.Secret{}, kube.Selection{}), nil)
+		guardWorkloads(v, e, "Deployment", kube.NewMirror(core.AppsV1().Deployments("default"), &appsv1.Deployment{}, kube.Selection{}), func(d *appsv1.Deployment) (version int) {
+			_, _ = fmt.Sscanf(d.Spec.Template.Spec.Containers[0].Image, "web:%d", &version)
+			return version
+		})
+	}
+	v.watchClusters(kube.NewMirror(clusterclient.NewForConfigOrDie(f.hub.Config).ManagedClusters(), &clusterv1.ManagedCluster{}, kube.Selection{}))
+	v.watchRollouts(kube.NewMirror(addonclient.NewForConfigOrDie(f.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{Name: "web"}))
+
+	works := kube.NewMirror(workclient.NewForConfigOrDie(f.hub.Config).ManifestWorks(""), &workv1.ManifestWork{}, kube.Selection{})
+	works.OnChange(func(work *workv1.ManifestWork) {
+		if c := meta.FindStatusCondition(work.Status.Conditions, workv1.WorkApplied); c != nil && c.Reason == fleetv1.ReasonHubWentBack {
+			v.note(func() { v.holds[fmt.Sprint(work.UID, f.restores.Load())] = true })
+		}
+	})
+	start(f, works)
+	return v
+}
+
+func start[T kube.Object](f *fleet, mirror *kube.Mirror[T]) {
+	go mirror.Run(f.t.Context())
+	Eventually(f.t, func() error { return Equal("a watch is open", mirror.Synced(), true) })
+}
+
+func (v *invariants) note(change func()) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	change()
+}
+
+// guardWorkloads checks that no wanted object is deleted, made anew or, if it has a version, downgraded.
+func guardWorkloads[T kube.Object](v *invariants, e *edge, kind string, mirror *kube.Mirror[T], version func(T) int) {
+	known := map[string]T{}
+	blame := func(object T, what string) {
+		if v.wants(e, object) {
+			err := fmt.Errorf("%s: the wanted %s %s on %s was %s", time.Now().Format(time.TimeOnly), kind, object.GetName(), e.Name, what)
+			v.note(func() { v.damage = append(v.damage, err) })
+		}
+	}
+	mirror.OnEvent(func(object T) {
+		switch before, seen := known[object.GetName()]; {
+		case !seen:
+		case before.GetUID() != object.GetUID() || object.GetDeletionTimestamp() != nil:
+			blame(before, "deleted while the watch was broken, or is being deleted")
+		case version != nil && version(object) < version(before):
+			blame(before, "downgraded")
+		}
+		known[object.GetName()] = object
+	}, func(object T) {
+		blame(object, "deleted")
+		delete(known, object.GetName())
+	})
+	start(v.fleet, mirror)
+}
+
+// violations judges all that the watches have seen.
+func (v *invariants) violations() error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return errors.Join(errors.Join(v.damage...), v.wrongLosses(), v.wrongCrowds())
+}
+
+func (v *invariants) String() string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return fmt.Sprintf("%d admissions to a rollout, %d clusters marked lost, %d works held after a restore", len(v.admissions), len(v.losses), len(v.holds))
+}

@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"testing"
 	"time"
+
+	"github.com/espalier-fleet/espalier/internal/hublink"
 )
 
 func TestNextStep(t *testing.T) {
@@ -29,6 +31,26 @@ func TestNextStep(t *testing.T) {
 	} {
 		if got := nextStep(tc.current, tc.boot, tc.doubted, day(tc.day)); got != tc.want {
 			t.Errorf("%s: got step %d, want %d", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestLongestPause(t *testing.T) {
+	now := time.Unix(0, 0)
+	left := func(d time.Duration) *credential { return &credential{leaf: &x509.Certificate{NotAfter: now.Add(d)}} }
+	for name, tc := range map[string]struct {
+		current *credential
+		reason  string
+		want    time.Duration
+	}{
+		"a passing rejection must not outlast the certificate": {left(32 * time.Second), hublink.ReasonRejected, 4 * time.Second},
+		"nor flood the hub at its very end":                    {left(time.Millisecond), hublink.ReasonRejected, time.Second},
+		"with time to spare there is no hurry":                 {left(time.Hour), hublink.ReasonUnreachable, lastRetry},
+		"without a certificate an outage is watched closely":   {left(-time.Second), hublink.ReasonUnreachable, 5 * time.Second},
+		"but not what only a person can mend":                  {nil, hublink.ReasonRejected, lastRetry},
+	} {
+		if got := longestPause(tc.current, tc.reason, now); got != tc.want {
+			t.Errorf("%s: got %s, want %s", name, got, tc.want)
 		}
 	}
 }

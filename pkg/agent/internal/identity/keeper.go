@@ -178,6 +178,7 @@ func (k *Keeper) step(ctx context.Context) outcome {
 		}
 		o = k.bootstrap(ctx, boot, bootErr, currentErr)
 	}
+	o.due = kube.Sooner(o.due, longestPause(current, o.trouble.Reason, now))
 	if errors.Is(ctx.Err(), context.Canceled) || o.wait == again().wait {
 		return o
 	}
@@ -187,6 +188,18 @@ func (k *Keeper) step(ctx context.Context) outcome {
 	}
 	k.report.Identity(joinID, o.trouble)
 	return o
+}
+
+// longestPause bounds the back-off after a trouble, so that one which has passed costs neither the certificate nor a long absence.
+func longestPause(current *credential, reason string, now time.Time) time.Duration {
+	const attempts, outageRetry = 8, 5 * time.Second
+	switch {
+	case current != nil && now.Before(current.leaf.NotAfter):
+		return min(max(current.leaf.NotAfter.Sub(now)/attempts, time.Second), lastRetry)
+	case reason == hublink.ReasonUnreachable || reason == hublink.ReasonFailing || reason == reasonStoreFailed:
+		return outageRetry
+	}
+	return lastRetry
 }
 
 func (k *Keeper) publish(current *credential) {

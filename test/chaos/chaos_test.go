@@ -6,6 +6,7 @@
 package chaos
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -71,9 +72,14 @@ func runFaults(t *testing.T, o *operator, checks *invariants, rounds [][]fault) 
 
 		// A further change shows that nobody has merely gone blind in a good state.
 		o.changeEverywhere()
-		Within(t, convergence-time.Since(calm), func() error { return o.reconcile(t.Context()) })
+		var awaited error
+		Within(t, convergence-time.Since(calm), func() error {
+			err := o.reconcile(t.Context())
+			awaited = cmp.Or(err, awaited)
+			return err
+		})
 		times = append(times, time.Since(calm).Round(100*time.Millisecond))
-		t.Logf("round %d of %d converged after %s", i+1, len(rounds), times[i])
+		t.Logf("round %d of %d converged after %s; it last waited for: %.300v", i+1, len(rounds), times[i], awaited)
 		Must(t, checks.violations())
 	}
 }

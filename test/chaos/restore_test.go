@@ -40,6 +40,9 @@ func restoreByHand(t *testing.T, f *fleet) {
 	deliver(asleep, "remade", "old", "remade")
 	addOn("shrinks", "", password)
 	enable("shrinks")
+	hook := WithMetadata(Job("default", "wipe", "wipe:1"), `annotations: {addon.open-cluster-management.io/addon-pre-delete: ""}`)
+	addOn("hooked", "", hook, ConfigMap("default", "hooked", "old"))
+	enable("hooked")
 	asleep.Kill(lab.Espalier)
 	hub.Delete(work(asleep, "remade"))
 	snapshot := filepath.Join(t.TempDir(), "snapshot.db")
@@ -52,11 +55,13 @@ func restoreByHand(t *testing.T, f *fleet) {
 	deliver(awake, "older", "new", "older", "older-too")
 	addOn("shrinks", "", password, ConfigMap("default", "shrinks", "new"))
 	addOn("forgotten", credential, Deployment("default", "forgotten", "web:1", 1))
+	addOn("hooked", "", hook, ConfigMap("default", "hooked", "new"))
 	enable("forgotten")
-	awake.Await(awake.Exists(object("shrinks")), awake.Exists("secrets/default/forgotten-hub-kubeconfig"))
+	awake.Await(awake.Exists(object("shrinks")), awake.Has(object("hooked"), ".data.key", "new"), awake.Exists("secrets/default/forgotten-hub-kubeconfig"))
 	asleep.Await(asleep.Says("appliedmanifestworks/"+asleep.Field(object("overtaken"), ".metadata.ownerReferences[0].name"), ".metadata.annotations", `reported\":2`))
 	ofAddOns := All(awake.Unchanged(object("shrinks"), UID), awake.Unchanged("deployments/default/forgotten", UID), awake.Unchanged("secrets/default/forgotten-hub-kubeconfig", UID))
-	untouched := All(ofAddOns, awake.Unchanged(object("older"), Version), awake.Unchanged(object("older-too"), UID),
+	untouched := All(ofAddOns, awake.Gone("jobs/default/wipe"), awake.Unchanged(object("hooked"), Version),
+		awake.Unchanged(object("older"), Version), awake.Unchanged(object("older-too"), UID),
 		asleep.Unchanged(object("overtaken"), Version), asleep.Unchanged(object("overtaken-too"), UID), asleep.Unchanged(object("remade"), Version))
 
 	asleep.Kill(lab.Espalier)
@@ -64,7 +69,9 @@ func restoreByHand(t *testing.T, f *fleet) {
 	write(asleep, "overtaken", "second generation", "overtaken")
 	write(asleep, "overtaken", "third generation", "overtaken")
 	asleep.Revive(lab.Espalier)
+	hub.Delete("managedclusteraddons/edge-1/hooked")
 	hub.Await(
+		hub.Condition(work(awake, "addon-hooked-pre-delete"), "Applied=Unknown", "HubWentBack"),
 		hub.Condition(work(awake, "older"), "Applied=Unknown", "HubWentBack", "kubectl annotate", "until 20"),
 		hub.Condition(work(asleep, "overtaken"), "Applied=Unknown", "HubWentBack"),
 		hub.Gone(work(asleep, "remade")),
@@ -83,11 +90,11 @@ func restoreByHand(t *testing.T, f *fleet) {
 	// The ways out: the past is confirmed, and a record is deleted.
 	for _, edge := range []Cluster{awake, asleep} {
 		for _, item := range hub.List("manifestworks/" + edge.Name) {
-			hub.Patch(work(edge, item.GetName()), fmt.Sprintf(`metadata: {annotations: {fleet.espalier.dev/confirmed: %q}}`, time.Now().Add(time.Second).UTC().Format(time.RFC3339)))
+			hub.Patch(work(edge, item.GetName()), fmt.Sprintf(`metadata: {annotations: {fleet.espalier.dev/confirmed: %q}}`, time.Now().UTC().Format(time.RFC3339Nano)))
 		}
 	}
 	asleep.Delete("appliedmanifestworks/" + asleep.Field(object("remade"), ".metadata.ownerReferences[0].name"))
-	hub.Await(awake.Gone(object("older-too")), awake.Has(object("older"), ".data.key", "old"), asleep.Gone(object("overtaken-too")), asleep.Gone(object("remade")))
+	hub.Await(awake.Gone(object("hooked")), awake.Gone(object("older-too")), awake.Has(object("older"), ".data.key", "old"), asleep.Gone(object("overtaken-too")), asleep.Gone(object("remade")))
 	for _, edge := range []Cluster{awake, asleep} {
 		hub.Await(hub.Has("managedclusters/"+edge.Name, `.status.conditions[?(@.type=="WorksInDoubt")].message`, ""))
 	}

@@ -48,7 +48,7 @@ const (
 )
 
 // meanGap is the time between the starts of two faults, which overlap.
-const meanGap = 1200 * time.Millisecond
+const meanGap = 900 * time.Millisecond
 
 type fault struct {
 	kind      kind

@@ -25,7 +25,7 @@ func (e *Engine) finalize(ctx context.Context, work *workv1.ManifestWork, record
 	if work == nil || work.DeletionTimestamp == nil {
 		return 0, err
 	}
-	if seen := e.appraise(work, e.lastSighting(record)); seen.doubted() {
+	if seen := e.appraise(work, e.lastSighting(record)); seen.doubted() && len(record.Status.AppliedResources) > 0 {
 		// The deletion may be one from the past. The work goes, so that it can be made again, and its objects await eviction.
 		if _, err := e.records.update(ctx, record, seen.store); err != nil {
 			return 0, err

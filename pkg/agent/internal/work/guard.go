@@ -50,6 +50,9 @@ func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, record *w
 		}
 		klog.FromContext(ctx).Info("The hub has gone back on this work", "generation", seen.Generation, "had", before.Generation, "inDoubt", seen.doubted())
 	}
+	if record == nil {
+		seen.DoubtedSince = e.addOnDoubtedSince(work.Labels[addonv1beta1.AddonLabelKey])
+	}
 	if !before.doubted() && seen.UID == before.UID && seen.Generation == before.Generation && seen.Manifests == before.Manifests {
 		return seen, false, nil
 	}
@@ -58,6 +61,37 @@ func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, record *w
 		seen.Content = content
 	}
 	return seen, held, nil
+}
+
+// addOnDoubtedSince is for a new work, which shares the doubt about its add-on: it may be a hook that installs or removes what is running.
+func (e *Engine) addOnDoubtedSince(addOn string) time.Time {
+	for _, record := range e.recordsOf(addOn) {
+		switch work, start := e.workOf(record.Name), record.Status.EvictionStartTime; {
+		case record.Spec.HubHash != e.HubHash:
+		case work == nil && start != nil:
+			return start.UTC()
+		case work == nil:
+			return time.Now().UTC()
+		default:
+			if seen := e.appraise(work, e.lastSighting(record)); seen.doubted() {
+				return seen.DoubtedSince
+			}
+		}
+	}
+	return time.Time{}
+}
+
+// recordsOf leaves out those that are on their way out.
+func (e *Engine) recordsOf(addOn string) (records []*workv1.AppliedManifestWork) {
+	for _, listed := range e.records.mirror.List() {
+		if addOn == "" || listed.Labels[addonv1beta1.AddonLabelKey] != addOn || listed.Spec.AgentID != e.AgentID {
+			continue
+		}
+		if record, exists := e.records.mirror.Get("", listed.Name); exists && record.DeletionTimestamp == nil {
+			records = append(records, record)
+		}
+	}
+	return records
 }
 
 // contentOf looks into envelopes, which differ each time that a Secret is sealed.
@@ -81,7 +115,7 @@ func (e *Engine) hold(ctx context.Context, work *workv1.ManifestWork, record *wo
 		return err
 	}
 	status := withCondition(work, kube.Unknown(workv1.WorkApplied, fleet.ReasonHubWentBack, fmt.Sprintf(
-		"the hub has forgotten what the cluster last got of work %s, as after a restore, so its objects stay as they are %s: bring it up to date, then run %s",
+		"the hub has forgotten what the cluster last got, as after a restore, so work %s changes nothing %s: bring it up to date, then run %s",
 		work.Name, e.until(seen.DoubtedSince), e.confirmCommand(work.Name))))
 	// These speak of the past, and would pass for a success.
 	meta.RemoveStatusCondition(&status.Conditions, workv1.WorkAvailable)
@@ -143,10 +177,7 @@ func (e *Engine) Spares(ctx context.Context, addOn string) (bool, error) {
 	if !e.records.mirror.WaitSynced(ctx) {
 		return false, ctx.Err()
 	}
-	for _, record := range e.records.mirror.List() {
-		if record.Labels[addonv1beta1.AddonLabelKey] != addOn || record.Spec.AgentID != e.AgentID {
-			continue
-		}
+	for _, record := range e.recordsOf(addOn) {
 		before := e.lastSighting(record)
 		if before.doubted() || record.Status.EvictionStartTime != nil {
 			return true, nil

@@ -72,7 +72,7 @@ func decide(cluster *clusterv1.ManagedCluster, candidates []candidate, now time.
 			waiting = append(waiting, fmt.Sprintf("request %s came without a join token: approve it with \"kubectl certificate approve %s\" if you trust %q", c.csr.Name, c.csr.Name, c.csr.Spec.Username))
 		case err != nil:
 			p.deny = append(p.deny, refusal{c.csr, err})
-		case cluster == nil || cluster.DeletionTimestamp != nil && !request.Renewal:
+		case cluster == nil || cluster.DeletionTimestamp != nil && !request.Renewal && !request.Continues(cluster):
 		case request.Continues(cluster) || named(cluster, c.csr, request.Agent):
 			if cluster.Spec.HubAcceptsClient {
 				p.approve = append(p.approve, c.csr)

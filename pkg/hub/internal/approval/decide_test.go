@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"crypto/ed25519"
 	"crypto/x509/pkix"
 	"fmt"
 	"slices"
@@ -79,6 +80,12 @@ func TestDecide(t *testing.T) {
 	joinedElsewhere.Status.Conditions = []metav1.Condition{kube.True(clusterv1.ManagedClusterConditionJoined, "", "")}
 	revoked := byToken("a", true)
 	revoked.token = nil
+	_, key, _ := ed25519.GenerateKey(nil)
+	own := join.AgentName(key)
+	returning := byToken(own, false)
+	join.Prove(returning.csr, key)
+	detaching := cluster(true, agent, own)
+	detaching.DeletionTimestamp = &metav1.Time{Time: now}
 	for _, tc := range []struct {
 		name    string
 		cluster *clusterv1.ManagedCluster
@@ -98,6 +105,8 @@ func TestDecide(t *testing.T) {
 		{"a renewal is approved", cluster(true, agent, "a"), renewal("a"), "approve request-a"},
 		{"but not while denied", cluster(false, agent, "a"), renewal("a"), ""},
 		{"nor for a replaced agent", cluster(true, agent, "b"), renewal("a"), "NameInUse"},
+		{"an agent whose certificate ran out may come back to finish a detach", detaching, returning, "approve request-" + own},
+		{"but no other may", detaching, byToken(own, true), ""},
 		{"a revoked token's request is denied", cluster(false), revoked, "deny request-a, NoRequest"},
 		{"approval by hand puts the agent on record", cluster(false), approved(byToken("a", false), 0), "admit a accept=false"},
 		{"unless it was for an earlier cluster", cluster(false), approved(byToken("a", false), 2*time.Hour), "NoRequest"},

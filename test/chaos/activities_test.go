@@ -22,6 +22,21 @@ const concurrency = 1
 // window wants two numbered names at a time. A name is never wanted again, so a late deletion is never a wrong one.
 type window struct {
 	steps atomic.Int64
+	// told is the step that the hub has taken, and how many restores came before that.
+	told string
+}
+
+// tell applies documents once for each step, and again after a restore. More would wake what has missed a change.
+func (w *window) tell(f *fleet, documents ...string) error {
+	now := fmt.Sprint(w.steps.Load(), f.restores.Load())
+	if w.told == now {
+		return nil
+	}
+	err := f.hub.TryApply(strings.Join(documents, "\n---\n"))
+	if err == nil {
+		w.told = now
+	}
+	return err
 }
 
 func (w *window) advance() {
@@ -97,7 +112,7 @@ func (r *rollout) members() []*edge {
 }
 
 func (r *rollout) reconcile(ctx context.Context) error {
-	if err := r.hub.TryApply(r.template()); err != nil {
+	if err := r.tell(r.fleet, r.template()); err != nil {
 		return err
 	}
 	for _, e := range r.members() {
@@ -134,7 +149,7 @@ func (c *churn) reconcile(ctx context.Context) error {
 		documents = append(documents, Template(addOn, "", ConfigMap("default", name, "v")), Definition(addOn, ""),
 			fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`, cluster, addOn))
 	}
-	if err := c.hub.TryApply(strings.Join(documents, "\n---\n")); err != nil {
+	if err := c.tell(c.fleet, documents...); err != nil {
 		return err
 	}
 	errs := []error{

@@ -100,7 +100,7 @@ func (tr *traveler) reconcile(ctx context.Context) error {
 
 func (tr *traveler) join(ctx context.Context) error {
 	if tr.mustJoin {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 		defer cancel()
 		args, err := tr.joinArgs(ctx, tr.edge)
 		if err == nil {

@@ -23,25 +23,37 @@ const firstRetry, longestRetry = 100 * time.Millisecond, 4 * time.Second
 func Persistent(source cache.ListerWatcherWithContext) *cache.ListWatch {
 	return &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			return throughOutage(ctx, func() (runtime.Object, error) { return source.ListWithContext(ctx, options) })
+			return throughOutage(ctx, failing, func() (runtime.Object, error) { return source.ListWithContext(ctx, options) })
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return throughOutage(ctx, func() (watch.Interface, error) { return source.WatchWithContext(ctx, options) })
+			passes := failing
+			if options.SendInitialEvents != nil {
+				passes = outage // A server that cannot stream a list may say so with a 500.
+			}
+			return throughOutage(ctx, passes, func() (watch.Interface, error) { return source.WatchWithContext(ctx, options) })
 		},
 	}
 }
 
-func throughOutage[T any](ctx context.Context, call func() (T, error)) (T, error) {
+func throughOutage[T any](ctx context.Context, passes func(error) bool, call func() (T, error)) (T, error) {
 	for delay := firstRetry; ; delay = min(2*delay, longestRetry) {
 		result, err := call()
-		if err == nil || !outage(err) || ctx.Err() != nil {
+		if err == nil || !passes(err) || ctx.Err() != nil {
 			return result, err
 		}
-		klog.FromContext(ctx).V(2).Info("Cannot watch, will retry", "err", err)
+		if delay == firstRetry && apierrors.IsInternalError(err) {
+			klog.FromContext(ctx).Error(err, "Cannot watch, will retry")
+		} else {
+			klog.FromContext(ctx).V(2).Info("Cannot watch, will retry", "err", err)
+		}
 		if !Pause(ctx, wait.Jitter(delay, 0.25)) {
 			return result, err
 		}
 	}
+}
+
+func failing(err error) bool {
+	return outage(err) || apierrors.IsInternalError(err)
 }
 
 // outage tells faults that pass from answers that the informer must act on,

@@ -61,7 +61,7 @@ func (tr *traveler) advance() {
 	defer tr.mu.Unlock()
 	if tr.moves%2 == 1 {
 		tr.moves, tr.mustJoin = tr.moves+1, true
-	} else if time.Since(tr.arrived) > stay {
+	} else if tr.moves == 0 || time.Since(tr.arrived) > stay {
 		tr.moves, tr.objects = tr.moves+1, nil
 		tr.unsettle()
 	}

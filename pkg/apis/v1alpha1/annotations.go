@@ -48,6 +48,9 @@ const (
 // watch those and nothing else.
 const LabelDelivered = GroupName + "/delivered"
 
+// ConditionPodsRunning is false on a work's manifest whose pods are held up, and absent otherwise.
+const ConditionPodsRunning = "PodsRunning"
+
 // ConditionVariablesResolved is false on a ManagedClusterAddOn whose template
 // uses a variable that nothing defines.
 const ConditionVariablesResolved = "VariablesResolved"

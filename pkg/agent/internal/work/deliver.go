@@ -48,6 +48,8 @@ type outcome struct {
 	sealed bool
 	// secrets is what the work's envelopes want kept out of its status.
 	secrets secrets
+	// pods says why the object's pods do not run, if that is known.
+	pods *metav1.Condition
 }
 
 func (o *outcome) interest() interest {
@@ -137,6 +139,9 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	_, err := p.records.update(ctx, p.record, p.settled.store)
+	for _, o := range outcomes {
+		o.pods = p.podTrouble(ctx, o)
+	}
 	return errors.Join(append(errs, err, p.report(ctx, outcomes))...)
 }
 

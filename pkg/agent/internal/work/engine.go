@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -56,6 +57,7 @@ type Engine struct {
 	works     *works
 	records   *records
 	spoke     dynamic.Interface
+	core      corev1client.CoreV1Interface
 	mapper    meta.RESTMapper
 	discovery rest.Interface
 	watches   *watches
@@ -78,10 +80,11 @@ func NewEngine(config Config) (*Engine, error) {
 	hub, hubErr := workclient.NewForConfig(config.Hub)
 	applied, appliedErr := workclient.NewForConfigAndClient(config.Spoke, transport)
 	spoke, spokeErr := dynamic.NewForConfigAndClient(config.Spoke, transport)
+	core, coreErr := corev1client.NewForConfigAndClient(config.Spoke, transport)
 	mapper, mapperErr := apiutil.NewDynamicRESTMapper(config.Spoke, transport)
 	groups, groupsErr := discovery.NewDiscoveryClientForConfigAndClient(config.Spoke, transport)
 	executors, executorsErr := newExecutors(config.Spoke)
-	if err := errors.Join(hubErr, appliedErr, spokeErr, mapperErr, groupsErr, executorsErr); err != nil {
+	if err := errors.Join(hubErr, appliedErr, spokeErr, coreErr, mapperErr, groupsErr, executorsErr); err != nil {
 		return nil, err
 	}
 	e := &Engine{
@@ -89,6 +92,7 @@ func NewEngine(config Config) (*Engine, error) {
 		works:     newWorks(hub.ManifestWorks(config.Cluster), config.Cluster),
 		records:   newRecords(applied.AppliedManifestWorks()),
 		spoke:     spoke,
+		core:      core,
 		mapper:    mapper,
 		discovery: groups.RESTClient(),
 		executors: executors,

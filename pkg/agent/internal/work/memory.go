@@ -55,6 +55,8 @@ type history struct {
 	failedOn  string
 	failDelay time.Duration
 	retryAt   time.Time
+
+	shortage shortage
 }
 
 // noteRepair records that an unchanged manifest had to be written again.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/carvel"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const (
@@ -87,6 +88,11 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	conditions := []metav1.Condition{manifestApplied(o), manifestAvailable(o)}
 	earlier := slices.Clone(previous.Conditions)
 	complete := kube.CurrentlyTrue(earlier, workv1.ManifestComplete, generation)
+	if o.pods != nil {
+		conditions = append(conditions, *o.pods)
+	} else {
+		meta.RemoveStatusCondition(&earlier, fleet.ConditionPodsRunning)
+	}
 
 	if object := cmp.Or(o.live, o.last); object != nil {
 		object = o.reportable(object)

@@ -1,0 +1,83 @@
+package podcause
+
+import (
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+)
+
+var now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+
+func pod(t *testing.T, name string, age time.Duration, status string) corev1.Pod {
+	p := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, CreationTimestamp: metav1.NewTime(now.Add(-age))}}
+	if err := yaml.UnmarshalStrict([]byte(status), &p.Status); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func container(fields string) string {
+	return `{phase: Pending, containerStatuses: [{name: app, image: "web:2", ` + fields + `}]}`
+}
+
+func TestOf(t *testing.T) {
+	const pull, crash = "pod p: ImagePullBackOff: container app cannot pull the image web:2: not found", "pod p: CrashLoopBackOff: container app keeps exiting, last with code 137 (OOMKilled)"
+	const killed = `{terminated: {exitCode: 137, reason: OOMKilled, message: the password is hunter2}}`
+	for _, tc := range []struct {
+		name         string
+		age          time.Duration
+		status, want string
+	}{
+		{"a pod that is starting has no cause", time.Minute, container(`state: {waiting: {reason: ContainerCreating}}`), ""},
+		{"nor has a ready one that once crashed", time.Hour, `{conditions: [{type: Ready, status: "True"}], containerStatuses: [{restartCount: 1, lastState: ` + killed + `}]}`, ""},
+		{"nor one that was evicted", time.Hour, `{phase: Failed}`, ""},
+		{"a failed pull", 0, container(`state: {waiting: {reason: ErrImagePull, message: not found}}`), pull},
+		{"reads the same while it backs off", 0, container(`state: {waiting: {reason: ImagePullBackOff, message: 'Back-off pulling image "web:2": ErrImagePull: not found'}}`), pull},
+		{"a crash does not quote the container", 0, container(`restartCount: 2, state: ` + killed), crash},
+		{"reads the same while it backs off", 0, container(`restartCount: 2, state: {waiting: {reason: CrashLoopBackOff, message: back-off 20s}}, lastState: ` + killed), crash},
+		{"and while it runs again", 0, container(`restartCount: 3, state: {running: {}}, lastState: ` + killed), crash},
+		{"a missing program", 0, container(`state: {terminated: {exitCode: 128, reason: StartError, message: no such file}}`), "pod p: CrashLoopBackOff: container app cannot start: no such file"},
+		{"an init container comes first", 0, `{initContainerStatuses: [{name: init, state: {waiting: {reason: CreateContainerConfigError, message: no secret}}}], containerStatuses: [{state: {waiting: {reason: PodInitializing}}}]}`,
+			"pod p: CreateContainerConfigError: container init: no secret"},
+		{"no node fits", 0, `{conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: 0/3 nodes}]}`, "pod p: Unschedulable: 0/3 nodes"},
+		{"a pod that takes long is slow", time.Hour, `{phase: Running}`, "pod p: NotReady: it runs, and does not pass its readiness checks"},
+	} {
+		got := ""
+		if cause := Of([]corev1.Pod{pod(t, "p", tc.age, tc.status)}, now); cause != nil {
+			got = cause.String()
+			if FaultIn("Deployment a/b has 0 of 1 pods ready: "+got) == (cause.Reason == ReasonSlow) {
+				t.Errorf("%s: FaultIn is wrong about %q", tc.name, got)
+			}
+		}
+		if got != tc.want {
+			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestTheNewestFaultOutranksOlderOnesAndSlowPods(t *testing.T) {
+	broken := container(`state: {waiting: {reason: ErrImagePull}}`)
+	pods := []corev1.Pod{pod(t, "old", 3*time.Hour, broken), pod(t, "slow", time.Hour, `{}`), pod(t, "new", 2*time.Hour, broken)}
+	if got := Of(pods, now).Pod.Name; got != "new" {
+		t.Errorf("got pod %s, want new", got)
+	}
+	mended := pod(t, "mended", time.Second, `{}`)
+	mended.Labels = map[string]string{"pod-template-hash": "2"}
+	if got := Of(append(pods, mended), now); got != nil {
+		t.Errorf("got %s, though a newer version is starting", got)
+	}
+}
+
+func TestASlowPodsWarningsSayWhy(t *testing.T) {
+	got := Of([]corev1.Pod{pod(t, "p", time.Hour, `{phase: Pending}`)}, now).WithEvents([]corev1.Event{
+		{Type: "Warning", Reason: "FailedMount", Message: `secret "tls" not found`},
+		{Type: "Warning", Reason: "Unhealthy", Message: "the password is hunter2", LastTimestamp: metav1.NewTime(now)},
+		{Type: "Normal", Message: "scheduled", LastTimestamp: metav1.NewTime(now)},
+	})
+	if want := `its containers have not started: secret "tls" not found`; got.Detail != want {
+		t.Errorf("got %q, want %q", got.Detail, want)
+	}
+}

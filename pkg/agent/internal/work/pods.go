@@ -1,0 +1,151 @@
+package work
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/klog/v2"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/podcause"
+	"github.com/espalier-fleet/espalier/internal/seal"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// Pods are read only while their workload lacks some: soon at first, and then seldom.
+const (
+	firstPodLook   = 3 * time.Second
+	longestPodLook = 30 * time.Second
+)
+
+// shortage is a workload's time without all its pods.
+type shortage struct {
+	since, lookAt time.Time
+	known         *metav1.Condition
+}
+
+// shortOfPods is false for any kind that has none.
+func shortOfPods(object *unstructured.Unstructured) bool {
+	count := func(field string) int64 {
+		n, _, _ := unstructured.NestedInt64(object.Object, "status", field)
+		return n
+	}
+	switch object.GroupVersionKind().GroupKind().String() {
+	case "Deployment.apps", "StatefulSet.apps":
+		return count("readyReplicas") < count("replicas")
+	case "DaemonSet.apps":
+		return count("numberReady") < count("desiredNumberScheduled")
+	case "Job.batch":
+		return count("ready") < count("active")
+	case "Pod":
+		var pod corev1.Pod
+		return runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &pod) == nil && podcause.Unready(&pod)
+	}
+	return false
+}
+
+// creationFailure is a Deployment's word on pods that are refused, by a quota for instance.
+func creationFailure(object *unstructured.Unstructured) string {
+	if object.GroupVersionKind().GroupKind().String() != "Deployment.apps" {
+		return ""
+	}
+	conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
+	for _, item := range conditions {
+		if c, _ := item.(map[string]any); c["type"] == "ReplicaFailure" && c["status"] == "True" {
+			message, _ := c["message"].(string)
+			return message
+		}
+	}
+	return ""
+}
+
+// podTrouble returns the condition that says why an object's pods do not run, or nil.
+func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
+	// An executor's right to a workload is no right to its pods.
+	if o.live == nil || !o.writable() || p.work.Spec.Executor != nil {
+		return nil
+	}
+	short, now := &p.memory.of(o.ref()).shortage, time.Now()
+	if message := creationFailure(o.live); message != "" {
+		return o.podCondition("FailedCreate", message)
+	}
+	if !shortOfPods(o.live) {
+		*short = shortage{}
+		return nil
+	}
+	if short.since.IsZero() {
+		// What was reported before a restart stands until the first look.
+		reported := kube.Current(previousOf(p.work, o.meta).Conditions, fleet.ConditionPodsRunning, p.work.Generation)
+		*short = shortage{since: now, lookAt: now.Add(firstPodLook), known: reported.DeepCopy()}
+	}
+	if !now.Before(short.lookAt) {
+		short.lookAt = now.Add(min(now.Sub(short.since), longestPodLook))
+		switch cause, err := p.readPodCause(ctx, o.live, now); {
+		case err != nil:
+			klog.FromContext(ctx).V(2).Info("Cannot read a workload's pods", "err", err)
+		case cause == nil:
+			short.known = nil
+		case short.known != nil && cause.Reason != podcause.ReasonSlow && strings.HasPrefix(short.known.Message, cause.Subject()):
+			// Each retry may word its error anew.
+		default:
+			short.known = o.podCondition(cause.Reason, cause.String())
+		}
+	}
+	p.recheck(short.lookAt.Sub(now))
+	return short.known
+}
+
+func (o *outcome) podCondition(reason, message string) *metav1.Condition {
+	if message = seal.Redact(message, o.secrets.texts); o.secrets.unknown {
+		message = reason + ": " + seal.Hidden
+	}
+	// The hub would refuse the whole status for one ill-formed reason.
+	if len(validation.IsCIdentifier(reason)) > 0 || reason[0] == '_' {
+		reason = "PodFailed"
+	}
+	const room = 600
+	return new(kube.False(fleet.ConditionPodsRunning, reason, kube.Shorten(message, room)))
+}
+
+func podsOf(workload *unstructured.Unstructured) (metav1.ListOptions, error) {
+	if workload.GetKind() == "Pod" {
+		return metav1.ListOptions{FieldSelector: "metadata.name=" + workload.GetName()}, nil
+	}
+	var byLabel metav1.LabelSelector
+	fields, _, _ := unstructured.NestedMap(workload.Object, "spec", "selector")
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &byLabel); err != nil {
+		return metav1.ListOptions{}, err
+	}
+	selector, err := metav1.LabelSelectorAsSelector(&byLabel)
+	if err != nil {
+		return metav1.ListOptions{}, err
+	}
+	return metav1.ListOptions{LabelSelector: selector.String()}, nil
+}
+
+func (p *pass) readPodCause(ctx context.Context, workload *unstructured.Unstructured, now time.Time) (*podcause.Cause, error) {
+	options, err := podsOf(workload)
+	if err != nil {
+		return nil, err
+	}
+	options.ResourceVersion = "0" // This is served from the API server's cache.
+	pods, err := p.core.Pods(workload.GetNamespace()).List(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	cause := podcause.Of(pods.Items, now)
+	if cause == nil || cause.Reason != podcause.ReasonSlow || cause.Pod.Status.Phase != corev1.PodPending {
+		return cause, nil
+	}
+	events, err := p.core.Events(workload.GetNamespace()).List(ctx, metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(cause.Pod.UID)})
+	if err != nil {
+		return nil, err
+	}
+	return new(cause.WithEvents(events.Items)), nil
+}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/carvel"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // The names of the values that the hub asks of each workload. OCM's well-known
@@ -125,6 +127,9 @@ func readWorkload(m workv1.ManifestCondition) workload {
 	}
 	if w.failed = observed && !w.done && texts[valueProgress] == "ProgressDeadlineExceeded"; w.failed {
 		w.detail += ", and is past its progress deadline"
+	}
+	if pods := meta.FindStatusCondition(m.Conditions, fleet.ConditionPodsRunning); pods != nil {
+		w.detail += ": " + pods.Message
 	}
 	return w
 }

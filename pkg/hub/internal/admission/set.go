@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
+	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
 func checkSet(set *clusterv1beta2.ManagedClusterSet) error {
@@ -17,7 +17,7 @@ func checkSet(set *clusterv1beta2.ManagedClusterSet) error {
 	if len(validation.IsValidLabelValue(set.Name)) > 0 {
 		return fmt.Errorf("set name %q cannot be the value of label %s: use at most 63 characters", set.Name, clusterv1beta2.ClusterSetLabel)
 	}
-	if _, err := clusterset.Selector(set); err != nil {
+	if _, err := ocm.SetSelector(set); err != nil {
 		return fmt.Errorf("spec.clusterSelector is not valid: %w", err)
 	}
 	return nil

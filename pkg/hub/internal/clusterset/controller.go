@@ -65,7 +65,7 @@ func (r reconciler) setsOf(ctx context.Context, cluster client.Object) (requests
 		return nil // Not synced yet; every set is about to be counted anyway.
 	}
 	for i := range sets.Items {
-		if Contains(&sets.Items[i], cluster) {
+		if ocm.InSet(&sets.Items[i], cluster) {
 			requests = append(requests, control.Request("", sets.Items[i].Name)...)
 		}
 	}
@@ -90,7 +90,7 @@ func (r reconciler) reconcileSet(ctx context.Context, request ctrl.Request) (ctr
 	}
 	const empty = clusterv1beta2.ManagedClusterSetConditionEmpty
 	condition := kube.True(empty, "NoClusterMatched", "No ManagedCluster selected")
-	if selector, err := Selector(set); err != nil {
+	if selector, err := ocm.SetSelector(set); err != nil {
 		condition = kube.True(empty, "NoClusterMatched", "spec.clusterSelector is not valid: "+err.Error())
 	} else if members := r.hub.Requests(ctx, &clusterv1.ManagedClusterList{}, client.MatchingLabelsSelector{Selector: selector}); len(members) > 0 {
 		condition = kube.False(empty, "ClustersSelected", fmt.Sprintf("%d ManagedClusters selected", len(members)))

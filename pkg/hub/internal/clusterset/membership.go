@@ -5,32 +5,18 @@ import (
 	"cmp"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+
+	"github.com/espalier-fleet/espalier/internal/ocm"
 )
-
-// Selector returns what a set's members' labels match.
-func Selector(set *clusterv1beta2.ManagedClusterSet) (labels.Selector, error) {
-	if set.Spec.ClusterSelector.SelectorType == clusterv1beta2.LabelSelector {
-		return metav1.LabelSelectorAsSelector(set.Spec.ClusterSelector.LabelSelector)
-	}
-	return labels.ValidatedSelectorFromSet(labels.Set{clusterv1beta2.ClusterSetLabel: set.Name})
-}
-
-// Contains reports whether cluster is a member of set. An invalid set has none.
-func Contains(set *clusterv1beta2.ManagedClusterSet, cluster metav1.Object) bool {
-	selector, err := Selector(set)
-	return err == nil && selector.Matches(labels.Set(cluster.GetLabels()))
-}
 
 // ManagedNamespaces lists the namespaces that a cluster's sets ask for, keeping what its agent reported of each.
 func ManagedNamespaces(cluster *clusterv1.ManagedCluster, sets []clusterv1beta2.ManagedClusterSet) []clusterv1.ClusterSetManagedNamespaceConfig {
 	var wanted []clusterv1.ClusterSetManagedNamespaceConfig
 	for i := range sets {
 		set := &sets[i]
-		if len(set.Spec.ManagedNamespaces) == 0 || !Contains(set, cluster) {
+		if len(set.Spec.ManagedNamespaces) == 0 || !ocm.InSet(set, cluster) {
 			continue
 		}
 		for _, namespace := range set.Spec.ManagedNamespaces {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -15,7 +14,6 @@ import (
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/expression"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
@@ -113,35 +111,6 @@ func (r *rules) matches(ctx context.Context, cluster *clusterv1.ManagedCluster) 
 		failure = errors.Join(failure, err)
 	}
 	return len(r.predicates) == 0, failure
-}
-
-// tolerates also returns how long that stays true, or zero for ever.
-func (r *rules) tolerates(taints []clusterv1.Taint, selected bool, now time.Time) (tolerated bool, expiresIn time.Duration) {
-	for _, taint := range taints {
-		if taint.Effect == clusterv1.TaintEffectPreferNoSelect || taint.Effect == clusterv1.TaintEffectNoSelectIfNew && selected {
-			continue
-		}
-		forEver, longest := false, time.Duration(0)
-		for _, t := range r.tolerations {
-			switch {
-			case t.Key != "" && t.Key != taint.Key, t.Effect != "" && t.Effect != taint.Effect:
-			case t.Operator != clusterv1beta1.TolerationOpExists && t.Value != taint.Value:
-			case t.TolerationSeconds == nil:
-				forEver = true
-			default:
-				const century = 100 * 365 * 24 * 3600
-				longest = max(longest, taint.TimeAdded.Add(time.Duration(min(*t.TolerationSeconds, century))*time.Second).Sub(now))
-			}
-		}
-		if forEver {
-			continue
-		}
-		if longest == 0 {
-			return false, 0
-		}
-		expiresIn = kube.Sooner(expiresIn, longest)
-	}
-	return true, expiresIn
 }
 
 func isHealthTaint(taint clusterv1.Taint) bool {

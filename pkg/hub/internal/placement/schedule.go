@@ -16,7 +16,7 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
@@ -63,7 +63,7 @@ func unsatisfied(reason, message string) metav1.Condition {
 }
 
 func inAny(sets []*clusterv1beta2.ManagedClusterSet, cluster *clusterv1.ManagedCluster) bool {
-	return slices.ContainsFunc(sets, func(set *clusterv1beta2.ManagedClusterSet) bool { return clusterset.Contains(set, cluster) })
+	return slices.ContainsFunc(sets, func(set *clusterv1beta2.ManagedClusterSet) bool { return ocm.InSet(set, cluster) })
 }
 
 func schedule(ctx context.Context, spec *clusterv1beta1.PlacementSpec, r *rules, w world) outcome {
@@ -81,7 +81,7 @@ func schedule(ctx context.Context, spec *clusterv1beta1.PlacementSpec, r *rules,
 		}
 		members++
 		if matched, _ := r.matches(ctx, cluster); matched {
-			if tolerated, expiresIn := r.tolerates(cluster.Spec.Taints, w.selected[cluster.Name], w.now); tolerated {
+			if tolerated, expiresIn := ocm.Tolerates(r.tolerations, cluster.Spec.Taints, w.selected[cluster.Name], w.now); tolerated {
 				chosen, o.recheckIn = append(chosen, cluster), kube.Sooner(o.recheckIn, expiresIn)
 			}
 		}

@@ -104,7 +104,7 @@ func (v View) Standing(ctx context.Context, cluster *clusterv1.ManagedCluster, n
 	if heard, differs := asIfHeard(cluster); !matched && !undecided && differs {
 		undecided, _ = v.rules.matches(ctx, heard)
 	}
-	tolerated, _ := v.rules.tolerates(slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), isHealthTaint), true, now)
+	tolerated, _ := ocm.Tolerates(v.rules.tolerations, slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), isHealthTaint), true, now)
 	switch {
 	case !inAny(v.sets, cluster) || !tolerated || !matched && !undecided:
 		return Excluded

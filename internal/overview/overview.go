@@ -71,13 +71,15 @@ type Objects struct {
 	AddOns         []*addonv1beta1.ManagedClusterAddOn
 	Bundles        []*fleet.Bundle
 	ClusterBundles []*fleet.ClusterBundle
+	// Definitions come only from Watch.
+	Definitions []*addonv1beta1.ClusterManagementAddOn
 }
 
 // Of sums up objects.
 func Of(objects Objects, now time.Time) Fleet {
 	heartbeats := map[string]time.Time{}
 	for _, lease := range objects.Leases {
-		heartbeats[lease.Namespace] = lastRenewal(lease)
+		heartbeats[lease.Namespace] = LastRenewal(lease)
 	}
 	addOns := map[string][]*addonv1beta1.ManagedClusterAddOn{}
 	for _, addOn := range objects.AddOns {
@@ -87,8 +89,8 @@ func Of(objects Objects, now time.Time) Fleet {
 	for _, cluster := range objects.Clusters {
 		c := Cluster{Name: cluster.Name, KubernetesVersion: cluster.Status.Version.Kubernetes, LastHeartbeat: heartbeats[cluster.Name], AddOns: []AddOn{}, Bundles: shares[cluster.Name]}
 		c.State, c.Message = clusterState(cluster)
-		// The heartbeat counts too, for a hub that is down marks nothing. Its stamp is cut to whole seconds.
-		silent := !c.LastHeartbeat.IsZero() && now.Sub(c.LastHeartbeat) > ocm.MissedPeriods*ocm.LeasePeriod(cluster)+time.Second
+		// The heartbeat counts too, for a hub that is down marks nothing.
+		silent := Overdue(cluster, c.LastHeartbeat, now)
 		stale := silent || ocm.Lost(cluster) || c.State == Denied || c.State == Unavailable
 		if silent && c.State == Available {
 			c.Message = "its heartbeat is overdue, and the hub has not marked it: check that espalier-hub is running"
@@ -107,8 +109,13 @@ func Of(objects Objects, now time.Time) Fleet {
 	return f
 }
 
-// lastRenewal prefers the API server's stamp on the write to renewTime, which is by the agent's clock.
-func lastRenewal(lease *coordinationv1.Lease) time.Time {
+// Overdue reports whether a cluster has missed too many heartbeats since one, whose stamp is cut to whole seconds.
+func Overdue(cluster *clusterv1.ManagedCluster, heartbeat, now time.Time) bool {
+	return !heartbeat.IsZero() && now.Sub(heartbeat) > ocm.MissedPeriods*ocm.LeasePeriod(cluster)+time.Second
+}
+
+// LastRenewal prefers the API server's stamp on the write to renewTime, which is by the agent's clock.
+func LastRenewal(lease *coordinationv1.Lease) time.Time {
 	if lease.Spec.RenewTime == nil {
 		return time.Time{}
 	}

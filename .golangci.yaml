@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [bench, charts, interop, nodes]
+  build-tags: [bench, charts, dashboard, interop, nodes]
 linters:
   default: standard
   enable:

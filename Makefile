@@ -26,7 +26,7 @@ image_flags = -f Dockerfile.$$image --build-arg VERSION='$(VERSION)' \
 	$(foreach base,BUILDER_IMAGE RUNTIME_IMAGE,$(if $($(base)),--build-arg $(base)='$($(base))')) $(BUILDFLAGS)
 
 .DEFAULT_GOAL := help
-.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes test-chaos fuzz bench lint generate check-generated clean
+.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes test-chaos test-dashboard fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -94,6 +94,9 @@ test-nodes: build ## Build the images, and test them as pods on real nodes; need
 test-chaos: build ## Inject FAULTS faults, chosen by SEED, into a busy fleet; 500 take about 15 minutes
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -timeout 0 -v ./test/chaos -chaos.seed=$(SEED) -chaos.faults=$(FAULTS)
 
+test-dashboard: build ## Test the dashboard's page in the chromium on the path; SCREENSHOTS names a folder for pictures
+	ESPALIER_BIN='$(CURDIR)/bin' SCREENSHOTS='$(abspath $(SCREENSHOTS))' $(GOTEST) -v -tags dashboard ./test/dashboard
+
 fuzz: ## Fuzz each parser for FUZZTIME
 	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
 		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
@@ -103,7 +106,7 @@ bench: build ## Measure the figures in docs/performance.md
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
-	$(GO) vet -tags bench,charts,interop,nodes ./...
+	$(GO) vet -tags bench,charts,dashboard,interop,nodes ./...
 	$(GOLANGCI_LINT) run ./...
 
 generate: $(CONTROLLER_GEN) ## Regenerate the CRDs, deep-copy code and docs/reference, and tidy go.mod

@@ -32,7 +32,7 @@ Results go to standard output, and progress to standard error. Every command can
 		newInitCommand(target), newTokenCommand(target), newJoinCommand(target),
 		newAcceptCommand(target), newDenyCommand(target), newDetachCommand(target), newRekeyCommand(target),
 		newAddOnCommand(target), newBundleCommand(target), newStatusCommand(target),
-		newWhyCommand(target),
+		newWhyCommand(target), newDashboardCommand(target),
 		newUnjoinCommand(target), newUninstallCommand(target), helm.WorkerCommand(),
 	)
 	target.completeNames(cmd)

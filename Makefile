@@ -102,8 +102,8 @@ fuzz: ## Fuzz each parser for FUZZTIME
 		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
 	done
 
-bench: build ## Measure the figures in docs/performance.md
-	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags bench ./test/bench
+bench: build ## Measure the figures in docs/performance.md; with OCM_BIN, those of stock OCM too
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -timeout 0 -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
 	$(GO) vet -tags bench,charts,dashboard,interop,nodes ./...

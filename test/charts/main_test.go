@@ -10,7 +10,6 @@ package charts
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"syscall"
 	"testing"
 

@@ -13,9 +13,11 @@ import (
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
+var programNames = []string{"espalier", "espalier-hub", "espalier-agent", "espalier-lab"}
+
 func TestEveryProgramHasAVersionAndHelp(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"espalier", "espalier-hub", "espalier-agent", "espalier-lab"} {
+	for _, name := range programNames {
 		for flag, want := range map[string]string{"--version": name + " version ", "--help": "Usage:"} {
 			output, err := exec.CommandContext(t.Context(), filepath.Join(Programs, name), flag).Output()
 			Must(t, errors.Join(err, Mentions(string(output), want)))

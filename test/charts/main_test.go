@@ -10,16 +10,11 @@ package charts
 import (
 	"fmt"
 	"os"
-	"syscall"
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/lab/controlplane"
 	"github.com/espalier-fleet/espalier/test/harness"
 )
-
 
 // TestMain runs the suite in a network namespace of its own, because an API
 // server calls a chart's webhooks and API services at their cluster addresses.
@@ -29,8 +24,8 @@ func TestMain(m *testing.M) {
 		worker := helm.WorkerCommand()
 		worker.SetArgs([]string{})
 		if worker.Execute() != nil {
-os.Exit(1)
-}
+			os.Exit(1)
+		}
 	case os.Getenv("CHARTS") == "" || os.Getenv("HELM") == "":
 		fmt.Println("skipping: set CHARTS to a folder of chart archives, and HELM to the helm program")
 	default:

@@ -49,6 +49,13 @@ groups:
         annotations:
           summary: More than a quarter of the fleet is silent.
           description: Check that clusters can reach the hub's API server.
+      - alert: EspalierHubHasForgottenWorks
+        expr: max without (instance, pod) (espalier_clusters_in_doubt) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} clusters keep what the hub has forgotten, as after a restore, until their eviction grace ends."
+          description: '"espalier why" names the works and the time. Apply again what is missing.'
       - alert: EspalierAddOnIsUnhealthy
         expr: max without (instance, pod) (espalier_addon_clusters{state=~"Degraded|Unavailable"}) > 0
         for: 10m

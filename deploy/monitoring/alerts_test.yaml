@@ -40,6 +40,7 @@ tests:
       - {series: 'espalier_addon_clusters{instance="a", addon="web", state="Degraded"}', values: 1x90}
       - {series: 'espalier_addon_clusters{instance="a", addon="web", state="Progressing"}', values: 1x90}
       - {series: 'espalier_rollouts{instance="a", addon="web", state="Halted"}', values: 1x90}
+      - {series: 'espalier_clusters_in_doubt{instance="a"}', values: 1x90}
       - {series: 'espalier_bundle_stalled{instance="a", bundle="fleet/platform"}', values: 1x90}
       - {series: 'espalier_drift_contested_objects{instance="a"}', values: 1x90}
       - {series: 'espalier_certificate_renewals_failing{instance="a", of="addon"}', values: 1x90}
@@ -50,4 +51,4 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 80m
-        exp_samples: [{labels: '{}', value: 14}]
+        exp_samples: [{labels: '{}', value: 15}]

@@ -149,12 +149,8 @@ func columnsOf(f overview.Fleet, definitions []*addonv1beta1.ClusterManagementAd
 	}
 	for _, definition := range definitions {
 		c := column{Name: definition.Name}
-		for _, progression := range definition.Status.InstallProgressions {
-			state := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
-			// Of several Placements, one that has stopped matters most.
-			if state != nil && state.Reason != addonv1beta1.ProgressingReasonCompleted && (c.Rollout == "" || c.Rollout == addonv1beta1.ProgressingReasonProgressing) {
-				c.Rollout, c.Message = state.Reason, state.Message
-			}
+		if state, message := overview.WorstRollout(definition); state != overview.RolloutCompleted {
+			c.Rollout, c.Message = string(state), message
 		}
 		byName[c.Name] = c
 	}

@@ -73,6 +73,7 @@ func (s subject) report() Report {
 		r.add(s.remainder(r.conclude()))
 		s.warnOfAddOn(&r)
 	}
+	s.warnOfDoubts(&r)
 	r.warnOfUnread(s.Unread)
 	return r.conclude()
 }
@@ -125,7 +126,7 @@ func (s subject) removalLink() Link {
 	case controllerutil.ContainsFinalizer(s.addOn, fleet.FinalizerGardenlet):
 		l.Remedies = []Remedy{onHub("leave gardenlet and Seed as they are", "kubectl", "annotate", "managedclusteraddon", s.name, "-n", s.Name, fleet.AnnotationAbandon+"=true")}
 	case controllerutil.ContainsFinalizer(s.addOn, addonv1beta1.AddonPreDeleteHookFinalizer) && s.rendered():
-		l.Remedies = []Remedy{onHub("stop waiting for its hooks, on every cluster", "kubectl", "annotate", "--overwrite", "clustermanagementaddon", s.name, fleet.AnnotationPreDeleteTimeout+"=1s")}
+		l.Remedies = []Remedy{onHub("stop waiting for its hooks, on every cluster and until you remove this annotation", "kubectl", "annotate", "--overwrite", "clustermanagementaddon", s.name, fleet.AnnotationPreDeleteTimeout+"=1s")}
 	default:
 		l.Remedies = []Remedy{s.inspect()}
 	}

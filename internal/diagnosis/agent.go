@@ -101,7 +101,7 @@ func (f AgentFacts) agentLink() Link {
 	case running:
 		return link(StepAgent, OK, layout.Agent+" is running")
 	case cause != nil && cause.Reason == podcause.ReasonImagePull:
-		l.Message, l.Remedies = l.Message+": "+cause.String(), []Remedy{onCluster("give it an image that can be pulled", "espalier", "join", "--image", "IMAGE")}
+		l.Message, l.Remedies = l.Message+": "+cause.String(), []Remedy{onCluster("give it an image that can be pulled, unless Helm or GitOps installs it", "espalier", "join", "--image", "IMAGE")}
 	case cause != nil:
 		l.Message, l.Remedies = l.Message+": "+cause.String(), []Remedy{agentLog(), describeAgent()}
 	case len(f.Pods) > 0 && last.IsZero():
@@ -109,8 +109,8 @@ func (f AgentFacts) agentLink() Link {
 	case len(f.Pods) > 0:
 		l.Remedies = []Remedy{agentLog(), describeAgent()}
 	default:
-		l.Message += ", and has no pod: if it is a process of your own, start it with the command that join printed"
-		l.Remedies = []Remedy{onCluster("repair its installation, if it is to run as a pod", "espalier", "join")}
+		l.Message += ", and has no pod here: if it is hosted, look on that cluster; if it is a process of your own, start it with the command that join printed"
+		l.Remedies = []Remedy{onCluster("repair its installation, if join made its pod here", "espalier", "join")}
 	}
 	return l
 }

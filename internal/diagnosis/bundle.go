@@ -6,24 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/membership"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-const (
-	bundleOwner = "Bundle/"
-	// bundles has its group, for other projects have a kind of that name.
-	bundles = "bundles." + fleet.GroupName
-)
-
-// bundleOf returns the Bundle that owns an add-on or a ClusterBundle, if one does.
-func bundleOf(object metav1.Object) (bundle client.ObjectKey, bundled bool) {
-	owner, bundled := strings.CutPrefix(object.GetAnnotations()[fleet.AnnotationOwner], bundleOwner)
-	bundle.Namespace, bundle.Name, _ = strings.Cut(owner, "/")
-	return bundle, bundled
-}
+// bundles has its group, for other projects have a kind of that name.
+const bundles = "bundles." + fleet.GroupName
 
 func placementOf(bundle fleet.Bundle) client.ObjectKey {
 	return client.ObjectKey{Namespace: cmp.Or(bundle.Spec.PlacementRef.Namespace, bundle.Namespace), Name: bundle.Spec.PlacementRef.Name}
@@ -40,7 +30,7 @@ func (f *Facts) bundlesOf(addOn string) []fleet.Bundle {
 
 func (f *Facts) shareOf(bundle fleet.Bundle) *fleet.ClusterBundle {
 	return find(f.Shares, func(share *fleet.ClusterBundle) bool {
-		owner, _ := bundleOf(share)
+		owner, _ := membership.Owner(share)
 		return owner == client.ObjectKeyFromObject(&bundle)
 	})
 }
@@ -64,7 +54,7 @@ func resume(share *fleet.ClusterBundle) Remedy {
 // shareLink is about a whole bundle on the cluster. What is wrong with a member is that add-on's to say.
 func (f *Facts) shareLink(share *fleet.ClusterBundle) Link {
 	ready := conditionOf(share.Status.Conditions, fleet.ConditionReady)
-	bundle, _ := bundleOf(share)
+	bundle, _ := membership.Owner(share)
 	l := ready.link(StepBundle, Waiting)
 	l.Message = share.Name + ": " + cmp.Or(ready.Message, "the hub has not acted on it yet")
 	held := notHeld
@@ -111,7 +101,7 @@ func (s subject) memberLink() Link {
 	if s.member == nil {
 		return Link{}
 	}
-	bundle, _ := bundleOf(s.share)
+	bundle, _ := membership.Owner(s.share)
 	l := link(StepBundle, Waiting, s.member.Message)
 	prerequisite := find(s.share.Status.AddOns, func(m *fleet.MemberStatus) bool { return strings.HasPrefix(l.Message, "waits for "+m.Name+": ") })
 	switch phase := s.member.Phase; {

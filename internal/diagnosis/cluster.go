@@ -72,7 +72,7 @@ func (f *Facts) hubLink() Link {
 	}
 	remedies := []Remedy{
 		onHub("see why, unless you run it as a process of your own", "kubectl", "describe", "pods", "-n", ocm.HubNamespace, "-l", layout.LabelProgram+"="+layout.Hub),
-		onHub("repair its installation", "espalier", "init"),
+		onHub("repair its installation, if init made its pods", "espalier", "init"),
 	}
 	switch running, last := held(f.Leader, f.Now); {
 	case running:
@@ -218,6 +218,7 @@ func (f *Facts) replace() Remedy {
 }
 
 func (f *Facts) warnOfCluster(r *Report) {
+	f.warnOfDoubts(r)
 	if conflict := f.condition(fleet.ConditionIdentityConflict); conflict.isTrue() {
 		r.warn(conflict.Message, f.replace())
 	}

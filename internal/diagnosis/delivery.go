@@ -45,7 +45,7 @@ type finding struct {
 func (s subject) findings(kind string) (found []finding, message string) {
 	var messages []string
 	for _, work := range s.works {
-		if kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil {
+		if kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil || heldInDoubt(&work) {
 			continue
 		}
 		for _, m := range work.Status.ResourceStatus.Manifests {
@@ -59,10 +59,13 @@ func (s subject) findings(kind string) (found []finding, message string) {
 }
 
 func (s subject) workLink() Link {
+	if work := find(s.works, heldInDoubt); work != nil {
+		return conditionOf(work.Status.Conditions, workv1.WorkApplied).link(StepWork, Broken, s.doubtRemedies("-l", addonv1beta1.AddonLabelKey+"="+s.name)...)
+	}
 	if refused, message := s.findings(workv1.ManifestApplied); len(refused) > 0 {
 		first := refused[0]
 		l := first.link(StepWork, Broken, s.mend("correct the manifest")...)
-		if l.Message = message; first.Reason == "ConflictWithAnotherWriter" {
+		if l.Message = message; first.Reason == fleet.ReasonContested {
 			l.Remedies = []Remedy{kubectlOn(first.ManifestResourceMeta, "see who else writes it", "get", "-o", "yaml", "--show-managed-fields")}
 		}
 		return l

@@ -191,6 +191,10 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 		}), "rollout Broken", []string{"on canary: a bad port", "espalier why canary/web", rollBack}},
 		{"a revision that was rolled back", unconfigured("revision 1 was rolled back, and is not tried again"), "rollout Broken", []string{"fleet.espalier.dev/rejected-"}},
 
+		{"a work that went back is no bad manifest, whatever the snapshot says of it", all(pull, upgraded, func(f *Facts) {
+			meta.SetStatusCondition(&f.Works[0].Status.Conditions, kube.Unknown("Applied", "HubWentBack", "the hub has forgotten"))
+		}), "work Broken", []string{"has forgotten", "-n edge -l open-cluster-management.io/addon-name=web fleet.espalier.dev/confirmed=2026-01-01T12:00:00Z\n"}},
+
 		{"a paused bundle", all(absent, share("paused: true", `addons: [{name: web, phase: Waiting, message: paused}]`)), "bundle Broken", []string{`-p '{"spec":{"paused":false}}'`}},
 		{"a pause holds up no member that is ready", share("paused: true", `addons: [{name: web, phase: Ready}]`), "OK", nil},
 		{"a skipped member", all(absent, share("", `addons: [{name: web, phase: Skipped}]`)), "bundle Absent", []string{"kubectl edit clusterbundle base -n edge"}},

@@ -46,7 +46,7 @@ func (s Source) checkKnown(ctx context.Context, f *Facts, addOn string) error {
 			f.Name, suggestion(f.Name, names), f.Name))
 	}
 	a := f.subject(addOn)
-	if addOn == "" || a.addOn != nil || a.definition != nil || a.member != nil || len(a.works) > 0 || len(f.bundlesOf(addOn)) > 0 || f.Unread[StepConfig] != "" {
+	if addOn == "" || a.addOn != nil || a.definition != nil || a.member != nil || len(a.works) > 0 || a.mayBeForgotten() || len(f.bundlesOf(addOn)) > 0 || f.Unread[StepConfig] != "" {
 		return nil
 	}
 	var names []string

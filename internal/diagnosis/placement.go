@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -42,12 +43,13 @@ func (s subject) home() *addonv1beta1.PlacementStrategy {
 }
 
 func (s subject) ownerLink() Link {
-	owner := ""
+	owner, bundled := "", false
 	if s.addOn != nil {
 		owner = s.addOn.Annotations[fleet.AnnotationOwner]
+		_, bundled = membership.Owner(s.addOn)
 	}
 	switch home := s.home(); {
-	case s.member != nil && (s.addOn == nil || strings.HasPrefix(owner, bundleOwner)):
+	case s.member != nil && (s.addOn == nil || bundled):
 		return link(StepPlacement, OK, fmt.Sprintf("it is in release %s of the bundle %s", s.share.Status.Release, s.share.Name))
 	case owner == "":
 		return link(StepPlacement, OK, "a person enabled it")

@@ -8,6 +8,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/overview"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -70,10 +71,10 @@ func (s subject) rolloutLink() Link {
 }
 
 func (s subject) rollBack() Remedy {
-	if bundle, bundled := bundleOf(s.addOn); bundled {
+	if bundle, bundled := membership.Owner(s.addOn); bundled {
 		return rollBackBundle(bundle)
 	}
-	return onHub("return to the last good revision", "espalier", "addon", "rollback", s.name)
+	return onHub("return every cluster to the last good revision", "espalier", "addon", "rollback", s.name)
 }
 
 // canRollBack reports whether another revision has run here.

@@ -1,9 +1,12 @@
 package manifest
 
 import (
+	"fmt"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -46,4 +49,13 @@ func Orphan(object *unstructured.Unstructured) {
 func IsOrphan(object *unstructured.Unstructured) bool {
 	_, orphan := object.GetAnnotations()[addonv1beta1.DeletionOrphanAnnotationKey]
 	return orphan
+}
+
+// Typed reads an object as its Go type. The result is never nil.
+func Typed[T any](object *unstructured.Unstructured) (*T, error) {
+	typed := new(T)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed); err != nil {
+		return typed, fmt.Errorf("read %s: %w", IDOf(object), err)
+	}
+	return typed, nil
 }

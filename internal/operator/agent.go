@@ -15,6 +15,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
@@ -105,7 +106,7 @@ func KeepAgent(ctx context.Context, config *rest.Config, cluster string) error {
 	return keep(ctx, config, side{
 		program: layout.Agent, namespace: ocm.AgentNamespace, resource: "klusterlets", report: layout.StatusConfigMap,
 		objects: func(owner *unstructured.Unstructured, around Surroundings) ([]*unstructured.Unstructured, error) {
-			klusterlet, err := typed[operatorv1.Klusterlet](owner)
+			klusterlet, err := manifest.Typed[operatorv1.Klusterlet](owner)
 			if err != nil {
 				return nil, err
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
@@ -77,7 +78,7 @@ func KeepHub(ctx context.Context, config *rest.Config) error {
 	return keep(ctx, config, side{
 		program: layout.Hub, namespace: ocm.HubNamespace, resource: "clustermanagers",
 		objects: func(owner *unstructured.Unstructured, around Surroundings) ([]*unstructured.Unstructured, error) {
-			manager, err := typed[operatorv1.ClusterManager](owner)
+			manager, err := manifest.Typed[operatorv1.ClusterManager](owner)
 			if err != nil {
 				return nil, err
 			}

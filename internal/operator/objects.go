@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
@@ -87,12 +86,4 @@ func relatedResource(object *unstructured.Unstructured) operatorv1.RelatedResour
 
 func resourceOf(r operatorv1.RelatedResourceMeta) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: r.Group, Version: r.Version, Resource: r.Resource}
-}
-
-func typed[T any](object *unstructured.Unstructured) (*T, error) {
-	out := new(T)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, out); err != nil {
-		return nil, fmt.Errorf("read %s: %w", manifest.IDOf(object), err)
-	}
-	return out, nil
 }

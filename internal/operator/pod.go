@@ -53,7 +53,7 @@ func (p pod) applyTo(objects []*unstructured.Unstructured, around Surroundings) 
 	var out []*unstructured.Unstructured
 	for _, object := range objects {
 		if object.GetKind() == kindDeployment {
-			deployment, err := typed[appsv1.Deployment](object)
+			deployment, err := manifest.Typed[appsv1.Deployment](object)
 			if err != nil {
 				return nil, err
 			}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 )
 
 // status has the same fields on both kinds.
@@ -60,7 +61,7 @@ func (k *keeper) reconcile(lifetime context.Context) error {
 	if owner == nil || owner.GetDeletionTimestamp() != nil {
 		return err
 	}
-	stored, err := typed[struct {
+	stored, err := manifest.Typed[struct {
 		Status status `json:"status"`
 	}](owner)
 	if err != nil {
@@ -154,7 +155,7 @@ func (k *keeper) observe(ctx context.Context, p *pass) error {
 	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: k.namespace, Name: k.program}}
 	live, err := k.find(ctx, deploymentOf(k.namespace, k.program))
 	if live != nil {
-		deployment, err = typed[appsv1.Deployment](live)
+		deployment, err = manifest.Typed[appsv1.Deployment](live)
 	}
 	if err != nil {
 		return fmt.Errorf("read the Deployment: %w", err)

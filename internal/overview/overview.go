@@ -165,6 +165,7 @@ func clusterState(cluster *clusterv1.ManagedCluster) (State, string) {
 		return Unknown, cmp.Or(admission, list.message(fleet.ConditionIdentityConflict, metav1.ConditionTrue), available.Message)
 	}
 	return Available, cmp.Or(
+		list.message(fleet.ConditionWorksInDoubt, metav1.ConditionTrue),
 		list.message(fleet.ConditionIdentityConflict, metav1.ConditionTrue),
 		admission,
 		list.message(fleet.ConditionSealingKeyTrusted, metav1.ConditionFalse),

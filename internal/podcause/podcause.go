@@ -14,12 +14,17 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Reasons that have a meaning of their own. Any other is the kubelet's or the scheduler's.
 const (
 	ReasonImagePull = "ImagePullBackOff"
 	ReasonCrash     = "CrashLoopBackOff"
+	// ReasonRefused is of a pod that cannot be made, and so has no name.
+	ReasonRefused = "FailedCreate"
 	// ReasonSlow is of a pod that names no fault, and may yet get ready.
 	ReasonSlow = "NotReady"
 )
@@ -35,7 +40,15 @@ type Cause struct {
 
 // Subject is how String begins.
 func (c Cause) Subject() string {
+	if c.Pod == nil {
+		return "its controller cannot make pods"
+	}
 	return "pod " + c.Pod.Name + ": " + c.Reason
+}
+
+// Rewords reports whether each retry may put the same fault in other words.
+func (c Cause) Rewords() bool {
+	return slices.Contains([]string{ReasonImagePull, ReasonRefused, "CreateContainerError", "RunContainerError"}, c.Reason)
 }
 
 func (c Cause) String() string {
@@ -47,6 +60,32 @@ var subject = regexp.MustCompile(`\bpod [a-z0-9.-]+: (\w+): `)
 // FaultIn reports whether a message quotes a cause, other than a pod that is slow.
 func FaultIn(message string) bool {
 	return slices.ContainsFunc(subject.FindAllStringSubmatch(message, -1), func(match []string) bool { return match[1] != ReasonSlow })
+}
+
+// Own leaves out other workloads' pods, which a selector may match too: those of a chart's hooks, for instance.
+func Own(workload *unstructured.Unstructured, pods []corev1.Pod) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool {
+		owner := cmp.Or(metav1.GetControllerOfNoCopy(&pod), &metav1.OwnerReference{})
+		if workload.GetKind() == "Deployment" {
+			// A ReplicaSet's name is its Deployment's, which may be cut, and the hash.
+			name, hashed := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
+			return owner.Kind != "ReplicaSet" || !hashed || name != workload.GetName() && len(owner.Name) < validation.DNS1123SubdomainMaxLength
+		}
+		return owner.UID != workload.GetUID() && pod.UID != workload.GetUID()
+	})
+}
+
+// Refusal is the newest of a workload's events about its pods, if that says that one could not be made.
+func Refusal(events []corev1.Event) *Cause {
+	events = slices.DeleteFunc(slices.Clone(events), func(e corev1.Event) bool { return e.Reason != ReasonRefused && e.Reason != "SuccessfulCreate" })
+	if len(events) == 0 || newest(events).Reason != ReasonRefused {
+		return nil
+	}
+	return &Cause{Reason: ReasonRefused, Detail: newest(events).Message}
+}
+
+func newest(events []corev1.Event) corev1.Event {
+	return slices.MaxFunc(events, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
 }
 
 // Of returns the cause of the newest pod that has a fault, or else of one that is slow. It is nil for pods that are merely starting.
@@ -119,8 +158,7 @@ func (c Cause) WithEvents(events []corev1.Event) Cause {
 		return e.Type != corev1.EventTypeWarning || e.Reason == "Unhealthy" || e.Reason == "ProbeWarning" || strings.HasSuffix(e.Reason, "Hook")
 	})
 	if len(events) > 0 && c.Pod.Status.Phase == corev1.PodPending {
-		last := slices.MaxFunc(events, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
-		c.Detail += ": " + last.Message
+		c.Detail += ": " + newest(events).Message
 	}
 	return c
 }

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 )
 
@@ -79,5 +81,32 @@ func TestASlowPodsWarningsSayWhy(t *testing.T) {
 	})
 	if want := `its containers have not started: secret "tls" not found`; got.Detail != want {
 		t.Errorf("got %q, want %q", got.Detail, want)
+	}
+}
+
+func TestOwnLeavesOutOtherWorkloadsPods(t *testing.T) {
+	var pods []corev1.Pod
+	for _, owner := range [][2]string{{"Job", "web-hook"}, {"ReplicaSet", "web-abc"}, {"ReplicaSet", "web-canary-abc"}, {"DaemonSet", "web"}} {
+		pods = append(pods, corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: owner[1], UID: types.UID("pod-" + owner[1]), Labels: map[string]string{"pod-template-hash": "abc"},
+			OwnerReferences: []metav1.OwnerReference{{Kind: owner[0], Name: owner[1], UID: types.UID(owner[1]), Controller: new(true)}}}})
+	}
+	for _, tc := range []struct{ kind, uid, want string }{{"Deployment", "d", "web-abc"}, {"DaemonSet", "web", "web"}, {"Pod", "pod-web-hook", "web-hook"}} {
+		workload := &unstructured.Unstructured{}
+		workload.SetKind(tc.kind)
+		workload.SetName("web")
+		workload.SetUID(types.UID(tc.uid))
+		if got := Own(workload, pods); len(got) != 1 || got[0].Name != tc.want {
+			t.Errorf("a %s has %v, want only %s", tc.kind, got, tc.want)
+		}
+	}
+}
+
+func TestARefusalEndsWithAPodThatIsMade(t *testing.T) {
+	events := []corev1.Event{{Reason: "SuccessfulCreate"}, {Reason: "FailedCreate", Message: "exceeded quota", LastTimestamp: metav1.NewTime(now)}}
+	if got, want := Refusal(events).String(), "its controller cannot make pods: exceeded quota"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := Refusal(append(events, corev1.Event{Reason: "SuccessfulCreate", LastTimestamp: metav1.NewTime(now.Add(time.Second))})); got != nil {
+		t.Errorf("got %s after a pod was made", got)
 	}
 }

@@ -1,8 +1,6 @@
 package preview
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -10,7 +8,8 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -22,8 +21,8 @@ func (p *previewer) editBundle(live, next *unstructured.Unstructured) error {
 		p.notPreviewed("Bundle %s is new, and only the hub chooses its clusters' releases", key)
 		return nil
 	}
-	before, beforeErr := typed[fleet.Bundle](live)
-	after, afterErr := typed[fleet.Bundle](next)
+	before, beforeErr := manifest.Typed[fleet.Bundle](live)
+	after, afterErr := manifest.Typed[fleet.Bundle](next)
 	if before.Spec.PlacementRef == after.Spec.PlacementRef && slices.EqualFunc(before.Spec.Releases, after.Spec.Releases, func(a, b fleet.BundleRelease) bool {
 		return a.Name == b.Name && a.KubernetesVersion == b.KubernetesVersion
 	}) {
@@ -34,30 +33,21 @@ func (p *previewer) editBundle(live, next *unstructured.Unstructured) error {
 	return errors.Join(beforeErr, afterErr)
 }
 
-// membership is the part of a member's annotation that matters here.
-type membership struct {
-	Orphan bool `json:"orphan"`
-	// Configs are those in its spec that came from the bundle.
-	Configs []addonv1beta1.AddOnConfig `json:"configs"`
-}
-
-func membershipOf(addOn *addonv1beta1.ManagedClusterAddOn) (m membership) {
-	_ = json.Unmarshal([]byte(addOn.Annotations[fleet.AnnotationMember]), &m) // None says nothing.
-	return m
-}
-
 // followBundles gives the members of edited bundles the targets that their releases say.
 func (p *previewer) followBundles(s *state, all targets) {
 	for key, bundle := range s.bundles {
-		owner := "Bundle/" + key.String()
+		owns := func(object client.Object) bool {
+			owner, bundled := membership.Owner(object)
+			return bundled && owner == key
+		}
 		for _, share := range p.fleet.shares {
 			at := slices.IndexFunc(bundle.Spec.Releases, func(r fleet.BundleRelease) bool { return r.Name == share.Status.Release })
-			if share.Annotations[fleet.AnnotationOwner] != owner || at < 0 || share.Spec.Paused || p.fleet.byName[share.Namespace] == nil {
+			if !owns(&share) || at < 0 || share.Spec.Paused || p.fleet.byName[share.Namespace] == nil {
 				continue
 			}
 			for _, listed := range share.Status.AddOns {
 				member := client.ObjectKey{Namespace: share.Namespace, Name: listed.Name}
-				if addOn := s.addOns[member]; addOn != nil && addOn.Annotations[fleet.AnnotationOwner] == owner && !membershipOf(addOn).Orphan {
+				if addOn := s.addOns[member]; addOn != nil && owns(addOn) && !membership.Of(addOn).Orphan {
 					delete(all, member)
 				}
 			}
@@ -65,7 +55,7 @@ func (p *previewer) followBundles(s *state, all targets) {
 			for _, listed := range release.AddOns {
 				member := client.ObjectKey{Namespace: share.Namespace, Name: listed.Name}
 				switch addOn, definition := s.addOns[member], s.definitions[listed.Name]; {
-				case slices.Contains(share.Spec.Skip, listed.Name) || addOn != nil && addOn.Annotations[fleet.AnnotationOwner] != owner:
+				case slices.Contains(share.Spec.Skip, listed.Name) || addOn != nil && !owns(addOn):
 				case definition == nil && s == p.after:
 					p.notPreviewed("the member %s of Bundle %s has no ClusterManagementAddOn", listed.Name, key)
 				case definition != nil:
@@ -80,15 +70,9 @@ func (p *previewer) followBundles(s *state, all targets) {
 
 // memberConfigs lays those that a person gave the add-on, which may be nil, over the member's.
 func memberConfigs(member fleet.BundleMember, namespace string, addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.AddOnConfig {
-	configs := slices.Clone(member.Configs)
-	for i := range configs {
-		if configs[i].ConfigGroupResource != ocm.Templates() {
-			configs[i].Namespace = cmp.Or(configs[i].Namespace, namespace)
-		}
-	}
+	configs := membership.ConfigsOf(member, namespace)
 	if addOn == nil {
-		return revision.Effective(configs)
+		return configs
 	}
-	bundled := membershipOf(addOn).Configs
-	return revision.Effective(configs, slices.DeleteFunc(revision.Effective(addOn.Spec.Configs), func(c addonv1beta1.AddOnConfig) bool { return slices.Contains(bundled, c) }))
+	return revision.Effective(configs, membership.PersonsConfigs(addOn))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/chartsource"
 	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -45,10 +46,10 @@ func (p *previewer) pinCharts(ctx context.Context) error {
 func referencesOf(config *unstructured.Unstructured) ([]revision.Reference, error) {
 	switch config.GroupVersionKind() {
 	case revision.Kinds()[revision.Packages()]:
-		p, err := typed[fleet.AddOnPackage](config)
+		p, err := manifest.Typed[fleet.AddOnPackage](config)
 		return revision.QualifyPackage(&p.Spec, p.Namespace), err
 	case revision.Kinds()[revision.Gardenlets()]:
-		g, err := typed[fleet.GardenletConfig](config)
+		g, err := manifest.Typed[fleet.GardenletConfig](config)
 		return revision.QualifyGardenlet(&g.Spec, g.Namespace), err
 	}
 	return nil, nil

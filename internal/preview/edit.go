@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/conversion"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/retry"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
@@ -163,17 +162,12 @@ func (p *previewer) dryRun(ctx context.Context, object *unstructured.Unstructure
 	return live, next, err
 }
 
-func typed[T any](object *unstructured.Unstructured) (*T, error) {
-	result := new(T)
-	return result, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, result)
-}
-
 // asBeta takes either version of an add-on's kind.
 func asBeta[Alpha, Beta any](object *unstructured.Unstructured, convert func(*Alpha, *Beta, conversion.Scope) error) (*Beta, error) {
 	if object.GroupVersionKind().Version == addonv1beta1.GroupVersion.Version {
-		return typed[Beta](object)
+		return manifest.Typed[Beta](object)
 	}
-	alpha, err := typed[Alpha](object)
+	alpha, err := manifest.Typed[Alpha](object)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func newTarget(definition *addonv1beta1.ClusterManagementAddOn, placed, own []ad
 func (p *previewer) targets() (before, after targets) {
 	for _, name := range slices.Sorted(maps.Keys(p.after.definitions)) {
 		if definition := p.after.definitions[name]; definition != p.before.definitions[name] {
-			for _, placement := range placementsOf(definition) {
+			for _, placement := range revision.PlacementsOf(definition) {
 				if _, decided := p.fleet.selected[placement.PlacementRef]; !decided {
 					p.notPreviewed("Placement %s/%s has no decisions yet, so the clusters that it gives %s are not shown", placement.Namespace, placement.Name, name)
 				}
@@ -51,22 +51,11 @@ func (p *previewer) targets() (before, after targets) {
 	return before, after
 }
 
-func byPlacements(definition *addonv1beta1.ClusterManagementAddOn) bool {
-	return definition.Spec.InstallStrategy.Type == addonv1beta1.AddonInstallStrategyPlacements && !revision.SelfManaged(definition)
-}
-
-func placementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.PlacementStrategy {
-	if !byPlacements(definition) {
-		return nil
-	}
-	return definition.Spec.InstallStrategy.Placements
-}
-
 // targets follows the hub's rules for which cluster has which add-on, as they stand once all rollouts are over.
 func (c clusters) targets(s *state) targets {
 	all, homes := targets{}, map[client.ObjectKey]*addonv1beta1.PlacementStrategy{}
 	for name, definition := range s.definitions {
-		for _, placement := range placementsOf(definition) {
+		for _, placement := range revision.PlacementsOf(definition) {
 			for _, cluster := range c.selected[placement.PlacementRef] {
 				homes[client.ObjectKey{Namespace: cluster, Name: name}] = &placement // The last Placement wins.
 			}
@@ -93,9 +82,9 @@ func (c clusters) targetOf(addOn *addonv1beta1.ManagedClusterAddOn, definition *
 	switch owner := addOn.Annotations[fleet.AnnotationOwner]; {
 	case owner != "" && owner != fleet.OwnerPlacement:
 		home = nil // Its bundle alone configures it.
-	case home == nil && owner == fleet.OwnerPlacement && byPlacements(definition):
+	case home == nil && owner == fleet.OwnerPlacement && revision.ByPlacements(definition):
 		inDoubt := false
-		for _, placement := range placementsOf(definition) {
+		for _, placement := range revision.PlacementsOf(definition) {
 			// A Placement drops a cluster that is away, and takes it back when it returns.
 			if admitted != nil && admitted.From == placement.Namespace+"/"+placement.Name {
 				home = &placement

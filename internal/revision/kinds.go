@@ -79,3 +79,16 @@ func SelfManaged(definition *addonv1beta1.ClusterManagementAddOn) bool {
 	lifecycle, set := definition.Annotations[addonv1alpha1.AddonLifecycleAnnotationKey]
 	return set && lifecycle != addonv1alpha1.AddonLifecycleAddonManagerAnnotationValue
 }
+
+// ByPlacements reports whether the hub installs an add-on where its Placements say.
+func ByPlacements(definition *addonv1beta1.ClusterManagementAddOn) bool {
+	return definition.Spec.InstallStrategy.Type == addonv1beta1.AddonInstallStrategyPlacements && !SelfManaged(definition)
+}
+
+// PlacementsOf returns those that the hub follows for an add-on.
+func PlacementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.PlacementStrategy {
+	if !ByPlacements(definition) {
+		return nil
+	}
+	return definition.Spec.InstallStrategy.Placements
+}

@@ -23,7 +23,7 @@ func newDiffCommand(t *target) *cobra.Command {
 		Use:   "diff -f FILE",
 		Short: "Show what applying files to the hub would change on each cluster",
 		Long: `Show what applying files to the hub would change on each cluster, and apply nothing. Clusters
-with the same change are grouped. What comes from a Secret, or a chart generates, is hidden.
+with the same change are grouped. Texts and numbers from a Secret, and what a chart generates, are hidden.
 
 The files may hold templates, packages, other configs, their Secrets and ConfigMaps,
 ClusterManagementAddOns, ManagedClusterAddOns and Bundles.

@@ -14,15 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/duration"
-	"k8s.io/client-go/dynamic"
-	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
-	"k8s.io/client-go/rest"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
-	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -43,15 +36,15 @@ version, and below it its bundles and add-ons. The add-ons of a cluster that is 
 	watch := cmd.Flags().BoolP("watch", "w", false, "keep showing the fleet as it changes")
 	output := addFormatFlag(cmd)
 	return t.run(cmd, func(ctx context.Context, s *session, _ []string) error {
-		// Also before a watch, which would retry a wrong kubeconfig for ever.
+		clock := kube.ServerClock(ctx, s.config)
+		if *watch {
+			return s.watchFleet(ctx, output, clock)
+		}
 		objects, err := s.readFleet(ctx)
 		if err != nil {
 			return err
 		}
-		if *watch {
-			return s.watchFleet(ctx, output)
-		}
-		return printFleet(s.out, output, overview.Of(objects, time.Now()))
+		return printFleet(s.out, output, overview.Of(objects, clock()), clock())
 	})
 }
 
@@ -85,28 +78,15 @@ func pointers[T any](items []T) []*T {
 }
 
 // watchFleet redraws a terminal, and elsewhere prints the fleet again whenever more than a heartbeat has changed.
-func (s *session) watchFleet(ctx context.Context, output *format) error {
-	config := rest.CopyConfig(s.config)
-	config.Timeout = 0
-	clusterAPI, clusterErr := clusterclient.NewForConfig(config)
-	leaseAPI, leaseErr := coordinationclient.NewForConfig(config)
-	addOnAPI, addOnErr := addonclient.NewForConfig(config)
-	untyped, untypedErr := dynamic.NewForConfig(config)
-	if err := errors.Join(clusterErr, leaseErr, addOnErr, untypedErr); err != nil {
+func (s *session) watchFleet(ctx context.Context, output *format, clock func() time.Time) error {
+	objects, err := overview.Watch(ctx, s.config)
+	if err != nil {
 		return err
 	}
-	clusters := kube.NewMirror(clusterAPI.ManagedClusters(), &clusterv1.ManagedCluster{}, kube.Selection{})
-	leases := kube.NewMirror(leaseAPI.Leases(""), &coordinationv1.Lease{}, kube.Selection{Name: ocm.ClusterLease}).Trim(func(*coordinationv1.Lease) {})
-	addOns := kube.NewMirror(addOnAPI.ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{})
-	go clusters.Run(ctx)
-	go leases.Run(ctx)
-	go addOns.Run(ctx)
-	bundles, shares := watchOurs[fleet.Bundle](ctx, s, untyped, "bundles"), watchOurs[fleet.ClusterBundle](ctx, s, untyped, "clusterbundles")
-
 	redraw := *output == "" && s.out.Live()
 	var shown *overview.Fleet
-	for running := clusters.WaitSynced(ctx) && leases.WaitSynced(ctx) && addOns.WaitSynced(ctx); running; running = kube.Pause(ctx, time.Second/2) {
-		now := overview.Of(overview.Objects{Clusters: clusters.List(), Leases: leases.List(), AddOns: addOns.List(), Bundles: bundles(), ClusterBundles: shares()}, time.Now())
+	for running := true; running; running = kube.Pause(ctx, time.Second/2) {
+		now := overview.Of(objects(), clock())
 		separator := ""
 		switch {
 		case redraw:
@@ -120,29 +100,12 @@ func (s *session) watchFleet(ctx context.Context, output *format) error {
 			separator = "\n"
 		}
 		_, _ = io.WriteString(s.out, separator)
-		if err := printFleet(s.out, output, now); err != nil {
+		if err := printFleet(s.out, output, now, clock()); err != nil {
 			return err
 		}
 		shown = &now
 	}
 	return nil
-}
-
-// watchOurs returns a function that lists one of our kinds, which the hub may lack.
-func watchOurs[T any](ctx context.Context, s *session, untyped dynamic.Interface, resource string) func() []*T {
-	mirror := kube.NewMirror(untyped.Resource(fleet.GroupVersion.WithResource(resource)), &unstructured.Unstructured{}, kube.Selection{})
-	if _, err := s.RESTMapper().KindFor(fleet.GroupVersion.WithResource(resource)); err == nil {
-		go mirror.Run(ctx)
-		mirror.WaitSynced(ctx)
-	}
-	return func() (all []*T) {
-		for _, object := range mirror.List() {
-			if typed := new(T); runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) == nil {
-				all = append(all, typed)
-			}
-		}
-		return all
-	}
 }
 
 func sameButForHeartbeats(a, b overview.Fleet) bool {
@@ -152,7 +115,7 @@ func sameButForHeartbeats(a, b overview.Fleet) bool {
 	})
 }
 
-func printFleet(out io.Writer, output *format, f overview.Fleet) error {
+func printFleet(out io.Writer, output *format, f overview.Fleet, now time.Time) error {
 	return output.print(out, f, func() error {
 		if len(f.Clusters) == 0 {
 			_, err := fmt.Fprintln(out, `No cluster has joined yet. "espalier token create --cluster NAME" prints a join command.`)
@@ -163,7 +126,7 @@ func printFleet(out io.Writer, output *format, f overview.Fleet) error {
 		for _, c := range f.Clusters {
 			heartbeat := "never"
 			if !c.LastHeartbeat.IsZero() {
-				heartbeat = duration.HumanDuration(max(0, time.Since(c.LastHeartbeat))) + " ago"
+				heartbeat = duration.HumanDuration(max(0, now.Sub(c.LastHeartbeat))) + " ago"
 			}
 			rows = append(rows, []string{c.Name, string(c.State), heartbeat, kube.Shorten(cmp.Or(c.KubernetesVersion, "-"), 40), kube.Shorten(c.Message, maxMessage)})
 			var undelivered []fleet.MemberStatus

@@ -78,6 +78,10 @@ func restoreByHand(t *testing.T, f *fleet) {
 		hub.Condition("managedclusteraddons/edge-1/shrinks", "Progressing=True", "as after a restore"),
 		hub.Condition("managedclusters/edge-1", "WorksInDoubt=True", "addon-forgotten-deploy-0 until", "older until"),
 		hub.Condition("managedclusters/edge-2", "WorksInDoubt=True", "remade until"))
+	Must(t, Mentions(hub.Espalier("why", "edge-1/shrinks"), "stuck at the step work", "addon-name=shrinks fleet.espalier.dev/confirmed=20"))
+	for _, question := range [][]string{{"why", "edge-1/forgotten"}, {"why"}, {"status"}} {
+		Must(t, Mentions(hub.Espalier(question...), "the hub lacks works"))
+	}
 	hub.Expect(untouched)
 
 	// What is made as it was needs no confirmation, though its Secret is sealed anew.

@@ -81,6 +81,9 @@ func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
 		{name: "a credential is reported", addOn: "why-credential", spec: "registration: [{type: KubeClient}]", want: []string{"is ready", "its certificate is valid until"}},
 		{name: "an image that cannot be pulled", addOn: "why-image", manifest: web("why-image", "web:1", "web:broken"),
 			want: []string{"stuck at the step workload", "ImagePullBackOff", "web:broken", "the lab does not pull images", "kubectl edit addontemplate why-image"}},
+		{name: "pods that are refused", addOn: "why-refused", manifest: `{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: default, name: why-refused}, spec: {selector: {matchLabels: {app: why-refused}},
+ template: {metadata: {labels: {app: why-refused}}, spec: {priorityClassName: why-absent, containers: [{name: app, image: "web:1"}]}}}}`,
+			want: []string{"stuck at the step workload", "cannot make pods", "no PriorityClass with name why-absent"}},
 		{name: "a pod of its own", addOn: "why-pod", manifest: `{apiVersion: v1, kind: Pod, metadata: {namespace: default, name: why-pod}, spec: {containers: [{name: app, image: "web:broken"}]}}`,
 			want: []string{"stuck at the step workload", "pod why-pod: ImagePullBackOff"}},
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/espalier-fleet/espalier/test/harness"
 )
 
-// TestMain runs the suite in a network namespace of its own, because OCM's webhooks listen on every interface.
+// TestMain runs the suite in a network namespace of its own, which keeps every listener off the host's network.
 func TestMain(m *testing.M) {
 	if os.Getenv("OCM_BIN") == "" {
 		fmt.Println("skipping: set OCM_BIN to a folder with OCM's programs and clusteradm")

@@ -1,5 +1,5 @@
 // Package stock runs OCM v1.3.1 and clusteradm in a lab, from the programs in $OCM_BIN.
-// OCM's webhooks listen on every interface, so a suite that uses it must run under IsolatedMain.
+// A suite that uses it must run under IsolatedMain, which keeps every listener off the host's network.
 package stock
 
 import (

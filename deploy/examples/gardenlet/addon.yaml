@@ -19,6 +19,8 @@ spec:
   config:
     apiVersion: gardenlet.config.gardener.cloud/v1alpha1
     kind: GardenletConfiguration
+    # A hub that runs as a pod must say where other clusters find it:
+    # gardenClientConnection: {gardenClusterAddress: "https://hub.example:6443"}
     seedConfig:
       spec:
         provider: {type: local}

@@ -48,6 +48,9 @@ const (
 // watch those and nothing else.
 const LabelDelivered = GroupName + "/delivered"
 
+// ReasonContested is that of a manifest's condition Applied while another writer undoes each repair.
+const ReasonContested = "ConflictWithAnotherWriter"
+
 // ConditionPodsRunning is false on a work's manifest whose pods are held up, and absent otherwise.
 const ConditionPodsRunning = "PodsRunning"
 

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 
+	"slices"
+
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/podcause"
 	"github.com/espalier-fleet/espalier/internal/seal"
@@ -37,12 +39,17 @@ func shortOfPods(object *unstructured.Unstructured) bool {
 		return n
 	}
 	switch object.GroupVersionKind().GroupKind().String() {
-	case "Deployment.apps", "StatefulSet.apps":
+	case "Deployment.apps":
 		return count("readyReplicas") < count("replicas")
+	case "StatefulSet.apps":
+		wanted, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
+		return count("readyReplicas") < wanted
 	case "DaemonSet.apps":
 		return count("numberReady") < count("desiredNumberScheduled")
 	case "Job.batch":
-		return count("ready") < count("active")
+		suspended, _, _ := unstructured.NestedBool(object.Object, "spec", "suspend")
+		conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
+		return count("ready") < count("active") || !suspended && len(conditions) == 0 && count("active")+count("succeeded")+count("failed") == 0
 	case "Pod":
 		var pod corev1.Pod
 		return runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &pod) == nil && podcause.Unready(&pod)
@@ -73,7 +80,7 @@ func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
 	}
 	short, now := &p.memory.of(o.ref()).shortage, time.Now()
 	if message := creationFailure(o.live); message != "" {
-		return o.podCondition("FailedCreate", message)
+		return o.podCondition(podcause.ReasonRefused, message)
 	}
 	if !shortOfPods(o.live) {
 		*short = shortage{}
@@ -91,8 +98,8 @@ func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
 			klog.FromContext(ctx).V(2).Info("Cannot read a workload's pods", "err", err)
 		case cause == nil:
 			short.known = nil
-		case short.known != nil && cause.Reason != podcause.ReasonSlow && strings.HasPrefix(short.known.Message, cause.Subject()):
-			// Each retry may word its error anew.
+		case short.known != nil && cause.Rewords() && strings.HasPrefix(short.known.Message, cause.Subject()):
+			// It would be a write for each retry.
 		default:
 			short.known = o.podCondition(cause.Reason, cause.String())
 		}
@@ -139,13 +146,23 @@ func (p *pass) readPodCause(ctx context.Context, workload *unstructured.Unstruct
 	if err != nil {
 		return nil, err
 	}
-	cause := podcause.Of(pods.Items, now)
+	own := podcause.Own(workload, pods.Items)
+	cause := podcause.Of(own, now)
+	if kind := workload.GetKind(); kind != "Deployment" && kind != "Pod" && !slices.ContainsFunc(own, func(pod corev1.Pod) bool { return podcause.Unready(&pod) }) {
+		events, err := p.eventsOf(ctx, workload)
+		return podcause.Refusal(events), err
+	}
 	if cause == nil || cause.Reason != podcause.ReasonSlow || cause.Pod.Status.Phase != corev1.PodPending {
 		return cause, nil
 	}
-	events, err := p.core.Events(workload.GetNamespace()).List(ctx, metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(cause.Pod.UID)})
+	events, err := p.eventsOf(ctx, cause.Pod)
+	return new(cause.WithEvents(events)), err
+}
+
+func (p *pass) eventsOf(ctx context.Context, object metav1.Object) ([]corev1.Event, error) {
+	events, err := p.core.Events(object.GetNamespace()).List(ctx, metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(object.GetUID())})
 	if err != nil {
 		return nil, err
 	}
-	return new(cause.WithEvents(events.Items)), nil
+	return events.Items, nil
 }

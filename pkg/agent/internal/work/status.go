@@ -20,7 +20,6 @@ import (
 
 const (
 	reasonWorkFailed      = "AppliedManifestWorkFailed"
-	reasonContested       = "ConflictWithAnotherWriter"
 	conditionFeedback     = "StatusFeedbackSynced"
 	ruleReasonPrefix      = "ConditionRule"
 	reasonRulesAggregated = "ConditionRulesAggregated"
@@ -132,7 +131,7 @@ func manifestApplied(o *outcome) metav1.Condition {
 	case errors.As(o.failure, new(ignoreError)):
 		reason = workv1.AppliedManifestSSAIgnoreFieldError
 	case errors.As(o.failure, new(contestError)):
-		reason = reasonContested
+		reason = fleet.ReasonContested
 	}
 	return kube.False(workv1.ManifestApplied, reason, o.failure.Error())
 }

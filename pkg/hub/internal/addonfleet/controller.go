@@ -24,6 +24,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/overview"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -124,7 +125,7 @@ func bundledConfigs(clusterBundle metav1.Object) (configs []revision.Config) {
 func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) error {
 	var alarms []metav1.Condition
 	if known := staging.HistoryOf(definition); h.Rejections() > known.Rejections() {
-		alarms = append(alarms, kube.False("Rollout", reasonRolledBack, "the add-on is rolled back to its last good revision"))
+		alarms = append(alarms, kube.False("Rollout", overview.RolledBack, "the add-on is rolled back to its last good revision"))
 	}
 	if err := control.Change(ctx, r.hub, definition, func() {
 		if h.Store(&definition.ObjectMeta); scopes == nil {
@@ -148,7 +149,7 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 	status := r.describe(ctx, definition, scopes, h)
 	for _, progression := range status.InstallProgressions {
 		old := meta.FindStatusCondition(progressionOf(definition, progression.PlacementRef).Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
-		if c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing); c != nil && c.Reason == reasonHalted && (old == nil || old.Reason != reasonHalted) {
+		if c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing); c != nil && c.Reason == overview.RolloutHalted && (old == nil || old.Reason != overview.RolloutHalted) {
 			alarms = append(alarms, *c)
 		}
 	}

@@ -12,26 +12,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
-
-func placementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.PlacementStrategy {
-	if definition.Spec.InstallStrategy.Type != addonv1beta1.AddonInstallStrategyPlacements || revision.SelfManaged(definition) {
-		return nil
-	}
-	return definition.Spec.InstallStrategy.Placements
-}
 
 // gather sorts clusters into scopes, of which the last is for those under no
 // Placement. It also returns the clusters that the Placements no longer want.
 func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, addOns map[string]*addonv1beta1.ManagedClusterAddOn) (scopes []*scope, unwanted []string, err error) {
 	home, resolver := map[string]*scope{}, r.store.NewResolver()
-	for _, strategy := range placementsOf(definition) {
+	for _, strategy := range revision.PlacementsOf(definition) {
 		s := &scope{strategy: strategy, Scope: staging.Scope{Strategy: strategy.RolloutStrategy}}
 		if s.View, err = r.placements.Read(ctx, strategy.Namespace, strategy.Name); err != nil {
 			return nil, nil, err

@@ -42,7 +42,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byConfig, func(a *addonv1beta1.ManagedClusterAddOn) []string { return keys(a.Spec.Configs) }),
 		control.Index(ctx, hub, &addonv1beta1.ClusterManagementAddOn{}, byConfig, func(d *addonv1beta1.ClusterManagementAddOn) []string {
 			all := keys(d.Spec.DefaultConfigs)
-			for _, strategy := range placementsOf(d) {
+			for _, strategy := range revision.PlacementsOf(d) {
 				all = append(all, keys(strategy.Configs)...)
 			}
 			return all

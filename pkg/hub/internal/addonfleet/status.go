@@ -9,15 +9,10 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/overview"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
-)
-
-const (
-	reasonHalted     = "Halted"
-	reasonRolledBack = "RolledBack"
-	reasonStuck      = "Stuck"
 )
 
 // describe returns the add-on's status. Hashes that are an external manager's to give are only carried over.
@@ -88,11 +83,11 @@ func (s *scope) condition(h *staging.History) metav1.Condition {
 	}
 	switch {
 	case rolledBack:
-		return kube.False(progressing, reasonRolledBack, s.Trouble+"; "+counts.String())
+		return kube.False(progressing, overview.RolledBack, s.Trouble+"; "+counts.String())
 	case problem != "":
-		return kube.True(progressing, reasonStuck, problem+"; nothing is removed")
+		return kube.True(progressing, overview.RolloutStuck, problem+"; nothing is removed")
 	case s.Plan.OverBudget:
-		return kube.False(progressing, reasonHalted, "more clusters failed than the rollout allows; "+counts.String())
+		return kube.False(progressing, overview.RolloutHalted, "more clusters failed than the rollout allows; "+counts.String())
 	case s.Plan.Done && !pending && len(s.members) > 0:
 		return kube.False(progressing, addonv1beta1.ProgressingReasonCompleted, counts.String())
 	}

@@ -5,6 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/membership"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/bundle"
 )
@@ -17,7 +18,7 @@ func checkBundle(c change[fleet.Bundle]) ([]right, error) {
 	rights := rightsToUse(c, func(b *fleet.Bundle) (configs []addonv1beta1.AddOnConfig) {
 		for _, release := range b.Spec.Releases {
 			for _, member := range release.AddOns {
-				configs = append(configs, bundle.ConfigsOf(member, b.Namespace)...)
+				configs = append(configs, membership.ConfigsOf(member, b.Namespace)...)
 			}
 		}
 		return configs

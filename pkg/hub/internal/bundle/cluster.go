@@ -17,12 +17,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterapi"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
@@ -198,7 +198,7 @@ func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string,
 	admit := func() {
 		var persons []addonv1beta1.AddOnConfig
 		if s.owns(addOn) {
-			persons = personsConfigs(addOn)
+			persons = membership.PersonsConfigs(addOn)
 		}
 		addOn.Spec.Configs = revision.Effective(member.Configs, persons)
 		if metav1.GetControllerOfNoCopy(addOn) == nil {

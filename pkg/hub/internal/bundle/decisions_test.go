@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 )
 
 func TestChoose(t *testing.T) {
@@ -129,28 +129,32 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 			}
 		}
 		s.plan, s.leaving = plan{}, true
-		for round, steps := 0, s.steps(); len(steps) > 0; round, steps = round+1, s.steps() {
-			s.known = nil
-			for _, st := range steps {
-				needed := slices.ContainsFunc(ordered, func(m fleet.BundleMember) bool {
-					return slices.Contains(m.DependsOn, st.Name) && m.DeletionPolicy == "" && len(s.works[m.Name]) > 0
-				})
-				switch s.known = append(s.known, st.MemberStatus); {
-				case round > 1000 || st.action == remove && (needed || declared[indexOf(declared, st.Name)].DeletionPolicy != ""):
-					t.Fatalf("seed %d, round %d: %+v", seed, round, st)
-				case st.action == remove:
-					delete(s.addOns, st.Name)
-				case st.action == release:
-					membership.Release(&s.addOns[st.Name].ObjectMeta, membership.Anyone)
-				case s.addOns[st.Name] == nil && random.IntN(3) == 0:
-					delete(s.works, st.Name)
-				}
+		removeInOrder(t, seed, random, s, declared, ordered)
+	}
+}
+
+func removeInOrder(t *testing.T, seed uint64, random *rand.Rand, s site, declared, ordered []fleet.BundleMember) {
+	for round, steps := 0, s.steps(); len(steps) > 0; round, steps = round+1, s.steps() {
+		s.known = nil
+		for _, st := range steps {
+			needed := slices.ContainsFunc(ordered, func(m fleet.BundleMember) bool {
+				return slices.Contains(m.DependsOn, st.Name) && m.DeletionPolicy == "" && len(s.works[m.Name]) > 0
+			})
+			switch s.known = append(s.known, st.MemberStatus); {
+			case round > 1000 || st.action == remove && (needed || declared[indexOf(declared, st.Name)].DeletionPolicy != ""):
+				t.Fatalf("seed %d, round %d: %+v", seed, round, st)
+			case st.action == remove:
+				delete(s.addOns, st.Name)
+			case st.action == release:
+				membership.Release(&s.addOns[st.Name].ObjectMeta, membership.Anyone)
+			case s.addOns[st.Name] == nil && random.IntN(3) == 0:
+				delete(s.works, st.Name)
 			}
 		}
-		for _, member := range declared {
-			if stays := len(s.works[member.Name]) > 0; stays != (member.DeletionPolicy != "") {
-				t.Fatalf("seed %d: %s stays: %v", seed, member.Name, stays)
-			}
+	}
+	for _, member := range declared {
+		if stays := len(s.works[member.Name]) > 0; stays != (member.DeletionPolicy != "") {
+			t.Fatalf("seed %d: %s stays: %v", seed, member.Name, stays)
 		}
 	}
 }

@@ -16,9 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/membership"
+	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
@@ -68,7 +69,7 @@ func (r *fleetReconciler) reconcile(ctx context.Context, request ctrl.Request) (
 
 	status := f.status(bundle, h)
 	alarms := control.NewAlarms(bundle.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
-		return c.Type == fleet.ConditionStalled && (c.Reason == reasonHalted || c.Reason == reasonRolledBack)
+		return c.Type == fleet.ConditionStalled && (c.Reason == overview.RolloutHalted || c.Reason == overview.RolledBack)
 	})
 	if err := errors.Join(writeErr, control.ChangeStatus(ctx, r.hub, bundle, func() { bundle.Status = status })); err != nil {
 		return ctrl.Result{}, err

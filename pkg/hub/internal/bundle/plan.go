@@ -9,10 +9,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/membership"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
 
@@ -60,12 +60,6 @@ func (p plan) revisionOf(member string) *revision.Revision {
 	return r
 }
 
-// personsConfigs are those in an add-on's spec that no bundle put there. They win over a release's.
-func personsConfigs(addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.AddOnConfig {
-	ours := membership.Of(addOn).Configs
-	return slices.DeleteFunc(revision.Effective(addOn.Spec.Configs), func(c addonv1beta1.AddOnConfig) bool { return slices.Contains(ours, c) })
-}
-
 type resolver struct {
 	hub   *control.Hub
 	store *snapshot.Store
@@ -85,7 +79,7 @@ func (r resolver) member(ctx context.Context, cluster string, member fleet.Bundl
 	}
 	var persons []addonv1beta1.AddOnConfig
 	if _, bundled := membership.Owner(&addOn); bundled {
-		persons = personsConfigs(&addOn)
+		persons = membership.PersonsConfigs(&addOn)
 	}
 	resolved, err = r.store.NewResolver().Resolve(ctx, &definition, cluster, nil, revision.Effective(member.Configs, persons))
 	return resolved, len(persons) > 0 || resolved.Overlaid, err
@@ -102,7 +96,7 @@ func (r resolver) resolve(ctx context.Context, bundle client.ObjectKey, release 
 	o := outline{Release: release.Name, Registries: release.Registries, Members: members}
 	var configs []revision.Config
 	for i := range members {
-		members[i].Configs = ConfigsOf(members[i], bundle.Namespace)
+		members[i].Configs = membership.ConfigsOf(members[i], bundle.Namespace)
 		name := members[i].Name
 		resolved, own, err := r.member(ctx, c.Cluster.Name, members[i])
 		switch fault, err := kube.AsFault(err); {

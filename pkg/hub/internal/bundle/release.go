@@ -10,11 +10,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/version"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
@@ -96,17 +93,6 @@ func inOrder(members []fleet.BundleMember) (ordered []fleet.BundleMember, err er
 		}
 	}
 	return ordered, nil
-}
-
-// ConfigsOf returns a member's configs, each with its namespace.
-func ConfigsOf(member fleet.BundleMember, namespace string) []addonv1beta1.AddOnConfig {
-	configs := slices.Clone(member.Configs)
-	for i := range configs {
-		if configs[i].ConfigGroupResource != ocm.Templates() {
-			configs[i].Namespace = cmp.Or(configs[i].Namespace, namespace)
-		}
-	}
-	return revision.Effective(configs)
 }
 
 func rangeOf(release fleet.BundleRelease) (*semver.Constraints, error) {

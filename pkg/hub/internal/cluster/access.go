@@ -91,7 +91,7 @@ func (r reconciler) unbind(ctx context.Context, cluster string) error {
 	for _, shared := range sharedRoles {
 		binding, err := control.Find[rbacv1.RoleBinding](ctx, r.hub, cluster, bindingName(cluster, shared))
 		if binding != nil {
-			// OCM's hub puts a finalizer on the work binding, which would keep it in force.
+			// An adopted binding may have a finalizer, which would hold up its deletion.
 			err = errors.Join(control.Change(ctx, r.hub, binding, func() { binding.Finalizers = nil }), control.Remove(ctx, r.hub, binding))
 		}
 		if err != nil {

@@ -59,6 +59,9 @@ func clusterChange(before, after *clusterv1.ManagedCluster) change {
 	if before == nil {
 		return routine(string(now.State), "the cluster is new to the hub")
 	}
+	if doubt := turned(before.Status.Conditions, after.Status.Conditions, fleet.ConditionWorksInDoubt, metav1.ConditionTrue); doubt != nil {
+		return warning(doubt.Reason, doubt.Message)
+	}
 	was := summaryOf(before).State
 	switch failure := turned(before.Status.Conditions, after.Status.Conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse); {
 	case failure != nil:
@@ -121,14 +124,14 @@ func rolloutChange(before, after *addonv1beta1.ClusterManagementAddOn) change {
 	}
 	was, now, totals := rolloutOf(before), rolloutOf(after), after.Annotations[fleet.AnnotationTotals]
 	switch {
-	case was.state == progressing && now.state == progressing && passedQuarter(was.updated, now.updated, now.total):
+	case was.state == overview.RolloutProgressing && now.state == overview.RolloutProgressing && passedQuarter(was.updated, now.updated, now.total):
 		return normal("RolloutProgressing", totals)
 	case now.state == was.state || now.state == idle:
-	case now.state == stuck:
+	case now.state == overview.RolloutStuck:
 		return warning("RolloutStuck", now.cause)
-	case now.state == progressing:
+	case now.state == overview.RolloutProgressing:
 		return normal("RolloutStarted", "a change is on its way to the add-on's clusters") // The totals may still be the last rollout's.
-	case now.state == completed:
+	case now.state == overview.RolloutCompleted:
 		return normal("RolloutCompleted", totals)
 	}
 	return change{} // addonfleet raises a halt and a rollback.

@@ -24,12 +24,11 @@ const (
 	// mostNames bounds the add-ons, and the bundles, that have series of their own. The rest share otherName, which no object can have.
 	mostNames = 200
 	otherName = "(other)"
-	// reasonContested is how an agent says that something undoes each of its repairs.
-	reasonContested = "ConflictWithAnotherWriter"
 )
 
 var (
 	leader          = gauge("espalier_hub_leader", "1 on the replica that leads and has read the fleet. Only that one has the fleet's figures.")
+	inDoubt         = gauge("espalier_clusters_in_doubt", "Clusters whose agents keep, for a time, what the hub has forgotten.")
 	clusters        = gauge("espalier_clusters", "Clusters, by state.", "state")
 	addOnClusters   = gauge("espalier_addon_clusters", "Clusters that have an add-on, by its state there.", "addon", "state")
 	rolloutClusters = gauge("espalier_rollout_clusters", "An add-on's clusters, by how far they are with its current revision.", "addon", "progress")
@@ -112,7 +111,7 @@ func bounded(names []string) func(string) string {
 }
 
 func count(c *cached, now time.Time) figures {
-	f := figures{}
+	f := figures{{gauge: inDoubt}: 0}
 	f.countStates(c, now)
 	f.countBundles(c.bundles.Items)
 	f.countWorks(c.works.Items)
@@ -135,7 +134,7 @@ func (f figures) countStates(c *cached, now time.Time) {
 		for _, state := range []overview.State{overview.Available, overview.Progressing, overview.Degraded, overview.Unavailable, overview.Unknown, overview.Stale, overview.Removing} {
 			f[series{addOnClusters, addOn, string(state)}] = 0
 		}
-		for _, state := range rolloutStates {
+		for _, state := range overview.RolloutStates() {
 			f[series{rollouts, addOn, string(state)}] += oneIf(r.state == state)
 		}
 		for progress, number := range map[string]int{"Updated": r.updated, "Failed": r.failed, "Pending": r.total - r.updated - r.failed} {
@@ -146,6 +145,7 @@ func (f figures) countStates(c *cached, now time.Time) {
 	var objects overview.Objects
 	for i := range c.clusters.Items {
 		objects.Clusters = append(objects.Clusters, &c.clusters.Items[i])
+		f[series{gauge: inDoubt}] += oneIf(meta.IsStatusConditionTrue(c.clusters.Items[i].Status.Conditions, fleet.ConditionWorksInDoubt))
 	}
 	for i := range c.addOns.Items {
 		objects.AddOns = append(objects.AddOns, &c.addOns.Items[i])
@@ -184,14 +184,14 @@ func (f figures) countWorks(all []workv1.ManifestWork) {
 	var applied, pending, failed, drifted float64
 	for i := range all {
 		switch c := kube.Current(all[i].Status.Conditions, workv1.WorkApplied, all[i].Generation); {
-		case c == nil:
+		case c == nil || c.Reason == fleet.ReasonHubWentBack:
 			pending++
 		case c.Status == metav1.ConditionTrue:
 			applied++
 		default:
 			failed++
 			for _, m := range all[i].Status.ResourceStatus.Manifests {
-				drifted += oneIf(slices.ContainsFunc(m.Conditions, func(c metav1.Condition) bool { return c.Reason == reasonContested }))
+				drifted += oneIf(slices.ContainsFunc(m.Conditions, func(c metav1.Condition) bool { return c.Reason == fleet.ReasonContested }))
 			}
 		}
 	}

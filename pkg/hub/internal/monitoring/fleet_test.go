@@ -64,6 +64,19 @@ func TestCertificatesAreCountedForAcceptedClusters(t *testing.T) {
 	}
 }
 
+func TestARestoreIsCountedAndRaised(t *testing.T) {
+	c := fleetOf(2, 1)
+	before, after := c.clusters.Items[0].DeepCopy(), &c.clusters.Items[0]
+	after.Status.Conditions = append(after.Status.Conditions, kube.True("WorksInDoubt", "HubWentBack", "the hub lacks works"))
+	c.works.Items[0].Status.Conditions = []metav1.Condition{kube.Unknown("Applied", "HubWentBack", "")}
+	if got := count(c, noon); got[series{gauge: inDoubt}] != 1 || got[series{works, "Failed", ""}] != 0 {
+		t.Errorf("%v clusters are in doubt and %v works have failed, want 1 and 0", got[series{gauge: inDoubt}], got[series{works, "Failed", ""}])
+	}
+	if got, want := clusterChange(before, after), warning("HubWentBack", "the hub lacks works"); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func FuzzExpiryIn(f *testing.F) {
 	f.Add("valid until 2030-13-45T00:00:00Z", uint32(1900000000))
 	f.Fuzz(func(t *testing.T, cause string, seconds uint32) {

@@ -2,33 +2,20 @@ package monitoring
 
 import (
 	"fmt"
-	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// rolloutState is the reason of a Placement's condition Progressing.
-type rolloutState string
-
-const (
-	idle        rolloutState = ""
-	completed   rolloutState = addonv1beta1.ProgressingReasonCompleted
-	progressing rolloutState = addonv1beta1.ProgressingReasonProgressing
-	stuck       rolloutState = "Stuck"
-	halted      rolloutState = "Halted"
-	rolledBack  rolloutState = "RolledBack"
-)
-
-// rolloutStates go from best to worst.
-var rolloutStates = []rolloutState{completed, progressing, stuck, halted, rolledBack}
+// idle is the state of an add-on that has nothing to roll out.
+const idle = ""
 
 // rollout is one add-on across the fleet, by what addonfleet has written on its definition.
 type rollout struct {
 	// state is the worst of its Placements', and cause that one's message.
-	state                  rolloutState
+	state                  overview.RolloutState
 	cause                  string
 	total, updated, failed int
 }
@@ -38,22 +25,17 @@ func rolloutOf(definition *addonv1beta1.ClusterManagementAddOn) (r rollout) {
 	if _, err := fmt.Sscanf(definition.Annotations[fleet.AnnotationTotals], "%d/%d available, %d updated, %d failed", &available, &r.total, &r.updated, &r.failed); err != nil {
 		r = rollout{}
 	}
-	for _, progression := range definition.Status.InstallProgressions {
-		c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
-		if c != nil && slices.Index(rolloutStates, rolloutState(c.Reason)) > slices.Index(rolloutStates, r.state) {
-			r.state, r.cause = rolloutState(c.Reason), c.Message
-		}
-	}
+	r.state, r.cause = overview.WorstRollout(definition)
 	switch placed := r.state != idle; {
 	case definition.Annotations[fleet.AnnotationRejected] != "":
-		r.state = rolledBack
-	case r.total == 0 && r.state != stuck:
+		r.state = overview.RolledBack
+	case r.total == 0 && r.state != overview.RolloutStuck:
 		r.state = idle
 	case placed:
 	case r.updated < r.total:
-		r.state = progressing
+		r.state = overview.RolloutProgressing
 	default:
-		r.state = completed
+		r.state = overview.RolloutCompleted
 	}
 	return r
 }

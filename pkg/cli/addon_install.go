@@ -40,7 +40,7 @@ Run again, it replaces the chart and all values, or the manifests, and that chan
 cluster that has the add-on. It never takes the add-on off a cluster.`,
 		Example: `  espalier addon install ingress --chart oci://registry.example/charts/ingress --version 4.11.2 --set controller.replicaCount=2 --clusters edge-1,edge-2 --wait
   espalier addon install metrics --repo https://charts.example --chart metrics-server -f values.yaml --placement fleet/edge
-  espalier addon install web -f manifests/ --clusters edge-1 --dry-run -o yaml`,
+  espalier addon install web -f ./web/ --clusters edge-1 --dry-run -o yaml`,
 		Args: needs("one add-on", 1),
 	}
 	flags := cmd.Flags()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -55,7 +56,10 @@ func newLink(t *testing.T, to Cluster, expired func()) *link {
 	target, targetErr := url.Parse(to.Config.Host)
 	roots, rootsErr := cert.NewPoolFromBytes(to.Config.CAData)
 	admin, adminErr := rest.TransportFor(to.Config)
-	anonymous, anonymousErr := rest.TransportFor(rest.AnonymousClientConfig(to.Config))
+	// A server ends a connection after an anonymous request. A dialer keeps client-go from sharing that connection with other links.
+	unshared := rest.AnonymousClientConfig(to.Config)
+	unshared.Dial = new(net.Dialer).DialContext
+	anonymous, anonymousErr := rest.TransportFor(unshared)
 	Must(t, errors.Join(servingErr, targetErr, rootsErr, adminErr, anonymousErr))
 	l.roots, l.asAdmin, l.asItComes = roots, l.proxy(target, admin), l.proxy(target, anonymous)
 

@@ -13,16 +13,18 @@ import (
 
 func TestNamesAreCompletedAlsoForKubectl(t *testing.T) {
 	hub, _ := Shared(t)
-	hub.Apply(Definition("completed-one", ""), Definition("completed-two", ""))
+	hub.Apply(Definition("completed-one", ""), Definition("completed-two", ""),
+		`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: spelt-out}, spec: {hubAcceptsClient: false}}`)
+	defer hub.Delete("managedclusters/spelt-out")
 	for line, want := range map[string]string{
-		"accept edge-":                       "edge-1",
-		"accept edge-1 edge-":                "",
-		"addon enable completed-":            "completed-one completed-two",
-		"addon enable completed-one edge-":   "edge-1",
-		"addon disable --names x edge-":      "edge-1",
-		"addon render x --cluster edge-":     "edge-1",
-		"addon enable x --clusters a,edge-":  "a,edge-1",
-		"accept --kubeconfig nowhere edge-1": "",
+		"accept spelt-":                         "spelt-out",
+		"accept spelt-out spelt-":               "",
+		"addon enable completed-":               "completed-one completed-two",
+		"addon enable completed-one spelt-":     "spelt-out",
+		"addon disable --names x spelt-":        "spelt-out",
+		"addon render x --cluster spelt-":       "spelt-out",
+		"addon enable x --clusters a,spelt-":    "a,spelt-out",
+		"accept --kubeconfig nowhere spelt-out": "",
 	} {
 		names, _, _ := strings.Cut(hub.Espalier(append([]string{"__complete"}, strings.Fields(line)...)...), ":")
 		Must(t, Equal("what completes "+line, strings.Join(strings.Fields(names), " "), want))

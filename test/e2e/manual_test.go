@@ -79,7 +79,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	pages, linked := manualPages(t), map[string]bool{"README.md": true}
 	for _, from := range pages {
-		for _, link := range localLink.FindAllStringSubmatch(from.prose(), -1) {
+		for _, link := range localLink.FindAllStringSubmatch(inlineCode.ReplaceAllString(from.prose(), ""), -1) {
 			target, anchor := from.path, link[2]
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(from.path), link[1])

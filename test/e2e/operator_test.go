@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/espalier-fleet/espalier/internal/lab"
+	"github.com/espalier-fleet/espalier/internal/layout"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -54,6 +55,9 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 	hub.StandInForPod(HubPods, "--webhook-url", "https://"+address)
 	settled := All(hub.Condition(ourManager, "Applied=True"), hub.Condition(ourManager, "Progressing=False"), hub.Condition(ourManager, "HubRegistrationDegraded=False"))
 	hub.Await(settled, hub.Condition(ourManager, "SpecHonoured=True"), hub.Says(ourManager, ".status.relatedResources[*].name", "espalier:hub", "placements.cluster"), hub.Exists("managedclustersets/global"))
+	for _, name := range layout.ConvertedCRDs() { // The hub's start ends with these.
+		hub.Await(hub.Says("customresourcedefinitions/"+name, ".spec.conversion.webhook.clientConfig.caBundle", "LS0t"))
+	}
 
 	// A pass that finds nothing to do writes nothing.
 	quiet, reads := writesOnlyLeases(hub, "espalier-hub"), hub.Audit("espalier-hub")

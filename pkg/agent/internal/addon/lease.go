@@ -10,12 +10,15 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const (
 	leaseFreshFor = 5 * time.Minute
 	// modePatience is how long a manager has to choose another health check before the lease, the default, counts.
 	modePatience = 30 * time.Second
+	// backlogPatience replaces it until a hub that has placed an add-on gets round to its status, which in a large rollout takes minutes.
+	backlogPatience = 15 * time.Minute
 )
 
 type leaseWatch struct {
@@ -39,8 +42,8 @@ func (k *Keeper) checkLease(lifetime context.Context, addOn *addonv1beta1.Manage
 		k.stopWatchingLease(name)
 		watch = nil
 	}
-	if left := modePatience - time.Since(addOn.CreationTimestamp.Time); mode == "" && left > 0 {
-		return min(left, modePatience)
+	if left := awaitMode(addOn, time.Now()); left > 0 {
+		return left
 	}
 	if mode == addonv1beta1.HealthCheckModeCustomized {
 		return 0
@@ -59,6 +62,19 @@ func (k *Keeper) checkLease(lifetime context.Context, addOn *addonv1beta1.Manage
 	condition, freshFor := leaseHealth(lease, namespace+"/"+name, time.Now())
 	kube.SetConditions(&addOn.Status.Conditions, addOn.Generation, condition)
 	return freshFor
+}
+
+// awaitMode returns how much longer the hub may take to choose a health check.
+func awaitMode(addOn *addonv1beta1.ManagedClusterAddOn, now time.Time) time.Duration {
+	if addOn.Status.HealthCheck.Mode != "" {
+		return 0
+	}
+	patience := modePatience
+	if metav1.HasAnnotation(addOn.ObjectMeta, fleet.AnnotationRevision) && len(addOn.Status.Conditions) == 0 {
+		patience = backlogPatience
+	}
+	// The hub's clock may be ahead of ours.
+	return max(0, min(patience, patience-now.Sub(addOn.CreationTimestamp.Time)))
 }
 
 func leaseHealth(lease *coordinationv1.Lease, name string, now time.Time) (condition metav1.Condition, freshFor time.Duration) {

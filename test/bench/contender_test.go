@@ -18,7 +18,7 @@ import (
 // contender is a hub and its agent.
 type contender struct {
 	name string
-	// stock is false for Espalier. flags go to OCM's controllers.
+	// stock is false for Espalier. flags go to the hub's controllers.
 	stock bool
 	flags []string
 }
@@ -57,7 +57,7 @@ func (c contender) install(t *testing.T) site {
 		hub := stock.InstallHub(t, s.Cluster, c.flags...)
 		s.parts, s.stoppedMiB, s.token = hub.Parts, hub.OperatorMiB, stock.ApprovedToken(t, s.Cluster)
 	} else {
-		Must(t, s.InstallHub(t.Context()))
+		Must(t, s.InstallHub(t.Context(), c.flags...))
 		s.token = s.AutoAcceptToken()
 	}
 	s.Await(s.Exists("managedclustersets/global"))

@@ -6,17 +6,21 @@ import (
 	"flag"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
-var largest = flag.Int("clusters", 2000, "the size of the large fleet")
+var (
+	largest = flag.Int("clusters", 2000, "the size of the large fleet")
+	lease   = flag.Duration("lease", time.Minute, "the large fleet's lease; at 10s, the heartbeats of 1,000 clusters nearly fill two cores")
+)
 
 // TestALargeFleet rolls out one more add-on at a tenth, a half and the whole of the fleet's size, so that each cluster ends with three.
 func TestALargeFleet(t *testing.T) {
-	results, hub := newTable(t), espalier.install(t)
+	results, hub := newTable(t), contender{flags: []string{fmt.Sprint("--lease-duration=", *lease)}}.install(t)
 	swarm := NewSwarm(hub.Cluster, BuildSwarm(t), hub.token)
 	var earlier []Rollout
 	var column string
@@ -43,6 +47,7 @@ func TestALargeFleet(t *testing.T) {
 			results.add(column, fmt.Sprintf("Idle: %s, MiB", part), hub.Usage(part).AnonymousMiB)
 		}
 		results.add(column, "Clusters ever called Unknown", float64(swarm.Losses()))
+		results.print() // The next size takes long.
 	}
 
 	// The hub mends these totals once it has been over the whole fleet.

@@ -51,7 +51,7 @@ func (s *story) steps() []step {
 			return errors.Join(s.edge2.Stop(lab.Espalier), s.awaitEdge2(ctx, ocm.Lost), s.run(ctx, "status"))
 		}},
 		{"Start that agent again", func(ctx context.Context) error {
-			return errors.Join(s.edge2.Start(ctx, lab.Espalier), s.awaitEdge2(ctx, ocm.Available))
+			return errors.Join(s.edge2.Start(ctx, lab.Espalier), s.awaitEdge2(ctx, ocm.Available), s.awaitTotals(ctx))
 		}},
 		{"Look at the fleet", func(ctx context.Context) error { return s.run(ctx, "status") }},
 	}
@@ -167,6 +167,15 @@ func (s *story) awaitEdge2(ctx context.Context, wanted func(*clusterv1.ManagedCl
 		var cluster clusterv1.ManagedCluster
 		err := s.onHub.Get(ctx, client.ObjectKey{Name: s.edge2.Name}, &cluster)
 		return wanted(&cluster), err
+	})
+}
+
+// awaitTotals waits for the bundle's totals, which follow its clusters after a lull.
+func (s *story) awaitTotals(ctx context.Context) error {
+	return until(ctx, func(ctx context.Context) (bool, error) {
+		var bundles fleet.BundleList
+		err := s.onHub.List(ctx, &bundles)
+		return len(bundles.Items) == 1 && bundles.Items[0].Status.Clusters.Ready == 2, err
 	})
 }
 

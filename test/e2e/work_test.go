@@ -270,6 +270,22 @@ func TestACompleteJobIsNotRunAgainAndItsWorkExpires(t *testing.T) {
 	hub.Await(edge.Exists("jobs/default/expiring"), hub.Gone("manifestworks/edge-1/expiring"), edge.Gone("jobs/default/expiring"))
 }
 
+func TestAnObjectThatIsFirstSeenCompleteWhileItIsCleanedAwayHasSucceeded(t *testing.T) {
+	t.Parallel()
+	hub, edge := NewFleet(t, lab.Options{})
+	const job = "jobs/default/brief"
+	rule := configs(configFor("jobs.batch", "*", "*", `conditionRules: [{condition: Complete, type: CEL, celExpressions: ['has(object.metadata.annotations) && "done" in object.metadata.annotations']}]`))
+	work := deliver(hub, edge, "brief", rule, Job("default", "brief", "task:broken"))
+	edge.Kill(lab.Espalier)
+	edge.Patch(job, `metadata: {annotations: {done: "yes"}, finalizers: [example.com/hold]}`)
+	edge.Delete(job)
+	edge.Revive(lab.Espalier)
+	hub.Await(hub.Condition(work, "Complete=True"), hub.Condition(work, "Applied=True"))
+	edge.Patch(job, `metadata: {finalizers: null}`)
+	edge.Await(edge.Gone(job))
+	Throughout(t, 2*time.Second, edge.Gone(job))
+}
+
 func TestAnExecutorBoundsWritesAndReads(t *testing.T) {
 	hub, edge := Shared(t)
 	const user, work = "system:serviceaccount:bounded:deployer", "manifestworks/edge-1/bounded"

@@ -182,10 +182,17 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 	return outcomes
 }
 
-// completed also catches an object that finished and was cleaned away between two passes.
+// completed also catches an object that finished between two passes, and is being cleaned away or is gone.
 func (p *pass) completed(ctx context.Context, o *outcome) bool {
-	if kube.CurrentlyTrue(previousOf(p.work, o.meta).Conditions, workv1.ManifestComplete, p.work.Generation) {
+	earlier := previousOf(p.work, o.meta).Conditions
+	if kube.CurrentlyTrue(earlier, workv1.ManifestComplete, p.work.Generation) {
 		return true
+	}
+	if o.live != nil && o.live.GetDeletionTimestamp() != nil {
+		// The end of an earlier run, for another work or generation, says nothing of this one.
+		thisRun := p.ledger[o.ref()].UID == string(o.live.GetUID()) &&
+			(len(earlier) == 0 || kube.CurrentlyTrue(earlier, workv1.ManifestApplied, p.work.Generation))
+		return thisRun && p.reporter.rules.complete(ctx, o.config.ConditionRules, o.live)
 	}
 	last := p.watches.deleted(p.record.Name, o.interest())
 	if o.live != nil || last == nil || !p.reporter.rules.complete(ctx, o.config.ConditionRules, last) {

@@ -1,6 +1,7 @@
 package gardener
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/test/garden"
@@ -38,13 +40,12 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 	g.Await(g.Exists(pulse))
 
 	// The gardenlets' clocks are days behind, which must not matter.
-	beats := time.Now().UTC().Add(-100 * time.Hour)
-	beat := func(seed string) {
-		beats = beats.Add(time.Second)
-		g.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: ` + seed + `}, spec: {renewTime: "` + beats.Format(metav1.RFC3339Micro) + `"}}`)
+	beat := func(seed string) error {
+		now := time.Now().UTC().Add(-100 * time.Hour).Format(metav1.RFC3339Micro)
+		return g.TryApply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: ` + seed + `}, spec: {renewTime: "` + now + `"}}`)
 	}
 	addSeed := func(name string, hasSpoken bool) string {
-		beat(name) // Gardener's own controller looks at a new Seed once, and would mark one without a Lease.
+		Must(t, beat(name)) // Gardener's own controller looks at a new Seed once, and would mark one without a Lease.
 		g.Apply(`{apiVersion: core.gardener.cloud/v1beta1, kind: Seed, metadata: {name: ` + name + `}, spec: ` + g.SeedSpec() + `}`)
 		if hasSpoken {
 			g.Patch(garden.Seed(name), `status: {conditions: [`+fmt.Sprintf(ready, "GardenletReady")+`]}`)
@@ -57,39 +58,40 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 		return name
 	}
 	alive := addSeed("alive", true)
-	beating := func(check func() error) func() error {
+	beating, fallSilent := context.WithCancel(t.Context())
+	defer fallSilent()
+	go wait.UntilWithContext(beating, func(context.Context) { _ = beat("alive") }, time.Second/2) // It beats on through an outage.
+	stillAlive := func(check func() error) func() error {
 		return func() error {
-			beat("alive")
 			g.Expect(g.Condition(alive, "GardenletReady=True"))
 			return check()
 		}
 	}
 	newborn, silent := addSeed("newborn", false), addSeed("silent", false)
-	g.Expect(beating(g.Exists(alive)))
 	full, bare := addShoot(garden.Shoot{Name: "full", Seed: "silent"}), addShoot(garden.Shoot{Name: "bare", Seed: "silent", Workerless: true})
-	g.Expect(beating(g.Exists(alive)))
 	spared, own := addShoot(garden.Shoot{Name: "spared", Seed: "alive"}), addShoot(garden.Shoot{Name: "own", SelfHosted: true})
 	addSeed("silent", true)
 
-	g.Await(beating(g.Condition(silent, "GardenletReady=Unknown", "StatusUnknown")))
+	g.Await(stillAlive(g.Condition(silent, "GardenletReady=Unknown", "StatusUnknown")))
 	g.Expect(g.Condition(full, "APIServerAvailable=True"))
-	g.Await(beating(All(g.Condition(full, "EveryNodeReady=Unknown"), g.Condition(bare, "APIServerAvailable=Unknown"), g.Condition(own, "GardenletReady=Unknown"), g.Condition(own, "ControlPlaneHealthy=Unknown"))))
+	g.Await(stillAlive(All(g.Condition(full, "EveryNodeReady=Unknown"), g.Condition(bare, "APIServerAvailable=Unknown"), g.Condition(own, "GardenletReady=Unknown"), g.Condition(own, "ControlPlaneHealthy=Unknown"))))
 	g.Expect(g.Has(full, ".status.constraints[*].status", "True Unknown Unknown"), g.Condition(spared, "APIServerAvailable=True"),
 		g.Has(bare, `.status.conditions[?(@.type=="EveryNodeReady")].status`, ""))
 	// Gardener's own controllers give a Seed conditions at once, and then it is no longer new.
 	if os.Getenv("GARDENER_BIN") == "" {
 		g.Expect(g.Has(newborn, ".status.conditions", ""))
 	}
-	Throughout(t, 2*time.Second, beating(All(g.Unchanged(silent, ".status"), g.Unchanged(full, Version))))
+	Throughout(t, 2*time.Second, stillAlive(All(g.Unchanged(silent, ".status"), g.Unchanged(full, Version))))
 
 	t.Log("an outage of the garden is nobody's silence")
 	g.Kill(lab.APIServer)
 	Throughout(t, 8*time.Second, hub.Exists("gardenletconfigs/default/parent"))
 	g.Revive(lab.APIServer)
 	g.Await(g.Exists(alive))
-	Throughout(t, 3*time.Second, beating(g.Exists(alive)))
+	Throughout(t, 3*time.Second, stillAlive(g.Exists(alive)))
 
 	monitor("")
+	fallSilent()
 	Throughout(t, 9*time.Second, g.Condition(alive, "GardenletReady=True"))
 	if os.Getenv("GARDENER_BIN") == "" {
 		return

@@ -20,7 +20,8 @@ var (
 
 // TestALargeFleet rolls out one more add-on at a tenth, a half and the whole of the fleet's size, so that each cluster ends with three.
 func TestALargeFleet(t *testing.T) {
-	results, hub := newTable(t), contender{flags: []string{fmt.Sprint("--lease-duration=", *lease)}}.install(t)
+	results, metrics := newTable(t), NewMetrics(t)
+	hub := contender{flags: []string{fmt.Sprint("--lease-duration=", *lease), metrics.Flag()}}.install(t)
 	swarm := NewSwarm(hub.Cluster, BuildSwarm(t), hub.token)
 	var earlier []Rollout
 	var column string
@@ -32,17 +33,21 @@ func TestALargeFleet(t *testing.T) {
 		}
 		hub.Meter().Settled(quiet)
 		name := fmt.Sprint("typical-", i)
+		before := metrics.Scrape()
 		hub.rollOut(results, column, "An install", swarm, name, 1)
+		// Unlike CPU seconds, this does not depend on what else the machine is doing.
+		const allocated = "go_gc_heap_allocs_bytes_total"
+		results.add(column, "An install: the hub allocates, GiB", (metrics.Scrape()[allocated]-before[allocated])/(1<<30))
 		earlier = append(earlier, swarm.Follow(name))
 
 		hub.Meter().Settled(3 * quiet)
 		meter, own, server := hub.Meter(), hub.Usage(lab.Espalier), hub.Usage(lab.APIServer, lab.Etcd)
-		kube.Pause(t.Context(), repose)
+		kube.Pause(t.Context(), *idle)
 		spent := meter.Read()
-		results.add(column, "Idle: heartbeats a second", float64(spent.Heartbeats)/repose.Seconds())
+		results.add(column, "Idle: heartbeats a second", float64(spent.Heartbeats)/idle.Seconds())
 		results.add(column, "Idle: other writes and reads", float64(spent.Writes+spent.Reads))
-		results.add(column, "Idle: hub, cores", float64(hub.Usage(lab.Espalier).CPU-own.CPU)/float64(repose))
-		results.add(column, "Idle: API server and etcd, cores", float64(hub.Usage(lab.APIServer, lab.Etcd).CPU-server.CPU)/float64(repose))
+		results.add(column, "Idle: hub, cores", float64(hub.Usage(lab.Espalier).CPU-own.CPU)/float64(*idle))
+		results.add(column, "Idle: API server and etcd, cores", float64(hub.Usage(lab.APIServer, lab.Etcd).CPU-server.CPU)/float64(*idle))
 		for _, part := range []lab.Part{lab.Espalier, lab.APIServer, lab.Etcd} {
 			results.add(column, fmt.Sprintf("Idle: %s, MiB", part), hub.Usage(part).AnonymousMiB)
 		}
@@ -50,16 +55,14 @@ func TestALargeFleet(t *testing.T) {
 		results.print() // The next size takes long.
 	}
 
-	// The hub mends these totals once it has been over the whole fleet.
-	const definition, totals = "clustermanagementaddons/typical-2", `.metadata.annotations.fleet\.espalier\.dev/totals`
-	mended := hub.Unchanged(definition, totals)
 	hub.Kill(lab.Espalier)
-	hub.Patch(definition, `metadata: {annotations: {fleet.espalier.dev/totals: null}}`)
-	meter := hub.Meter()
-	results.add(column, "A restart: at work again, s", timed(t, func() { hub.Revive(lab.Espalier) }, mended).Seconds())
+	meter, started := hub.Meter(), time.Now()
+	hub.Revive(lab.Espalier)
+	Within(t, 10*Patience, metrics.CaughtUp(len(earlier), swarm.Size))
+	results.add(column, "A restart: over the whole fleet again, s", time.Since(started).Seconds())
 	spent := meter.Settled(8 * quiet)
 	results.add(column, "A restart: hub CPU, s", hub.Usage(lab.Espalier).CPU.Seconds())
 	fmt.Println("A restart:", spent)
-	Must(t, Equal("the writes after a restart, which mends the totals", spent.Writes, 1))
+	Must(t, Equal("the writes after a restart", spent.Writes, 0))
 	Must(t, Equal("the clusters that were called Unknown", swarm.Losses(), 0))
 }

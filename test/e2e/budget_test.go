@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -23,8 +22,8 @@ import (
 func TestWriteBudgets(t *testing.T) {
 	t.Parallel()
 	const clusters, quiet = 10, 4 * time.Second
-	hub := NewLab(t, lab.Options{}).Add(lab.HubName)[0]
-	Must(t, hub.InstallHub(t.Context()))
+	hub, metrics := NewLab(t, lab.Options{}).Add(lab.HubName)[0], NewMetrics(t)
+	Must(t, hub.InstallHub(t.Context(), metrics.Flag()))
 	hub.Await(hub.Condition("managedclustersets/default", "ClusterSetEmpty=True"))
 	swarm := NewSwarm(hub, BuildSwarm(t), hub.AutoAcceptToken())
 	var all Tally
@@ -58,11 +57,8 @@ func TestWriteBudgets(t *testing.T) {
 	})
 	within("a restart of the hub", 0, 3, func() {
 		hub.Kill(lab.Espalier)
-		watches := hub.Audit(HubUser)
 		hub.Revive(lab.Espalier)
-		hub.Await(func() error {
-			return Equal("it watches works", slices.ContainsFunc(watches(), func(r Request) bool { return r.ObjectRef.Resource == "manifestworks" }), true)
-		})
+		hub.Await(metrics.CaughtUp(1, clusters))
 	})
 	if 50*all.Conflicts > all.Writes {
 		t.Errorf("%d of %d writes met a conflict, and 2%% may", all.Conflicts, all.Writes)

@@ -3,14 +3,11 @@ package e2e
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -23,44 +20,6 @@ import (
 	"github.com/espalier-fleet/espalier/internal/layout"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
-
-// endpoint serves metrics.
-type endpoint struct {
-	t       *testing.T
-	address string
-}
-
-func newEndpoint(t *testing.T) endpoint {
-	address, err := lab.FreeAddress(t.Context())
-	Must(t, err)
-	return endpoint{t, address}
-}
-
-// scrape returns the value of each series. An endpoint that is down has none.
-func (e endpoint) scrape() map[string]float64 {
-	request, err := http.NewRequestWithContext(e.t.Context(), http.MethodGet, "http://"+e.address+"/metrics", nil)
-	Must(e.t, err)
-	all := map[string]float64{}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return all
-	}
-	defer func() { _ = response.Body.Close() }()
-	text, err := io.ReadAll(response.Body)
-	Must(e.t, errors.Join(err, Equal("the status of a scrape", response.StatusCode, http.StatusOK)))
-	for _, sample := range regexp.MustCompile(`(?m)^([a-z].*) (\S+)$`).FindAllStringSubmatch(string(text), -1) {
-		all[sample[1]], err = strconv.ParseFloat(sample[2], 64)
-		Must(e.t, err)
-	}
-	return all
-}
-
-func (e endpoint) shows(series string, want float64) func() error {
-	return func() error {
-		got, served := e.scrape()[series]
-		return errors.Join(Equal(series+" is served", served, true), Equal(series, got, want))
-	}
-}
 
 // recorded is a check of the events about an object: they must have these reasons in this order, perhaps among others.
 func recorded(hub Cluster, name string, reasons ...string) func() error {
@@ -92,44 +51,44 @@ func expiryOf(t *testing.T, cluster Cluster, secret string) float64 {
 func TestMetricsAndEventsFollowTheFleet(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge, ofHub, ofAgent := clusters[0], clusters[1], newEndpoint(t), newEndpoint(t)
-	Must(t, hub.InstallHub(t.Context(), "--metrics-listen="+ofHub.address, "--lease-duration=2s"))
-	Must(t, edge.Join(t.Context(), hub.Cluster, "--metrics-listen="+ofAgent.address))
+	hub, edge, ofHub, ofAgent := clusters[0], clusters[1], NewMetrics(t), NewMetrics(t)
+	Must(t, hub.InstallHub(t.Context(), ofHub.Flag(), "--lease-duration=2s"))
+	Must(t, edge.Join(t.Context(), hub.Cluster, ofAgent.Flag()))
 	const cluster, addOn, definition = "managedclusters/edge-1", "managedclusteraddons/edge-1/web", "clustermanagementaddons/web"
 	web := func(replicas int) string {
 		return Template("web", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", replicas))
 	}
 	members(hub, "web:1", "member")
 	hub.Apply(ConfigMapReader("reader"), web(1), Placement("bundles", "all", ""), Definition("web", byPlacement("bundles", "all", "")), bundle("all", "", `{name: only, addons: [{name: member}]}`))
-	hub.Await(ofHub.shows("espalier_hub_leader", 1), ofHub.shows(`espalier_clusters{state="Available"}`, 1), ofHub.shows(`espalier_addon_clusters{addon="web",state="Available"}`, 1),
-		ofHub.shows(`espalier_rollouts{addon="web",state="Completed"}`, 1), ofHub.shows(`espalier_rollout_clusters{addon="web",progress="Updated"}`, 1),
-		ofHub.shows(`espalier_bundle_clusters{bundle="bundles/all",state="Ready"}`, 1), ofHub.shows(`espalier_works{state="Applied"}`, 3))
+	hub.Await(ofHub.Shows("espalier_hub_leader", 1), ofHub.Shows(`espalier_clusters{state="Available"}`, 1), ofHub.Shows(`espalier_addon_clusters{addon="web",state="Available"}`, 1),
+		ofHub.Shows(`espalier_rollouts{addon="web",state="Completed"}`, 1), ofHub.Shows(`espalier_rollout_clusters{addon="web",progress="Updated"}`, 1),
+		ofHub.Shows(`espalier_bundle_clusters{bundle="bundles/all",state="Ready"}`, 1), ofHub.Shows(`espalier_works{state="Applied"}`, 3))
 	hub.Await(recorded(hub, cluster, "Normal Pending", "Normal Joining", "Normal Available"), recorded(hub, addOn, "Normal Enabled", "Normal Available"),
 		recorded(hub, definition, "Normal RolloutStarted", "Normal RolloutCompleted"), recorded(hub, "bundles/bundles/all", "Normal Ready"), recorded(hub, "clusterbundles/edge-1/all", "Normal Ready"))
 
 	const earliest = "espalier_certificate_earliest_expiry_timestamp_seconds"
 	hub.Await(hub.Condition(addOn, "ClusterCertificateRotated=True"))
-	hub.Await(ofHub.shows(earliest+`{of="cluster"}`, expiryOf(t, edge, Credential)), ofAgent.shows("espalier_agent_certificate_expiry_timestamp_seconds", expiryOf(t, edge, Credential)),
-		ofHub.shows(earliest+`{of="addon"}`, expiryOf(t, edge, "secrets/default/web-hub-kubeconfig")),
-		ofHub.shows("espalier_hub_webhook_certificate_expiry_timestamp_seconds", expiryOf(t, hub, "secrets/open-cluster-management-hub/"+layout.WebhookSecret)))
+	hub.Await(ofHub.Shows(earliest+`{of="cluster"}`, expiryOf(t, edge, Credential)), ofAgent.Shows("espalier_agent_certificate_expiry_timestamp_seconds", expiryOf(t, edge, Credential)),
+		ofHub.Shows(earliest+`{of="addon"}`, expiryOf(t, edge, "secrets/default/web-hub-kubeconfig")),
+		ofHub.Shows("espalier_hub_webhook_certificate_expiry_timestamp_seconds", expiryOf(t, hub, "secrets/open-cluster-management-hub/"+layout.WebhookSecret)))
 
 	const greeting = "configmaps/default/greeting"
 	hub.Apply(Work("edge-1", "greeting", "", ConfigMap("default", "greeting", "hello")))
-	hub.Await(hub.Condition("manifestworks/edge-1/greeting", "Applied=True"), ofAgent.shows("espalier_agent_drift_repairs_total", 0), ofHub.shows("espalier_drift_contested_objects", 0))
+	hub.Await(hub.Condition("manifestworks/edge-1/greeting", "Applied=True"), ofAgent.Shows("espalier_agent_drift_repairs_total", 0), ofHub.Shows("espalier_drift_contested_objects", 0))
 	edge.Patch(greeting, "data: {key: drifted}")
-	hub.Await(ofAgent.shows("espalier_agent_drift_repairs_total", 1), func() error {
+	hub.Await(ofAgent.Shows("espalier_agent_drift_repairs_total", 1), func() error {
 		edge.Patch(greeting, "data: {key: drifted}")
-		return ofHub.shows("espalier_drift_contested_objects", 1)()
+		return ofHub.Shows("espalier_drift_contested_objects", 1)()
 	})
 
 	hub.Apply(web(-1))
-	hub.Await(ofHub.shows(`espalier_addon_clusters{addon="web",state="Degraded"}`, 1), ofHub.shows(`espalier_rollout_clusters{addon="web",progress="Failed"}`, 1), recorded(hub, addOn, "Warning AddonManifestAppliedFailed"))
-	served := slices.Concat(slices.Collect(maps.Keys(ofHub.scrape())), slices.Collect(maps.Keys(ofAgent.scrape())))
+	hub.Await(ofHub.Shows(`espalier_addon_clusters{addon="web",state="Degraded"}`, 1), ofHub.Shows(`espalier_rollout_clusters{addon="web",progress="Failed"}`, 1), recorded(hub, addOn, "Warning AddonManifestAppliedFailed"))
+	served := slices.Concat(slices.Collect(maps.Keys(ofHub.Scrape())), slices.Collect(maps.Keys(ofAgent.Scrape())))
 	t.Run("every metric that is named is served", func(t *testing.T) { namedMetricsAreServed(t, served) })
 	Must(t, lacks(strings.Join(served, "\n"), "edge-1"))
 
 	edge.Kill(lab.Espalier)
-	hub.Await(ofHub.shows(`espalier_clusters{state="Unknown"}`, 1), ofHub.shows(`espalier_addon_clusters{addon="member",state="Stale"}`, 1))
+	hub.Await(ofHub.Shows(`espalier_clusters{state="Unknown"}`, 1), ofHub.Shows(`espalier_addon_clusters{addon="member",state="Stale"}`, 1))
 	edge.Revive(lab.Espalier)
 	hub.Await(recorded(hub, cluster, "Warning ManagedClusterLeaseUpdateStopped", "Normal Available"))
 }

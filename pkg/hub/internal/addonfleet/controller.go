@@ -47,7 +47,7 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := errors.Join(err, r.hub.List(ctx, &list, control.AddOnsNamed(request.Name), client.UnsafeDisableDeepCopy)); err != nil {
 		return ctrl.Result{}, fmt.Errorf("read add-on %q: %w", request.Name, err)
 	}
-	addOns := map[string]*addonv1beta1.ManagedClusterAddOn{}
+	addOns := make(map[string]*addonv1beta1.ManagedClusterAddOn, len(list.Items))
 	var inUse []*revision.Revision
 	for i := range list.Items {
 		addOn := &list.Items[i]
@@ -189,7 +189,7 @@ func (r *reconciler) write(ctx context.Context, definition *addonv1beta1.Cluster
 		})
 	}
 	err := writing.Wait()
-	verdicts := map[string]staging.Verdict{}
+	verdicts := make(map[string]staging.Verdict, len(members))
 	for i, m := range members {
 		if written[i] != nil {
 			verdicts[m.Cluster.Name] = m.verdict(written[i])

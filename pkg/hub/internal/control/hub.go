@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -42,9 +41,9 @@ type Hub struct {
 	Dynamic dynamic.Interface
 	Clock   clock.PassiveClock
 
-	manager  ctrl.Manager
-	clusters atomic.Int64
-	warn     func(client.Object, metav1.Condition)
+	manager ctrl.Manager
+	pacer   pacer
+	warn    func(client.Object, metav1.Condition)
 }
 
 // NewHub prepares caches for one term of leadership. warn takes the alarms that are raised.

@@ -38,40 +38,50 @@ func (b burst) due(delay time.Duration, clusters int64) time.Time {
 	return lull
 }
 
+// wake is one controller's request, at one urgency.
+type wake struct {
+	queue   Queue
+	request reconcile.Request
+	delay   time.Duration
+}
+
+// pacer joins the events of all kinds in one burst. Kept apart, the status that a pass writes would be a burst
+// of its own, and set off the next pass however busy the fleet is. The zero value is ready.
 type pacer struct {
-	delay    time.Duration
-	clusters *atomic.Int64
+	clusters atomic.Int64
 
 	mu     sync.Mutex
-	bursts map[reconcile.Request]burst
+	bursts map[wake]burst
 }
 
-// Paced is Gathered for a controller whose pass looks at the whole fleet. It serves one controller only.
+// Paced is Gathered for a controller whose pass looks at the whole fleet.
 func (h *Hub) Paced(delay time.Duration, find handler.MapFunc) handler.EventHandler {
-	p := &pacer{delay: delay, clusters: &h.clusters, bursts: map[reconcile.Request]burst{}}
-	return forEachFound(find, p.note)
+	return forEachFound(find, func(queue Queue, request reconcile.Request) { h.pacer.note(wake{queue, request, delay}) })
 }
 
-func (p *pacer) note(queue Queue, request reconcile.Request) {
+func (p *pacer) note(w wake) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	b, open := p.bursts[request]
+	b, open := p.bursts[w]
 	if b.last = time.Now(); !open {
 		b.first = b.last
-		time.AfterFunc(p.delay, func() { p.check(queue, request) })
+		time.AfterFunc(w.delay, func() { p.check(w) })
 	}
-	p.bursts[request] = b
+	if p.bursts == nil {
+		p.bursts = map[wake]burst{}
+	}
+	p.bursts[w] = b
 }
 
-func (p *pacer) check(queue Queue, request reconcile.Request) {
+func (p *pacer) check(w wake) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if left := time.Until(p.bursts[request].due(p.delay, p.clusters.Load())); left > 0 {
-		time.AfterFunc(left, func() { p.check(queue, request) })
+	if left := time.Until(p.bursts[w].due(w.delay, p.clusters.Load())); left > 0 {
+		time.AfterFunc(left, func() { p.check(w) })
 		return
 	}
-	delete(p.bursts, request)
-	queue.Add(request)
+	delete(p.bursts, w)
+	w.queue.Add(w.request)
 }
 
 // countClusters keeps the figure that Paced goes by.
@@ -79,8 +89,8 @@ func (h *Hub) countClusters(ctx context.Context) error {
 	informer, err := h.manager.GetCache().GetInformer(ctx, &clusterv1.ManagedCluster{})
 	if err == nil {
 		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-			AddFunc:    func(any) { h.clusters.Add(1) },
-			DeleteFunc: func(any) { h.clusters.Add(-1) },
+			AddFunc:    func(any) { h.pacer.clusters.Add(1) },
+			DeleteFunc: func(any) { h.pacer.clusters.Add(-1) },
 		})
 	}
 	return err

@@ -1,8 +1,16 @@
 package control
 
 import (
+	"context"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 func TestWhenABurstIsDue(t *testing.T) {
@@ -25,4 +33,37 @@ func TestWhenABurstIsDue(t *testing.T) {
 			}
 		})
 	}
+}
+
+// passCounter is a queue that only counts.
+type passCounter struct {
+	Queue
+	passes atomic.Int64
+}
+
+func (c *passCounter) Add(reconcile.Request) { c.passes.Add(1) }
+
+func TestAPassesOwnWriteJoinsTheFleetsBurst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var hub Hub
+		hub.pacer.clusters.Store(2000)
+		same := func(context.Context, client.Object) []reconcile.Request { return Request("", "web") }
+		ofClusters, ofItself := hub.Paced(time.Second, same), hub.Paced(time.Second, same)
+		busy, other, change := &passCounter{}, &passCounter{}, event.CreateEvent{Object: &clusterv1.ManagedCluster{}}
+
+		ofClusters.Create(t.Context(), change, other)
+		var reported int64
+		for ticks, end := time.Tick(70*time.Millisecond), time.Now().Add(time.Minute+5*time.Second); time.Now().Before(end); <-ticks {
+			if ofClusters.Create(t.Context(), change, busy); busy.passes.Load() > reported {
+				reported++
+				ofItself.Create(t.Context(), change, busy)
+			}
+		}
+		if got := busy.passes.Load(); got != 6 {
+			t.Errorf("a busy minute took %d passes, want one in 10 s", got)
+		}
+		if got := other.passes.Load(); got != 1 {
+			t.Errorf("another controller made %d passes for its one event", got)
+		}
+	})
 }

@@ -73,8 +73,8 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 		v.Problem = what + " is not decided yet"
 	}
 	// Whoever writes the decisions, they count only within the sets that the namespace may use.
+	var object clusterv1.ManagedCluster
 	for cluster := range v.Selected {
-		var object clusterv1.ManagedCluster
 		if err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: cluster}, &object, client.UnsafeDisableDeepCopy); err != nil || !inAny(sets, &object) {
 			delete(v.Selected, cluster)
 		}

@@ -3,6 +3,7 @@ package addon
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/revision"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -36,17 +39,14 @@ func (r reconciler) labelCluster(ctx context.Context, request ctrl.Request) (ctr
 	maps.DeleteFunc(cluster.Labels, func(key, _ string) bool { return strings.HasPrefix(key, ocm.AddOnLabelPrefix) })
 	var result ctrl.Result
 	for _, addOn := range addOns.Items {
-		key, health := ocm.AddOnLabelPrefix+addOn.Name, ocm.AddOnUnreachable
-		if meta.IsStatusConditionTrue(addOn.Status.Conditions, available) {
-			health = ocm.AddOnAvailable
-		} else if meta.IsStatusConditionFalse(addOn.Status.Conditions, available) {
-			health = ocm.AddOnUnhealthy
+		key := ocm.AddOnLabelPrefix + addOn.Name
+		if addOn.DeletionTimestamp != nil || len(validation.IsQualifiedName(key)) > 0 {
+			continue
 		}
-		switch left := startPatience - r.hub.Clock.Since(addOn.CreationTimestamp.Time).Abs(); {
-		case addOn.DeletionTimestamp != nil || len(validation.IsQualifiedName(key)) > 0:
-		case health != ocm.AddOnAvailable && before.Labels[key] == "" && left > 0:
+		health := healthLabel(&addOn)
+		if starting, left := stillStarting(&addOn, r.hub.Clock.Now()); starting && health != ocm.AddOnAvailable && before.Labels[key] == "" {
 			result.RequeueAfter = kube.Sooner(result.RequeueAfter, left)
-		default:
+		} else {
 			metav1.SetMetaDataLabel(&cluster.ObjectMeta, key, health)
 		}
 	}
@@ -55,4 +55,30 @@ func (r reconciler) labelCluster(ctx context.Context, request ctrl.Request) (ctr
 	}
 	// No lock is needed, for a merge patch touches only these labels.
 	return ctrl.Result{}, client.IgnoreNotFound(r.hub.Patch(ctx, cluster, client.MergeFrom(before)))
+}
+
+func healthLabel(addOn *addonv1beta1.ManagedClusterAddOn) string {
+	switch {
+	case meta.IsStatusConditionTrue(addOn.Status.Conditions, available):
+		return ocm.AddOnAvailable
+	case meta.IsStatusConditionFalse(addOn.Status.Conditions, available):
+		return ocm.AddOnUnhealthy
+	}
+	return ocm.AddOnUnreachable
+}
+
+// stillStarting reports whether an add-on is within startPatience. Its time in the queue of a busy hub
+// does not count: that grows with the fleet, and every cluster of a large one would be labelled twice.
+func stillStarting(addOn *addonv1beta1.ManagedClusterAddOn, now time.Time) (starting bool, left time.Duration) {
+	since := addOn.CreationTimestamp.Time
+	if admitted := revision.Of(addOn, fleet.AnnotationRevision); admitted != nil && admitted.Stored {
+		if len(addOn.Status.Conditions) == 0 {
+			return true, 0 // The first report wakes us.
+		}
+		since = slices.MinFunc(addOn.Status.Conditions, func(a, b metav1.Condition) int {
+			return a.LastTransitionTime.Compare(b.LastTransitionTime.Time)
+		}).LastTransitionTime.Time
+	}
+	left = max(0, startPatience-now.Sub(since).Abs())
+	return left > 0, left
 }

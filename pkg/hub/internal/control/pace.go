@@ -20,7 +20,8 @@ import (
 // A pass over the whole fleet costs in proportion to it, and so do the events of a rollout. Were passes
 // a fixed time apart, the cost of a rollout would grow with the square. So both waits grow with the fleet.
 const (
-	lullPerCluster    = 250 * time.Microsecond
+	// For each so many clusters a lull is one delay long, so that in a large fleet a stall of the API server is none.
+	clustersPerDelay  = 500
 	longestPerCluster = 5 * time.Millisecond
 )
 
@@ -31,7 +32,7 @@ type burst struct {
 
 // due is at the first lull, or when the burst has gone on for too long. delay is the least of both.
 func (b burst) due(delay time.Duration, clusters int64) time.Time {
-	lull := b.last.Add(max(delay, time.Duration(clusters)*lullPerCluster))
+	lull := b.last.Add(max(delay, time.Duration(clusters)*delay/clustersPerDelay))
 	if longest := b.first.Add(max(delay, time.Duration(clusters)*longestPerCluster)); longest.Before(lull) {
 		return longest
 	}

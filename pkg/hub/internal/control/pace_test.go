@@ -21,10 +21,10 @@ func TestWhenABurstIsDue(t *testing.T) {
 		lasted, want time.Duration
 	}{
 		{"a small fleet waits only the delay, however the events go on", 20, 400 * time.Millisecond, delay},
-		{"one event in a large fleet waits no longer", 2000, 0, delay},
-		{"a large fleet waits for a lull", 2000, 3 * time.Second, 3*time.Second + delay},
+		{"one event in a middling fleet waits no longer", 500, 0, delay},
+		{"a large fleet waits for a lull", 2000, 3 * time.Second, 3*time.Second + 4*delay},
 		{"but not for ever", 2000, time.Minute, 10 * time.Second},
-		{"the lull grows with the fleet", 10_000, 0, 2500 * time.Millisecond},
+		{"the lull grows with the fleet", 10_000, 0, 20 * delay},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			start := time.Unix(0, 0)

@@ -3,13 +3,10 @@ package addonfleet
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
@@ -19,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
-	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -64,7 +60,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, control.Itself)).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(promptly, itsAddOn), specChanged).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsAddOn)).
-		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), control.WhenChanged(beyondAddOnLabels)).
+		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), placements.ClusterChanged(ctx)).
 		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
 		Watches(&clusterv1beta1.PlacementDecision{}, hub.Paced(eventually, all)).
 		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, func(_ context.Context, object client.Object) (requests []ctrl.Request) {
@@ -91,17 +87,6 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		}))
 	}
 	return r.verdicts, b.Complete(control.Quietly(r.reconcile))
-}
-
-// beyondAddOnLabels keeps one add-on's rollout from waking all others. A Placement that selects on those labels wakes them by its decisions.
-func beyondAddOnLabels(before, after *clusterv1.ManagedCluster) bool {
-	others := func(cluster *clusterv1.ManagedCluster) map[string]string {
-		all := maps.Clone(cluster.Labels)
-		maps.DeleteFunc(all, func(key, _ string) bool { return strings.HasPrefix(key, ocm.AddOnLabelPrefix) })
-		return all
-	}
-	return before.Generation != after.Generation || !maps.Equal(before.Annotations, after.Annotations) || !maps.Equal(others(before), others(after)) ||
-		!equality.Semantic.DeepEqual(before.Status, after.Status)
 }
 
 func keys(configs []addonv1beta1.AddOnConfig) []string {

@@ -65,7 +65,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 			return before.Generation != after.Generation
 		})).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, all)).
-		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all)).
+		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), placements.ClusterChanged(ctx)).
 		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
 		Watches(&clusterv1beta1.PlacementDecision{}, hub.Paced(eventually, all))
 	for _, kind := range revision.Kinds() {

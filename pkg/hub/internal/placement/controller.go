@@ -38,6 +38,9 @@ type Service struct {
 
 // SetUp adds the placement controller.
 func SetUp(ctx context.Context, hub *control.Hub) (*Service, error) {
+	if err := indexAddOnLabelUse(ctx, hub); err != nil {
+		return nil, err
+	}
 	s := &Service{hub: hub, scores: scoreLister{get: func(cluster, name string) *clusterv1alpha1.AddOnPlacementScore {
 		score, _ := control.Find[clusterv1alpha1.AddOnPlacementScore](ctx, hub.Cache, cluster, name) // A score that cannot be read counts as missing.
 		return score
@@ -52,7 +55,7 @@ func SetUp(ctx context.Context, hub *control.Hub) (*Service, error) {
 		For(&clusterv1beta1.Placement{}, control.Edited()).
 		Watches(&clusterv1beta1.Placement{}, hub.Paced(changeDelay, control.Itself)).
 		Watches(&clusterv1beta1.PlacementDecision{}, all).
-		Watches(&clusterv1.ManagedCluster{}, all).
+		Watches(&clusterv1.ManagedCluster{}, all, s.ClusterChanged(ctx)).
 		Watches(&clusterv1beta2.ManagedClusterSet{}, all).
 		Watches(&clusterv1beta2.ManagedClusterSetBinding{}, all).
 		Watches(&clusterv1alpha1.AddOnPlacementScore{}, all).

@@ -59,7 +59,7 @@ func SetUp(ctx context.Context, hub *control.Hub, placements *placement.Service)
 		Watches(&replicaSet{}, hub.Paced(eventDelay, control.Itself)).
 		Watches(&clusterv1beta1.Placement{}, inNamespace).
 		Watches(&clusterv1beta1.PlacementDecision{}, inNamespace).
-		Watches(&clusterv1.ManagedCluster{}, inNamespace).
+		Watches(&clusterv1.ManagedCluster{}, inNamespace, placements.ClusterChanged(ctx)).
 		Watches(&workv1.ManifestWork{}, hub.Paced(eventDelay, func(_ context.Context, work client.Object) []ctrl.Request {
 			namespace, name, _ := strings.Cut(work.GetLabels()[setLabel], ".")
 			return control.Request(namespace, name)

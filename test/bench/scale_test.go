@@ -15,7 +15,7 @@ import (
 
 var (
 	largest = flag.Int("clusters", 2000, "the size of the large fleet")
-	lease   = flag.Duration("lease", time.Minute, "the large fleet's lease; at 10s, the heartbeats of 1,000 clusters nearly fill two cores")
+	lease   = flag.Duration("lease", time.Minute, "the large fleet's lease; at 10s, the heartbeats of 2,000 clusters would fill two cores")
 )
 
 // TestALargeFleet rolls out one more add-on at a tenth, a half and the whole of the fleet's size, so that each cluster ends with three.

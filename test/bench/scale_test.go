@@ -35,7 +35,7 @@ func TestALargeFleet(t *testing.T) {
 		name := fmt.Sprint("typical-", i)
 		before := metrics.Scrape()
 		hub.rollOut(results, column, "An install", swarm, name, 1)
-		// Unlike CPU seconds, this does not depend on what else the machine is doing.
+		// Unlike CPU seconds, this hardly depends on what else the machine is doing.
 		const allocated = "go_gc_heap_allocs_bytes_total"
 		results.add(column, "An install: the hub allocates, GiB", (metrics.Scrape()[allocated]-before[allocated])/(1<<30))
 		earlier = append(earlier, swarm.Follow(name))

@@ -1,9 +1,6 @@
 package control
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"maps"
 	"slices"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
@@ -12,40 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
-
-	"github.com/espalier-fleet/espalier/internal/memory"
 )
-
-// The caches' objects are never changed, so what most clusters have in common need be in memory only once.
-var (
-	texts      memory.Recent[string, string]
-	textMaps   memory.Recent[[sha256.Size]byte, map[string]string]
-	owners     memory.Recent[[sha256.Size]byte, []metav1.OwnerReference]
-	manifests  memory.Recent[[sha256.Size]byte, []workv1.ManifestCondition]
-	references memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigReference]
-	supported  memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigGroupResource]
-)
-
-func shareText(each ...*string) {
-	for _, text := range each {
-		*text = texts.Get(*text, func() string { return *text })
-	}
-}
-
-func share[T any](known *memory.Recent[[sha256.Size]byte, T], value T) T {
-	encoded, _ := json.Marshal(value) // API types always encode.
-	return known.Get(sha256.Sum256(encoded), func() T { return value })
-}
-
-// shareConditions also drops the room that decoding leaves at the end of the list.
-func shareConditions(conditions []metav1.Condition) []metav1.Condition {
-	conditions = slices.Clone(conditions)
-	for i := range conditions {
-		c := &conditions[i]
-		shareText(&c.Type, (*string)(&c.Status), &c.Reason, &c.Message)
-	}
-	return conditions
-}
 
 // dropManifests keeps the bulk of the fleet's works out of memory. A cached
 // work must therefore be patched, never updated.
@@ -54,10 +18,10 @@ func dropManifests(item any) (any, error) {
 	if !ok {
 		return item, nil
 	}
-	work.ManagedFields, work.Spec = nil, workv1.ManifestWorkSpec{DeleteOption: work.Spec.DeleteOption}
-	annotations := maps.Clone(work.Annotations)
-	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	work.Labels, work.Annotations = share(&textMaps, work.Labels), share(&textMaps, annotations)
+	work.Spec = workv1.ManifestWorkSpec{DeleteOption: work.Spec.DeleteOption}
+	delete(work.Annotations, corev1.LastAppliedConfigAnnotation)
+	compactMeta(&work.TypeMeta, &work.ObjectMeta)
+	work.Labels = share(&textMaps, work.Labels)
 	work.Status.Conditions = shareConditions(work.Status.Conditions)
 	// No decision goes by when a single manifest changed, and without that most clusters report the same.
 	reports := slices.Clone(work.Status.ResourceStatus.Manifests)
@@ -84,7 +48,7 @@ func compactAddOn(item any) (any, error) {
 
 func compactBinding(item any) (any, error) {
 	if binding, ok := item.(*rbacv1.RoleBinding); ok {
-		binding.ManagedFields = nil
+		compactMeta(&binding.TypeMeta, &binding.ObjectMeta)
 		shareText(&binding.RoleRef.APIGroup, &binding.RoleRef.Kind, &binding.RoleRef.Name)
 		for i := range binding.Subjects {
 			shareText(&binding.Subjects[i].APIGroup, &binding.Subjects[i].Kind)
@@ -99,7 +63,8 @@ func dropFinishedRequest(item any) (any, error) {
 	if !ok {
 		return item, nil
 	}
-	if csr.ManagedFields = nil; csr.Labels[addonv1beta1.AddonLabelKey] != "" && len(csr.Status.Certificate) > 0 {
+	compactMeta(&csr.TypeMeta, &csr.ObjectMeta)
+	if csr.Labels[addonv1beta1.AddonLabelKey] != "" && len(csr.Status.Certificate) > 0 {
 		csr.Spec = certificatesv1.CertificateSigningRequestSpec{}
 		csr.Status = issued
 	}

@@ -17,7 +17,7 @@ import (
 const (
 	period = 5 * time.Second
 	// headroomPercent is below Go's 100, because what is cached during a burst ends up scattered over all the room there is, and pins it.
-	headroomPercent = 70
+	headroomPercent = 50
 )
 
 // ReturnWhenCalm keeps the heap tight, and hands free memory to the system once after each busy spell, until ctx ends.

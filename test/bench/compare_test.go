@@ -104,7 +104,7 @@ func TestHubMemory(t *testing.T) {
 		}
 		one, ten := with(1), with(10)
 		results.add(c.name, "For each further add-on, MiB", (ten-one)/9)
-	}, espalier, ocmDefaults)
+	}, espalier, espalier, espalier, ocmDefaults) // Espalier's growth is so small that one run's noise is a tenth of it.
 }
 
 // TestAFleetOf200 gives every contender the same agents, which are Espalier's.

@@ -113,6 +113,7 @@ func TestIdleFleet(t *testing.T) {
 	hub.Apply(Template("web", "", Deployment("default", "web", "web:1", 1)), Definition("web", ""))
 	hub.Espalier("addon", "enable", "web", edge.Name, "--wait")
 	FillWithWorks(hub, edge, 70, 600)
+	edge.Await(ReportsNoted(edge))
 	audits := map[string]func() []Request{"hub on the hub": hub.Audit(HubUser), "agent on the hub": hub.Audit(AnyAgentUser), "agent on its cluster": edge.Audit(AgentUser)}
 	kube.Pause(t.Context(), *idle)
 	for who, audit := range audits {
@@ -123,6 +124,7 @@ func TestIdleFleet(t *testing.T) {
 				counts["lease writes"]++
 			case r.Writes():
 				counts["other writes"]++
+				counts[fmt.Sprint("of those, ", r.Verb, " ", r.ObjectRef.Resource)]++
 			case r.Verb == "watch":
 				counts["watch renewals"]++
 			default:

@@ -245,7 +245,7 @@ func TestAFailingHubIsNeverTakenForAnEmptyOne(t *testing.T) {
 	editBootstrap(t, edge, hub.Config.Host, gateway.URL)
 	edge.Await(edge.Says(AgentStatus, ".data.message", "joined to the hub at "+gateway.URL))
 	deliver(hub, edge, "crd", "", CRD("data.example"))
-	edge.Await(func() error { return edge.TryApply(Widget("data.example", "default", "user-data")) }, reportsNoted(edge))
+	edge.Await(func() error { return edge.TryApply(Widget("data.example", "default", "user-data")) }, ReportsNoted(edge))
 	same := All(edge.Unchanged("widgets.data.example/default/user-data", UID), edge.Unchanged("appliedmanifestworks/"+edge.List("appliedmanifestworks")[0].GetName(), Version))
 
 	for _, code := range []int64{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusInternalServerError, hang, cutShort} {

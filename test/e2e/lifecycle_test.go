@@ -41,18 +41,6 @@ func stateOf(hub Cluster, cluster, want string) func() error {
 	}
 }
 
-// reportsNoted is a check for the agent's last write on its cluster, which follows each work's first status.
-func reportsNoted(edge Cluster) func() error {
-	return func() error {
-		for _, record := range edge.List("appliedmanifestworks") {
-			if err := Mentions(record.GetAnnotations()["fleet.espalier.dev/last-seen"], `"reported"`); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
 func enableWeb(hub, edge Cluster, addOn string) (deployment string) {
 	hub.Apply(Template(addOn, "", Deployment("default", addOn, "web:1", 1)), Definition(addOn, ""))
 	hub.Espalier("addon", "enable", addOn, edge.Name, "--wait")
@@ -155,7 +143,7 @@ func TestAnIdleFleetWritesOnlyLeasesEvenAcrossRestarts(t *testing.T) {
 	FillWithWorks(hub, edge, 70, 600)
 	hub.Await(hub.Condition("managedclustersets/global", "ClusterSetEmpty=False"), hub.Condition("managedclusters/edge-1", "ManagedClusterConditionClockSynced=True"))
 
-	edge.Await(reportsNoted(edge))
+	edge.Await(ReportsNoted(edge))
 	onHub, onEdge := hub.Audit(HubUser, AnyAgentUser), edge.Audit(AgentUser)
 	heartbeats := func(count int) func() error {
 		since := hub.Audit(AnyAgentUser)

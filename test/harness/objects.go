@@ -110,6 +110,18 @@ func FillWithWorks(hub, edge Cluster, works, objects int) {
 	}
 }
 
+// ReportsNoted is a check for the agent's last write on its cluster, which follows each work's first status.
+func ReportsNoted(edge Cluster) func() error {
+	return func() error {
+		for _, record := range edge.List("appliedmanifestworks") {
+			if err := Mentions(record.GetAnnotations()["fleet.espalier.dev/last-seen"], `"reported"`); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 // Placement comes with its namespace and a binding of the set "global".
 func Placement(namespace, name, spec string) string {
 	return fmt.Sprintf(`%s

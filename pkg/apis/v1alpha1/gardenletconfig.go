@@ -23,7 +23,7 @@ const (
 
 // Annotations and the finalizer of that add-on on a cluster.
 const (
-	// AnnotationAbandon, set to "true", lets its deletion finish at once, and leaves gardenlet and Seed as they are.
+	// AnnotationAbandon, set to "true" on an add-on or a ManagedCluster, makes its deletion leave the delivered objects, and a Seed, as they are.
 	AnnotationAbandon = GroupName + "/abandon"
 	// AnnotationGardenletState is where the hub keeps its place in a renewal or removal. Only the hub writes it.
 	AnnotationGardenletState = GroupName + "/gardenlet-state"

@@ -31,7 +31,7 @@ Results go to standard output, and progress to standard error. Every command can
 	cmd.AddCommand(
 		newInitCommand(target), newTokenCommand(target), newJoinCommand(target),
 		newAcceptCommand(target), newDenyCommand(target), newDetachCommand(target), newRekeyCommand(target),
-		newAddOnCommand(target), newBundleCommand(target), newStatusCommand(target),
+		newAddOnCommand(target), newBundleCommand(target), newConfirmCommand(target), newStatusCommand(target),
 		newWhyCommand(target), newDashboardCommand(target),
 		newUnjoinCommand(target), newUninstallCommand(target), helm.WorkerCommand(),
 	)

@@ -14,8 +14,10 @@ import (
 	"k8s.io/client-go/metadata"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/program"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -27,7 +29,10 @@ const (
 	anAddOn         placeholder = "ADDON"
 	aClusterOrAddOn placeholder = "CLUSTER/ADDON"
 	aBundle         placeholder = "NAMESPACE/BUNDLE"
+	aReplicaSet     placeholder = "NAMESPACE/REPLICASET"
 )
+
+const completionTimeout = 3 * time.Second
 
 // placeholderAt returns what a Use line has for the argument at that position, or nothing.
 func placeholderAt(use string, position int) placeholder {
@@ -50,18 +55,8 @@ func (t *target) completeNames(cmd *cobra.Command) {
 	if cmd.HasSubCommands() {
 		return
 	}
-	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		position := len(args)
-		if cmd.Flags().Changed("names") {
-			position++ // That flag stands for the first argument.
-		}
-		kind, prefix := placeholderAt(cmd.Use, position), ""
-		if cluster, _, whole := strings.Cut(typed, "/"); kind == aClusterOrAddOn && whole {
-			kind, prefix = anAddOn, cluster+"/"
-		} else if kind == aClusterOrAddOn {
-			return candidates(t.names(cmd.Context(), aCluster), "", typed, nil), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-		}
-		return candidates(t.names(cmd.Context(), kind), prefix, typed, args), cobra.ShellCompDirectiveNoFileComp
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = t.completeArgument
 	}
 	// These fail only for a flag that the command lacks.
 	for flag, kind := range map[string]placeholder{"cluster": aCluster, "clusters": aCluster, "names": anAddOn} {
@@ -71,6 +66,49 @@ func (t *target) completeNames(cmd *cobra.Command) {
 		})
 	}
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"json", "yaml"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// completeArgument goes by the command's Use line.
+func (t *target) completeArgument(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	position := len(args)
+	if cmd.Flags().Changed("names") {
+		position++ // That flag stands for the first argument.
+	}
+	kind, prefix := placeholderAt(cmd.Use, position), ""
+	if cluster, _, whole := strings.Cut(typed, "/"); kind == aClusterOrAddOn && whole {
+		kind, prefix = anAddOn, cluster+"/"
+	} else if kind == aClusterOrAddOn {
+		return candidates(t.names(cmd.Context(), aCluster), "", typed, nil), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	}
+	return candidates(t.names(cmd.Context(), kind), prefix, typed, args), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeOwners offers add-ons, bundles and replica sets, and also the deleted ones whose clusters wait.
+func (t *target) completeOwners(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	s, err := t.connect(io.Discard, io.Discard)
+	if err != nil || len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+	defer cancel()
+	names := t.names(ctx, anAddOn)
+	if len(names) == 0 && ctx.Err() != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	for _, name := range t.names(ctx, aBundle) {
+		names = append(names, string(bundleOwner)+"/"+name)
+	}
+	for _, name := range t.names(ctx, aReplicaSet) {
+		names = append(names, string(replicaSetOwner)+"/"+name)
+	}
+	open, _ := s.fleetWaits(ctx) // A shell has no place for an error.
+	for _, w := range open.waiting {
+		for _, o := range w.owners {
+			names = append(names, program.Line(o.argument()))
+		}
+	}
+	slices.Sort(names)
+	return candidates(slices.Compact(names), "", typed, nil), cobra.ShellCompDirectiveNoFileComp
 }
 
 // candidates are the names, each after prefix, that go on from what is typed and are not given yet.
@@ -86,9 +124,10 @@ func candidates(names []string, prefix, typed string, given []string) (fitting [
 // names are none if the hub does not answer soon, for a shell has no place for an error.
 func (t *target) names(ctx context.Context, kind placeholder) (names []string) {
 	resource, known := map[placeholder]schema.GroupVersionResource{
-		aCluster: schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters"),
-		anAddOn:  schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("clustermanagementaddons"),
-		aBundle:  fleet.GroupVersion.WithResource("bundles"),
+		aCluster:    schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters"),
+		anAddOn:     schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("clustermanagementaddons"),
+		aBundle:     fleet.GroupVersion.WithResource("bundles"),
+		aReplicaSet: schema.GroupVersion(workv1alpha1.GroupVersion).WithResource("manifestworkreplicasets"),
 	}[kind]
 	if !known {
 		return nil
@@ -101,7 +140,7 @@ func (t *target) names(ctx context.Context, kind placeholder) (names []string) {
 	if err != nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
 	list, err := hub.Resource(resource).List(ctx, metav1.ListOptions{})
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -15,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 	"k8s.io/klog/v2/textlogger"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -41,6 +44,7 @@ type target struct {
 type session struct {
 	client.Client
 	config *rest.Config
+	target target
 	// out takes results, and notes takes what is meant only for people.
 	out, notes *program.Screen
 }
@@ -72,20 +76,48 @@ func (t *target) connect(out, notes io.Writer) (*session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", config.Host, err)
 	}
-	return &session{Client: c, config: config, out: program.NewScreen(out), notes: program.NewScreen(notes)}, nil
+	return &session{Client: c, config: config, target: *t, out: program.NewScreen(out), notes: program.NewScreen(notes)}, nil
 }
 
 // runTimed is run for a command that may wait, and gives it --timeout.
 func (t *target) runTimed(cmd *cobra.Command, act action) *cobra.Command {
-	timeout := cmd.Flags().Duration("timeout", defaultTimeout, "how long to try before giving up")
+	timeout := addTimeoutFlag(cmd)
 	return t.run(cmd, func(ctx context.Context, s *session, args []string) error {
-		if *timeout <= 0 {
-			return errors.New("--timeout must be positive")
-		}
-		ctx, cancel := context.WithTimeout(ctx, *timeout)
-		defer cancel()
-		return act(ctx, s, args)
+		return within(ctx, *timeout, func(ctx context.Context) error { return act(ctx, s, args) })
 	})
+}
+
+func addTimeoutFlag(cmd *cobra.Command) *time.Duration {
+	return cmd.Flags().Duration("timeout", defaultTimeout, "how long to try before giving up")
+}
+
+func within(ctx context.Context, timeout time.Duration, do func(ctx context.Context) error) error {
+	if timeout <= 0 {
+		return errors.New("--timeout must be positive")
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return do(ctx)
+}
+
+// command is an espalier command to suggest. It has the user's own flags, without which it would go to another hub.
+func (s *session) command(words ...string) string {
+	line := append([]string{"espalier"}, words...)
+	if s.target.kubeconfig != "" {
+		line = append(line, "--kubeconfig", s.target.kubeconfig)
+	}
+	if s.target.context != "" {
+		line = append(line, "--context", s.target.context)
+	}
+	return program.ShellCommand(line...)
+}
+
+// confirmCommand answers what waits on those clusters, or with none on all.
+func (s *session) confirmCommand(named owner, clusters ...string) string {
+	if len(clusters) == 0 {
+		return s.command("confirm", named.argument())
+	}
+	return s.command("confirm", named.argument(), "--clusters", strings.Join(clusters, ","))
 }
 
 type notAHubError string
@@ -171,6 +203,18 @@ func eachOf[Name any](names []Name, do func(name Name) error) error {
 	var errs []error
 	for _, name := range names {
 		errs = append(errs, do(name))
+	}
+	return errors.Join(errs...)
+}
+
+// eachAtOnce is eachOf for a write to each of thousands of clusters. It names only the first few failures.
+func eachAtOnce[Item any](items []Item, do func(item Item) error) error {
+	const inFlight, mostNamed = 16, 5
+	errs := make([]error, len(items))
+	workqueue.ParallelizeUntil(context.Background(), inFlight, len(items), func(i int) { errs[i] = do(items[i]) })
+	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	if len(errs) > mostNamed {
+		errs = append(errs[:mostNamed], fmt.Errorf("%d of %d failed: run the command again for those", len(errs), len(items)))
 	}
 	return errors.Join(errs...)
 }

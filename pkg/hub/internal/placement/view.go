@@ -35,6 +35,9 @@ type View struct {
 	// GroupSize is the Placement's clustersPerDecisionGroup.
 	GroupSize int
 
+	// what names the Placement in a message.
+	what        string
+	seats       *int32
 	competitive bool
 	sets        []*clusterv1beta2.ManagedClusterSet
 	rules       *rules
@@ -54,6 +57,8 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 		return View{Problem: what + " does not exist: create it"}, nil
 	}
 	v := View{Selected: map[string]Seat{}, competitive: placement.Spec.NumberOfClusters != nil || scheduledElsewhere(placement)}
+	v.what = what
+	v.seats = placement.Spec.NumberOfClusters
 	for _, decision := range decisions.Items {
 		index, _ := strconv.Atoi(decision.Labels[clusterv1beta1.DecisionGroupIndexLabel])
 		for _, cluster := range clustersOf(&decision) {
@@ -112,6 +117,34 @@ func (v View) Standing(ctx context.Context, cluster *clusterv1.ManagedCluster, n
 		return Outranked
 	}
 	return Entitled
+}
+
+// Why names the change that keeps a cluster out, as a clause that can follow "because". It is empty for a cluster that is Entitled.
+func (v View) Why(ctx context.Context, cluster *clusterv1.ManagedCluster, now time.Time) string {
+	tolerated, _ := ocm.Tolerates(v.tolerations(), slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), isHealthTaint), true, now)
+	switch standing := v.Standing(ctx, cluster, now); {
+	case standing == Entitled:
+		return ""
+	case standing == Outranked:
+		return v.what + " gives its seats to other clusters"
+	case !inAny(v.sets, cluster):
+		return "the cluster is in none of the cluster sets of " + v.what
+	case !tolerated:
+		return "the cluster has a taint that " + v.what + " does not tolerate"
+	}
+	var wanted []string
+	for _, predicate := range v.rules.predicates {
+		parts := append([]string{predicate.labels.String(), predicate.claims.String()}, predicate.expressions...)
+		wanted = append(wanted, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " and "))
+	}
+	return fmt.Sprintf("%s asks for %s, which the cluster lacks", v.what, strings.Join(wanted, " or "))
+}
+
+func (v View) tolerations() []clusterv1beta1.Toleration {
+	if v.rules == nil {
+		return nil
+	}
+	return v.rules.tolerations
 }
 
 // asIfHeard takes a cluster's unreachable add-ons for available, for a lost cluster's all are unreachable.

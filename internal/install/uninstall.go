@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/retry"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -25,14 +24,15 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/join"
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/operator"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// Uninstall removes the hub and every agent's access to it. The fleet's CRDs and
-// objects stay, for an agent would take their deletion as an order to delete its workloads.
+// Uninstall removes the hub and every agent's access to it. The fleet's CRDs and objects stay,
+// for an agent would take their deletion as an order to delete its workloads. So do their guards.
 func Uninstall(ctx context.Context, c client.Client) error {
 	if err := stockHub.check(ctx, c, false); err != nil {
 		return err
@@ -44,11 +44,15 @@ func Uninstall(ctx context.Context, c client.Client) error {
 	if err := hubPods.remove(ctx, c, &operatorv1.ClusterManager{ObjectMeta: metav1.ObjectMeta{Name: layout.Installation}}); err != nil {
 		return err
 	}
-	if fromOCM, err := exists(ctx, c, stockHub.deployment()); err != nil {
+	fromOCM, err := exists(ctx, c, stockHub.deployment())
+	if err != nil {
 		return err
-	} else if fromOCM {
-		// The way back to OCM needs the accounts and roles that both have.
+	}
+	if fromOCM {
+		// The way back to OCM needs the accounts and roles that both have, and the deletions that the guards refuse.
 		objects = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool { return !strings.HasPrefix(o.GetName(), layout.Installation) })
+	} else {
+		objects = slices.DeleteFunc(objects, operator.IsGuard)
 	}
 	objects = append(objects, agentImageRecord(""))
 	// The hub's own rights go first, so that it cannot put anything back;
@@ -85,18 +89,27 @@ func Uninstall(ctx context.Context, c client.Client) error {
 		dropFinalizers(ctx, c, &clusterv1.ManagedClusterList{}, clusterv1.ManagedClusterFinalizer, ocm.ContentFinalizer),
 		dropFinalizers(ctx, c, &workv1.ManifestWorkList{}, workv1.ManifestWorkFinalizer),
 		dropFinalizers(ctx, c, &workv1alpha1.ManifestWorkReplicaSetList{}, workv1alpha1.ManifestWorkReplicaSetFinalizer),
-		dropFinalizers(ctx, c, &addonv1beta1.ManagedClusterAddOnList{}, addonv1beta1.AddonPreDeleteHookFinalizer, fleet.FinalizerGardenlet),
+		releaseAddOns(ctx, c),
 	)
 }
 
-// Purge deletes the hub's CRDs, and with them all objects of their kinds, and the snapshots of add-ons' configs and charts.
+// Purge deletes the guards, the hub's CRDs with all objects of their kinds, and the snapshots of add-ons' configs and charts.
 func Purge(ctx context.Context, c client.Client) error {
-	crds, err := operator.Load("crds/hub")
+	objects, err := operator.Load("crds/hub", "hub")
 	if err != nil {
 		return err
 	}
+	objects = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool {
+		return o.GetKind() != operator.KindCRD && !operator.IsGuard(o)
+	})
+	// The API server goes on enforcing a deleted policy for a moment, but only on objects with this label.
+	for _, object := range objects {
+		if err := dropLabel(ctx, c, object, layout.LabelInstalled); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
-		remove(ctx, c, crds...),
+		remove(ctx, c, objects...),
 		removeListed(ctx, c, &appsv1.ControllerRevisionList{}, "", client.InNamespace(ocm.HubNamespace)),
 		removeListed(ctx, c, &corev1.ConfigMapList{}, "", client.HasLabels{chartstore.Label}),
 	)
@@ -131,12 +144,17 @@ func removeListed(ctx context.Context, c client.Client, list client.ObjectList, 
 // dropFinalizers removes finalizers that nothing would ever act on again.
 func dropFinalizers(ctx context.Context, c client.Client, list client.ObjectList, finalizers ...string) error {
 	return eachListed(ctx, c, list, func(object client.Object) error {
-		return edit(ctx, c, object, func() bool {
-			kept := slices.DeleteFunc(slices.Clone(object.GetFinalizers()), func(name string) bool { return slices.Contains(finalizers, name) })
-			changed := len(kept) != len(object.GetFinalizers())
-			object.SetFinalizers(kept)
-			return changed
-		})
+		return edit(ctx, c, object, func() bool { return kube.RemoveFinalizers(object, finalizers...) })
+	})
+}
+
+func dropLabel(ctx context.Context, c client.Client, object client.Object, key string) error {
+	return edit(ctx, c, object, func() bool {
+		labels := object.GetLabels()
+		_, labelled := labels[key]
+		delete(labels, key)
+		object.SetLabels(labels)
+		return labelled
 	})
 }
 

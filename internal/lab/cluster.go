@@ -117,7 +117,7 @@ func (c *Cluster) writeFiles(hosts []string) error {
 	accountsKey, accountsErr := keyutil.MakeEllipticPrivateKeyPEM()
 	endpoint := hublink.Endpoint{Name: c.Name, Server: "https://" + net.JoinHostPort(hosts[0], c.port), CA: ca.Cert}
 	admin, adminErr := writeKubeconfig(c.Kubeconfig, endpoint, ca, "lab-admin")
-	_, controllersErr := writeKubeconfig(c.path("controllers.kubeconfig"), endpoint, ca, "lab-controller-manager")
+	_, controllersErr := writeKubeconfig(c.path("controllers.kubeconfig"), endpoint, ca, "system:kube-controller-manager")
 	_, publicErr := c.ReplacePublicCA()
 	if err := errors.Join(servingErr, accountsErr, adminErr, controllersErr, publicErr); err != nil {
 		return err

@@ -56,13 +56,18 @@ func IsWebhookConfiguration(object *unstructured.Unstructured) bool {
 	return strings.HasSuffix(object.GetKind(), "WebhookConfiguration")
 }
 
+// IsGuard is true of the admission policies that refuse dangerous deletions, and of their bindings.
+func IsGuard(object *unstructured.Unstructured) bool {
+	return strings.HasPrefix(object.GetKind(), "ValidatingAdmissionPolicy")
+}
+
 // Own gives owner the program's pods, account and rights. Whatever holds or
 // guards data stays without one, so that deleting the owner only stops the program.
 func Own(objects []*unstructured.Unstructured, owner metav1.OwnerReference) {
 	for _, object := range objects {
 		name := object.GetName()
 		ofTheProgram := strings.HasPrefix(name, "espalier") && !IsWebhookConfiguration(object) || object.GetKind() == "ClusterClaim" || object.GetKind() == "Secret"
-		if ofTheProgram && object.GetKind() != KindCRD {
+		if ofTheProgram && object.GetKind() != KindCRD && !IsGuard(object) {
 			object.SetOwnerReferences([]metav1.OwnerReference{owner})
 		}
 	}

@@ -59,3 +59,22 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "espalier:hub-operator"}
 subjects:
   - {kind: ServiceAccount, name: espalier-hub, namespace: open-cluster-management-hub}
+---
+# A policy can refuse any write on the cluster, so this right is held to the hub's own three.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: espalier:hub-guards
+rules:
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    resourceNames: [espalier-guard-addons, espalier-guard-crds, espalier-guard-namespaces]
+    verbs: [create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: espalier:hub-guards
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "espalier:hub-guards"}
+subjects:
+  - {kind: ServiceAccount, name: espalier-hub, namespace: open-cluster-management-hub}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/operator"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -72,7 +73,7 @@ func TestOurChartsAgreeWithTheEmbeddedManifests(t *testing.T) {
 			want, got := byID(t, string(printed)), byID(t, rendered)
 			for id, object := range got {
 				annotations := object.GetAnnotations()
-				holdsWorkloads := object.GetKind() == "Namespace" || object.GetKind() == "CustomResourceDefinition"
+				holdsWorkloads := object.GetKind() == "Namespace" || object.GetKind() == "CustomResourceDefinition" || operator.IsGuard(object)
 				Must(t, Equal("Helm keeps "+id, annotations["helm.sh/resource-policy"] == "keep", holdsWorkloads))
 				if delete(annotations, "helm.sh/resource-policy"); len(annotations) == 0 {
 					annotations = nil

@@ -38,7 +38,7 @@ func (t *Tally) add(r Request) {
 	program, _, _ := strings.Cut(r.UserAgent, "/")
 	resource, code := r.ObjectRef.Resource, r.ResponseStatus.Code
 	switch {
-	case resource == "" || !r.first() || r.User.Username == "system:apiserver" || r.User.Username == "lab-controller-manager":
+	case resource == "" || !r.first() || r.User.Username == "system:apiserver" || r.User.Username == "system:kube-controller-manager":
 	case slices.Contains([]string{filepath.Base(os.Args[0]), "espalier", "clusteradm"}, program):
 	case r.Verb == "watch":
 		t.Watches++

@@ -7,8 +7,8 @@
     {{- if $object.Error }}{{ fail (printf "%s: %s" $path $object.Error) }}{{ end -}}
     {{- if $object -}}
       {{- $_ := set $object.metadata "labels" (merge (dict "fleet.espalier.dev/installed" $.Chart.Name) (default dict $object.metadata.labels)) -}}
-      {{- /* Deleting one of these would delete workloads. */ -}}
-      {{- if has $object.kind (list "CustomResourceDefinition" "Namespace") -}}
+      {{- /* Deleting one of these would delete workloads, or let another deletion do so. */ -}}
+      {{- if has $object.kind (list "CustomResourceDefinition" "Namespace" "ValidatingAdmissionPolicy" "ValidatingAdmissionPolicyBinding") -}}
         {{- $_ := set $object.metadata "annotations" (merge (dict "helm.sh/resource-policy" "keep") (default dict $object.metadata.annotations)) -}}
       {{- end -}}
       {{- if eq $object.kind "Deployment" }}{{ include "espalier.pod" (list $object $.Values) }}{{ end -}}

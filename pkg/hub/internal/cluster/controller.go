@@ -69,18 +69,23 @@ func SetUp(ctx context.Context, hub *control.Hub) error {
 		Complete(control.Quietly(r.reconcile))
 }
 
+// leavingCluster finds the cluster of an add-on or a work, if the cluster or its namespace is being deleted.
 func (r reconciler) leavingCluster(ctx context.Context, content client.Object) []ctrl.Request {
-	var cluster clusterv1.ManagedCluster
-	err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: content.GetNamespace()}, &cluster, client.UnsafeDisableDeepCopy)
-	if err != nil || cluster.DeletionTimestamp == nil {
-		return nil
+	for _, holder := range []client.Object{&clusterv1.ManagedCluster{}, &corev1.Namespace{}} {
+		err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: content.GetNamespace()}, holder, client.UnsafeDisableDeepCopy)
+		if err == nil && holder.GetDeletionTimestamp() != nil {
+			return control.Request("", holder.GetName())
+		}
 	}
-	return control.Request("", cluster.Name)
+	return nil
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	cluster, err := control.Find[clusterv1.ManagedCluster](ctx, r.hub, "", request.Name)
 	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if err := r.releaseNamespace(ctx, request.Name); err != nil {
 		return ctrl.Result{}, err
 	}
 	// A fault in answering must not keep a cluster from being cut off.

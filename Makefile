@@ -7,6 +7,9 @@ CONTROLLER_GEN_VERSION := v0.23.0
 CONTROLLER_GEN := .tools/controller-gen-$(CONTROLLER_GEN_VERSION)/controller-gen
 GARDENER_BIN ?= $(CURDIR)/.tools/gardener
 unexport GARDENER_BIN
+# The commit that defines stored format 1.
+FORMAT1_COMMIT := 9b28a6e67b45fe141618b347c2134ce07ad14758
+FORMAT1_BIN := .tools/format1
 FUZZTIME ?= 10s
 SEED ?= 1
 FAULTS ?= 500
@@ -26,7 +29,7 @@ image_flags = -f Dockerfile.$$image --build-arg VERSION='$(VERSION)' \
 	$(foreach base,BUILDER_IMAGE RUNTIME_IMAGE,$(if $($(base)),--build-arg $(base)='$($(base))')) $(BUILDFLAGS)
 
 .DEFAULT_GOAL := help
-.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes test-chaos test-dashboard fuzz bench lint generate check-generated clean
+.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes test-chaos test-upgrade test-dashboard fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -94,6 +97,9 @@ test-nodes: build ## Build the images, and test them as pods on real nodes; need
 test-chaos: build ## Inject FAULTS faults, chosen by SEED, into a busy fleet; 500 take about 15 minutes
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -timeout 0 -v ./test/chaos -chaos.seed=$(SEED) -chaos.faults=$(FAULTS)
 
+test-upgrade: build $(FORMAT1_BIN)/espalier ## Upgrade a fleet that the programs of format 1 made, which are built once from git's history
+	ESPALIER_BIN='$(CURDIR)/bin' FORMAT1_BIN='$(CURDIR)/$(FORMAT1_BIN)' $(GOTEST) -v -tags upgrade ./test/upgrade
+
 test-dashboard: build ## Test the dashboard's page in the chromium on the path; SCREENSHOTS names a folder for pictures
 	ESPALIER_BIN='$(CURDIR)/bin' SCREENSHOTS='$(abspath $(SCREENSHOTS))' $(GOTEST) -v -tags dashboard ./test/dashboard
 
@@ -106,7 +112,7 @@ bench: build ## Measure the figures in docs/performance.md; with OCM_BIN, those 
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -timeout 0 -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
-	$(GO) vet -tags bench,charts,dashboard,interop,nodes ./...
+	$(GO) vet -tags bench,charts,dashboard,interop,nodes,upgrade ./...
 	$(GOLANGCI_LINT) run ./...
 
 generate: $(CONTROLLER_GEN) ## Regenerate the CRDs, deep-copy code and docs/reference, and tidy go.mod
@@ -129,6 +135,16 @@ $(GOLANGCI_LINT):
 
 $(CONTROLLER_GEN):
 	GOBIN='$(CURDIR)/$(@D)' $(GO) install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+
+$(FORMAT1_BIN)/espalier:
+	@git cat-file -e $(FORMAT1_COMMIT) || { echo 'This checkout lacks commit $(FORMAT1_COMMIT): run "git fetch --unshallow" in a clone.' >&2; exit 1; }
+	rm -rf $(@D) $(@D)-source
+	mkdir -p $(@D)-source
+	git archive $(FORMAT1_COMMIT) | tar -x -C $(@D)-source
+	$(GO) build -C $(@D)-source -buildvcs=false -o bin/ \
+		-ldflags '-s -w -X github.com/espalier-fleet/espalier/internal/program.version=9b28a6e' ./cmd/espalier ./cmd/espalier-hub ./cmd/espalier-agent
+	mv $(@D)-source/bin $(@D)
+	rm -rf $(@D)-source
 
 $(GARDENER_BIN)/gardenlet.tgz: test/gardener/programs/go.sum
 	$(GO) build -C test/gardener/programs -ldflags '-s -w' -o '$(GARDENER_BIN)/' tool

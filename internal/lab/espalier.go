@@ -15,17 +15,27 @@ import (
 
 // Program returns the path of one of Espalier's programs.
 func (l *Lab) Program(name string) (string, error) {
-	folder := l.options.Programs
+	l.mu.Lock()
+	chosen := l.options.Programs
+	l.mu.Unlock()
+	folder := chosen
 	if self, err := os.Executable(); folder == "" && err == nil {
 		folder = filepath.Dir(self)
 	}
 	if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
 		return filepath.Abs(path)
 	}
-	if path, err := exec.LookPath(name); err == nil && l.options.Programs == "" {
+	if path, err := exec.LookPath(name); err == nil && chosen == "" {
 		return path, nil
 	}
 	return "", fmt.Errorf("%s is neither in %s nor on the path: install all four programs with \"go install github.com/espalier-fleet/espalier/cmd/...@latest\", or run \"make build\"", name, folder)
+}
+
+// UsePrograms takes Espalier's programs from another folder from now on. A part that was started before keeps its program.
+func (l *Lab) UsePrograms(folder string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.options.Programs = folder
 }
 
 // Command prepares a run of the espalier CLI as the cluster's administrator.

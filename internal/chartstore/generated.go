@@ -28,7 +28,7 @@ func Generated(ctx context.Context, from client.Reader, addOn client.ObjectKey) 
 		return nil, nil, client.IgnoreNotFound(err)
 	}
 	if json.Unmarshal(stored.Data[generatedField], &generated) != nil {
-		return nil, nil, kube.Faultf("GeneratedValuesDamaged", "Secret %s/%s, with the passwords that its chart generated, is damaged: restore it, or delete it to have new ones", stored.Namespace, stored.Name)
+		return nil, nil, kube.Faultf("GeneratedValuesDamaged", "Secret %s/%s, with the passwords that its chart generated, is damaged: restore it, or delete it, and the cluster keeps those in its Secrets", stored.Namespace, stored.Name)
 	}
 	return stored, generated, nil
 }
@@ -51,6 +51,19 @@ func PutGenerated(ctx context.Context, c client.Writer, addOn client.ObjectKey, 
 	}
 	if err != nil {
 		return fmt.Errorf("store what the chart generated: %w", err)
+	}
+	return nil
+}
+
+// PassOnGenerated gives what an add-on's chart has generated to another owner, so that it outlasts the ManagedClusterAddOn.
+func PassOnGenerated(ctx context.Context, c client.Client, addOn client.ObjectKey, owner metav1.OwnerReference) error {
+	stored := &corev1.Secret{}
+	if err := c.Get(ctx, client.ObjectKey{Namespace: addOn.Namespace, Name: generatedName(addOn.Name)}, stored); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	stored.OwnerReferences = []metav1.OwnerReference{owner}
+	if err := c.Update(ctx, stored); err != nil {
+		return fmt.Errorf("keep what the chart generated: %w", err)
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ package helm
 
 import (
 	"encoding/json"
+
+	"github.com/espalier-fleet/espalier/internal/credential"
 )
 
 // Request is all that a render depends on.
@@ -27,6 +29,8 @@ type Request struct {
 	Generated Generated
 	// Stamp names the input. The clock is replayed only while it is the same.
 	Stamp string
+	// Vary lists generated passwords that the chart is given in another form, to see what follows from them.
+	Vary []string
 }
 
 // Generated records the passwords, keys and times that a chart made up, so
@@ -43,6 +47,8 @@ type Result struct {
 	// Generated is for the next Request. It is nil if there is nothing to
 	// remember, and then the Result depends on the Request alone.
 	Generated Generated
+	// Made are the credentials among Generated that this render used.
+	Made credential.Made
 	// Unsupported says, in sorted sentences that hold no value, what the chart
 	// asked for and could not have.
 	Unsupported []string

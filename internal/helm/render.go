@@ -67,6 +67,7 @@ func (a *attempt) run(ctx context.Context) (Result, *Error) {
 	scope["Capabilities"] = newCapabilities(kubeVersion, a.request.APIVersions, crds)
 
 	record := newRecorder(a.request.Generated, a.request.Stamp, a.now)
+	record.vary = a.request.Vary
 	files := markTemplates(root, func(file string) {
 		record.startFile()
 		a.progress(file)
@@ -89,7 +90,11 @@ func (a *attempt) run(ctx context.Context) (Result, *Error) {
 	if fault != nil {
 		return Result{}, fault
 	}
-	return Result{CRDs: encoded(crds), Manifests: encoded(manifests), Generated: generated, Unsupported: slices.Sorted(maps.Keys(a.unsupported))}, nil
+	return Result{
+		CRDs: encoded(crds), Manifests: encoded(manifests),
+		Generated: generated, Made: record.made(),
+		Unsupported: slices.Sorted(maps.Keys(a.unsupported)),
+	}, nil
 }
 
 // scope drops the subcharts that are turned off, and returns what templates

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/Masterminds/sprig/v3"
+
+	"github.com/espalier-fleet/espalier/internal/credential"
 )
 
 // keepUnusedBytes is the total up to which entries that a render did not use
@@ -70,10 +72,13 @@ type recorder struct {
 	stamp         string
 	now           time.Time
 	calls         map[string]int
+	// makers names the function behind each used entry.
+	makers map[string]string
+	vary   []string
 }
 
 func newRecorder(earlier Generated, stamp string, now time.Time) *recorder {
-	r := &recorder{earlier: map[string]entry{}, used: map[string]entry{}, stamp: stamp, now: now, calls: map[string]int{}}
+	r := &recorder{earlier: map[string]entry{}, used: map[string]entry{}, stamp: stamp, now: now, calls: map[string]int{}, makers: map[string]string{}}
 	for key, raw := range earlier {
 		// A damaged entry is as good as none.
 		if e := (entry{}); json.Unmarshal(raw, &e) == nil && len(e.Value) > 0 && string(e.Value) != "null" {
@@ -97,7 +102,13 @@ func (r *recorder) functions(currentFile func() string) template.FuncMap {
 			if clock && !readsClock(args) {
 				return original.Call(args)
 			}
-			return r.call(r.key(currentFile(), name, args, clock), original, args, clock)
+			key := r.key(currentFile(), name, args, clock)
+			r.makers[key] = name
+			results := r.call(key, original, args, clock)
+			if makesPassword(name) && slices.Contains(r.vary, results[0].String()) {
+				results[0] = reflect.ValueOf(varied(results[0].String()))
+			}
+			return results
 		}).Interface()
 	}
 	return wrapped
@@ -170,9 +181,7 @@ func pastHalfLife(value json.RawMessage, now time.Time) bool {
 	if err != nil {
 		return true
 	}
-	life := certificate.NotAfter.Sub(certificate.NotBefore)
-	// One that was made with no life would be renewed at every render.
-	return life > time.Minute && now.After(certificate.NotBefore.Add(life/2))
+	return credential.DueForRenewal(certificate, now)
 }
 
 // result is what the next render needs. Rendering again with it gives it back

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/espalier-fleet/espalier/internal/credential"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -28,8 +29,15 @@ const (
 type content struct {
 	Data       any `json:"data,omitempty"`
 	StringData any `json:"stringData,omitempty"`
+	Notes
+}
+
+// Notes are what an envelope tells the agent about its data. An agent ignores a note that it does not know.
+type Notes struct {
 	// Hide are texts in the data that must not come back in a status.
 	Hide []string `json:"hide,omitempty"`
+	// Generated are the values in the data that a chart made up, and those that bear on them.
+	Generated []credential.Value `json:"generated,omitempty"`
 }
 
 func isSecret(object *unstructured.Unstructured) bool {
@@ -59,8 +67,8 @@ func binding(cluster string, secret *unstructured.Unstructured) []byte {
 }
 
 // Seal returns a copy of a Secret that only the holder of the key can read, on that cluster and under that name.
-func Seal(secret *unstructured.Unstructured, cluster string, to PublicKey, hide []string) (*unstructured.Unstructured, error) {
-	plain, err := json.Marshal(content{secret.Object["data"], secret.Object["stringData"], hide})
+func Seal(secret *unstructured.Unstructured, cluster string, to PublicKey, notes Notes) (*unstructured.Unstructured, error) {
+	plain, err := json.Marshal(content{secret.Object["data"], secret.Object["stringData"], notes})
 	if err != nil {
 		return nil, err
 	}
@@ -79,30 +87,30 @@ func Seal(secret *unstructured.Unstructured, cluster string, to PublicKey, hide 
 	return sealed, nil
 }
 
-// Open puts a sealed Secret's data back in place, and returns the texts to hide.
-func Open(secret *unstructured.Unstructured, cluster string, keys []PrivateKey) (hide []string, err error) {
+// Open puts a sealed Secret's data back in place, and returns the notes that came with it.
+func Open(secret *unstructured.Unstructured, cluster string, keys []PrivateKey) (Notes, error) {
 	text, _, _ := unstructured.NestedString(secret.Object, "data", dataKey)
 	envelope, err := base64.StdEncoding.DecodeString(text)
 	switch {
 	case err != nil || len(envelope) <= 1+idBytes:
-		return nil, errors.New("its envelope is damaged: only the hub may write one")
+		return Notes{}, errors.New("its envelope is damaged: only the hub may write one")
 	case envelope[0] != version:
-		return nil, fmt.Errorf("its envelope has version %d, which this agent does not know: upgrade the agent", envelope[0])
+		return Notes{}, fmt.Errorf("its envelope has version %d, which this agent does not know: upgrade the agent", envelope[0])
 	}
 	id, encrypted := envelope[1:1+idBytes], envelope[1+idBytes:]
 	at := slices.IndexFunc(keys, func(key PrivateKey) bool { return bytes.Equal(key.Public().id(), id) })
 	if at < 0 {
-		return nil, fmt.Errorf(`it is sealed for key %x, which this agent does not have, and the Secret stays as it is: if that key is lost, run "espalier rekey %s"`, id, cluster)
+		return Notes{}, fmt.Errorf(`it is sealed for key %x, which this agent does not have, and the Secret stays as it is: if that key is lost, run "espalier rekey %s"`, id, cluster)
 	}
 	var c content
 	plain, err := hpke.Open(keys[at].key, hpke.HKDFSHA256(), hpke.AES256GCM(), binding(cluster, secret), encrypted)
 	if err != nil || json.Unmarshal(plain, &c) != nil {
-		return nil, errors.New("its envelope was sealed for another cluster, namespace or name, or was changed: only the hub may write one")
+		return Notes{}, errors.New("its envelope was sealed for another cluster, namespace or name, or was changed: only the hub may write one")
 	}
 	for field, value := range map[string]any{"data": c.Data, "stringData": c.StringData} {
 		if secret.Object[field] = value; value == nil {
 			delete(secret.Object, field)
 		}
 	}
-	return c.Hide, nil
+	return c.Notes, nil
 }

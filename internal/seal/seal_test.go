@@ -39,9 +39,9 @@ const stored = "ASFGnlLs7mnKb55Z3hRttb+o5yAePQnuapDHp0ZelCK3DTpA+3jFx122kmPpHiiL
 func TestAStoredEnvelopeOpensOnlyWhereItBelongs(t *testing.T) {
 	keys := []PrivateKey{key(t, 'b'), key(t, 'a')}
 	opened := envelope(stored)
-	hide, err := Open(opened, "c", keys)
-	if want := secret(map[string]any{"stringData": map[string]any{"k": "v"}}); err != nil || !reflect.DeepEqual(opened, want) || !reflect.DeepEqual(hide, []string{"h"}) {
-		t.Fatalf("got %v, %v, %v", opened, hide, err)
+	notes, err := Open(opened, "c", keys)
+	if want := secret(map[string]any{"stringData": map[string]any{"k": "v"}}); err != nil || !reflect.DeepEqual(opened, want) || !reflect.DeepEqual(notes.Hide, []string{"h"}) {
+		t.Fatalf("got %v, %v, %v", opened, notes.Hide, err)
 	}
 	if _, err := Open(envelope(stored), "another", keys); err == nil || !strings.Contains(err.Error(), "another cluster") {
 		t.Errorf("on another cluster with the same key: got %v", err)
@@ -61,7 +61,7 @@ func TestSealLeavesNoCopyOfTheData(t *testing.T) {
 	plain := secret(map[string]any{"data": map[string]any{"a": "c2VjcmV0"}, "stringData": map[string]any{"b": "secret"}})
 	want := plain.DeepCopy()
 	plain.SetAnnotations(map[string]string{"kubectl.kubernetes.io/last-applied-configuration": "secret"})
-	sealed, err := Seal(plain, "c", key(t, 'a').Public(), []string{"secret"})
+	sealed, err := Seal(plain, "c", key(t, 'a').Public(), Notes{Hide: []string{"secret"}})
 	if text, _ := json.Marshal(sealed); err != nil || strings.Contains(string(text), "secret") || strings.Contains(string(text), "c2VjcmV0") || !IsSealed(sealed) {
 		t.Fatalf("got %s, %v", text, err)
 	}

@@ -19,13 +19,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/credential"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-const failureLifetime = 10 * time.Minute
+const (
+	failureLifetime = 10 * time.Minute
+	// lostChartRecheck is how often a lost chart is looked for, since the hub fetches it again by itself.
+	lostChartRecheck = 5 * time.Second
+)
 
 // ErrQueued means that the pass will be woken when it is its turn to render.
 var ErrQueued = errors.New("it waits for its turn to be rendered")
@@ -78,7 +83,8 @@ type Chart struct {
 	addOn   *addonv1beta1.ManagedClusterAddOn
 	pinned  *fleet.PinnedChart
 	// stored is the Secret with what the chart has generated, if that was read and exists.
-	stored *corev1.Secret
+	stored      *corev1.Secret
+	credentials []credential.Value
 }
 
 // For returns the chart of an add-on.
@@ -134,6 +140,7 @@ func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.R
 	cached, _ := s.recent.Get(c.pinned.Archive)
 	if request.Archive, _ = cached.([]byte); request.Archive == nil {
 		if request.Archive, err = chartstore.Get(ctx, s.hub.Live, c.pinned); err != nil {
+			(*s.queue.Load()).AddAfter(pass, lostChartRecheck)
 			return result, err
 		}
 		keep(s.recent, c.pinned.Archive, request.Archive, time.Minute)
@@ -142,9 +149,17 @@ func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.R
 		return result, err
 	}
 	result, err = s.sandbox.Render(ctx, request)
+	if err == nil {
+		c.credentials, err = s.sandbox.Trace(ctx, request, result)
+	}
 	failure, ofChart := errors.AsType[*helm.Error](err)
 	s.turns.judge(pass.Name, ofChart && failure.Limit)
 	return result, err
+}
+
+// Credentials says where the Secrets of the last render hold what the chart generated.
+func (c *Chart) Credentials() []credential.Value {
+	return c.credentials
 }
 
 // Remember stores what a render generated. It must come before that render is delivered.

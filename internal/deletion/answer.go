@@ -57,11 +57,12 @@ func AnswersOn(carrier metav1.Object, owners ...metav1.Object) Answers {
 	return a
 }
 
+// lastYear bounds the times that are read, because a later wait must still get one that can be stored.
+const lastYear = 9998
+
 func parseStamp(text string) (time.Time, bool) {
-	// A later wait must still get a time that can be stored.
-	const lastYear = 9998
 	stamp, err := time.Parse(time.RFC3339, text)
-	return stamp, err == nil && stamp.Year() <= lastYear
+	return stamp, err == nil && stamp.Year() < lastYear
 }
 
 func later(a, b time.Time) time.Time {

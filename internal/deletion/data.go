@@ -4,7 +4,9 @@
 package deletion
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -127,4 +129,61 @@ func Orphans(option *workv1.DeleteOption, r workv1.ResourceIdentifier) bool {
 		return option.SelectivelyOrphan != nil && slices.Contains(option.SelectivelyOrphan.OrphaningRules, workv1.OrphaningRule(r))
 	}
 	return option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan
+}
+
+// Stays reports whether an object outlasts a work with that option, which may be nil.
+func Stays(object *unstructured.Unstructured, option *workv1.DeleteOption) bool {
+	resource := resourceOf(object)
+	return manifest.IsOrphan(object) || Protected(resource) || Orphans(option, resource)
+}
+
+// KeepingBoth returns an option that leaves on the cluster whatever either option does. It has no time to live.
+func KeepingBoth(a, b *workv1.DeleteOption) *workv1.DeleteOption {
+	var rules []workv1.OrphaningRule
+	for _, option := range []*workv1.DeleteOption{a, b} {
+		switch {
+		case option == nil:
+		case option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan:
+			return &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
+		case option.PropagationPolicy == workv1.DeletePropagationPolicyTypeSelectivelyOrphan && option.SelectivelyOrphan != nil:
+			for _, rule := range option.SelectivelyOrphan.OrphaningRules {
+				if !slices.Contains(rules, rule) {
+					rules = append(rules, rule)
+				}
+			}
+		}
+	}
+	if len(rules) == 0 {
+		return nil
+	}
+	return &workv1.DeleteOption{
+		PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
+		SelectivelyOrphan: &workv1.SelectivelyOrphan{OrphaningRules: rules},
+	}
+}
+
+// AlsoKeeping adds an object that is marked as an orphan to an option, because OCM's agent does not read that mark.
+func AlsoKeeping(option *workv1.DeleteOption, object *unstructured.Unstructured) *workv1.DeleteOption {
+	if !manifest.IsOrphan(object) {
+		return option
+	}
+	return KeepingBoth(option, &workv1.DeleteOption{
+		PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
+		SelectivelyOrphan: &workv1.SelectivelyOrphan{OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(resourceOf(object))}},
+	})
+}
+
+// CheckMarks refuses a manifest whose mark as data is neither true nor false. A template's mark may be a variable.
+func CheckMarks(manifests []workv1.Manifest) error {
+	for _, m := range manifests {
+		object, err := manifest.Decode(m.Raw)
+		if err != nil {
+			continue // That is another rule's to say.
+		}
+		mark, marked := object.GetAnnotations()[fleet.AnnotationData]
+		if marked && mark != "true" && mark != "false" && !strings.Contains(mark, "{{") {
+			return fmt.Errorf(`the annotation %s of %s is %q, and must be "true" or "false": correct it`, fleet.AnnotationData, ObjectOf(object), mark)
+		}
+	}
+	return nil
 }

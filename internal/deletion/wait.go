@@ -56,7 +56,7 @@ func (s Scope) Read(carrier metav1.Object) (*Wait, error) {
 		return nil, nil
 	}
 	wait := &Wait{Scope: s}
-	if err := json.Unmarshal([]byte(text), wait); err != nil || wait.Since.IsZero() {
+	if err := json.Unmarshal([]byte(text), wait); err != nil || wait.Since.IsZero() || wait.Since.Year() > lastYear {
 		return nil, fmt.Errorf("the annotation %s of %s/%s is damaged: the hub writes it anew while the deletion waits", s, carrier.GetNamespace(), carrier.GetName())
 	}
 	return wait, nil

@@ -107,11 +107,15 @@ func Sort(objects []Object) {
 	})
 }
 
+func reported(report workv1.ManifestCondition) Object {
+	m := report.ResourceMeta
+	return Object{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}.tidy()
+}
+
 // reportOn is zero if the agent has said nothing of the object.
 func reportOn(work *workv1.ManifestWork, object Object) workv1.ManifestCondition {
 	for _, report := range work.Status.ResourceStatus.Manifests {
-		m := report.ResourceMeta
-		if object.Same(Object{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}) {
+		if object.Same(reported(report)) {
 			return report
 		}
 	}

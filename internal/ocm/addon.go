@@ -1,11 +1,13 @@
 package ocm
 
 import (
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 )
 
 // An add-on's health is a label of its cluster, whose key is AddOnLabelPrefix and its name.
@@ -36,9 +38,25 @@ func DefinitionOwner(definition *addonv1beta1.ClusterManagementAddOn) metav1.Own
 	return *metav1.NewControllerRef(definition, AddOnKind("ClusterManagementAddOn"))
 }
 
+// FollowDefinition gives an add-on without a controller its ClusterManagementAddOn as one, also in the place of a deleted one of that name.
+func FollowDefinition(addOn *metav1.ObjectMeta, definition *addonv1beta1.ClusterManagementAddOn) {
+	owner := DefinitionOwner(definition)
+	addOn.OwnerReferences = slices.DeleteFunc(slices.Clone(addOn.OwnerReferences), func(other metav1.OwnerReference) bool {
+		return other.Kind == owner.Kind && other.UID != owner.UID
+	})
+	if metav1.GetControllerOfNoCopy(addOn) == nil {
+		addOn.OwnerReferences = append(addOn.OwnerReferences, owner)
+	}
+}
+
 // AddOnOwner is the reference to a ManagedClusterAddOn on what the hub makes for it.
 func AddOnOwner(addOn *addonv1beta1.ManagedClusterAddOn) metav1.OwnerReference {
 	return *metav1.NewControllerRef(addOn, AddOnKind("ManagedClusterAddOn"))
+}
+
+// ClusterOwner is the reference to a ManagedCluster on what must outlast an add-on.
+func ClusterOwner(cluster *clusterv1.ManagedCluster) metav1.OwnerReference {
+	return metav1.OwnerReference{APIVersion: clusterv1.GroupVersion.String(), Kind: "ManagedCluster", Name: cluster.Name, UID: cluster.UID}
 }
 
 // HubKubeconfigSecret names the Secret on a cluster with an add-on's way to the hub.

@@ -26,6 +26,11 @@ func InSet(set *clusterv1beta2.ManagedClusterSet, cluster metav1.Object) bool {
 	return err == nil && selector.Matches(labels.Set(cluster.GetLabels()))
 }
 
+// IsHealthTaint tells the taints that the hub gives a lost or unavailable cluster from a person's.
+func IsHealthTaint(taint clusterv1.Taint) bool {
+	return taint.Key == clusterv1.ManagedClusterTaintUnreachable || taint.Key == clusterv1.ManagedClusterTaintUnavailable
+}
+
 // Tolerates reports whether a Placement may have a cluster with these taints, and how long that stays true, or zero for ever.
 func Tolerates(tolerations []clusterv1beta1.Toleration, taints []clusterv1.Taint, selected bool, now time.Time) (tolerated bool, expiresIn time.Duration) {
 	for _, taint := range taints {

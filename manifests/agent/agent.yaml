@@ -39,3 +39,30 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "espalier:agent"}
 subjects:
   - {kind: ServiceAccount, name: espalier-agent, namespace: open-cluster-management-agent}
+---
+# In the foreground the garbage collector deletes all that a record owns, and no
+# finalizer stops it. Any other deletion of a record leaves the objects.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: espalier-guard-records
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [work.open-cluster-management.io]
+        apiVersions: ["*"]
+        resources: [appliedmanifestworks]
+        operations: [DELETE]
+  validations:
+    - expression: request.?options.?propagationPolicy.orValue("") != "Foreground"
+      reason: Forbidden
+      message: a deletion in the foreground would delete all that this AppliedManifestWork delivered, so delete it without --cascade=foreground, or delete its ManifestWork on the hub
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: espalier-guard-records
+spec:
+  policyName: espalier-guard-records
+  validationActions: [Deny]

@@ -70,6 +70,6 @@ func runAgent(ctx context.Context, name string, bootstrap []byte, joined func())
 			}
 		}
 	}()
-	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, EvictionGrace: time.Hour, AddOnAuth: ocm.CSRDriver, Metrics: monitoring.New()}
+	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, AddOnAuth: ocm.CSRDriver, Metrics: monitoring.New()}
 	return agent.Run(klog.NewContext(ctx, klog.Background().WithValues("cluster", name)))
 }

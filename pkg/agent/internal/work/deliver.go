@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/credential"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
@@ -25,10 +26,14 @@ type pass struct {
 	ledger ledger
 	// inSync holds the fingerprints from the record, and settled those found good in this pass.
 	inSync, settled fingerprints
+	// earlierChoices are the credentials that the record says were chosen.
+	earlierChoices choices
 	// created is set once the pass has made an object, which later ones may have been waiting for.
 	created   bool
 	started   time.Time
 	recheckIn time.Duration
+	// pruningHeld says which dropped objects stay and why, if any do.
+	pruningHeld *metav1.Condition
 }
 
 // outcome is how one manifest fared.
@@ -48,8 +53,13 @@ type outcome struct {
 	sealed bool
 	// secrets is what the work's envelopes want kept out of its status.
 	secrets secrets
+	// generated are the values that a chart made up for a Secret, and kept is what the cluster has in their stead.
+	generated []credential.Value
+	kept      credential.Kept
 	// pods says why the object's pods do not run, if that is known.
 	pods *metav1.Condition
+	// adopted says that Espalier did not make the object, if that is so.
+	adopted *metav1.Condition
 }
 
 func (o *outcome) interest() interest {
@@ -86,6 +96,7 @@ func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record 
 	p := &pass{Engine: e, work: work, record: record, ledger: ledgerOf(record), inSync: fingerprintsOf(record), settled: fingerprints{}, started: time.Now()}
 	p.recall()
 	err = p.run(ctx)
+	e.wakeEarlierHubs()
 	return kube.Sooner(p.recheckIn, e.doubtLeft(seen)), err
 }
 
@@ -105,6 +116,8 @@ func (p *pass) run(ctx context.Context) error {
 	})
 	outcomes := p.observe(ctx, targets, dropped)
 	p.unseal(outcomes)
+	dropped = p.strikeGone(ctx, dropped)
+	p.keepCredentials(ctx, outcomes)
 
 	// The record comes first, so that a crash leaves nothing behind unlisted.
 	for _, o := range outcomes {
@@ -121,7 +134,7 @@ func (p *pass) run(ctx context.Context) error {
 		switch o := outcomes[t.meta.Ordinal]; {
 		case o.writable():
 			p.settle(ctx, o)
-			p.enter(o, o.live != nil)
+			errs = append(errs, p.enterSettled(ctx, o))
 		case o.failure == nil && o.readOnly():
 			errs = append(errs, p.disown(ctx, o))
 		}
@@ -129,16 +142,22 @@ func (p *pass) run(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if len(dropped) > 0 {
-		waits, err := p.shed(ctx, p.record, p.ledger, dropped, p.work.Spec.DeleteOption)
-		if errs = append(errs, err); len(waits) > 0 {
-			p.recheck(removalRecheck)
-		}
+	notMade := originsOf(p.record)
+	for _, o := range outcomes {
+		p.noteOrigin(o, notMade)
 	}
+	errs = append(errs, p.prune(ctx, dropped, outcomes))
 	if err := p.saveLedger(ctx); err != nil {
 		return err
 	}
-	_, err := p.records.update(ctx, p.record, p.settled.store)
+	_, err := p.records.update(ctx, p.record, func(next *workv1.AppliedManifestWork) {
+		p.settled.store(next)
+		notMade.store(next)
+		if len(dropped) == 0 && missingFromWork(outcomes) == "" {
+			delete(next.Annotations, annotationAwaitsReturn)
+		}
+		p.storeChoices(next, outcomes)
+	})
 	for _, o := range outcomes {
 		o.pods = p.podTrouble(ctx, o)
 	}
@@ -211,6 +230,21 @@ func (p *pass) enter(o *outcome, withUID bool) {
 	p.ledger[o.ref()] = e
 }
 
+// enterSettled lists an object after its turn. One that refused to be adopted is not listed as delivered.
+func (p *pass) enterSettled(ctx context.Context, o *outcome) error {
+	if o.live == nil || o.failure == nil {
+		p.enter(o, o.live != nil)
+		return nil
+	}
+	owned := ownedBy(o.live, p.record.UID)
+	p.enter(o, owned || lists(p.record, o.live))
+	if owned && !o.owned {
+		// An orphan must not depend on the rest of its manifest being accepted.
+		return p.dropOwner(ctx, p.record, o.entry())
+	}
+	return nil
+}
+
 func (p *pass) saveLedger(ctx context.Context) error {
 	record, err := p.records.setStatus(ctx, p.record, p.ledger, nil)
 	if err == nil {
@@ -225,7 +259,7 @@ func (p *pass) disown(ctx context.Context, o *outcome) error {
 	if !listed {
 		return nil
 	}
-	_, err := p.shed(ctx, p.record, p.ledger, []entry{e}, orphanAll)
+	_, err := p.shed(ctx, p.record, p.ledger, []entry{e}, handBack)
 	return err
 }
 

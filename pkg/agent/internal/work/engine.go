@@ -3,10 +3,11 @@
 // Each work has an AppliedManifestWork on the cluster, its record, which lists
 // an object before the object is made and owns it afterwards. Delivered objects
 // are watched, so one pass over a work both repairs drift and reports status.
-// Only an intent read from the hub removes anything; an error never does.
+// Only an intent read from a whole hub deletes anything, and only what Espalier made; an error never does.
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -44,7 +46,8 @@ type Config struct {
 	// HashKey keeps the hashes stored on the cluster from giving a Secret's data away.
 	HashKey []byte
 	// SealingKeys gives the keys that open sealed Secrets.
-	SealingKeys   func() []seal.PrivateKey
+	SealingKeys func() []seal.PrivateKey
+	// EvictionGrace is how long a missing or doubted work is waited for. Zero means for ever.
 	EvictionGrace time.Duration
 	RawFeedback   bool
 	// Repaired, if set, is called for each repair of drift.
@@ -56,6 +59,7 @@ type Engine struct {
 	Config
 	works     *works
 	records   *records
+	hub       metadata.Interface
 	spoke     dynamic.Interface
 	core      corev1client.CoreV1Interface
 	mapper    meta.RESTMapper
@@ -71,6 +75,7 @@ type Engine struct {
 
 // NewEngine prepares an Engine.
 func NewEngine(config Config) (*Engine, error) {
+	config.EvictionGrace = cmp.Or(config.EvictionGrace, evictNever)
 	config.Spoke = rest.CopyConfig(config.Spoke)
 	config.Spoke.WarningHandlerWithContext = rest.NoWarnings{}
 	transport, err := rest.HTTPClientFor(config.Spoke)
@@ -78,19 +83,21 @@ func NewEngine(config Config) (*Engine, error) {
 		return nil, err
 	}
 	hub, hubErr := workclient.NewForConfig(config.Hub)
+	hubMetadata, hubMetadataErr := metadata.NewForConfig(config.Hub)
 	applied, appliedErr := workclient.NewForConfigAndClient(config.Spoke, transport)
 	spoke, spokeErr := dynamic.NewForConfigAndClient(config.Spoke, transport)
 	core, coreErr := corev1client.NewForConfigAndClient(config.Spoke, transport)
 	mapper, mapperErr := apiutil.NewDynamicRESTMapper(config.Spoke, transport)
 	groups, groupsErr := discovery.NewDiscoveryClientForConfigAndClient(config.Spoke, transport)
 	executors, executorsErr := newExecutors(config.Spoke)
-	if err := errors.Join(hubErr, appliedErr, spokeErr, coreErr, mapperErr, groupsErr, executorsErr); err != nil {
+	if err := errors.Join(hubErr, hubMetadataErr, appliedErr, spokeErr, coreErr, mapperErr, groupsErr, executorsErr); err != nil {
 		return nil, err
 	}
 	e := &Engine{
 		Config:    config,
 		works:     newWorks(hub.ManifestWorks(config.Cluster), config.Cluster),
 		records:   newRecords(applied.AppliedManifestWorks()),
+		hub:       hubMetadata,
 		spoke:     spoke,
 		core:      core,
 		mapper:    mapper,
@@ -158,11 +165,11 @@ func (e *Engine) sync(ctx context.Context, name string) (recheckIn time.Duration
 		if record == nil {
 			return 0, nil
 		}
-		return e.evict(ctx, record)
+		return e.tendLeftover(ctx, record)
 	case work.DeletionTimestamp != nil:
 		return e.finalize(ctx, work, record)
 	case record != nil && record.DeletionTimestamp != nil:
-		return 0, e.replaceRecord(ctx, record)
+		return 0, e.dissolve(ctx, record)
 	}
 	return e.deliver(ctx, work, record)
 }

@@ -20,8 +20,8 @@ import (
 )
 
 // A hub that was restored from a backup asks for the past, and cannot know it.
-// So a work that went back is in doubt: until a person confirms it or the
-// eviction grace ends, it changes and deletes nothing. The doubt outlasts a
+// So a work that went back is in doubt: until a person confirms it, or an
+// eviction grace that was set ends, it changes and deletes nothing. The doubt outlasts a
 // version that happens to match, for the hub may have further old plans.
 
 // lastSighting leaves out another agent's, whose hashes have another key.
@@ -67,7 +67,7 @@ func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, record *w
 func (e *Engine) addOnDoubtedSince(addOn string) time.Time {
 	for _, record := range e.recordsOf(addOn) {
 		switch work, start := e.workOf(record.Name), record.Status.EvictionStartTime; {
-		case record.Spec.HubHash != e.HubHash:
+		case record.Spec.HubHash != e.HubHash || work == nil && awaitsReturn(record):
 		case work == nil && start != nil:
 			return start.UTC()
 		case work == nil:
@@ -125,9 +125,17 @@ func (e *Engine) hold(ctx context.Context, work *workv1.ManifestWork, record *wo
 
 func (e *Engine) until(start time.Time) string {
 	if e.EvictionGrace >= evictNever {
-		return "for good"
+		return "until a person acts"
 	}
 	return "until " + start.Add(e.EvictionGrace).UTC().Format(time.RFC3339)
+}
+
+// deadline follows a work's name in a list, and is empty if no grace was set.
+func (e *Engine) deadline(start time.Time) string {
+	if e.EvictionGrace >= evictNever {
+		return ""
+	}
+	return " " + e.until(start)
 }
 
 func (e *Engine) confirmCommand(works string) string {
@@ -136,7 +144,7 @@ func (e *Engine) confirmCommand(works string) string {
 
 // doubtLeft is zero for a work that is not in doubt.
 func (e *Engine) doubtLeft(seen sighting) time.Duration {
-	if !seen.doubted() {
+	if !seen.doubted() || e.EvictionGrace >= evictNever {
 		return 0
 	}
 	return max(time.Until(seen.DoubtedSince.Add(e.EvictionGrace)), time.Millisecond)
@@ -152,15 +160,16 @@ func (e *Engine) ReportDoubts(conditions *[]metav1.Condition, generation int64) 
 		switch seen, work := e.lastSighting(record), e.workOf(record.Name); {
 		case record.Spec.AgentID != e.AgentID || record.DeletionTimestamp != nil:
 		case work != nil && seen.doubted():
-			doubted = append(doubted, work.Name+" "+e.until(seen.DoubtedSince))
+			doubted = append(doubted, work.Name+e.deadline(seen.DoubtedSince))
 		case work == nil && record.Status.EvictionStartTime != nil:
-			missing = append(missing, record.Spec.ManifestWorkName+" "+e.until(record.Status.EvictionStartTime.Time))
+			missing = append(missing, record.Spec.ManifestWorkName+e.deadline(record.Status.EvictionStartTime.Time))
 		}
 	}
 	var says []string
 	if slices.Sort(missing); len(missing) > 0 {
-		says = append(says, fmt.Sprintf("the hub lacks works whose objects the cluster keeps (%s): make them again, or delete their AppliedManifestWorks on the cluster to remove the objects now",
-			kube.FirstFew(missing, ", ")))
+		says = append(says, fmt.Sprintf("the hub lacks works whose objects the cluster keeps (%s): make them again; or on the cluster, "+
+			"annotate their AppliedManifestWorks with %s=true to delete the objects, or delete those to leave the objects there",
+			kube.FirstFew(missing, ", "), fleet.AnnotationEvict))
 	}
 	if slices.Sort(doubted); len(doubted) > 0 {
 		says = append(says, fmt.Sprintf("works went back and may change nothing (%s): bring them up to date, then run %s", kube.FirstFew(doubted, ", "), e.confirmCommand("--all")))
@@ -189,6 +198,12 @@ func (e *Engine) Spares(ctx context.Context, addOn string) (bool, error) {
 		}
 		if now, exists := e.records.mirror.Get("", record.Name); exists && now.DeletionTimestamp == nil && (work == nil || e.appraise(work, before).doubted()) {
 			return true, nil
+		}
+		if work == nil {
+			continue
+		}
+		if lost, err := e.lostPart(ctx, work); lost != "" || err != nil {
+			return err == nil, err
 		}
 	}
 	return false, nil

@@ -43,6 +43,13 @@ func (m *memory) of(r ref) *history {
 	return m.objects[r]
 }
 
+// retryNow ends the pauses between attempts that failed.
+func (m *memory) retryNow() {
+	for _, h := range m.objects {
+		h.failedOn = ""
+	}
+}
+
 // history is the recent writes to one object.
 type history struct {
 	// applied is whether this generation's manifest has been in place, which makes a further write a repair.

@@ -5,6 +5,7 @@ import (
 
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
 )
 
@@ -66,8 +67,10 @@ func (n neighbours) needs(container ref) bool {
 		}
 		// What a work is about to delete anyway does not count.
 		work := n.engine.workOf(record.Name)
+		notMade := originsOf(record)
 		if slices.ContainsFunc(record.Status.AppliedResources, func(e entry) bool {
-			return inside(e.ResourceIdentifier) && (work == nil || orphans(work.Spec.DeleteOption, e.ResourceIdentifier))
+			stays := work == nil || deletion.Orphans(work.Spec.DeleteOption, e.ResourceIdentifier) || notMade[e.UID] != ""
+			return stays && inside(e.ResourceIdentifier)
 		}) {
 			return true
 		}

@@ -6,7 +6,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // progressEvery is the least time between two reports of workloads that are still on their way. Each pod's
@@ -32,6 +36,11 @@ func (p pace) wait(rolling bool, generationSince, now time.Time) time.Duration {
 
 func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
 	status, now := p.reporter.status(ctx, p.work, outcomes), time.Now()
+	if p.pruningHeld != nil {
+		kube.SetConditions(&status.Conditions, p.work.Generation, *p.pruningHeld)
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, fleet.ConditionPruningHeld)
+	}
 	// Completion must be stored before its object is cleaned away.
 	rolling := slices.ContainsFunc(outcomes, func(o *outcome) bool { return isRolling(o.live) }) &&
 		!slices.ContainsFunc(outcomes, func(o *outcome) bool { return o.failure != nil || len(o.config.ConditionRules) > 0 })

@@ -4,9 +4,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	workv1 "open-cluster-management.io/api/work/v1"
-
-	"github.com/espalier-fleet/espalier/internal/ocm"
 )
 
 const (
@@ -37,16 +34,6 @@ func applyRank(kind string) int {
 	return len(applyOrder)
 }
 
-func orphans(option *workv1.DeleteOption, r ref) bool {
-	switch {
-	case option == nil:
-		return false
-	case option.PropagationPolicy == workv1.DeletePropagationPolicyTypeSelectivelyOrphan:
-		return option.SelectivelyOrphan != nil && slices.Contains(option.SelectivelyOrphan.OrphaningRules, workv1.OrphaningRule(r))
-	}
-	return option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan
-}
-
 func isNamespace(r ref) bool {
 	return r.Group == "" && r.Resource == "namespaces"
 }
@@ -57,12 +44,6 @@ func isCRD(r ref) bool {
 
 func isContainer(r ref) bool {
 	return isNamespace(r) || isCRD(r)
-}
-
-// protected objects are never owned or deleted: the agent or every workload would go with them.
-func protected(r ref) bool {
-	shared := []string{ocm.AgentNamespace, ocm.AddOnNamespace, "default", "kube-system", "kube-public", "kube-node-lease"}
-	return isNamespace(r) && slices.Contains(shared, r.Name) || isCRD(r) && r.Name == "appliedmanifestworks."+workv1.GroupName
 }
 
 // holds reports whether deleting outer would delete inner with it.

@@ -16,6 +16,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const recordKind = "AppliedManifestWork"
@@ -72,6 +73,8 @@ func (r *records) ensure(ctx context.Context, record, want *workv1.AppliedManife
 	return r.update(ctx, record, func(next *workv1.AppliedManifestWork) {
 		seen.store(next)
 		next.Spec = want.Spec
+		// The work is there, and an order to evict must not wait for the next time that it is missing.
+		delete(next.Annotations, fleet.AnnotationEvict)
 		next.Finalizers, _ = withFinalizer(next.Finalizers, workv1.AppliedManifestWorkFinalizer, true)
 	})
 }

@@ -5,28 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/carvel"
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // removalRecheck covers the waits that no watch ends, such as for another work to adopt an object.
 const removalRecheck = time.Second
 
 const waitAdoption = "another work is about to adopt it"
-
-var orphanAll = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
 
 // claim is another work's interest in an object.
 type claim int
@@ -40,6 +36,7 @@ const (
 
 // leaving is what is known of an existing object that a record no longer wants.
 type leaving struct {
+	// ours means that the record made it and owns it, or may delete it all the same.
 	ours bool
 	// replaced means that it is not the object that the record lists.
 	replaced    bool
@@ -72,11 +69,11 @@ func (l leaving) removal() removal {
 
 // shed deletes or releases entries of a record, and takes those that are done
 // with off the ledger. It returns what the others wait for.
-func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, option *workv1.DeleteOption) (waits []string, err error) {
+func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, t terms) (waits []string, err error) {
 	// kapp-controller needs an App's account and its rights to remove what the App made.
 	apps := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !carvel.IsResource(item.ResourceIdentifier) })
 	if len(apps) > 0 && len(apps) < len(entries) {
-		if waits, err := e.shed(ctx, record, l, apps, option); len(waits) > 0 {
+		if waits, err := e.shed(ctx, record, l, apps, t); len(waits) > 0 {
 			return waits, err
 		}
 		entries = slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return slices.Contains(apps, item) })
@@ -85,20 +82,28 @@ func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l
 	// Namespaces and CRDs are decided first, while the ledger still shows what they hold.
 	contents := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return isContainer(item.ResourceIdentifier) })
 	containers := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !isContainer(item.ResourceIdentifier) })
+	notMade := originsOf(record)
 	var errs []error
+	undecided := false
 	for i, item := range slices.Concat(containers, contents) {
-		if i == len(containers) && (len(errs) > 0 || slices.ContainsFunc(waits, func(wait string) bool { return strings.Contains(wait, waitAdoption) })) {
+		if i == len(containers) && undecided {
 			break
 		}
-		r, wait := item.ResourceIdentifier, ""
-		keep, err := orphans(option, r) || protected(r), error(nil)
+		r := item.ResourceIdentifier
+		keep := t.orphan(r) || deletion.Protected(r)
+		var wait string
+		var err error
 		if !keep && isContainer(r) {
-			keep, err = e.holdsWhatStays(ctx, record, r, l, contents, option)
+			keep, err = e.holdsWhatStays(ctx, record, r, l, contents, t)
 			keep = keep || others.needs(r)
 		}
-		if err == nil {
-			wait, err = e.shedOne(ctx, record, item, keep, others)
+		if err == nil && notMade[item.UID] != "" && !t.keepsOrigin && !t.adoptedToo {
+			err = e.returnContainers(ctx, r)
 		}
+		if err == nil {
+			wait, err = e.shedOne(ctx, record, item, t, keep, others)
+		}
+		undecided = undecided || err != nil || wait == waitAdoption
 		switch {
 		case err != nil:
 			errs = append(errs, fmt.Errorf("remove %s: %w", describeEntry(item), err))
@@ -112,18 +117,21 @@ func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l
 	return waits, errors.Join(errs...)
 }
 
-// holdsWhatStays reports whether a Namespace or CRD holds an object of this
-// record that is not to be deleted. An earlier orphaning shows only in the object's owners.
-func (e *Engine) holdsWhatStays(ctx context.Context, record *workv1.AppliedManifestWork, container ref, l ledger, leaving []entry, option *workv1.DeleteOption) (bool, error) {
+// holdsWhatStays reports whether a Namespace or CRD holds an object of this record that is not to be deleted.
+func (e *Engine) holdsWhatStays(ctx context.Context, record *workv1.AppliedManifestWork, container ref, l ledger, leaving []entry, t terms) (bool, error) {
 	for r, item := range l {
 		if !holds(container, r) {
 			continue
 		}
-		if orphans(option, r) || !slices.Contains(leaving, item) {
+		if t.orphan(r) || !slices.Contains(leaving, item) {
 			return true, nil
 		}
-		if live, _, err := e.readAnyVersion(ctx, item); err != nil || live != nil && !ownedBy(live, record.UID) {
-			return err == nil, err
+		live, _, err := e.readAnyVersion(ctx, item)
+		if err != nil {
+			return false, err
+		}
+		if live != nil && !t.mayDelete(record, live, e.originIn(record, live)) {
+			return true, nil
 		}
 	}
 	return false, nil
@@ -151,14 +159,15 @@ func (e *Engine) readAnyVersion(ctx context.Context, item entry) (*unstructured.
 	return nil, item, nil
 }
 
-func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, keep bool, others neighbours) (wait string, err error) {
+func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, t terms, keep bool, others neighbours) (wait string, err error) {
 	defer e.locks.lock(item.ResourceIdentifier)()
 	live, item, err := e.readAnyVersion(ctx, item)
 	if live == nil {
 		return "", err
 	}
+	origin := e.originIn(record, live)
 	state := leaving{
-		ours:        ownedBy(live, record.UID),
+		ours:        t.mayDelete(record, live, origin),
 		replaced:    item.UID != "" && item.UID != string(live.GetUID()),
 		otherOwner:  slices.ContainsFunc(live.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return isRecord(owner) && owner.UID != record.UID }),
 		keep:        keep,
@@ -167,7 +176,8 @@ func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork
 	}
 	switch state.removal() {
 	case release:
-		return "", e.release(ctx, record, item, live, !state.otherOwner && state.claim == unclaimed)
+		inUse := state.otherOwner || state.claim != unclaimed
+		return "", e.release(ctx, record, item, live, releasedLabels(live, origin, inUse, t.keepsOrigin))
 	case awaitAdoption:
 		return waitAdoption, nil
 	case deleteNow:
@@ -184,24 +194,4 @@ func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork
 		return "held by the finalizer " + kube.FirstFew(finalizers, ", "), nil
 	}
 	return "being deleted", nil
-}
-
-// release takes our marks off an object that stays.
-func (e *Engine) release(ctx context.Context, record *workv1.AppliedManifestWork, item entry, live *unstructured.Unstructured, unlabel bool) error {
-	var patch mergePatch
-	if ownedBy(live, record.UID) {
-		patch.Metadata.OwnerReferences = new(withOwner(live.GetOwnerReferences(), ownerRef(record), false))
-	}
-	if _, labelled := live.GetLabels()[fleet.LabelDelivered]; labelled && unlabel {
-		patch.Metadata.Labels = map[string]*string{fleet.LabelDelivered: nil}
-	}
-	if patch.Metadata.OwnerReferences == nil && patch.Metadata.Labels == nil {
-		return nil
-	}
-	_, err := e.spoke.Resource(resourceOf(item)).Namespace(item.Namespace).
-		Patch(ctx, item.Name, types.MergePatchType, patch.at(live), metav1.PatchOptions{FieldManager: workv1.DefaultFieldManager})
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
 }

@@ -25,10 +25,11 @@ func (p *pass) unseal(outcomes []*outcome) {
 		if o.sealed = o.want != nil && seal.IsSealed(o.want); !o.sealed {
 			continue
 		}
-		hide, err := seal.Open(o.want, p.Cluster, p.SealingKeys())
+		notes, err := seal.Open(o.want, p.Cluster, p.SealingKeys())
+		o.generated = notes.Generated
 		if all.unknown = all.unknown || err != nil; err == nil {
 			err = normalize(o.want)
-			all.texts = slices.Concat(all.texts, hide, valuesOf(o.want))
+			all.texts = slices.Concat(all.texts, notes.Hide, valuesOf(o.want))
 		}
 		if o.failure == nil {
 			o.failure = err

@@ -40,8 +40,9 @@ func (p *pass) settle(ctx context.Context, o *outcome) {
 		if o.live == nil {
 			return manifest
 		}
+		marks := o.live.GetLabels()[fleet.LabelDelivered] + o.live.GetLabels()[fleet.LabelOrigin]
 		return keyedHash(p.HashKey, manifest, o.live.GetUID(), o.live.GetDeletionTimestamp() != nil,
-			o.live.GetLabels()[fleet.LabelDelivered], ownedBy(o.live, p.record.UID), liveView(o.target, governed, o.live))
+			marks, ownedBy(o.live, p.record.UID), liveView(o.target, governed, o.live))
 	}
 
 	state, now := fingerprint(), time.Now()
@@ -117,12 +118,16 @@ func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
 		}
 	}
 
+	origin := p.originIn(p.record, before)
 	after, err := writer{
 		target:     o.target,
 		api:        p.spoke.Resource(resourceOf(o.entry())).Namespace(o.meta.Namespace),
 		owner:      ownerRef(p.record),
 		hashKey:    p.HashKey,
 		mayReplace: o.owned || p.work.Spec.Executor == nil,
+		origin:     origin,
+		adoptedToo: deletesAdopted(p.work),
+		leftAlone:  p.leavesAlone(o, origin),
 	}.write(ctx, before)
 	if err != nil {
 		return err
@@ -141,8 +146,8 @@ func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
 
 // onlyAddedTo reports whether the object holds all that we want of it, and differs only by what others added.
 func (p *pass) onlyAddedTo(o *outcome) bool {
-	return o.strategy() == workv1.UpdateStrategyTypeUpdate && covers(o.live.Object, o.want.Object) &&
-		o.live.GetLabels()[fleet.LabelDelivered] != "" && ownedBy(o.live, p.record.UID) == o.owned
+	owns := o.owned && p.originIn(p.record, o.live) == fleet.OriginMade
+	return o.strategy() == workv1.UpdateStrategyTypeUpdate && covers(o.live.Object, o.want.Object) && labelled(o.live) && ownedBy(o.live, p.record.UID) == owns
 }
 
 func lastWriter(object *unstructured.Unstructured) string {

@@ -92,6 +92,16 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	} else {
 		meta.RemoveStatusCondition(&earlier, fleet.ConditionPodsRunning)
 	}
+	if o.adopted != nil {
+		conditions = append(conditions, *o.adopted)
+	} else if o.unread == nil {
+		meta.RemoveStatusCondition(&earlier, fleet.ConditionAdopted)
+	}
+	if kept := keptCondition(o.kept); kept != nil {
+		conditions = append(conditions, *kept)
+	} else {
+		meta.RemoveStatusCondition(&earlier, fleet.ConditionCredentialsKept)
+	}
 
 	if object := cmp.Or(o.live, o.last); object != nil {
 		object = o.reportable(object)
@@ -148,17 +158,20 @@ func manifestAvailable(o *outcome) metav1.Condition {
 	return kube.True(workv1.ManifestAvailable, "ResourceAvailable", "the object exists")
 }
 
+func describeManifest(m workv1.ManifestResourceMeta) string {
+	if m.Kind == "" {
+		return fmt.Sprintf("manifest %d", m.Ordinal)
+	}
+	return kube.Describe(m.Kind, m.Namespace, m.Name)
+}
+
 // having describes each manifest whose condition has that status.
 func having(manifests []workv1.ManifestCondition, kind string, status metav1.ConditionStatus) []string {
 	var found []string
 	for _, m := range manifests {
 		if c := meta.FindStatusCondition(m.Conditions, kind); c != nil && c.Status == status {
-			name := kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
-			if m.ResourceMeta.Kind == "" {
-				name = fmt.Sprintf("manifest %d", m.ResourceMeta.Ordinal)
-			}
 			const room = 600
-			found = append(found, name+": "+kube.Shorten(c.Message, room))
+			found = append(found, describeManifest(m.ResourceMeta)+": "+kube.Shorten(c.Message, room))
 		}
 	}
 	return found

@@ -11,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/manifest"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // target is one manifest of a work, with all that the work says about it.
@@ -22,7 +24,7 @@ type target struct {
 	// err is why the manifest cannot be applied at all. meta.Resource is then empty.
 	err    error
 	config workv1.ManifestConfigOption
-	// owned means that the object goes when the work no longer asks for it.
+	// owned means that the object goes when the work no longer asks for it, provided that Espalier made it.
 	owned bool
 	// definedHere means that the work also holds the CRD of its kind.
 	definedHere bool
@@ -125,7 +127,7 @@ func (t *target) place(info kindInfo, spec *workv1.ManifestWorkSpec) {
 	t.want.SetNamespace(t.meta.Namespace)
 	t.config = manifest.ConfigFor(t.ref(), spec.ManifestConfigs)
 	// The hub can only guess a kind's resource name for an orphaning rule, so the annotation counts by itself.
-	t.owned = !t.readOnly() && !manifest.IsOrphan(t.want) && !orphans(spec.DeleteOption, t.ref()) && !protected(t.ref())
+	t.owned = !t.readOnly() && !manifest.IsOrphan(t.want) && !deletion.Orphans(spec.DeleteOption, t.ref()) && !deletion.Protected(t.ref())
 }
 
 type kindInfo struct {
@@ -163,6 +165,8 @@ func normalize(object *unstructured.Unstructured) error {
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "managedFields", "ownerReferences"} {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
+	// A manifest that was exported from a cluster has the origin of the object there.
+	unstructured.RemoveNestedField(object.Object, "metadata", "labels", fleet.LabelOrigin)
 	dropNullTimestamps(object.Object)
 	if object.GroupVersionKind().GroupKind() != secretKind {
 		return nil

@@ -12,10 +12,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -27,6 +29,16 @@ type writer struct {
 	hashKey []byte
 	// mayReplace is whether the work's executor, if any, may delete the object.
 	mayReplace bool
+	origin     fleet.Origin
+	// adoptedToo is whether the work may delete an object that it adopted.
+	adoptedToo bool
+	// leftAlone is whether the object gets only our labels, whatever the strategy.
+	leftAlone bool
+}
+
+// owns is false for an adopted object, so that the garbage collector has no hold on it.
+func (w writer) owns() bool {
+	return w.owned && w.origin == fleet.OriginMade
 }
 
 // errReplaced means that the object was deleted to be made anew, which the record must learn first.
@@ -35,6 +47,8 @@ var errReplaced = errors.New("it is being replaced")
 // write returns the object as it is afterwards. live is nil if it does not exist.
 func (w writer) write(ctx context.Context, live *unstructured.Unstructured) (result *unstructured.Unstructured, err error) {
 	switch {
+	case w.leftAlone:
+		return w.claim(ctx, live)
 	case w.strategy() == workv1.UpdateStrategyTypeServerSideApply:
 		result, err = w.apply(ctx, live)
 	case live == nil:
@@ -50,10 +64,10 @@ func (w writer) write(ctx context.Context, live *unstructured.Unstructured) (res
 	return result, err
 }
 
-// mark gives an object our label, and our owner reference if it is ours to delete.
+// mark gives an object our labels, and our owner reference if it is ours to delete.
 func (w writer) mark(object *unstructured.Unstructured, owners []metav1.OwnerReference) *unstructured.Unstructured {
-	object.SetLabels(mergeMetadata(object.GetLabels(), map[string]string{fleet.LabelDelivered: "true"}))
-	if owners = withOwner(owners, w.owner, w.owned); len(owners) == 0 {
+	object.SetLabels(mergeMetadata(object.GetLabels(), map[string]string{fleet.LabelDelivered: "true", fleet.LabelOrigin: string(w.origin)}))
+	if owners = withOwner(owners, w.owner, w.owns()); len(owners) == 0 {
 		owners = nil
 	}
 	object.SetOwnerReferences(owners)
@@ -81,13 +95,15 @@ func (w writer) update(ctx context.Context, live *unstructured.Unstructured) (*u
 	return w.api.Update(ctx, next, metav1.UpdateOptions{FieldManager: workv1.DefaultFieldManager, FieldValidation: metav1.FieldValidationStrict})
 }
 
-// claim maintains only the label and the owner reference.
+// claim maintains only the labels and the owner reference.
 func (w writer) claim(ctx context.Context, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	owners := withOwner(live.GetOwnerReferences(), w.owner, w.owned)
-	if _, labelled := live.GetLabels()[fleet.LabelDelivered]; labelled && equality.Semantic.DeepEqual(owners, live.GetOwnerReferences()) {
+	owners := withOwner(live.GetOwnerReferences(), w.owner, w.owns())
+	marked := labelled(live) && live.GetLabels()[fleet.LabelOrigin] == string(w.origin)
+	if marked && equality.Semantic.DeepEqual(owners, live.GetOwnerReferences()) {
 		return live, nil
 	}
-	patch := mergePatch{Metadata: patchedMetadata{OwnerReferences: &owners, Labels: map[string]*string{fleet.LabelDelivered: new("true")}}}
+	labels := map[string]*string{fleet.LabelDelivered: new("true"), fleet.LabelOrigin: new(string(w.origin))}
+	patch := mergePatch{Metadata: patchedMetadata{OwnerReferences: &owners, Labels: labels}}
 	return w.api.Patch(ctx, w.meta.Name, types.MergePatchType, patch.at(live), metav1.PatchOptions{FieldManager: workv1.DefaultFieldManager})
 }
 
@@ -164,14 +180,49 @@ func (w writer) replace(ctx context.Context, live *unstructured.Unstructured, re
 	if _, err := w.create(ctx, metav1.DryRunAll); !apierrors.IsAlreadyExists(err) {
 		return refusal
 	}
-	optedIn := w.want.GetAnnotations()[fleet.AnnotationRecreate] == "true" || w.groupKind() == secretKind
-	if !optedIn || !w.mayReplace || isContainer(w.ref()) {
-		return fmt.Errorf("%w; to have it deleted and made anew, annotate the manifest with %s: \"true\"", refusal, fleet.AnnotationRecreate)
+	if obstacle := w.obstacleToReplacing(live); obstacle != "" {
+		return fmt.Errorf("%w; %s", refusal, obstacle)
 	}
 	if err := deleteObject(ctx, w.api, live); err != nil {
 		return err
 	}
 	return errReplaced
+}
+
+// obstacleToReplacing says why an object may not be deleted to be made anew, and what to do. It is empty if it may.
+func (w writer) obstacleToReplacing(live *unstructured.Unstructured) string {
+	const byHand = "undo the change, or delete the object on the cluster yourself"
+	// The manifest's own mark comes first, because the object cannot receive it while it refuses the manifest.
+	_, marked := w.want.GetAnnotations()[fleet.AnnotationData]
+	isData := deletion.IsData(w.want) || !marked && deletion.IsData(live)
+	optedIn := w.want.GetAnnotations()[fleet.AnnotationRecreate] == "true" || w.groupKind() == secretKind
+	switch {
+	case isContainer(w.ref()) || isData:
+		return "it holds data, so it is never made anew: " + byHand
+	case w.origin != fleet.OriginMade && !w.adoptedToo && !hasEnded(live):
+		return "Espalier did not make it, so it is never made anew: " + byHand
+	case !optedIn:
+		return fmt.Sprintf(`to have it deleted and made anew, annotate the manifest with %s: "true"`, fleet.AnnotationRecreate)
+	case !w.mayReplace:
+		return "the executor may not delete an orphan: " + byHand
+	}
+	return ""
+}
+
+// hasEnded is true of a Job or Pod that has run, so that deleting it stops nothing.
+func hasEnded(live *unstructured.Unstructured) bool {
+	switch live.GroupVersionKind().GroupKind() {
+	case schema.GroupKind{Kind: "Pod"}:
+		phase, _, _ := unstructured.NestedString(live.Object, "status", "phase")
+		return phase == "Succeeded" || phase == "Failed"
+	case schema.GroupKind{Group: "batch", Kind: "Job"}:
+		conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
+		return slices.ContainsFunc(conditions, func(condition any) bool {
+			fields, _ := condition.(map[string]any)
+			return (fields["type"] == "Complete" || fields["type"] == "Failed") && fields["status"] == "True"
+		})
+	}
+	return false
 }
 
 // deleteObject deletes the very version that was read.

@@ -2,7 +2,9 @@
 package membership
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,8 +31,43 @@ func Own(object *metav1.ObjectMeta, bundle client.ObjectKey) {
 	delete(object.Annotations, fleet.AnnotationAdoptable)
 }
 
+// PlacementOf names the Placement that a Bundle follows.
+func PlacementOf(bundle *fleet.Bundle) client.ObjectKey {
+	return client.ObjectKey{Namespace: cmp.Or(bundle.Spec.PlacementRef.Namespace, bundle.Namespace), Name: bundle.Spec.PlacementRef.Name}
+}
+
+// Listed names the add-ons in any of a Bundle's releases.
+func Listed(bundle *fleet.Bundle) []string {
+	var names []string
+	for _, release := range bundle.Spec.Releases {
+		for _, member := range release.AddOns {
+			names = append(names, member.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Anyone is the value of the annotation that lets any bundle adopt an add-on. The UID of a ClusterBundle lets only that.
 const Anyone = "true"
+
+// Successor is the value of that annotation on an add-on that its owner no longer wants, and that another Bundle or a Placement does.
+const Successor = "successor"
+
+// Offered reports whether an add-on waits for its next owner.
+func Offered(addOn metav1.Object) bool {
+	return addOn.GetAnnotations()[fleet.AnnotationAdoptable] == Successor
+}
+
+// Offer lets another owner take an add-on over, or withdraws that offer.
+func Offer(addOn *metav1.ObjectMeta, offered bool) {
+	switch {
+	case offered:
+		metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationAdoptable, Successor)
+	case Offered(addOn):
+		delete(addOn.Annotations, fleet.AnnotationAdoptable)
+	}
+}
 
 // Release makes an add-on a person's, which adopter may take back.
 func Release(addOn *metav1.ObjectMeta, adopter string) {
@@ -51,9 +88,12 @@ type Member struct {
 	Configs []addonv1beta1.AddOnConfig `json:"configs,omitempty"`
 }
 
-// Of is zero for an add-on that was never in a bundle.
+// Of is zero for an add-on that was never in a bundle. One whose mark is damaged counts as an orphan, which deletes nothing.
 func Of(addOn metav1.Object) (m Member) {
-	_ = json.Unmarshal([]byte(addOn.GetAnnotations()[fleet.AnnotationMember]), &m)
+	text, marked := addOn.GetAnnotations()[fleet.AnnotationMember]
+	if marked && json.Unmarshal([]byte(text), &m) != nil {
+		return Member{Orphan: true}
+	}
 	return m
 }
 

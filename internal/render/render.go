@@ -57,6 +57,9 @@ type Output struct {
 	Namespace string
 	// Kept, if set, are the Objects that outlast their works.
 	Kept []workv1.OrphaningRule
+	// DeleteOption and Executor are a template's own, and may be nil.
+	DeleteOption *workv1.DeleteOption
+	Executor     *workv1.ManifestWorkExecutor
 	// Stamp names a gardenlet's configuration.
 	Stamp string
 	// Hide are secret texts that an object's status may quote.

@@ -9,6 +9,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
@@ -29,7 +30,11 @@ func renderTemplate(in Input) (Output, error) {
 		}
 		objects = append(objects, object)
 	}
-	out := Output{Namespace: namespaceOf(in, objects), Remarks: Remarks{Undefined: variables.undefinedNames()}}
+	out := Output{Namespace: namespaceOf(in, objects), Executor: in.Template.AgentSpec.Executor}
+	if out.DeleteOption, err = deleteOptionOf(in, variables); err != nil {
+		return Output{}, fmt.Errorf("the template's deleteOption: %w", err)
+	}
+	out.Undefined = variables.undefinedNames()
 
 	pods, err := newPodEditor(in, out.Namespace)
 	if err != nil {
@@ -55,6 +60,31 @@ func renderTemplate(in Input) (Output, error) {
 	}
 	out.Configs = movedConfigs(in.Template.AgentSpec.ManifestConfigs, in.Config.AgentInstallNamespace)
 	return out, nil
+}
+
+// deleteOptionOf makes the template's orphaning rules follow their objects through variables and into the install namespace.
+func deleteOptionOf(in Input, v variables) (*workv1.DeleteOption, error) {
+	option := deletion.KeepingBoth(in.Template.AgentSpec.DeleteOption, nil)
+	if option == nil || option.SelectivelyOrphan == nil {
+		return option, nil
+	}
+	for i, rule := range option.SelectivelyOrphan.OrphaningRules {
+		fields := map[string]any{"namespace": rule.Namespace, "name": rule.Name}
+		if err := v.substitute(fields); err != nil {
+			return nil, err
+		}
+		rule.Namespace = fmt.Sprint(fields["namespace"])
+		rule.Name = fmt.Sprint(fields["name"])
+		switch target := in.Config.AgentInstallNamespace; {
+		case target == "":
+		case rule.Namespace != "":
+			rule.Namespace = target
+		case rule.Group == "" && rule.Resource == "namespaces":
+			rule.Name = target
+		}
+		option.SelectivelyOrphan.OrphaningRules[i] = rule
+	}
+	return option, nil
 }
 
 func namespaceOf(in Input, objects []*unstructured.Unstructured) string {

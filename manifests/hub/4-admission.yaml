@@ -36,7 +36,10 @@ webhooks:
         expression: >-
           object.?spec.?configs.orValue([]).exists(c, c.?group.orValue("") == "fleet.espalier.dev") &&
           (oldObject == null || object.?spec != oldObject.?spec) ||
-          ["revision", "last-good-revision", "owner", "held", "gardenlet-state", "member", "leaving"].exists(name,
+          object.metadata.?annotations[?"fleet.espalier.dev/abandon"].orValue("") == "true" &&
+          !has(object.metadata.deletionTimestamp) && !("fleet.espalier.dev/keep" in object.metadata.?finalizers.orValue([])) ||
+          ["revision", "last-good-revision", "owner", "held", "gardenlet-state", "member", "leaving", "held-removal", "held-pruning",
+          "deletion-confirmed", "deletion-kept", "confirm-deletions", "pre-delete-timeout", "abandon"].exists(name,
           object.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("") !=
           (oldObject == null ? "" : oldObject.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("")))
 ---

@@ -32,6 +32,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
@@ -55,6 +56,8 @@ type subject struct {
 	admitted   *revision.Revision
 	verdict    staging.Verdict
 	references *reference.Pass
+	// owners are those of its definition and its Bundle that exist. They may hold answers to its deletions.
+	owners []metav1.Object
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -64,7 +67,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	addOn, addOnErr := control.Find[addonv1beta1.ManagedClusterAddOn](ctx, r.hub, request.Namespace, request.Name)
 	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub.Cache, "", request.Name)
 	cluster, clusterErr := control.Find[clusterv1.ManagedCluster](ctx, r.hub.Cache, "", request.Namespace)
-	works, worksErr := r.worksOf(ctx, request.NamespacedName)
+	works, worksErr := gate.WorksOf(ctx, r.hub, request.NamespacedName)
 	if err := errors.Join(addOnErr, definitionErr, clusterErr, worksErr); err != nil {
 		return ctrl.Result{}, err
 	}
@@ -78,8 +81,23 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	}
 
 	s := subject{addOn: addOn, definition: definition, cluster: cluster, works: works, admitted: revision.Of(addOn, fleet.AnnotationRevision), references: references}
+	var err error
+	if s.owners, err = gate.OwnersOf(ctx, r.hub, addOn); err != nil {
+		return ctrl.Result{}, err
+	}
+	if err := r.reportWaits(ctx, s); err != nil {
+		return ctrl.Result{}, err
+	}
+	return r.settle(ctx, s)
+}
+
+func (r reconciler) settle(ctx context.Context, s subject) (ctrl.Result, error) {
+	addOn, definition, cluster := s.addOn, s.definition, s.cluster
 	var judged bool
-	switch s.verdict, judged = r.Verdicts.Of(client.ObjectKey{Name: addOn.Name}, addOn); {
+	s.verdict, judged = r.Verdicts.Of(client.ObjectKey{Name: addOn.Name}, addOn)
+	switch {
+	case addOn.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(addOn, fleet.FinalizerHandOver):
+		return ctrl.Result{}, nil // Another owner may take it over, and then nothing is removed.
 	case addOn.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(addOn, fleet.FinalizerGardenlet):
 		return r.removeGardenlet(ctx, s)
 	case addOn.DeletionTimestamp != nil:
@@ -223,17 +241,4 @@ func (r reconciler) reportRendered(ctx context.Context, s subject, found result,
 		return ctrl.Result{}, err
 	}
 	return next, nil
-}
-
-func (r reconciler) worksOf(ctx context.Context, addOn client.ObjectKey) ([]*workv1.ManifestWork, error) {
-	var list workv1.ManifestWorkList
-	if err := r.hub.List(ctx, &list, client.InNamespace(addOn.Namespace), client.MatchingLabels{addonv1beta1.AddonLabelKey: addOn.Name}); err != nil {
-		return nil, fmt.Errorf("list the add-on's works: %w", err)
-	}
-	works := make([]*workv1.ManifestWork, len(list.Items))
-	for i := range works {
-		works[i] = &list.Items[i]
-	}
-	slices.SortFunc(works, byName)
-	return works, nil
 }

@@ -13,24 +13,32 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/render"
+	"github.com/espalier-fleet/espalier/internal/seal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 // deliver makes the output's objects the content of the deploy works, writing those that differ. A fault in what was rendered changes nothing.
 func (u *update) deliver(ctx context.Context) error {
 	orphanContainers(u.output.All())
-	pieces, err := encode(u.output.Objects, u.recipient, u.output.Hide)
+	pieces, err := encode(u.output.Objects, u.recipient, seal.Notes{Hide: u.output.Hide, Generated: u.generated})
 	if err != nil {
 		return renderFault(err)
 	}
 	if len(pieces) == 0 {
 		return renderFault(errors.New(`it has no manifests, and what was delivered stays: add one, or remove the add-on with "espalier addon disable"`))
 	}
+	// What is retained is sealed already, if it needs to be.
+	retained, err := encode(u.retention.Objects, recipient{}, seal.Notes{})
+	if err != nil {
+		return renderFault(err)
+	}
+	pieces = append(pieces, retained...)
+	configs := slices.Concat(u.retention.Configs, u.output.Configs)
 	current, err := u.currentHomes(ctx, pieces)
 	if err != nil {
 		return err
@@ -46,31 +54,35 @@ func (u *update) deliver(ctx context.Context) error {
 	}
 	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release, Note: u.output.Stamp,
 		Inventory: render.InventoryOf(u.input, &u.output)}
+	proof.Retains = u.retains(u.retention.Record)
 	if hasSecrets(u.output) {
 		proof.SealedFor = u.recipient.id()
 	}
 	var works []*workv1.ManifestWork
 	for _, number := range writeOrder(parts, current) {
 		name := deployWorkName(u.addOn.Name, number)
-		written, err := u.writePieces(ctx, name, surplus[name], parts[number], u.output.Configs, proof)
+		written, err := u.writePieces(ctx, name, surplus[name], parts[number], configs, proof)
 		if err != nil {
 			return err
 		}
 		works = append(works, written)
 		delete(surplus, name)
 	}
+	u.deployed = slices.SortedFunc(slices.Values(works), byName)
+	if !assess(u.deployed).allApplied() {
+		return nil // Deleting a surplus work prunes, which must wait for the whole new version.
+	}
 	for _, name := range slices.Sorted(maps.Keys(surplus)) {
 		if err := control.Remove(ctx, u.hub, surplus[name]); err != nil {
 			return err
 		}
 	}
-	u.deployed = slices.SortedFunc(slices.Values(works), byName)
 	return nil
 }
 
 // deliverApart puts objects into one work beside the deploy works. have is that work, or nil.
 func (u *update) deliverApart(ctx context.Context, name string, have *workv1.ManifestWork, objects []*unstructured.Unstructured, configs []workv1.ManifestConfigOption, proof receipt) (*workv1.ManifestWork, error) {
-	pieces, err := encode(objects, u.recipient, nil)
+	pieces, err := encode(objects, u.recipient, seal.Notes{Generated: u.generated})
 	if size := sizeOf(pieces); size > u.MaxWorkBytes {
 		err = fmt.Errorf("%s and what goes with it have %d bytes, and a work holds at most %d: make them smaller, or raise the hub's --max-work-bytes", manifest.IDOf(objects[0]), size, u.MaxWorkBytes)
 	}
@@ -100,11 +112,18 @@ func (u *update) writePieces(ctx context.Context, name string, have *workv1.Mani
 	} else if proof.Hook.Foundation {
 		want.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
 	}
+	if proof.Works > 0 && u.output.DeleteOption != nil {
+		want.Spec.DeleteOption = deletion.KeepingBoth(want.Spec.DeleteOption, u.output.DeleteOption)
+	}
+	want.Spec.Executor = u.output.Executor
 	meanings := make([][]byte, len(pieces))
 	for i, p := range pieces {
 		meanings[i] = p.meaning
 	}
 	proof.Input, proof.Spec = cmp.Or(proof.Input, u.inputHash), u.key.sum(meanings, want.Spec.ManifestConfigs, want.Spec.DeleteOption)
+	if want.Spec.Executor != nil {
+		proof.Spec = u.key.sum(proof.Spec, want.Spec.Executor)
+	}
 	written, err := u.write(ctx, want, have, proof)
 	if err != nil {
 		return nil, fmt.Errorf("write work %q: %w", name, err)
@@ -122,12 +141,12 @@ func (u *update) currentHomes(ctx context.Context, pieces []piece) (map[manifest
 	if len(u.deployed) == 1 && u.deployed[0].Name == deployWorkName(u.addOn.Name, 0) && sizeOf(pieces) <= comfortable(u.MaxWorkBytes) {
 		return homes, nil
 	}
-	for _, cached := range u.deployed {
-		var work workv1.ManifestWork
-		if err := u.hub.Live.Get(ctx, client.ObjectKeyFromObject(cached), &work); client.IgnoreNotFound(err) != nil {
-			return nil, fmt.Errorf("read work %q: %w", cached.Name, err)
-		}
-		number, _ := deployWorkNumber(u.addOn.Name, cached.Name)
+	works, err := u.wholeWorks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, work := range works {
+		number, _ := deployWorkNumber(u.addOn.Name, work.Name)
 		for _, m := range work.Spec.Workload.Manifests {
 			if object, err := manifest.Decode(m.Raw); err == nil {
 				homes[manifest.IDOf(object)] = number

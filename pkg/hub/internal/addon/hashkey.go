@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,7 +20,10 @@ import (
 )
 
 // hashKey keeps the hashes on a work from confirming a guess at what went into it.
-type hashKey []byte
+type hashKey struct {
+	secret []byte
+	made   time.Time
+}
 
 func loadHashKey(ctx context.Context, live client.Client) (hashKey, error) {
 	const field = "key"
@@ -29,13 +33,19 @@ func loadHashKey(ctx context.Context, live client.Client) (hashKey, error) {
 		err = live.Create(ctx, secret)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("load Secret %s: %w", layout.HashKeySecret, err)
+		return hashKey{}, fmt.Errorf("load Secret %s: %w", layout.HashKeySecret, err)
 	}
-	return secret.Data[field], nil
+	return hashKey{secret: secret.Data[field], made: secret.CreationTimestamp.Time}, nil
+}
+
+// id tells keys apart, and gives none away.
+func (k hashKey) id() string {
+	const length = 8
+	return k.sum()[:length]
 }
 
 func (k hashKey) sum(parts ...any) string {
-	mac := hmac.New(sha256.New, k)
+	mac := hmac.New(sha256.New, k.secret)
 	_ = json.NewEncoder(mac).Encode(parts) // API types always encode.
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:16])
 }

@@ -16,7 +16,7 @@ import (
 
 func TestNextRelease(t *testing.T) {
 	at := func(stamp string, number int, awaits phase) release {
-		return release{render.Release{Stamp: stamp, Number: number}, awaits}
+		return release{Release: render.Release{Stamp: stamp, Number: number}, Awaits: awaits, Key: "key"}
 	}
 	for _, tc := range []struct {
 		name      string
@@ -36,9 +36,36 @@ func TestNextRelease(t *testing.T) {
 			works = append(works, &workv1.ManifestWork{})
 			receipt{Release: r}.attach(works[i])
 		}
-		if got := deliveredRelease(works).next("new"); got != tc.want {
+		if got := deliveredRelease(works).next(stamped{stamp: "new", key: "key"}); got != tc.want {
 			t.Errorf("%s: got %+v, want %+v", tc.name, got, tc.want)
 		}
+	}
+}
+
+func TestALostHashKeyStartsNoRelease(t *testing.T) {
+	first := render.Release{Stamp: "first", Number: 3}
+	upgrade := release{Release: render.Release{Stamp: "second", Number: 4}, Awaits: before, Key: "new"}
+	aliased := release{Release: first, Key: "new", Alias: "second"}
+	for _, tc := range []struct {
+		name      string
+		delivered release
+		in        stamped
+		want      release
+	}{
+		{"the same configs under another key are the same release", release{Release: first, Key: "old"}, stamped{stamp: "second", sameConfigs: true}, aliased},
+		{"and stay so", aliased, stamped{stamp: "second", sameConfigs: true}, aliased},
+		{"other configs are an upgrade", release{Release: first, Key: "old"}, stamped{stamp: "second"}, upgrade},
+		{"so are new values after the loss", release{Release: first, Key: "new", Alias: "other"}, stamped{stamp: "second", sameConfigs: true}, upgrade},
+		{"a receipt that names no key is of an earlier one if its work is older", release{Release: first}, stamped{stamp: "second", sameConfigs: true, keyIsNewer: true}, aliased},
+		{"and else of this one", release{Release: first}, stamped{stamp: "second", sameConfigs: true}, upgrade},
+		{"and is not rewritten for lacking it", release{Release: first}, stamped{stamp: "first", sameConfigs: true}, release{Release: first}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			tc.in.key = "new"
+			if got := tc.delivered.next(tc.in); got != tc.want {
+				t.Errorf("got %+v, want %+v", got, tc.want)
+			}
+		})
 	}
 }
 

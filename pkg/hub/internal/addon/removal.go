@@ -20,11 +20,13 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 )
 
 const (
-	hookFinalizer      = addonv1beta1.AddonPreDeleteHookFinalizer
-	defaultHookTimeout = 10 * time.Minute
+	hookFinalizer = addonv1beta1.AddonPreDeleteHookFinalizer
+	// endingHookTimeout keeps a hook that cannot run any more from holding up the end of its cluster.
+	endingHookTimeout = 10 * time.Minute
 )
 
 func (r reconciler) holdForHooks(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, hold bool) error {
@@ -37,37 +39,134 @@ func (r reconciler) holdForHooks(ctx context.Context, addOn *addonv1beta1.Manage
 	})
 }
 
-// remove holds a deleted add-on until its pre-delete hooks have succeeded or their time is up.
+// remove holds a deleted add-on until its pre-delete hooks have succeeded, or until its objects are handed back.
 func (r reconciler) remove(ctx context.Context, s subject) (ctrl.Result, error) {
-	if s.admitted == nil || !s.admitted.Stored || !controllerutil.ContainsFinalizer(s.addOn, hookFinalizer) {
+	hooked := s.admitted != nil && s.admitted.Stored && controllerutil.ContainsFinalizer(s.addOn, hookFinalizer)
+	keeps := controllerutil.ContainsFinalizer(s.addOn, fleet.FinalizerKeep)
+	switch {
+	case (hooked || keeps) && gate.Abandoned(s.addOn):
+		return ctrl.Result{}, r.handBack(ctx, s, hooked)
+	case keeps:
+		return ctrl.Result{}, control.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerKeep) })
+	case !hooked:
 		return ctrl.Result{}, nil
 	}
-	if s.cluster != nil && s.cluster.DeletionTimestamp != nil && membership.Of(s.addOn).Orphan {
+	ordered, err := r.ordered(ctx, s)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if !ordered {
 		return ctrl.Result{}, r.holdForHooks(ctx, s.addOn, false) // Its objects stay, so there is nothing to clean up after.
 	}
-	timeout := defaultHookTimeout
-	if s.definition != nil {
-		if chosen, err := time.ParseDuration(s.definition.Annotations[fleet.AnnotationPreDeleteTimeout]); err == nil {
-			timeout = chosen
+	return r.awaitHooks(ctx, s)
+}
+
+// ordered is false for an add-on that only goes with its namespace, or with one of our CRDs.
+func (r reconciler) ordered(ctx context.Context, s subject) (bool, error) {
+	ordered, err := r.hub.Ordered(ctx, s.addOn)
+	if ordered && s.cluster != nil && s.cluster.DeletionTimestamp != nil {
+		return r.hub.Ordered(ctx, s.cluster)
+	}
+	return ordered, err
+}
+
+// handBack lets the add-on go, without its hooks, once its agent knows that the objects stay.
+func (r reconciler) handBack(ctx context.Context, s subject, hooked bool) error {
+	var pending []string
+	for _, work := range s.works {
+		if receiptOf(work).Hook.Runs {
+			continue // A hook's Job is no part of what the cluster keeps.
+		}
+		done, err := gate.Release(ctx, r.hub, work)
+		if err != nil {
+			return err
+		}
+		if !done {
+			pending = append(pending, work.Name)
 		}
 	}
+	if len(pending) > 0 && s.cluster != nil {
+		message := "waits for the cluster's agent to let go of the objects in work " + kube.FirstFew(pending, ", ")
+		return r.report(ctx, s.addOn, func() {}, kube.True(progressing, fleet.ReasonDeleting, message))
+	}
+	return control.Change(ctx, r.hub, s.addOn, func() {
+		controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerKeep)
+		if hooked {
+			controllerutil.RemoveFinalizer(s.addOn, hookFinalizer)
+		}
+	})
+}
+
+func (r reconciler) awaitHooks(ctx context.Context, s subject) (ctrl.Result, error) {
+	endingSince, err := r.endingSince(ctx, s)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	deadline := hookDeadline(s.addOn, s.definition, endingSince)
+	var next ctrl.Result
+	until := fmt.Sprintf("its removal is held until its hooks succeed, or until the annotation %s=0s skips them", fleet.AnnotationPreDeleteTimeout)
+	if !deadline.IsZero() {
+		next.RequeueAfter = deadline.Sub(r.hub.Clock.Now())
+		until = fmt.Sprintf("its removal is held until %s at the latest", deadline.UTC().Format(time.RFC3339))
+	}
+
 	const completed = addonv1beta1.ManagedClusterAddOnHookManifestCompleted
-	deadline := s.addOn.DeletionTimestamp.Add(timeout)
-	left, pending := deadline.Sub(r.hub.Clock.Now()), r.newUpdate(s).runRemovalHooks(ctx)
-	switch fault, err := kube.AsFault(pending); {
+	pending := r.newUpdate(s).runRemovalHooks(ctx)
+	fault, err := kube.AsFault(pending)
+	switch {
 	case pending == nil:
-	case left <= 0:
+	case !deadline.IsZero() && next.RequeueAfter <= 0:
 		r.hub.Raise(s.addOn, []metav1.Condition{kube.False(completed, "PreDeleteHookTimedOut",
-			fmt.Sprintf("the add-on is removed, though its hooks did not succeed within %s: %v", timeout, pending))})
+			fmt.Sprintf("the add-on is removed, though its hooks did not succeed in time: %v", pending))})
 	case errors.Is(err, charts.ErrQueued):
-		return ctrl.Result{RequeueAfter: left}, nil
+		return next, nil
 	case err != nil:
 		return ctrl.Result{}, err
 	default:
-		return ctrl.Result{RequeueAfter: left}, r.report(ctx, s.addOn, func() {}, kube.False(completed, "HookManifestIsNotCompleted",
-			fmt.Sprintf("its removal is held until %s at the latest: %s", deadline.UTC().Format(time.RFC3339), fault.Message)))
+		return next, r.report(ctx, s.addOn, func() {}, kube.False(completed, "HookManifestIsNotCompleted", until+": "+fault.Message))
 	}
 	return ctrl.Result{}, r.holdForHooks(ctx, s.addOn, false)
+}
+
+// endingSince is zero unless the cluster is being detached, or Cluster API is deleting it.
+func (r reconciler) endingSince(ctx context.Context, s subject) (time.Time, error) {
+	if s.cluster != nil && s.cluster.DeletionTimestamp != nil {
+		return s.cluster.DeletionTimestamp.Time, nil
+	}
+	bundle, bundled := membership.Owner(s.addOn)
+	if !bundled {
+		return time.Time{}, nil
+	}
+	share, err := control.Find[fleet.ClusterBundle](ctx, r.hub.Cache, s.addOn.Namespace, bundle.Name)
+	if share == nil || !share.Status.ClusterDeleted {
+		return time.Time{}, err
+	}
+	return s.addOn.DeletionTimestamp.Time, nil
+}
+
+// hookDeadline is the earliest that a person has set, or else the one for a cluster that ends. It is zero if there is none.
+func hookDeadline(addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, endingSince time.Time) time.Time {
+	settings := []string{addOn.Annotations[fleet.AnnotationPreDeleteTimeout]}
+	if definition != nil {
+		settings = append(settings, definition.Annotations[fleet.AnnotationPreDeleteTimeout])
+	}
+	var timeouts []time.Duration
+	for _, setting := range settings {
+		// A stored value that is no duration sets no deadline, which deletes nothing.
+		if timeout, err := time.ParseDuration(setting); err == nil {
+			timeouts = append(timeouts, timeout)
+		}
+	}
+	deleted := addOn.DeletionTimestamp.Time
+	switch {
+	case len(timeouts) > 0:
+		return deleted.Add(slices.Min(timeouts))
+	case endingSince.IsZero():
+		return time.Time{}
+	case endingSince.After(deleted):
+		return endingSince.Add(endingHookTimeout)
+	}
+	return deleted.Add(endingHookTimeout)
 }
 
 // deliveredContent is what the works hold, for an upgrade that never arrived has no say in the removal of what runs.

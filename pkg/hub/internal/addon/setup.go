@@ -21,6 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/garden"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
@@ -64,13 +65,17 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 			return addOns(ctx, control.AddOnsNamed(definition.GetName()))
 		}), control.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
 			const timeout = fleet.AnnotationPreDeleteTimeout
-			return before.Generation != after.Generation || before.Annotations[timeout] != after.Annotations[timeout]
+			return before.Generation != after.Generation || before.Annotations[timeout] != after.Annotations[timeout] || gate.Changed(before, after)
 		})).
+		Watches(&fleet.Bundle{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, bundle client.Object) []ctrl.Request {
+			return addOns(ctx, control.AddOnsOf(client.ObjectKeyFromObject(bundle)))
+		}), control.WhenChanged(func(before, after *fleet.Bundle) bool { return gate.Changed(before, after) })).
 		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
 			return addOns(ctx, client.InNamespace(cluster.GetName()))
 		}), control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
 			return ocm.Lost(before) != ocm.Lost(after) || ocm.Available(before) != ocm.Available(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
-				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable
+				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
+				!before.DeletionTimestamp.Equal(after.DeletionTimestamp)
 		})).
 		Complete(control.Quietly(r.reconcile)); err != nil {
 		return err

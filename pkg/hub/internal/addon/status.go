@@ -100,6 +100,7 @@ func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 func (r result) remarks(proof receipt) []metav1.Condition {
 	proof.SealedFor = r.sealedFor
 	conditions := append(sealedCondition(proof), variablesCondition(proof.Undefined))
+	conditions = append(conditions, credentialsCondition(r.works)...)
 	switch {
 	case len(proof.Unsupported) > 0:
 		return append(conditions, kube.False(fleet.ConditionChartSupported, "UnsupportedFeatures", strings.Join(proof.Unsupported, "; ")))
@@ -111,7 +112,7 @@ func (r result) remarks(proof receipt) []metav1.Condition {
 
 // dropOutdated removes the stored remarks that are no longer made.
 func dropOutdated(stored *[]metav1.Condition, current []metav1.Condition) {
-	for _, kind := range []string{fleet.ConditionSecretsSealed, fleet.ConditionChartSupported} {
+	for _, kind := range []string{fleet.ConditionSecretsSealed, fleet.ConditionChartSupported, fleet.ConditionCredentialsKept} {
 		if meta.FindStatusCondition(current, kind) == nil {
 			meta.RemoveStatusCondition(stored, kind)
 		}
@@ -127,6 +128,9 @@ func variablesCondition(undefined []string) metav1.Condition {
 }
 
 func alarming(c metav1.Condition) bool {
+	if c.Type == fleet.ConditionCredentialsKept {
+		return c.Reason == fleet.ReasonMayNotMatch
+	}
 	remarks := []string{fleet.ConditionVariablesResolved, fleet.ConditionSecretsSealed}
 	return c.Type == degraded && c.Status == metav1.ConditionTrue || slices.Contains(remarks, c.Type) && c.Status == metav1.ConditionFalse
 }

@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/credential"
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -39,6 +40,10 @@ type update struct {
 	release   release
 
 	output render.Output
+	// retention is the data that output drops, and that stays in the works for now.
+	retention deletion.Retention
+	// generated says where the output's Secrets hold what its chart made up.
+	generated []credential.Value
 }
 
 func (r reconciler) newUpdate(s subject) *update {
@@ -72,8 +77,17 @@ func (u *update) prepare(ctx context.Context, content revision.Content) (err err
 	if content.Chart != nil && u.input.KubeVersion == "" {
 		return kube.Waitf("waits for the cluster's agent to report its Kubernetes version")
 	}
-	u.release = deliveredRelease(u.deployed).next(stamp)
+	in := stamped{stamp: stamp, key: u.key.id()}
+	for _, work := range u.deployed {
+		in.sameConfigs = work.Annotations[workv1.ManifestConfigSpecHashAnnotationKey] == u.admitted.Hashes()
+		in.keyIsNewer = in.keyIsNewer || u.key.made.After(work.CreationTimestamp.Time)
+	}
+	u.release = deliveredRelease(u.deployed).next(in)
 	u.inputHash = u.key.sum(renderVersion, u.admitted.Hashes(), u.input.ClusterRegistries, u.MaxWorkBytes, stamp, u.input.KubeVersion, u.facts)
+	if content.Template != nil && content.Template.AgentSpec.DeleteOption != nil {
+		// A work that lacks its template's option would delete what is meant to stay.
+		u.inputHash = u.key.sum(u.inputHash, content.Template.AgentSpec.DeleteOption)
+	}
 	return nil
 }
 
@@ -86,6 +100,7 @@ func (u *update) render(ctx context.Context) (err error) {
 	} else if err != nil {
 		return renderFault(err)
 	}
+	u.generated = chart.Credentials()
 	if u.recipient.refusal != nil && hasSecrets(u.output) {
 		return u.recipient.refusal
 	}
@@ -97,7 +112,7 @@ func (u *update) render(ctx context.Context) (err error) {
 	// A database that outlasts the add-on still needs its password when that comes back.
 	owner := ocm.AddOnOwner(u.addOn)
 	if len(u.output.Generated) > 0 && u.output.LeavesData() {
-		owner = metav1.OwnerReference{APIVersion: clusterv1.GroupVersion.String(), Kind: "ManagedCluster", Name: u.cluster.Name, UID: u.cluster.UID}
+		owner = ocm.ClusterOwner(u.cluster)
 	}
 	return chart.Remember(ctx, u.output.Generated, owner)
 }
@@ -107,7 +122,7 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 	if err := u.prepare(ctx, content); err != nil {
 		return err
 	}
-	current := u.upToDate()
+	current := u.upToDate() && u.waitIsSettled()
 	switch {
 	case content.Chart != nil && slices.ContainsFunc(u.deployed, func(w *workv1.ManifestWork) bool {
 		return w.DeletionTimestamp != nil && !metav1.IsControlledBy(w, u.addOn)
@@ -126,6 +141,10 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 		return err
 	}
 	if err := u.render(ctx); err != nil {
+		return err
+	}
+	var err error
+	if u.retention, err = u.retain(ctx); err != nil {
 		return err
 	}
 

@@ -12,9 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/credential"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/render"
@@ -34,6 +36,8 @@ type receipt struct {
 	Namespace string `json:"namespace"`
 	render.Remarks
 	Inventory render.Inventory `json:"inventory,omitzero"`
+	// Retains is a keyed hash of the data that the works hold for a wait.
+	Retains string `json:"retains,omitempty"`
 	// Hooks means that there are hooks to run before removal.
 	Hooks bool `json:"hooks,omitempty"`
 	// SealedFor is the ID of the key for the render's Secrets, if it has any.
@@ -89,7 +93,7 @@ func orphanContainers(objects []*unstructured.Unstructured) {
 }
 
 // encode checks rendered objects, and seals the Secrets among them if the recipient has a key.
-func encode(objects []*unstructured.Unstructured, to recipient, hide []string) ([]piece, error) {
+func encode(objects []*unstructured.Unstructured, to recipient, notes seal.Notes) ([]piece, error) {
 	pieces := make([]piece, len(objects))
 	seen := map[manifest.ID]bool{}
 	for i, object := range objects {
@@ -100,8 +104,13 @@ func encode(objects []*unstructured.Unstructured, to recipient, hide []string) (
 		}
 		p := piece{object: object, raw: raw, meaning: raw}
 		if err == nil && to.key != nil && seal.HasData(object) {
-			p.meaning = fmt.Append(raw, to.key.ID(), hide)
-			if p.object, err = seal.Seal(object, to.cluster, *to.key, hide); err == nil {
+			own := notes
+			own.Generated = credential.For(types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, notes.Generated)
+			p.meaning = fmt.Append(raw, to.key.ID(), own.Hide)
+			for _, value := range own.Generated {
+				p.meaning = fmt.Append(p.meaning, value)
+			}
+			if p.object, err = seal.Seal(object, to.cluster, *to.key, own); err == nil {
 				p.raw, err = json.Marshal(p.object.Object)
 			}
 		}

@@ -9,28 +9,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/overview"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/succession"
 )
 
 type reconciler struct {
@@ -38,21 +33,22 @@ type reconciler struct {
 	store      *snapshot.Store
 	placements *placement.Service
 	verdicts   *staging.Verdicts
-	absences   placement.Absences
+	lulls      gate.Lulls
 }
 
 func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	definition, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", request.Name)
+	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", request.Name)
+	search, searchErr := succession.NewSearch(ctx, r.hub, r.placements)
 	var list addonv1beta1.ManagedClusterAddOnList
-	if err := errors.Join(err, r.hub.List(ctx, &list, control.AddOnsNamed(request.Name), client.UnsafeDisableDeepCopy)); err != nil {
+	listErr := r.hub.List(ctx, &list, control.AddOnsNamed(request.Name), client.UnsafeDisableDeepCopy)
+	if err := errors.Join(definitionErr, searchErr, listErr); err != nil {
 		return ctrl.Result{}, fmt.Errorf("read add-on %q: %w", request.Name, err)
 	}
-	addOns := make(map[string]*addonv1beta1.ManagedClusterAddOn, len(list.Items))
+	addOns := make([]*addonv1beta1.ManagedClusterAddOn, len(list.Items))
 	var inUse []*revision.Revision
 	for i := range list.Items {
-		addOn := &list.Items[i]
-		addOns[addOn.Namespace] = addOn
-		inUse = append(inUse, revision.InUse(addOn)...)
+		addOns[i] = &list.Items[i]
+		inUse = append(inUse, revision.InUse(addOns[i])...)
 	}
 	bundled, err := r.keptByBundles(ctx, request.Name)
 	if err != nil {
@@ -62,20 +58,43 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if definition == nil || definition.DeletionTimestamp != nil {
-		r.verdicts.Publish(request.NamespacedName, nil)
-		return ctrl.Result{RequeueAfter: pruneIn}, nil
-	}
-	h := staging.HistoryOf(definition)
-	if revision.SelfManaged(definition) && !revision.Rendered(definition) {
-		return ctrl.Result{}, r.report(ctx, definition, nil, h)
-	}
-
-	scopes, unwanted, err := r.gather(ctx, definition, addOns)
+	handOverIn, err := r.finishHandOvers(ctx, addOns, search)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+
+	var recheckIn time.Duration
+	switch {
+	case definition == nil || definition.DeletionTimestamp != nil:
+		r.verdicts.Publish(request.NamespacedName, nil)
+		recheckIn, err = r.followDefinition(ctx, request.Name, definition, addOns)
+	case revision.SelfManaged(definition) && !revision.Rendered(definition):
+		err = r.report(ctx, definition, nil, staging.HistoryOf(definition))
+	default:
+		recheckIn, err = r.roll(ctx, definition, addOns, search)
+	}
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: kube.Sooner(recheckIn, kube.Sooner(pruneIn, handOverIn))}, nil
+}
+
+// roll takes the add-on's rollouts and removals a step further, and returns when to look again.
+func (r *reconciler) roll(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn, search *succession.Search) (time.Duration, error) {
+	byCluster := make(map[string]*addonv1beta1.ManagedClusterAddOn, len(addOns))
+	for _, addOn := range addOns {
+		byCluster[addOn.Namespace] = addOn
+	}
+	scopes, err := r.gather(ctx, definition, byCluster)
+	if err != nil {
+		return 0, err
+	}
+	recheckIn, err := r.judge(ctx, definition, membersIn(scopes), search)
+	if err != nil {
+		return 0, err
+	}
 	now := r.hub.Clock.Now()
+	h := staging.HistoryOf(definition)
 	var staged []*staging.Scope
 	for _, s := range scopes {
 		staged = append(staged, &s.Scope)
@@ -83,24 +102,21 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	staging.Decide(staged, h, now)
 	for _, s := range scopes {
 		s.counts = s.count(now)
+		recheckIn = kube.Sooner(recheckIn, s.Plan.RecheckIn)
 	}
 	// A rejection is stored before any cluster returns, or a restart would send it forward again.
 	if err := r.report(ctx, definition, scopes, h); err != nil {
-		return ctrl.Result{}, err
+		return 0, err
 	}
-	errs := []error{r.write(ctx, definition, scopes, now)}
-	confirmed, recheckIn := r.absences.Confirm(definition.Name, unwanted, now)
-	for _, cluster := range confirmed {
-		errs = append(errs, control.Remove(ctx, r.hub, addOns[cluster].DeepCopy()))
-	}
-	recheckIn = kube.Sooner(recheckIn, totalsMayWait(scopes, now))
+	return kube.Sooner(recheckIn, totalsMayWait(scopes, now)), r.write(ctx, definition, scopes, now)
+}
+
+func membersIn(scopes []*scope) []*member {
+	var members []*member
 	for _, s := range scopes {
-		recheckIn = kube.Sooner(recheckIn, s.Plan.RecheckIn)
+		members = append(members, s.members...)
 	}
-	if err := errors.Join(errs...); err != nil {
-		return ctrl.Result{}, err
-	}
-	return ctrl.Result{RequeueAfter: kube.Sooner(recheckIn, pruneIn)}, nil
+	return members
 }
 
 // keptByBundles returns the add-on's revisions that a cluster's bundle has yet to deliver, or may return to.
@@ -120,135 +136,4 @@ func bundledConfigs(clusterBundle metav1.Object) (configs []revision.Config) {
 		configs = append(configs, r.Configs...)
 	}
 	return configs
-}
-
-func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) error {
-	var alarms []metav1.Condition
-	if known := staging.HistoryOf(definition); h.Rejections() > known.Rejections() {
-		alarms = append(alarms, kube.False("Rollout", overview.RolledBack, "the add-on is rolled back to its last good revision"))
-	}
-	if err := control.Change(ctx, r.hub, definition, func() {
-		if h.Store(&definition.ObjectMeta); scopes == nil {
-			return
-		}
-		var counts tally
-		for _, s := range scopes {
-			counts.add(s.counts)
-		}
-		if totalsMayWait(scopes, r.hub.Clock.Now()) > 0 && h.Rejections() == 0 {
-			return
-		}
-		totals := counts.String()
-		if h.Rejections() > 0 {
-			totals += ", rolled back"
-		}
-		metav1.SetMetaDataAnnotation(&definition.ObjectMeta, fleet.AnnotationTotals, totals)
-	}); err != nil {
-		return err
-	}
-	status := r.describe(ctx, definition, scopes, h)
-	for _, progression := range status.InstallProgressions {
-		old := meta.FindStatusCondition(progressionOf(definition, progression.PlacementRef).Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
-		if c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing); c != nil && c.Reason == overview.RolloutHalted && (old == nil || old.Reason != overview.RolloutHalted) {
-			alarms = append(alarms, *c)
-		}
-	}
-	r.hub.Raise(definition, alarms)
-	return control.ChangeStatus(ctx, r.hub, definition, func() { definition.Status = status })
-}
-
-// write makes and annotates the members' add-ons, and then says why the others wait.
-func (r *reconciler) write(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, now time.Time) error {
-	kept := map[string]bool{}
-	var members []*member
-	for _, s := range scopes {
-		members = append(members, s.members...)
-	}
-	for _, m := range members {
-		// The admitted revision's too, which restores a lost snapshot while the config is unchanged.
-		needed := m.Next
-		if needed == nil && m.Admitted != m.Desired && m.Admitted.Same(m.Desired) {
-			needed = m.Desired
-		}
-		if needed != nil && needed == m.Desired && needed.Stored && !kept[needed.ID()] {
-			if err := r.store.Keep(ctx, definition.Name, needed); err != nil {
-				return err
-			}
-			kept[needed.ID()] = true
-		}
-	}
-
-	var writing errgroup.Group
-	const atOnce = 8
-	writing.SetLimit(atOnce)
-	written := make([]*addonv1beta1.ManagedClusterAddOn, len(members))
-	for i, m := range members {
-		writing.Go(func() (err error) {
-			written[i], err = r.writeMember(ctx, definition, m, now)
-			return err
-		})
-	}
-	err := writing.Wait()
-	verdicts := make(map[string]staging.Verdict, len(members))
-	for i, m := range members {
-		if written[i] != nil {
-			verdicts[m.Cluster.Name] = m.verdict(written[i])
-		}
-	}
-	for _, s := range scopes {
-		for _, m := range s.bundled {
-			verdicts[m.Cluster.Name] = m.verdict(m.addOn)
-		}
-	}
-	r.verdicts.Publish(client.ObjectKeyFromObject(definition), verdicts)
-	return err
-}
-
-// writeMember returns the add-on as it then is, or nil if the write failed.
-func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, m *member, now time.Time) (*addonv1beta1.ManagedClusterAddOn, error) {
-	want := metav1.ObjectMeta{Namespace: m.Cluster.Name, Name: definition.Name, Annotations: map[string]string{fleet.AnnotationOwner: fleet.OwnerPlacement}}
-	if m.addOn != nil {
-		want.Annotations, want.OwnerReferences = maps.Clone(m.addOn.Annotations), slices.Clone(m.addOn.OwnerReferences)
-	}
-	if metav1.GetControllerOfNoCopy(&want) == nil {
-		want.OwnerReferences = append(want.OwnerReferences, ocm.DefinitionOwner(definition))
-	}
-	m.annotate(&want, now)
-
-	if m.addOn == nil {
-		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: want}
-		if err := r.hub.Create(ctx, addOn); apierrors.IsAlreadyExists(err) {
-			return nil, control.ErrOvertaken
-		} else if err != nil {
-			return nil, fmt.Errorf("put the add-on on cluster %q: %w", m.Cluster.Name, err)
-		}
-		return addOn, nil
-	}
-	if maps.Equal(want.Annotations, m.addOn.Annotations) && len(want.OwnerReferences) == len(m.addOn.OwnerReferences) {
-		return m.addOn, nil
-	}
-	addOn := m.addOn.DeepCopy()
-	if err := control.Change(ctx, r.hub, addOn, func() { addOn.Annotations, addOn.OwnerReferences = want.Annotations, want.OwnerReferences }); err != nil {
-		return nil, err
-	}
-	return addOn, nil
-}
-
-func (m *member) annotate(object *metav1.ObjectMeta, now time.Time) {
-	if m.Annotate(object, m.selected, now); m.Next == nil && m.selected && !m.Held && m.Admitted.Same(m.Desired) && m.Admitted.From != m.Desired.From {
-		moved := *m.Admitted
-		moved.From = m.Desired.From
-		moved.Attach(object, fleet.AnnotationRevision)
-	}
-	if !m.selected {
-		return
-	}
-	// A cluster's add-on annotations are passed on. The install namespace is a field of v1alpha1 in disguise.
-	passedOn := func(key string) bool { return strings.HasPrefix(key, addonv1beta1.GroupName) }
-	maps.DeleteFunc(object.Annotations, func(key, _ string) bool { return passedOn(key) && key != addonv1beta1.InstallNamespaceAnnotation })
-	for key, value := range m.Cluster.Annotations {
-		if passedOn(key) {
-			metav1.SetMetaDataAnnotation(object, key, value)
-		}
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -16,22 +17,23 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 // gather sorts clusters into scopes, of which the last is for those under no
-// Placement. It also returns the clusters that the Placements no longer want.
-func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, addOns map[string]*addonv1beta1.ManagedClusterAddOn) (scopes []*scope, unwanted []string, err error) {
+// Placement.
+func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, addOns map[string]*addonv1beta1.ManagedClusterAddOn) (scopes []*scope, err error) {
 	home, resolver := map[string]*scope{}, r.store.NewResolver()
 	for _, strategy := range revision.PlacementsOf(definition) {
 		s := &scope{strategy: strategy, Scope: staging.Scope{Strategy: strategy.RolloutStrategy}}
 		if s.View, err = r.placements.Read(ctx, strategy.Namespace, strategy.Name); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		plain := member{Member: staging.Member{Cluster: &clusterv1.ManagedCluster{}}}
 		if err := resolve(ctx, resolver, definition, s, &plain); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		s.Base = plain.Desired
 		for cluster := range s.View.Selected {
@@ -49,44 +51,64 @@ func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.Cluste
 	for _, name := range slices.Sorted(maps.Keys(home)) {
 		s, m := home[name], &member{Member: staging.Member{Cluster: &clusterv1.ManagedCluster{}}, addOn: addOns[name]}
 		if err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: name}, m.Cluster, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
-			return nil, nil, fmt.Errorf("read cluster %q: %w", name, err)
+			return nil, fmt.Errorf("read cluster %q: %w", name, err)
 		}
 		if m.Cluster.Name == "" || m.Cluster.DeletionTimestamp != nil || m.addOn != nil && m.addOn.DeletionTimestamp != nil || m.addOn == nil && !ocm.HasNamespace(m.Cluster) {
 			continue
 		}
 		m.Seat, m.selected = s.View.Selected[name]
 		if m.addOn != nil {
+			if m.selected && membership.Offered(m.addOn) && m.addOn.Annotations[fleet.AnnotationOwner] != fleet.OwnerPlacement {
+				if m.addOn, err = r.inherit(ctx, m.addOn); err != nil {
+					return nil, err
+				}
+			}
 			m.recall()
 			if _, bundled := membership.Owner(m.addOn); bundled {
 				m.Desired, rest.bundled = m.Admitted, append(rest.bundled, m)
 				continue
 			}
-			if !r.settleMembership(ctx, m, s, scopes, definition) {
-				unwanted, m.Held = append(unwanted, name), true
-			}
+			r.settleMembership(ctx, m, s, scopes, definition)
 		}
 		if err := resolve(ctx, resolver, definition, s, m); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		s.members, s.Members = append(s.members, m), append(s.Members, &m.Member)
 	}
-	return append(scopes, rest), unwanted, nil
+	return append(scopes, rest), nil
 }
 
-// settleMembership reports whether a cluster keeps its add-on, and holds it where its Placement is in doubt.
-func (r *reconciler) settleMembership(ctx context.Context, m *member, home *scope, scopes []*scope, definition *addonv1beta1.ClusterManagementAddOn) (keeps bool) {
+// settleMembership holds an add-on where a Placement may yet select its cluster, and says why if none will.
+func (r *reconciler) settleMembership(ctx context.Context, m *member, home *scope, scopes []*scope, definition *addonv1beta1.ClusterManagementAddOn) {
 	placed := m.addOn.Annotations[fleet.AnnotationOwner] == fleet.OwnerPlacement
+	keeps := m.selected || !placed || !revision.ByPlacements(definition)
+	var causes []string
 	// A later Placement would win, so while one might still claim the cluster its configs must not change.
 	for _, s := range scopes[slices.Index(scopes, home)+1:] {
-		if !staging.Keeps(ctx, s.View, m.Cluster, m.addOn, r.hub.Clock.Now()) {
+		absence := staging.AbsenceOf(ctx, s.View, m.Cluster, m.addOn, r.hub.Clock.Now())
+		uncertain := absence.Standing == placement.Uncertain
+		cameFromIt := m.Admitted == nil || m.Admitted.From == placementName(s)
+		switch {
+		case absence.RulesOut():
+			if cameFromIt {
+				causes = append(causes, absence.Cause)
+			}
 			continue
+		case uncertain && s.View.Problem == "" && !cameFromIt:
+			continue // A fact that the cluster may never have had gives this Placement no hold on it.
 		}
 		keeps = true
-		if placed && !m.selected || m.Admitted != nil && (s.View.Problem == "" || m.Admitted.From == placementName(s)) {
-			m.Held, m.Doubt = true, cmp.Or(m.Doubt, s.View.Problem)
+		m.inDoubt = m.inDoubt || uncertain && !m.selected
+		if placed && !m.selected || m.Admitted != nil && (!uncertain || cameFromIt) {
+			m.Held = true
+			m.Doubt = cmp.Or(m.Doubt, absence.Cause)
 		}
 	}
-	return keeps || m.selected || !placed || definition.Spec.InstallStrategy.Type != addonv1beta1.AddonInstallStrategyPlacements || revision.SelfManaged(definition)
+	if !keeps {
+		m.unwanted = cmp.Or(strings.Join(causes, " and "), "no Placement of its ClusterManagementAddOn selects the cluster any more")
+		m.Held = true
+		m.Doubt = m.unwanted
+	}
 }
 
 func placementName(s *scope) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/membership"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
@@ -31,6 +32,15 @@ type member struct {
 	addOn *addonv1beta1.ManagedClusterAddOn
 	// selected means that a Placement selects the cluster.
 	selected bool
+	// unwanted, if not empty, is why the Placements take the add-on from the cluster. inDoubt means that there is no telling.
+	unwanted string
+	inDoubt  bool
+
+	// These are set by judge. offered means that a Bundle is to take the add-on over, and removal is nil unless it would go.
+	offered bool
+	removal *gate.Removal
+	// mayHandOver means that a person made the add-on, and that a Placement or a Bundle may want it when that person lets go.
+	mayHandOver bool
 }
 
 // recall reads what the add-on says of the cluster's revisions.
@@ -59,7 +69,7 @@ func (m *member) verdict(addOn *addonv1beta1.ManagedClusterAddOn) staging.Verdic
 	if bundle, bundled := membership.Owner(addOn); m.selected && bundled {
 		verdict.Conflict = fmt.Sprintf("a Placement selects this cluster, but Bundle %s owns its add-on and alone configures it: take the cluster out of one of them", bundle)
 	} else if m.selected && addOn.Annotations[fleet.AnnotationOwner] == "" {
-		verdict.Conflict = "a Placement selects this cluster and configures its add-on, but will never remove it, for a person made it"
+		verdict.Conflict = "a Placement selects this cluster and configures its add-on, but will never remove it, for a person made it: delete this ManagedClusterAddOn to hand it to the Placement in place"
 	}
 	return verdict
 }

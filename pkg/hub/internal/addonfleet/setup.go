@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -58,7 +59,9 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 	b := hub.Controller("addonfleet").
 		For(&addonv1beta1.ClusterManagementAddOn{}, control.Edited()).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, control.Itself)).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(promptly, itsAddOn), specChanged).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(promptly, itsAddOn), control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
+			return before.Generation != after.Generation || membership.Offered(before) != membership.Offered(after)
+		})).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsAddOn)).
 		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), placements.ClusterChanged(ctx)).
 		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
@@ -70,6 +73,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 			}
 			return requests
 		}), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
+		Watches(&fleet.Bundle{}, hub.Paced(promptly, all), specChanged).
 		Watches(&appsv1.ControllerRevision{}, hub.Paced(eventually, func(_ context.Context, snapshot client.Object) []ctrl.Request {
 			return control.Request("", snapshot.GetLabels()[addonv1beta1.AddonLabelKey])
 		}))

@@ -3,17 +3,68 @@ package addonfleet
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/overview"
 	"github.com/espalier-fleet/espalier/internal/revision"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
+
+func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) error {
+	var alarms []metav1.Condition
+	if known := staging.HistoryOf(definition); h.Rejections() > known.Rejections() {
+		alarms = append(alarms, kube.False("Rollout", overview.RolledBack, "the add-on is rolled back to its last good revision"))
+	}
+	waits := waitsOf(definition, membersIn(scopes))
+	if err := control.Change(ctx, r.hub, definition, func() {
+		h.Store(&definition.ObjectMeta)
+		if scopes == nil {
+			return
+		}
+		var counts tally
+		for _, s := range scopes {
+			counts.add(s.counts)
+		}
+		if totalsMayWait(scopes, r.hub.Clock.Now()) > 0 && h.Rejections() == 0 && waits.Clusters() == 0 {
+			return
+		}
+		totals := counts.String()
+		if h.Rejections() > 0 {
+			totals += ", rolled back"
+		}
+		if held := waits.Clusters(); held > 0 {
+			totals += fmt.Sprintf(", deletion held on %d", held)
+		}
+		metav1.SetMetaDataAnnotation(&definition.ObjectMeta, fleet.AnnotationTotals, totals)
+	}); err != nil {
+		return err
+	}
+	status := r.describe(ctx, definition, scopes, h)
+	for i := range status.InstallProgressions {
+		progression := &status.InstallProgressions[i]
+		if scopes != nil {
+			// A ClusterManagementAddOn has no conditions of its own, so each Placement shows all that waits.
+			if news := waits.Report(&progression.Conditions, definition.Generation, definition.Name); i == 0 {
+				alarms = append(alarms, news...)
+			}
+		}
+		old := meta.FindStatusCondition(progressionOf(definition, progression.PlacementRef).Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
+		if c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing); c != nil && c.Reason == overview.RolloutHalted && (old == nil || old.Reason != overview.RolloutHalted) {
+			alarms = append(alarms, *c)
+		}
+	}
+	r.hub.Raise(definition, alarms)
+	return control.ChangeStatus(ctx, r.hub, definition, func() { definition.Status = status })
+}
 
 // describe returns the add-on's status. Hashes that are an external manager's to give are only carried over.
 func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) addonv1beta1.ClusterManagementAddOnStatus {

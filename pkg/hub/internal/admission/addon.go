@@ -2,6 +2,7 @@ package admission
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -14,9 +15,11 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 )
 
 // maxRoleChecks bounds the reviews for an author who may not bind a role outright.
@@ -27,6 +30,12 @@ func (h handler) checkTemplate(ctx context.Context, c change[addonv1beta1.AddOnT
 	// Any change counts, for the manifests decide what gets hold of the credentials.
 	if c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec) {
 		return nil, nil
+	}
+	if err := deletion.CheckMarks(c.after.Spec.AgentSpec.Workload.Manifests); err != nil {
+		return nil, err
+	}
+	if executor := c.after.Spec.AgentSpec.Executor; executor != nil && executor.Subject.ServiceAccount == nil {
+		return nil, errors.New("spec.agentSpec.executor.subject needs a serviceAccount")
 	}
 	var rights []right
 	for _, registration := range c.after.Spec.Registration {
@@ -94,20 +103,31 @@ type addOnHead struct {
 	} `json:"spec"`
 }
 
+// hubsAnnotations are those that only the hub writes. The webhook's matchConditions list them too.
+var hubsAnnotations = []string{
+	fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld, fleet.AnnotationGardenletState,
+	fleet.AnnotationMember, fleet.AnnotationLeaving, fleet.AnnotationHeldRemoval, fleet.AnnotationHeldPruning,
+}
+
 // admitAddOn undoes others' changes to what only the hub writes, so that replacing an add-on or a ClusterBundle still works.
 func (h handler) admitAddOn(ctx context.Context, request admission.Request) admission.Response {
 	annotations := map[string]string{}
+	var patches []jsonpatch.Operation
 	response := review(ctx, h, request, func(c change[addOnHead]) ([]right, error) {
 		maps.Copy(annotations, c.after.Annotations)
-		for _, key := range []string{fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld, fleet.AnnotationGardenletState, fleet.AnnotationMember, fleet.AnnotationLeaving} {
+		for _, key := range hubsAnnotations {
 			if delete(annotations, key); c.before != nil && c.before.Annotations[key] != "" {
 				annotations[key] = c.before.Annotations[key]
 			}
+		}
+		// The add-on may be deleted before the hub has seen the annotation, so the finalizer comes in the same write.
+		if request.Kind.Kind == "ManagedClusterAddOn" && gate.NeedsKeepFinalizer(c.after) {
+			patches = append(patches, jsonpatch.NewOperation("add", "/metadata/finalizers", append(c.after.Finalizers, fleet.FinalizerKeep)))
 		}
 		return rightsToUse(c, func(addOn *addOnHead) []addonv1beta1.AddOnConfig { return addOn.Spec.Configs }), nil
 	})
 	if !response.Allowed {
 		return response
 	}
-	return admission.Patched("", jsonpatch.NewOperation("add", "/metadata/annotations", annotations))
+	return admission.Patched("", append(patches, jsonpatch.NewOperation("add", "/metadata/annotations", annotations))...)
 }

@@ -15,12 +15,15 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/espalier-fleet/espalier/internal/deletion"
 )
 
 // Limits are the hub's settings that admission applies.
@@ -54,6 +57,10 @@ func Handler(live client.Client, limits Limits) http.Handler {
 }
 
 func (h handler) Handle(ctx context.Context, request admission.Request) admission.Response {
+	// Every kind may hold an answer to a deletion, or a setting for one.
+	if response := review(ctx, h, request, checkDeletionSettings); !response.Allowed {
+		return response
+	}
 	switch request.Kind.Kind {
 	case "ManagedCluster":
 		return h.admitCluster(ctx, request)
@@ -83,6 +90,14 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 		return h.admitAddOn(ctx, request)
 	}
 	return admission.Errored(http.StatusBadRequest, fmt.Errorf(`this hub has no rules for %s: run "espalier init" of the hub's version`, request.Kind.Kind))
+}
+
+func checkDeletionSettings(c change[metav1.PartialObjectMetadata]) ([]right, error) {
+	var before map[string]string
+	if c.before != nil {
+		before = c.before.Annotations
+	}
+	return nil, deletion.CheckAnnotations(before, c.after.Annotations, time.Now())
 }
 
 func review[T any](ctx context.Context, h handler, request admission.Request, rule func(change[T]) ([]right, error)) admission.Response {

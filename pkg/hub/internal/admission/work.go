@@ -10,6 +10,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
@@ -28,6 +29,9 @@ func checkWork(c change[workv1.ManifestWork], limits Limits) ([]right, error) {
 		return nil, fmt.Errorf("the name has %d characters and the limit is %d: shorten it", len(c.after.Name), ocm.MaxWorkName)
 	}
 	if err := manifest.CheckWork(&c.after.Spec, limits.MaxWorkBytes); err != nil {
+		return nil, err
+	}
+	if err := deletion.CheckMarks(c.after.Spec.Workload.Manifests); err != nil {
 		return nil, err
 	}
 	// The old executor counts too, or whoever may edit a work could shed its bounds.

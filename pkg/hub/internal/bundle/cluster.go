@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,7 +16,9 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -23,8 +26,12 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterapi"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
+
+// offerPatience is how long after a cluster's admission an add-on of another owner is no conflict yet.
+const offerPatience = 3 * time.Second
 
 type clusterReconciler struct {
 	resolver
@@ -47,8 +54,11 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 	}
 	bundle, err := control.Find[fleet.Bundle](ctx, r.hub, owner.Namespace, owner.Name)
 	judgement, judged := r.verdicts.Of(owner, object)
-	if !judged || bundle == nil {
+	if !judged || err != nil {
 		return ctrl.Result{}, err // The verdict wakes us.
+	}
+	if bundle == nil {
+		bundle = tombstone(owner)
 	}
 	if managed.DeletionTimestamp != nil && managed.Annotations[fleet.AnnotationForceDetach] == "true" {
 		return ctrl.Result{}, nil // Nothing must be removed before the agent has lost its access.
@@ -72,6 +82,15 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	s.fates = judgement.Fates
+	switch {
+	case managed.DeletionTimestamp != nil && gate.Abandoned(managed):
+		s.clusterFate = gate.HandBack
+	case ending:
+		s.clusterFate = gate.Delete
+	}
+	offerIn := offerPatience - r.hub.Clock.Since(cmp.Or(situation.admitted.revision, &revision.Revision{}).Since).Abs()
+	s.justAdmitted = offerIn > 0
 	situation.leaving, situation.steps = s.leaving, s.steps()
 	if s.leaving && len(situation.steps) == 0 && object.Annotations[fleet.AnnotationLeaving] != "" {
 		return ctrl.Result{}, r.dissolve(ctx, object)
@@ -83,6 +102,11 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	alarms := control.NewAlarms(object.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
 		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != reasonMemberFailed // The add-on has said that.
 	})
+	waits, err := r.waitsOn(ctx, slices.DeleteFunc(slices.Collect(maps.Values(s.addOns)), func(addOn *addonv1beta1.ManagedClusterAddOn) bool { return !s.owns(addOn) }))
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	waits.Report(&status.Conditions, object.Generation, confirmTarget(s.bundle)+" --clusters "+object.Namespace)
 	if err := control.ChangeStatus(ctx, r.hub, object, func() { object.Status = status }); err != nil || situation.paused {
 		return ctrl.Result{}, err
 	}
@@ -94,10 +118,14 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	if s.plan.revision != nil && ocm.HasNamespace(managed) && !machines.Unknown {
 		errs = append(errs, r.publish(ctx, object, s, machines.ClusterClass))
 	}
-	if err := errors.Join(errs...); err != nil || !machines.Unknown {
+	if err := errors.Join(errs...); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{RequeueAfter: clusterapi.RetryEvery}, nil
+	next := ctrl.Result{RequeueAfter: max(offerIn, 0)}
+	if machines.Unknown {
+		next.RequeueAfter = kube.Sooner(next.RequeueAfter, clusterapi.RetryEvery)
+	}
+	return next, nil
 }
 
 func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (site, error) {
@@ -118,14 +146,7 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 		name := works.Items[i].Labels[addonv1beta1.AddonLabelKey]
 		s.works[name] = append(s.works[name], &works.Items[i])
 	}
-	// A wish to keep something counts at once, though its turn in the rollout has not come.
-	for _, release := range bundle.Spec.Releases {
-		for _, member := range release.AddOns {
-			if release.Name == admitted.Release && member.DeletionPolicy == fleet.DeletionPolicyOrphan {
-				s.orphans = append(s.orphans, member.Name)
-			}
-		}
-	}
+	s.orphans = orphansOf(bundle, admitted.revision)
 	if leaving {
 		return s, nil
 	}
@@ -152,7 +173,7 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 	addOn := s.addOns[st.Name]
 	switch st.action {
 	case remove:
-		return control.Remove(ctx, r.hub, addOn)
+		return gate.Remove(ctx, r.hub, addOn, s.fateOf(st.Name))
 	case release:
 		adopter := membership.Anyone
 		if slices.Contains(s.skip, st.Name) {
@@ -186,6 +207,7 @@ func (r resolver) release(ctx context.Context, addOn *addonv1beta1.ManagedCluste
 	return control.Change(ctx, r.hub, addOn, func() {
 		place.Attach(&addOn.ObjectMeta)
 		membership.Release(&addOn.ObjectMeta, adopter)
+		deletion.Removal.Write(&addOn.ObjectMeta, nil)
 	})
 }
 
@@ -197,12 +219,16 @@ func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string,
 	addOn := cmp.Or(s.addOns[member.Name], &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: member.Name}})
 	admit := func() {
 		var persons []addonv1beta1.AddOnConfig
-		if s.owns(addOn) {
+		if s.owns(addOn) || membership.Offered(addOn) {
 			persons = membership.PersonsConfigs(addOn)
 		}
 		addOn.Spec.Configs = revision.Effective(member.Configs, persons)
-		if metav1.GetControllerOfNoCopy(addOn) == nil {
-			addOn.OwnerReferences = append(addOn.OwnerReferences, ocm.DefinitionOwner(definition))
+		ocm.FollowDefinition(&addOn.ObjectMeta, definition)
+		if !s.owns(addOn) {
+			// What its earlier owner decided no longer holds.
+			deletion.Removal.Write(&addOn.ObjectMeta, nil)
+			delete(addOn.Annotations, fleet.AnnotationConfirmDeletions)
+			controllerutil.RemoveFinalizer(addOn, fleet.FinalizerHandOver)
 		}
 		// Its pre-delete hooks are those of the revision that ran.
 		if old := revision.Of(addOn, fleet.AnnotationRevision); old != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 )
 
 func TestChoose(t *testing.T) {
@@ -56,9 +57,11 @@ func TestWhatAReleaseDrops(t *testing.T) {
 		member  membership.Member
 		works   []*workv1.ManifestWork
 		leaving bool
+		waits   bool
 		want    action
 	}{
 		{name: "goes", want: remove},
+		{name: "but not while the gate holds it", waits: true, want: leave},
 		{name: "unless the bundle only adopted it", member: membership.Member{Adopted: true}, want: release},
 		{name: "which still goes with the whole bundle", member: membership.Member{Adopted: true}, leaving: true, want: remove},
 		{name: "after the works of what needed it", member: membership.Member{NeededBy: []string{"top"}}, works: owned(), want: leave},
@@ -68,6 +71,9 @@ func TestWhatAReleaseDrops(t *testing.T) {
 		membership.Own(&addOn.ObjectMeta, key)
 		tc.member.Attach(&addOn.ObjectMeta)
 		s := site{bundle: key, leaving: tc.leaving, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{"a": addOn}, works: map[string][]*workv1.ManifestWork{"top": tc.works}}
+		if !tc.waits {
+			s.fates = map[string]gate.Fate{"a": gate.Delete}
+		}
 		if got := s.retire("")[0].action; got != tc.want {
 			t.Errorf("%s: got action %d, want %d", tc.name, got, tc.want)
 		}
@@ -128,7 +134,7 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 				}
 			}
 		}
-		s.plan, s.leaving = plan{}, true
+		s.plan, s.leaving, s.clusterFate = plan{}, true, gate.Delete
 		removeInOrder(t, seed, random, s, declared, ordered)
 	}
 }

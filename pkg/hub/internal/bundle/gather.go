@@ -18,6 +18,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
@@ -28,6 +30,13 @@ type cluster struct {
 	// object is the cache's, or has no UID yet.
 	object            *fleet.ClusterBundle
 	selected, leaving bool
+	// addOns are those that the bundle owns there, and that are not deleted.
+	addOns []*addonv1beta1.ManagedClusterAddOn
+	// unwanted, if not empty, is why the whole bundle is to leave. inDoubt means that there is no telling.
+	unwanted string
+	inDoubt  bool
+	// departures are by the add-on's name.
+	departures map[string]departure
 }
 
 // following is a Bundle's clusters at one moment.
@@ -35,8 +44,8 @@ type following struct {
 	clusters []*cluster
 	// scope has those of them that the rollout is about.
 	scope staging.Scope
-	// unwanted are those that its Placement rules out, and taken those that have another Bundle of this name.
-	unwanted, taken []string
+	// taken are those that have another Bundle of this name.
+	taken []string
 	// choices spares the search for each further cluster of the same standing.
 	choices map[standing]choice
 }
@@ -52,7 +61,7 @@ func (r *fleetReconciler) owned(ctx context.Context, key client.ObjectKey) (map[
 	var addOns addonv1beta1.ManagedClusterAddOnList
 	if err := errors.Join(
 		r.hub.List(ctx, &list, client.MatchingFields{byBundleName: key.Name}, client.UnsafeDisableDeepCopy),
-		r.hub.List(ctx, &addOns, client.MatchingFields{byBundle: key.String()}, client.UnsafeDisableDeepCopy),
+		r.hub.List(ctx, &addOns, control.AddOnsOf(key), client.UnsafeDisableDeepCopy),
 	); err != nil {
 		return nil, nil, fmt.Errorf("read what Bundle %s owns: %w", key, err)
 	}
@@ -64,8 +73,9 @@ func (r *fleetReconciler) owned(ctx context.Context, key client.ObjectKey) (map[
 }
 
 func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*following, error) {
-	key, ending := client.ObjectKeyFromObject(bundle), bundle.DeletionTimestamp != nil
-	view, viewErr := r.placements.Read(ctx, cmp.Or(bundle.Spec.PlacementRef.Namespace, key.Namespace), bundle.Spec.PlacementRef.Name)
+	key := client.ObjectKeyFromObject(bundle)
+	followed := membership.PlacementOf(bundle)
+	view, viewErr := r.placements.Read(ctx, followed.Namespace, followed.Name)
 	objects, addOns, err := r.owned(ctx, key)
 	if err := errors.Join(viewErr, err); err != nil {
 		return nil, err
@@ -80,8 +90,13 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 			has[name] = true
 		}
 	}
+	live := map[string][]*addonv1beta1.ManagedClusterAddOn{}
 	for i := range addOns {
-		has[addOns[i].Namespace] = true
+		addOn := &addOns[i]
+		has[addOn.Namespace] = true
+		if addOn.DeletionTimestamp == nil {
+			live[addOn.Namespace] = append(live[addOn.Namespace], addOn)
+		}
 	}
 
 	f := &following{scope: staging.Scope{Strategy: bundle.Spec.RolloutStrategy, View: view}, choices: map[standing]choice{}}
@@ -94,7 +109,8 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 			c.object.Spec.Paused = true // Its pin and its skips are lost, and guessing could remove something.
 		}
 		c.Seat, c.selected = view.Selected[name]
-		c.leaving = ending || c.Cluster.DeletionTimestamp != nil
+		c.addOns = live[name]
+		c.leaving = bundle.DeletionTimestamp != nil || c.Cluster.DeletionTimestamp != nil
 		if owner, bundled := membership.Owner(c.object); bundled && owner != key {
 			f.taken = append(f.taken, name)
 		} else if c.Cluster.Name != "" && (has[name] || !c.leaving && ocm.HasNamespace(c.Cluster)) {
@@ -110,20 +126,29 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 // place gives a cluster its part in the rollout, if it has one.
 func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *following, c *cluster) error {
 	c.recall()
+	absence := placement.Absence{Standing: placement.Entitled}
+	if !c.selected {
+		absence = staging.AbsenceOf(ctx, f.scope.View, c.Cluster, c.object, r.hub.Clock.Now())
+	}
 	switch {
+	case bundle.DeletionTimestamp != nil:
+		c.unwanted = "Bundle " + client.ObjectKeyFromObject(bundle).String() + " was deleted"
+		return nil
 	case c.leaving:
 		return nil
-	case !c.selected && !staging.Keeps(ctx, f.scope.View, c.Cluster, c.object, r.hub.Clock.Now()):
+	case absence.RulesOut():
+		c.unwanted = absence.Cause
 		// A hub that has just started must not take back a removal that is under way.
-		c.leaving, f.unwanted = c.object.Annotations[fleet.AnnotationLeaving] != "", append(f.unwanted, c.Cluster.Name)
+		c.leaving = c.object.Annotations[fleet.AnnotationLeaving] != ""
 		return nil
 	case c.object.Status.ClusterDeleted:
 		return nil
 	case c.object.Spec.Paused:
 		c.Held, c.Doubt = true, "it is paused"
 	case !c.selected:
-		c.Held, c.Doubt = true, f.scope.View.Problem
+		c.Held, c.Doubt = true, absence.Cause
 	}
+	c.inDoubt = absence.Standing == placement.Uncertain
 	kubernetes, pin, current := c.Cluster.Status.Version.Kubernetes, c.object.Spec.Release, planOf(c.Admitted).Release
 	key := standing{kubernetes, c.object.Status.HighestVersion, pin, current}
 	if _, known := f.choices[key]; !known {

@@ -12,11 +12,13 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/overview"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 )
 
 // site is one bundle on one cluster, as it is.
@@ -28,6 +30,11 @@ type site struct {
 	plan    plan
 	leaving bool
 	skip    []string
+	// fates are what the gate has decided about the add-ons that are to go. clusterFate overrides them when the cluster itself ends.
+	fates       map[string]gate.Fate
+	clusterFate gate.Fate
+	// justAdmitted means that another owner has had no time yet to offer its add-ons.
+	justAdmitted bool
 	// addOns and works are all of the cluster's, by the add-on's name.
 	addOns map[string]*addonv1beta1.ManagedClusterAddOn
 	works  map[string][]*workv1.ManifestWork
@@ -53,6 +60,8 @@ type step struct {
 	fleet.MemberStatus
 	action action
 	member fleet.BundleMember
+	// onHold means that a person or another owner must act before the add-on goes. The release does not wait for that.
+	onHold bool
 }
 
 func (s site) owns(addOn *addonv1beta1.ManagedClusterAddOn) bool {
@@ -61,6 +70,22 @@ func (s site) owns(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 	}
 	owner, _ := membership.Owner(addOn)
 	return owner == s.bundle
+}
+
+func (s site) isAnothers(addOn *addonv1beta1.ManagedClusterAddOn) bool {
+	if addOn == nil || s.owns(addOn) {
+		return false
+	}
+	return !slices.Contains([]string{membership.Anyone, membership.Successor, s.uid}, addOn.Annotations[fleet.AnnotationAdoptable])
+}
+
+func (s site) fateOf(name string) gate.Fate {
+	return cmp.Or(s.clusterFate, s.fates[name])
+}
+
+// holds reports whether any of a cluster's add-ons must stay for now.
+func holds(fates map[string]gate.Fate) bool {
+	return slices.Contains(slices.Collect(maps.Values(fates)), gate.Stay)
 }
 
 func (st step) done() bool {
@@ -101,7 +126,9 @@ func (s site) advance(member fleet.BundleMember, earlier []step) step {
 		return say(fleet.PhaseSkipped, "the cluster manages it itself")
 	case addOn != nil && addOn.DeletionTimestamp != nil:
 		return say(fleet.PhaseWaiting, "it is being removed, and is delivered again afterwards: "+overview.OfAddOn(addOn).Message)
-	case addOn != nil && !s.owns(addOn) && !slices.Contains([]string{membership.Anyone, s.uid}, addOn.Annotations[fleet.AnnotationAdoptable]):
+	case s.isAnothers(addOn) && s.justAdmitted && addOn.Annotations[fleet.AnnotationOwner] != "":
+		return say(fleet.PhaseWaiting, "waits for "+addOn.Annotations[fleet.AnnotationOwner]+" to hand it over")
+	case s.isAnothers(addOn):
 		return say(fleet.PhaseConflict, fmt.Sprintf("its owner is %s: list it in spec.skip, or hand it to this bundle with the annotation %s=true",
 			cmp.Or(addOn.Annotations[fleet.AnnotationOwner], "a person"), fleet.AnnotationAdoptable))
 	case s.faults[member.Name].Waits():
@@ -160,10 +187,18 @@ func (s site) retire(holdUp string) (steps []step) {
 		switch first := slices.IndexFunc(membership.Of(addOn).NeededBy, going); {
 		case addOn.DeletionTimestamp != nil:
 			st.Message = overview.OfAddOn(addOn).Message
+		case s.fateOf(name) == gate.HandOver:
+			st.Message = "it stays, and waits for its next owner to take it over"
+			st.onHold = true
+		case s.clusterFate == gate.Stay && holds(s.fates):
+			st.Message = "it stays while the removal waits"
+			st.onHold = deletion.Removal.Recorded(addOn)
 		case holdUp != "":
 			st.Message = holdUp
 		case stays(name) || membership.Of(addOn).Adopted && !s.leaving:
 			st.action, st.Message = release, "it stays on the cluster"
+		case s.fateOf(name) == gate.Stay:
+			st.Message = "it stays until the hub has judged its removal"
 		case first >= 0:
 			st.Message = "waits for " + membership.Of(addOn).NeededBy[first] + " to be gone"
 		default:

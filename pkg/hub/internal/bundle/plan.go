@@ -78,7 +78,7 @@ func (r resolver) member(ctx context.Context, cluster string, member fleet.Bundl
 		return resolved, false, kube.Faultf(reasonNoDefinition, "ClusterManagementAddOn %s does not exist: create it, or correct the member's name", member.Name)
 	}
 	var persons []addonv1beta1.AddOnConfig
-	if _, bundled := membership.Owner(&addOn); bundled {
+	if _, bundled := membership.Owner(&addOn); bundled || membership.Offered(&addOn) {
 		persons = membership.PersonsConfigs(&addOn)
 	}
 	resolved, err = r.store.NewResolver().Resolve(ctx, &definition, cluster, nil, revision.Effective(member.Configs, persons))

@@ -8,7 +8,6 @@ package bundle
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,21 +16,24 @@ import (
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterapi"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
 const (
-	byBundle, byBundleName = "bundle", "bundleName"
+	byBundleName = "bundleName"
 	// A pass over a Bundle looks at all its clusters, so their events are gathered.
 	promptly, eventually = 50 * time.Millisecond, 500 * time.Millisecond
 )
@@ -42,27 +44,30 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		bundle, _ := membership.Owner(object)
 		return control.Request(bundle.Namespace, bundle.Name)
 	}
-	if err := errors.Join(
-		control.Index(ctx, hub, &fleet.ClusterBundle{}, byBundleName, func(c *fleet.ClusterBundle) []string { return []string{c.Name} }),
-		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byBundle, func(a *addonv1beta1.ManagedClusterAddOn) []string {
-			bundle, _ := membership.Owner(a)
-			return []string{bundle.String()}
-		}),
-	); err != nil {
+	if err := control.Index(ctx, hub, &fleet.ClusterBundle{}, byBundleName, func(c *fleet.ClusterBundle) []string { return []string{c.Name} }); err != nil {
 		return err
-	}
-	all := func(ctx context.Context, _ client.Object) []ctrl.Request {
-		return hub.Requests(ctx, &fleet.BundleList{})
 	}
 	verdicts, configs := &staging.Verdicts{}, resolver{hub, store}
 	acrossFleet := &fleetReconciler{resolver: configs, placements: placements, verdicts: verdicts}
+	all := func(ctx context.Context, _ client.Object) []ctrl.Request {
+		requests := hub.Requests(ctx, &fleet.BundleList{})
+		acrossFleet.tombstones.Range(func(key, _ any) bool {
+			if bundle, ok := key.(client.ObjectKey); ok {
+				requests = append(requests, ctrl.Request{NamespacedName: bundle})
+			}
+			return true
+		})
+		return requests
+	}
 	b := hub.Controller("bundle").
 		For(&fleet.Bundle{}, control.Edited()).
 		Watches(&fleet.Bundle{}, hub.Paced(eventually, control.Itself)).
+		Watches(&fleet.Bundle{}, hub.Paced(promptly, all), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&fleet.ClusterBundle{}, hub.Paced(promptly, all), control.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
 		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, itsBundle)).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsBundle), control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
-			return before.Generation != after.Generation
+			const owner = fleet.AnnotationOwner
+			return before.Generation != after.Generation || gate.Changed(before, after) || before.Annotations[owner] != after.Annotations[owner]
 		})).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, all)).
 		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), placements.ClusterChanged(ctx)).

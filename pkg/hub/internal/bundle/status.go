@@ -67,7 +67,7 @@ func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fle
 func (c clusterSituation) judge() (fleet.Phase, verdict) {
 	first := func(phases ...fleet.Phase) string {
 		for _, phase := range phases {
-			if at := slices.IndexFunc(c.steps, func(st step) bool { return st.Phase == phase }); at >= 0 {
+			if at := slices.IndexFunc(c.steps, func(st step) bool { return st.Phase == phase && (c.leaving || !st.onHold) }); at >= 0 {
 				return c.steps[at].Name + ": " + c.steps[at].Message
 			}
 		}
@@ -85,5 +85,5 @@ func (c clusterSituation) judge() (fleet.Phase, verdict) {
 	case pending != "":
 		return fleet.PhaseProgressing, verdict{reason: reasonProgressing, message: pending}
 	}
-	return fleet.PhaseReady, verdict{reason: reasonReady, message: fmt.Sprintf("all %d add-ons of release %s are ready or skipped", len(c.steps), c.admitted.Release)}
+	return fleet.PhaseReady, verdict{reason: reasonReady, message: fmt.Sprintf("all %d add-ons of release %s are ready or skipped", len(c.admitted.Members), c.admitted.Release)}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 )
 
 // content is an add-on or a work in a cluster's namespace.
@@ -58,10 +59,9 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 		if _, bundled := membership.Owner(item); bundled && !force {
 			continue // Its bundle removes it in its turn.
 		}
-		if err := r.spareOrphan(ctx, item, contents); err != nil {
-			return err
-		}
-		if err := control.Remove(ctx, r.hub, item.Object); err != nil {
+		// A bundle's Orphan member stays, because the cluster lives on and may need its network.
+		keep := !force && (gate.Abandoned(cluster) || membership.Of(item).Orphan)
+		if err := r.remove(ctx, item, keep); err != nil {
 			return err
 		}
 		if force && item.GetDeletionTimestamp() != nil {
@@ -76,21 +76,20 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 	})
 }
 
-// spareOrphan has the works of a bundle's Orphan member leave their objects, for the cluster lives on and may need its network.
-func (r reconciler) spareOrphan(ctx context.Context, addOn content, contents []content) error {
-	if !membership.Of(addOn).Orphan {
-		return nil
+// remove deletes an add-on or a work. With keep, its objects stay on the cluster.
+func (r reconciler) remove(ctx context.Context, item content, keep bool) error {
+	if !keep {
+		return control.Remove(ctx, r.hub, item.Object)
 	}
-	for _, item := range contents {
-		if work, isWork := item.Object.(*workv1.ManifestWork); isWork && work.Labels[addonv1beta1.AddonLabelKey] == addOn.GetName() {
-			if err := control.Change(ctx, r.hub, work, func() {
-				work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
-			}); err != nil {
-				return err
-			}
+	switch object := item.Object.(type) {
+	case *addonv1beta1.ManagedClusterAddOn:
+		return gate.Remove(ctx, r.hub, object, gate.HandBack)
+	case *workv1.ManifestWork:
+		if done, err := gate.Release(ctx, r.hub, object); !done {
+			return err // The agent's report wakes us.
 		}
 	}
-	return nil
+	return control.Remove(ctx, r.hub, item.Object)
 }
 
 // contents lists what must go before the cluster can. A namespace that is not the cluster's holds nothing of it.

@@ -44,6 +44,10 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (result c
 		return result, err
 	}
 
+	// A move begins with a pause, and must not copy the hook to where nothing would remove it.
+	if cluster != nil && suspended(cluster) {
+		cluster = nil
+	}
 	ending := cluster != nil && cluster.GetDeletionTimestamp() != nil
 	// A Machine's deletion may reach the cache before that of its Cluster, which caused it.
 	if cluster != nil && !ending && slices.ContainsFunc(machines.Items, func(m metav1.PartialObjectMetadata) bool { return m.DeletionTimestamp != nil && hooked(&m) }) {

@@ -37,6 +37,10 @@ const (
 	// annotationCluster is OCM's way to give a ManagedCluster the NAMESPACE/NAME of its Cluster.
 	annotationCluster = "cluster.x-k8s.io/cluster"
 	labelClusterName  = "cluster.x-k8s.io/cluster-name"
+
+	annotationPaused        = "cluster.x-k8s.io/paused"
+	annotationDeleteForMove = "clusterctl.cluster.x-k8s.io/delete-for-move"
+
 	// RetryEvery is how soon Unknown facts are worth asking for again.
 	RetryEvery = 15 * time.Second
 
@@ -182,11 +186,20 @@ func (s *Service) Of(ctx context.Context, managed *clusterv1.ManagedCluster) (Fa
 		klog.FromContext(ctx).Error(err, "Bundles go on without Cluster API")
 		s.blindUntil.Store(new(s.hub.Clock.Now().Add(RetryEvery)))
 	}
-	if cluster == nil {
+	// A Cluster that is moved away is not ending, and is as good as gone from here.
+	if cluster == nil || cluster.GetDeletionTimestamp() != nil && suspended(cluster) {
 		return Facts{Unknown: err != nil}, nil
 	}
 	class, _, _ := unstructured.NestedString(cluster.Object, "spec", "topology", "classRef", "name")
 	return Facts{Exists: true, Deleting: cluster.GetDeletionTimestamp() != nil, ClusterClass: class != ""}, nil
+}
+
+// suspended reports whether a Cluster is paused, or is being moved to another management cluster. Its deletion then takes no node away.
+func suspended(cluster *unstructured.Unstructured) bool {
+	_, annotated := cluster.GetAnnotations()[annotationPaused]
+	_, moved := cluster.GetAnnotations()[annotationDeleteForMove]
+	paused, _, _ := unstructured.NestedBool(cluster.Object, "spec", "paused")
+	return paused || annotated || moved
 }
 
 func (s *Service) cluster(ctx context.Context, key client.ObjectKey) (*unstructured.Unstructured, error) {

@@ -2,11 +2,14 @@ package control
 
 import (
 	"context"
+	"errors"
 
 	toolscache "k8s.io/client-go/tools/cache"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/membership"
 )
 
 // Index lets lists across all namespaces select on field, whose values for an object are given by values. An empty one is left out.
@@ -30,10 +33,21 @@ func Index[T client.Object](ctx context.Context, h *Hub, example T, field string
 	}})
 }
 
-const byName = "name"
+const byName, byBundle = "name", "bundle"
 
 func (h *Hub) indexAddOns(ctx context.Context) error {
-	return Index(ctx, h, &addonv1beta1.ManagedClusterAddOn{}, byName, func(addOn *addonv1beta1.ManagedClusterAddOn) []string { return []string{addOn.Name} })
+	return errors.Join(
+		Index(ctx, h, &addonv1beta1.ManagedClusterAddOn{}, byName, func(addOn *addonv1beta1.ManagedClusterAddOn) []string { return []string{addOn.Name} }),
+		Index(ctx, h, &addonv1beta1.ManagedClusterAddOn{}, byBundle, func(addOn *addonv1beta1.ManagedClusterAddOn) []string {
+			bundle, _ := membership.Owner(addOn)
+			return []string{bundle.String()}
+		}),
+	)
+}
+
+// AddOnsOf selects the ManagedClusterAddOns that a Bundle owns.
+func AddOnsOf(bundle client.ObjectKey) client.ListOption {
+	return client.MatchingFields{byBundle: bundle.String()}
 }
 
 // AddOnsNamed selects one add-on's ManagedClusterAddOns.

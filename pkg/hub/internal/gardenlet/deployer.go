@@ -12,6 +12,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -175,10 +176,21 @@ func (d *Deployer) dropWorks(ctx context.Context) error {
 }
 
 func (d *Deployer) dropSide(ctx context.Context, role string) error {
-	if work, _ := d.Pipeline.Side(role); work != nil {
-		return control.Remove(ctx, d.Hub, work)
+	work, _ := d.Pipeline.Side(role)
+	if work == nil {
+		return nil
 	}
-	return nil
+	if role != roleProbe && work.DeletionTimestamp == nil {
+		if err := control.Change(ctx, d.Hub, work, func() { deleteAdopted(work) }); err != nil {
+			return err
+		}
+	}
+	return control.Remove(ctx, d.Hub, work)
+}
+
+// deleteAdopted lets a work's deletion take what the gardenlet, or whoever deployed it before, has made.
+func deleteAdopted(work *workv1.ManifestWork) {
+	metav1.SetMetaDataAnnotation(&work.ObjectMeta, fleet.AnnotationDeleteAdopted, "true")
 }
 
 func isSet(option *bool) bool {

@@ -145,6 +145,7 @@ func (d *Deployer) removeChart(ctx context.Context, works []*workv1.ManifestWork
 	owned := true
 	for _, work := range works {
 		errs = append(errs, control.Change(ctx, d.Hub, work, func() {
+			deleteAdopted(work)
 			work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan, SelectivelyOrphan: &workv1.SelectivelyOrphan{
 				OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(manifest.GuessResource(render.GardenNamespaceObject()))},
 			}}

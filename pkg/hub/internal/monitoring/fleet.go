@@ -2,6 +2,8 @@ package monitoring
 
 import (
 	"context"
+	"maps"
+	"path"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -9,9 +11,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
@@ -21,7 +25,7 @@ import (
 )
 
 const (
-	// mostNames bounds the add-ons, and the bundles, that have series of their own. The rest share otherName, which no object can have.
+	// mostNames bounds the add-ons, the bundles and the replica sets that have series of their own. The rest share otherName, which no object can have.
 	mostNames = 200
 	otherName = "(other)"
 )
@@ -35,6 +39,7 @@ var (
 	rollouts        = gauge("espalier_rollouts", "1 for the state of an add-on's rollout, which is the worst of its Placements'.", "addon", "state")
 	bundleClusters  = gauge("espalier_bundle_clusters", "A bundle's clusters, by state.", "bundle", "state")
 	bundleStalled   = gauge("espalier_bundle_stalled", "1 if a bundle needs a person.", "bundle")
+	deletionsHeld   = gauge("espalier_deletions_held", "Clusters on which a deletion for an add-on, bundle or replica set waits for an answer.", "kind", "name")
 	works           = gauge("espalier_works", "ManifestWorks, by whether their current generation is applied.", "state")
 	contested       = gauge("espalier_drift_contested_objects", "Delivered objects that stay drifted, for another writer undoes each repair.")
 	earliestExpiry  = gauge("espalier_certificate_earliest_expiry_timestamp_seconds", "When the first of the certificates expires that agents of accepted clusters report.", "of")
@@ -83,6 +88,7 @@ type cached struct {
 	definitions addonv1beta1.ClusterManagementAddOnList
 	works       workv1.ManifestWorkList
 	bundles     fleet.BundleList
+	replicaSets workv1alpha1.ManifestWorkReplicaSetList
 }
 
 // readCaches fails while they are filling, for half a fleet would look like a loss.
@@ -90,12 +96,27 @@ func readCaches(from client.Reader) (*cached, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	c := &cached{}
-	for _, list := range []client.ObjectList{&c.clusters, &c.addOns, &c.definitions, &c.works, &c.bundles} {
+	for _, list := range []client.ObjectList{&c.clusters, &c.addOns, &c.definitions, &c.works, &c.bundles, &c.replicaSets} {
 		if err := from.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
+}
+
+func (c *cached) objects() overview.Objects {
+	return overview.Objects{
+		Clusters: pointers(c.clusters.Items), AddOns: pointers(c.addOns.Items), Definitions: pointers(c.definitions.Items), Bundles: pointers(c.bundles.Items),
+		ReplicaSets: overview.AsObjects(c.replicaSets.Items), Works: overview.AsObjects(c.works.Items),
+	}
+}
+
+func pointers[T any](items []T) []*T {
+	result := make([]*T, len(items))
+	for i := range items {
+		result[i] = &items[i]
+	}
+	return result
 }
 
 // bounded returns the label for a name: its own if it is among the first of names.
@@ -112,14 +133,16 @@ func bounded(names []string) func(string) string {
 
 func count(c *cached, now time.Time) figures {
 	f := figures{{gauge: inDoubt}: 0}
-	f.countStates(c, now)
+	summary := overview.Of(c.objects(), now)
+	f.countStates(c, summary)
+	f.countDeletions(summary.Deletions)
 	f.countBundles(c.bundles.Items)
 	f.countWorks(c.works.Items)
 	f.countCertificates(c, now)
 	return f
 }
 
-func (f figures) countStates(c *cached, now time.Time) {
+func (f figures) countStates(c *cached, summary overview.Fleet) {
 	var names []string
 	for _, definition := range c.definitions.Items {
 		names = append(names, definition.Name)
@@ -131,7 +154,10 @@ func (f figures) countStates(c *cached, now time.Time) {
 	}
 	for i := range c.definitions.Items {
 		addOn, r := labelOf(c.definitions.Items[i].Name), rolloutOf(&c.definitions.Items[i])
-		for _, state := range []overview.State{overview.Available, overview.Progressing, overview.Degraded, overview.Unavailable, overview.Unknown, overview.Stale, overview.Removing} {
+		for _, state := range []overview.State{
+			overview.Available, overview.Progressing, overview.Degraded, overview.Unavailable,
+			overview.Unknown, overview.Stale, overview.Removing, overview.DeletionHeld,
+		} {
 			f[series{addOnClusters, addOn, string(state)}] = 0
 		}
 		for _, state := range overview.RolloutStates() {
@@ -142,15 +168,10 @@ func (f figures) countStates(c *cached, now time.Time) {
 		}
 	}
 
-	var objects overview.Objects
 	for i := range c.clusters.Items {
-		objects.Clusters = append(objects.Clusters, &c.clusters.Items[i])
 		f[series{gauge: inDoubt}] += oneIf(meta.IsStatusConditionTrue(c.clusters.Items[i].Status.Conditions, fleet.ConditionWorksInDoubt))
 	}
-	for i := range c.addOns.Items {
-		objects.AddOns = append(objects.AddOns, &c.addOns.Items[i])
-	}
-	for _, cluster := range overview.Of(objects, now).Clusters {
+	for _, cluster := range summary.Clusters {
 		f[series{clusters, string(cluster.State), ""}]++
 		for _, addOn := range cluster.AddOns {
 			f[series{addOnClusters, labelOf(addOn.Name), string(addOn.State)}]++
@@ -177,6 +198,29 @@ func (f figures) countBundles(bundles []fleet.Bundle) {
 			f[series{bundleClusters, name, state}] += float64(number)
 		}
 		f[series{bundleStalled, name, ""}] += oneIf(meta.IsStatusConditionTrue(bundle.Status.Conditions, fleet.ConditionStalled))
+	}
+}
+
+// countDeletions takes its names from the waits, since their owner may have been deleted.
+func (f figures) countDeletions(deletions []overview.Deletion) {
+	for _, kind := range []overview.OwnerKind{overview.OwnerAddOn, overview.OwnerBundle, overview.OwnerReplicaSet} {
+		waiting := map[string]sets.Set[string]{}
+		for _, d := range deletions {
+			if d.Owner.Kind != kind {
+				continue
+			}
+			name := path.Join(d.Owner.Namespace, d.Owner.Name)
+			if waiting[name] == nil {
+				waiting[name] = sets.New[string]()
+			}
+			waiting[name].Insert(d.Clusters...)
+		}
+		// This series is always there, so that an alert can tell none from no data.
+		f[series{deletionsHeld, string(kind), otherName}] = 0
+		labelOf := bounded(slices.Collect(maps.Keys(waiting)))
+		for name, clusters := range waiting {
+			f[series{deletionsHeld, string(kind), labelOf(name)}] += float64(clusters.Len())
+		}
 	}
 }
 

@@ -106,7 +106,8 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		return ctrl.Result{}, err
 	}
 	o := schedule(ctx, &placement.Spec, r, w)
-	groups, err := s.writeDecisions(ctx, placement, existing, o.groups)
+	usable, _ := usableSets(&placement.Spec, w.bound)
+	groups, err := s.writeDecisions(ctx, placement, existing, o.groups, knownSets(&placement.Spec, usable, existing))
 	if err != nil {
 		return ctrl.Result{}, err
 	}
@@ -129,22 +130,43 @@ func (s *Service) gather(ctx context.Context, placement *clusterv1beta1.Placemen
 	); err != nil {
 		return world{}, nil, fmt.Errorf("read the fleet: %w", err)
 	}
-	w := world{bound: bound, clusters: clusters.Items, selected: map[string]bool{}, elsewhere: map[string]int{}, scores: s.scores.get, now: s.hub.Clock.Now()}
-	var own []clusterv1beta1.PlacementDecision
+	w := world{bound: bound, clusters: clusters.Items, selected: map[string]bool{}, scores: s.scores.get, now: s.hub.Clock.Now()}
+	var own, others []clusterv1beta1.PlacementDecision
 	for _, decision := range decisions.Items {
-		isOwn := decision.Namespace == placement.Namespace && decision.Labels[clusterv1beta1.PlacementLabel] == placement.Name
-		if isOwn {
-			own = append(own, *decision.DeepCopy())
+		if decision.Namespace != placement.Namespace || decision.Labels[clusterv1beta1.PlacementLabel] != placement.Name {
+			others = append(others, decision)
+			continue
 		}
+		own = append(own, *decision.DeepCopy())
 		for _, cluster := range clustersOf(&decision) {
-			if isOwn {
-				w.selected[cluster] = true
-			} else {
-				w.elsewhere[cluster]++
+			w.selected[cluster] = true
+		}
+	}
+	if placement.Spec.NumberOfClusters != nil {
+		w.elsewhere, err = s.countChoices(ctx, others, clusters.Items)
+	}
+	return w, own, err
+}
+
+// countChoices counts each cluster in the decisions of namespaces that may use it.
+func (s *Service) countChoices(ctx context.Context, decisions []clusterv1beta1.PlacementDecision, clusters []clusterv1.ManagedCluster) (map[string]int, error) {
+	byName := make(map[string]*clusterv1.ManagedCluster, len(clusters))
+	for i := range clusters {
+		byName[clusters[i].Name] = &clusters[i]
+	}
+	counts := map[string]int{}
+	for i := range decisions {
+		bound, err := s.boundSets(ctx, decisions[i].Namespace)
+		if err != nil {
+			return nil, fmt.Errorf("read the cluster sets of namespace %q: %w", decisions[i].Namespace, err)
+		}
+		for _, name := range clustersOf(&decisions[i]) {
+			if cluster := byName[name]; cluster != nil && inAny(bound, cluster) {
+				counts[name]++
 			}
 		}
 	}
-	return w, own, nil
+	return counts, nil
 }
 
 // boundSets is the boundary between tenants: nothing is ever selected from another set.

@@ -5,15 +5,38 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-const clustersPerDecision = 100
+const (
+	clustersPerDecision = 100
+	// annotationSets on a PlacementDecision lists the cluster sets that its Placement has used, so that
+	// a deleted binding is not taken for clusters that left their set. This is a stored format.
+	annotationSets = fleet.GroupName + "/cluster-sets"
+)
+
+// knownSets names the sets that a Placement lists, or else those that it may use now or has used before.
+func knownSets(spec *clusterv1beta1.PlacementSpec, usable []*clusterv1beta2.ManagedClusterSet, decisions []clusterv1beta1.PlacementDecision) []string {
+	names := slices.Clone(spec.ClusterSets)
+	if len(names) == 0 {
+		for _, set := range usable {
+			names = append(names, set.Name)
+		}
+		for i := range decisions {
+			names = append(names, strings.Fields(decisions[i].Annotations[annotationSets])...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // page is one PlacementDecision.
 type page struct {
@@ -75,7 +98,7 @@ func writeOrder(pages []page, current map[string][]string) []page {
 	return append(first, second...)
 }
 
-func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.Placement, existing []clusterv1beta1.PlacementDecision, groups []Group) ([]clusterv1beta1.DecisionGroupStatus, error) {
+func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.Placement, existing []clusterv1beta1.PlacementDecision, groups []Group, sets []string) ([]clusterv1beta1.DecisionGroupStatus, error) {
 	pages, statuses := paginate(placement.Name, groups)
 	current := map[string][]string{}
 	for i := range existing {
@@ -85,6 +108,7 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 	for _, p := range writeOrder(pages, current) {
 		want := &clusterv1beta1.PlacementDecision{ObjectMeta: metav1.ObjectMeta{
 			Namespace: placement.Namespace, Name: p.name, OwnerReferences: owners,
+			Annotations: map[string]string{annotationSets: strings.Join(sets, " ")},
 			Labels: map[string]string{
 				clusterv1beta1.PlacementLabel:          placement.Name,
 				clusterv1beta1.DecisionGroupIndexLabel: strconv.Itoa(p.group),
@@ -92,7 +116,12 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 			},
 		}}
 		decision := want
-		if err := control.Ensure(ctx, s.hub, want, func(have *clusterv1beta1.PlacementDecision) { have.OwnerReferences, decision = owners, have }); err != nil {
+		err := control.Ensure(ctx, s.hub, want, func(have *clusterv1beta1.PlacementDecision) {
+			have.OwnerReferences = owners
+			metav1.SetMetaDataAnnotation(&have.ObjectMeta, annotationSets, want.Annotations[annotationSets])
+			decision = have
+		})
+		if err != nil {
 			return nil, err
 		}
 		if err := control.ChangeStatus(ctx, s.hub, decision, func() {

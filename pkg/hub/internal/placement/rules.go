@@ -82,14 +82,15 @@ func newSelector(byLabel metav1.LabelSelector, byClaim clusterv1beta1.ClusterCla
 }
 
 func (s selector) matchesLabelsAndClaims(cluster *clusterv1.ManagedCluster) bool {
-	if !s.labels.Matches(labels.Set(cluster.Labels)) {
-		return false
-	}
+	return s.labels.Matches(labels.Set(cluster.Labels)) && s.claims.Matches(claimsOf(cluster))
+}
+
+func claimsOf(cluster *clusterv1.ManagedCluster) labels.Set {
 	claims := labels.Set{}
 	for _, claim := range cluster.Status.ClusterClaims {
 		claims[claim.Name] = claim.Value
 	}
-	return s.claims.Matches(claims)
+	return claims
 }
 
 // matches also returns an expression's error, which is no match but no proof of a mismatch either.
@@ -101,11 +102,8 @@ func (r *rules) matches(ctx context.Context, cluster *clusterv1.ManagedCluster) 
 		if len(predicate.expressions) == 0 {
 			return true, nil
 		}
-		object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(cluster)
-		if err == nil {
-			matched, err = r.compiler.All(ctx, predicate.expressions, map[string]any{"managedCluster": object}, expression.NewBudget())
-		}
-		if matched {
+		holds, err := r.evaluate(ctx, predicate.expressions, cluster)
+		if holds {
 			return true, nil
 		}
 		failure = errors.Join(failure, err)
@@ -113,11 +111,15 @@ func (r *rules) matches(ctx context.Context, cluster *clusterv1.ManagedCluster) 
 	return len(r.predicates) == 0, failure
 }
 
-func isHealthTaint(taint clusterv1.Taint) bool {
-	return taint.Key == clusterv1.ManagedClusterTaintUnreachable || taint.Key == clusterv1.ManagedClusterTaintUnavailable
+func (r *rules) evaluate(ctx context.Context, expressions []string, cluster *clusterv1.ManagedCluster) (bool, error) {
+	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(cluster)
+	if err != nil {
+		return false, err
+	}
+	return r.compiler.All(ctx, expressions, map[string]any{"managedCluster": object}, expression.NewBudget())
 }
 
 // Unhealthy reports whether a cluster is, or is about to be, passed over for its health.
 func Unhealthy(cluster *clusterv1.ManagedCluster) bool {
-	return !ocm.Available(cluster) || slices.ContainsFunc(cluster.Spec.Taints, isHealthTaint)
+	return !ocm.Available(cluster) || slices.ContainsFunc(cluster.Spec.Taints, ocm.IsHealthTaint)
 }

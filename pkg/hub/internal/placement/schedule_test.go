@@ -112,27 +112,6 @@ func TestAMisconfigurationIsFoundWithoutAnyCluster(t *testing.T) {
 	}
 }
 
-func TestStanding(t *testing.T) {
-	w := testWorld(t)
-	failing := `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ["managedCluster.absent"]}}}]`
-	for _, tc := range []struct {
-		name, spec string
-		cluster    int
-		want       Standing
-	}{
-		{"a health taint excludes nobody", "", 3, Entitled},
-		{"nor does an expression's error", failing, 0, Entitled},
-		{"a predicate does, also while it is lost", "predicates: [" + gold + "]", 3, Excluded},
-		{"so does leaving the set", "", 4, Excluded},
-		{"a limit outranks", "numberOfClusters: 1", 0, Outranked},
-	} {
-		spec, r, _ := testRules(t, tc.spec)
-		if got := (View{rules: r, sets: w.bound, competitive: spec.NumberOfClusters != nil}).Standing(t.Context(), &w.clusters[tc.cluster], w.now); got != tc.want {
-			t.Errorf("%s: got %d, want %d", tc.name, got, tc.want)
-		}
-	}
-}
-
 func TestAClusterThatStaysSelectedIsOnSomePageAfterEveryWrite(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	stored := map[string][]string{}

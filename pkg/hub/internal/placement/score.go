@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -65,7 +66,7 @@ func (w world) totals(weights map[prioritizer]int64, clusters []*clusterv1.Manag
 				return 0
 			}
 		case balance:
-			score = w.balanceScore()
+			score = w.balanceScore(weight)
 		case "":
 			score = func(cluster *clusterv1.ManagedCluster) int64 {
 				value, validFor := w.addOnScore(cluster.Name, p.addOn)
@@ -82,9 +83,15 @@ func (w world) totals(weights map[prioritizer]int64, clusters []*clusterv1.Manag
 	return totals, expiresIn
 }
 
-func (w world) balanceScore() func(*clusterv1.ManagedCluster) int64 {
+// balanceScore ranks only the candidates for a free seat. A selected cluster beats them all, so that
+// another Placement's choice moves nothing that runs.
+func (w world) balanceScore(weight int64) func(*clusterv1.ManagedCluster) int64 {
 	most := slices.Max(append(slices.Collect(maps.Values(w.elsewhere)), 1))
 	return func(cluster *clusterv1.ManagedCluster) int64 {
+		const unbeaten = 101
+		if w.selected[cluster.Name] {
+			return unbeaten * int64(cmp.Compare(weight, 0))
+		}
 		return 2 * int64(100*(0.5-float64(w.elsewhere[cluster.Name])/float64(most)))
 	}
 }

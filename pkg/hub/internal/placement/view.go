@@ -4,12 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
-	"sync"
-	"time"
 
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
@@ -17,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -36,11 +31,19 @@ type View struct {
 	GroupSize int
 
 	// what names the Placement in a message.
-	what        string
-	seats       *int32
-	competitive bool
-	sets        []*clusterv1beta2.ManagedClusterSet
-	rules       *rules
+	what string
+	// seatsTaken means that a cluster which qualifies may yet be left out for good.
+	seatsTaken bool
+	sets       []*clusterv1beta2.ManagedClusterSet
+	lostSets   []lostSet
+	rules      *rules
+}
+
+// lostSet is a cluster set that the Placement names or has used, and that is not bound to its namespace now.
+type lostSet struct {
+	name string
+	// set is nil if it does not exist either.
+	set *clusterv1beta2.ManagedClusterSet
 }
 
 // Read returns a Placement's current decisions.
@@ -56,9 +59,7 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 	if placement == nil || placement.DeletionTimestamp != nil {
 		return View{Problem: what + " does not exist: create it"}, nil
 	}
-	v := View{Selected: map[string]Seat{}, competitive: placement.Spec.NumberOfClusters != nil || scheduledElsewhere(placement)}
-	v.what = what
-	v.seats = placement.Spec.NumberOfClusters
+	v := View{Selected: map[string]Seat{}, what: what}
 	for _, decision := range decisions.Items {
 		index, _ := strconv.Atoi(decision.Labels[clusterv1beta1.DecisionGroupIndexLabel])
 		for _, cluster := range clustersOf(&decision) {
@@ -69,7 +70,9 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 
 	sets, unbound := usableSets(&placement.Spec, bound)
 	r, fault := s.rulesOf(placement)
-	switch v.sets, v.rules = sets, r; {
+	v.sets = sets
+	v.rules = r
+	switch {
 	case fault != nil:
 		v.Problem = fmt.Sprintf("%s is misconfigured: %v", what, fault)
 	case unbound != nil:
@@ -84,108 +87,27 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 			delete(v.Selected, cluster)
 		}
 	}
-	return v, nil
+	if seats := placement.Spec.NumberOfClusters; seats != nil {
+		v.seatsTaken = len(v.Selected) >= int(*seats)
+	} else {
+		v.seatsTaken = scheduledElsewhere(placement) && len(v.Selected) > 0
+	}
+	var err error
+	v.lostSets, err = s.lostSets(ctx, knownSets(&placement.Spec, sets, decisions.Items), sets)
+	return v, err
 }
 
-// Standing is why a cluster is not selected.
-type Standing int
-
-const (
-	// Excluded means that a set, a predicate or a person's taint rules it out.
-	Excluded Standing = iota
-	// Outranked means that it qualifies, but others took the limited seats.
-	Outranked
-	// Entitled means that only its health, an error or a lagging decision keeps it out.
-	Entitled
-)
-
-// Standing judges a cluster that is not selected by the Placement's rules themselves, so that no lag can mislead.
-func (v View) Standing(ctx context.Context, cluster *clusterv1.ManagedCluster, now time.Time) Standing {
-	if v.Problem != "" {
-		return Entitled
-	}
-	matched, failure := v.rules.matches(ctx, cluster)
-	undecided := failure != nil
-	if heard, differs := asIfHeard(cluster); !matched && !undecided && differs {
-		undecided, _ = v.rules.matches(ctx, heard)
-	}
-	tolerated, _ := ocm.Tolerates(v.rules.tolerations, slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), isHealthTaint), true, now)
-	switch {
-	case !inAny(v.sets, cluster) || !tolerated || !matched && !undecided:
-		return Excluded
-	case v.competitive && matched:
-		return Outranked
-	}
-	return Entitled
-}
-
-// Why names the change that keeps a cluster out, as a clause that can follow "because". It is empty for a cluster that is Entitled.
-func (v View) Why(ctx context.Context, cluster *clusterv1.ManagedCluster, now time.Time) string {
-	tolerated, _ := ocm.Tolerates(v.tolerations(), slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), isHealthTaint), true, now)
-	switch standing := v.Standing(ctx, cluster, now); {
-	case standing == Entitled:
-		return ""
-	case standing == Outranked:
-		return v.what + " gives its seats to other clusters"
-	case !inAny(v.sets, cluster):
-		return "the cluster is in none of the cluster sets of " + v.what
-	case !tolerated:
-		return "the cluster has a taint that " + v.what + " does not tolerate"
-	}
-	var wanted []string
-	for _, predicate := range v.rules.predicates {
-		parts := append([]string{predicate.labels.String(), predicate.claims.String()}, predicate.expressions...)
-		wanted = append(wanted, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " and "))
-	}
-	return fmt.Sprintf("%s asks for %s, which the cluster lacks", v.what, strings.Join(wanted, " or "))
-}
-
-func (v View) tolerations() []clusterv1beta1.Toleration {
-	if v.rules == nil {
-		return nil
-	}
-	return v.rules.tolerations
-}
-
-// asIfHeard takes a cluster's unreachable add-ons for available, for a lost cluster's all are unreachable.
-func asIfHeard(cluster *clusterv1.ManagedCluster) (heard *clusterv1.ManagedCluster, differs bool) {
-	heard = new(*cluster)
-	heard.Labels = maps.Clone(cluster.Labels)
-	for key, value := range heard.Labels {
-		if strings.HasPrefix(key, ocm.AddOnLabelPrefix) && value == ocm.AddOnUnreachable {
-			heard.Labels[key], differs = ocm.AddOnAvailable, true
+func (s *Service) lostSets(ctx context.Context, known []string, usable []*clusterv1beta2.ManagedClusterSet) ([]lostSet, error) {
+	var lost []lostSet
+	for _, name := range known {
+		if slices.ContainsFunc(usable, func(set *clusterv1beta2.ManagedClusterSet) bool { return set.Name == name }) {
+			continue
 		}
-	}
-	return heard, differs
-}
-
-// Absences delays removals a little, so that a change made in several writes, such as relabelling, removes nothing.
-type Absences struct {
-	mu    sync.Mutex
-	since map[string]map[string]time.Time
-}
-
-const absencePatience = 2 * time.Second
-
-// Confirm takes all clusters now absent for an owner, and returns those that have been so for long enough.
-func (a *Absences) Confirm(owner string, absent []string, now time.Time) (confirmed []string, recheckIn time.Duration) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	since := map[string]time.Time{}
-	for _, cluster := range absent {
-		if since[cluster] = a.since[owner][cluster]; since[cluster].IsZero() {
-			since[cluster] = now
+		set, err := control.Find[clusterv1beta2.ManagedClusterSet](ctx, s.hub.Cache, "", name)
+		if err != nil {
+			return nil, fmt.Errorf("read cluster set %q: %w", name, err)
 		}
-		if left := absencePatience - now.Sub(since[cluster]); left > 0 {
-			recheckIn = kube.Sooner(recheckIn, left)
-		} else {
-			confirmed = append(confirmed, cluster)
-		}
+		lost = append(lost, lostSet{name: name, set: set})
 	}
-	if a.since == nil {
-		a.since = map[string]map[string]time.Time{}
-	}
-	a.since[owner] = since
-	maps.DeleteFunc(a.since, func(_ string, clusters map[string]time.Time) bool { return len(clusters) == 0 })
-	return confirmed, recheckIn
+	return lost, nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -21,16 +22,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 const (
-	setLabel = workv1alpha1.ManifestWorkReplicaSetControllerNameLabelKey
+	setLabel       = workv1alpha1.ManifestWorkReplicaSetControllerNameLabelKey
+	placementLabel = workv1alpha1.ManifestWorkReplicaSetPlacementNameLabelKey
 	// A child notes the hash of the template that it was given, and when.
 	annotationTemplate = fleet.GroupName + "/template"
 	annotationSince    = fleet.GroupName + "/since"
@@ -42,7 +46,7 @@ type replicaSet = workv1alpha1.ManifestWorkReplicaSet
 type reconciler struct {
 	hub        *control.Hub
 	placements *placement.Service
-	absences   placement.Absences
+	lulls      gate.Lulls
 }
 
 // SetUp adds the controller.
@@ -68,46 +72,70 @@ func SetUp(ctx context.Context, hub *control.Hub, placements *placement.Service)
 }
 
 func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	set, err := control.Find[replicaSet](ctx, r.hub, request.Namespace, request.Name)
-	if set == nil {
-		return ctrl.Result{}, err
-	}
+	set, setErr := control.Find[replicaSet](ctx, r.hub, request.Namespace, request.Name)
 	var list workv1.ManifestWorkList
-	if err := r.hub.List(ctx, &list, client.MatchingFields{setLabel: labelOf(set)}); err != nil {
-		return ctrl.Result{}, fmt.Errorf("list the set's works: %w", err)
+	listErr := r.hub.List(ctx, &list, client.MatchingFields{setLabel: request.Namespace + "." + request.Name})
+	if err := errors.Join(setErr, listErr); err != nil {
+		return ctrl.Result{}, fmt.Errorf("read the set and its works: %w", err)
 	}
 	children := map[string]*workv1.ManifestWork{}
 	for i := range list.Items {
 		children[list.Items[i].Namespace] = &list.Items[i]
 	}
-	if set.DeletionTimestamp != nil {
-		return ctrl.Result{}, r.finalize(ctx, set, children)
+	var recheckIn time.Duration
+	var err error
+	switch {
+	case set == nil:
+		// Works whose set went without an order stay.
+		maps.DeleteFunc(children, func(_ string, child *workv1.ManifestWork) bool { return !gate.OwnerWasDeleted(child) })
+		gone := &replicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: request.Namespace, Name: request.Name}}
+		_, recheckIn, err = r.removeAll(ctx, gone, children)
+	case set.DeletionTimestamp != nil:
+		recheckIn, err = r.finalize(ctx, set, children)
+	default:
+		recheckIn, err = r.follow(ctx, set, children)
 	}
-	if err := control.Change(ctx, r.hub, set, func() { controllerutil.AddFinalizer(set, workv1alpha1.ManifestWorkReplicaSetFinalizer) }); err != nil {
+	if err != nil {
 		return ctrl.Result{}, err
 	}
+	return ctrl.Result{RequeueAfter: recheckIn}, nil
+}
 
+// follow brings the set's works in line with its template and its Placements, and returns when to look again.
+func (r *reconciler) follow(ctx context.Context, set *replicaSet, children map[string]*workv1.ManifestWork) (time.Duration, error) {
+	if err := control.Change(ctx, r.hub, set, func() { controllerutil.AddFinalizer(set, workv1alpha1.ManifestWorkReplicaSetFinalizer) }); err != nil {
+		return 0, err
+	}
 	var parts []part
-	var errs []error
 	var recheckIn time.Duration
-	taken, doubtful := map[string]bool{}, false
+	var errs []error
+	taken := map[string]bool{}
 	for _, ref := range set.Spec.PlacementRefs {
 		p, err := r.roll(ctx, set, ref, children, taken)
-		parts, errs = append(parts, p), append(errs, err)
-		doubtful, recheckIn = doubtful || p.view.Selected == nil || p.view.Problem != "", kube.Sooner(recheckIn, p.plan.RecheckIn)
+		parts = append(parts, p)
+		errs = append(errs, err)
+		recheckIn = kube.Sooner(recheckIn, p.plan.RecheckIn)
 	}
-	var absent []string
-	if !doubtful {
-		absent = slices.DeleteFunc(slices.Collect(maps.Keys(children)), func(cluster string) bool { return taken[cluster] })
+	// A Placement that could not be read rules nothing out.
+	if !slices.ContainsFunc(parts, func(p part) bool { return p.unread }) {
+		lull, err := r.removeUnwanted(ctx, set, parts, children, taken)
+		errs = append(errs, err)
+		recheckIn = kube.Sooner(recheckIn, lull)
 	}
-	confirmed, again := r.absences.Confirm(labelOf(set), absent, r.hub.Clock.Now())
-	for _, cluster := range confirmed {
-		errs = append(errs, control.Remove(ctx, r.hub, children[cluster]))
+
+	var waits gate.Summary
+	for _, child := range children {
+		waits.Add("", child, set)
 	}
-	if err := errors.Join(append(errs, control.ChangeStatus(ctx, r.hub, set, func() { report(set, parts) }))...); err != nil {
-		return ctrl.Result{}, err
+	var news []metav1.Condition
+	err := control.ChangeStatus(ctx, r.hub, set, func() {
+		report(set, parts)
+		news = waits.Report(&set.Status.Conditions, set.Generation, "replicaset/"+set.Namespace+"/"+set.Name)
+	})
+	if err == nil {
+		r.hub.Raise(set, news)
 	}
-	return ctrl.Result{RequeueAfter: kube.Sooner(recheckIn, again)}, nil
+	return recheckIn, errors.Join(append(errs, err)...)
 }
 
 func labelOf(set *replicaSet) string {
@@ -117,6 +145,7 @@ func labelOf(set *replicaSet) string {
 // roll takes one Placement's rollout a step further. A cluster belongs to the first Placement that takes it.
 func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1.LocalPlacementReference, children map[string]*workv1.ManifestWork, taken map[string]bool) (p part, err error) {
 	p.name = ref.Name
+	p.unread = true
 	if p.view, err = r.placements.Read(ctx, set.Namespace, ref.Name); err != nil {
 		return p, err
 	}
@@ -139,55 +168,21 @@ func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1
 		}
 		p.count(children[name], m.State)
 	}
+	p.unread = false
 	plan, fault := rollout.Decide(ref.RolloutStrategy, p.members, p.view.GroupSize, now)
-	if p.plan = plan; fault != nil {
+	p.plan = plan
+	if fault != nil {
 		p.view.Problem = fault.Error()
 	}
+	admitted := sets.New(plan.Admit...)
 	var errs []error
-	for _, cluster := range plan.Admit {
-		errs = append(errs, r.write(ctx, set, children[cluster], metav1.ObjectMeta{
-			Namespace:   cluster,
-			Labels:      map[string]string{setLabel: labelOf(set), workv1alpha1.ManifestWorkReplicaSetPlacementNameLabelKey: ref.Name},
-			Annotations: map[string]string{annotationTemplate: hash, annotationSince: now.UTC().Format(time.RFC3339)},
-		}))
+	for _, m := range p.members {
+		child := children[m.Name]
+		// An answer to a wait for pruning needs no turn in the rollout.
+		answered := m.State != rollout.ToApply && !deletion.Settled(child, deletion.AnswersOn(child, set), child)
+		if answered || admitted.Has(m.Name) {
+			errs = append(errs, r.write(ctx, set, child, copyOf{cluster: m.Name, placement: ref.Name, template: hash}))
+		}
 	}
 	return p, errors.Join(errs...)
-}
-
-func (r *reconciler) write(ctx context.Context, set *replicaSet, cached *workv1.ManifestWork, marks metav1.ObjectMeta) error {
-	sum := sha256.Sum256([]byte(labelOf(set)))
-	work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: marks.Namespace, Name: fmt.Sprintf("%s-%x", set.Name, sum[:3])}}
-	save := func() error { return r.hub.Create(ctx, work) }
-	if cached != nil {
-		if cached.DeletionTimestamp != nil {
-			return nil // Its removal wakes us.
-		}
-		// The whole spec is replaced, so the cached copy's lack of manifests does no harm.
-		work, save = cached, func() error { return r.hub.Update(ctx, work) }
-	}
-	work.Spec, work.Labels = *set.Spec.ManifestWorkTemplate.DeepCopy(), map[string]string{}
-	maps.Copy(work.Labels, set.Labels)
-	maps.Copy(work.Labels, marks.Labels)
-	for key, value := range marks.Annotations {
-		metav1.SetMetaDataAnnotation(&work.ObjectMeta, key, value)
-	}
-	if err := save(); err != nil {
-		return fmt.Errorf("write the work for cluster %q: %w", marks.Namespace, err)
-	}
-	return nil
-}
-
-func (r *reconciler) finalize(ctx context.Context, set *replicaSet, children map[string]*workv1.ManifestWork) error {
-	for _, child := range children {
-		if err := control.Remove(ctx, r.hub, child); err != nil {
-			return err
-		}
-	}
-	if len(children) > 0 && set.Spec.CascadeDeletionPolicy == workv1alpha1.Foreground {
-		return control.ChangeStatus(ctx, r.hub, set, func() {
-			kube.SetConditions(&set.Status.Conditions, set.Generation, kube.True(workv1.WorkDeleting, "WorksRemaining",
-				"waits for its works on "+kube.FirstFew(slices.Sorted(maps.Keys(children)), ", ")+": set cascadeDeletionPolicy to Background not to wait"))
-		})
-	}
-	return control.Change(ctx, r.hub, set, func() { controllerutil.RemoveFinalizer(set, workv1alpha1.ManifestWorkReplicaSetFinalizer) })
 }

@@ -22,6 +22,8 @@ type part struct {
 	members []rollout.Member
 	plan    rollout.Plan
 	summary workv1alpha1.ManifestWorkReplicaSetSummary
+	// unread means that an error cut the pass over this Placement short.
+	unread bool
 }
 
 // progress judges a child by its Progressing rule, and without one by whether its objects exist.

@@ -127,8 +127,13 @@ func (m *Member) Progress(now time.Time) (rollout.State, time.Time) {
 	return m.Record.State, rollout.Latest(now, times...)
 }
 
-// Keeps reports whether a cluster that a Placement does not select may yet be meant to. object is what remembers that it was held.
-func Keeps(ctx context.Context, view placement.View, cluster *clusterv1.ManagedCluster, object metav1.Object, now time.Time) bool {
-	standing := view.Standing(ctx, cluster, now)
-	return standing == placement.Entitled || standing == placement.Outranked && (placement.Unhealthy(cluster) || object.GetAnnotations()[fleet.AnnotationHeld] != "")
+// AbsenceOf judges a cluster that a Placement does not select. One that lost its seat for its health is still Entitled,
+// which object remembers.
+func AbsenceOf(ctx context.Context, view placement.View, cluster *clusterv1.ManagedCluster, object metav1.Object, now time.Time) placement.Absence {
+	absence := view.Absence(ctx, cluster, now)
+	wasUnhealthy := placement.Unhealthy(cluster) || object.GetAnnotations()[fleet.AnnotationHeld] != ""
+	if absence.Standing == placement.Outranked && wasUnhealthy {
+		return placement.Absence{Standing: placement.Entitled}
+	}
+	return absence
 }

@@ -2,6 +2,7 @@ package staging
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 )
 
 // Verdict is why a cluster is not at the revision that its configs give. Both texts are empty if it is.
@@ -21,9 +23,16 @@ type Verdict struct {
 	Waiting string
 	// Conflict is why a Placement that selects the cluster does not own its add-on.
 	Conflict string
+	// Fates are those of the bundle's add-ons that are to leave the cluster, by name.
+	Fates map[string]gate.Fate
 
 	uid        types.UID
 	generation int64
+}
+
+func (v Verdict) equal(other Verdict) bool {
+	sameObject := v.uid == other.uid && v.generation == other.generation
+	return sameObject && v.Fault == other.Fault && v.Waiting == other.Waiting && v.Conflict == other.Conflict && maps.Equal(v.Fates, other.Fates)
 }
 
 // VerdictOn returns the verdict on a member, for its add-on or ClusterBundle as that now is.
@@ -65,7 +74,7 @@ func (v *Verdicts) Publish(owner client.ObjectKey, byCluster map[string]Verdict)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for cluster, verdict := range byCluster {
-		if v.queue != nil && verdict != v.byOwner[owner][cluster] {
+		if v.queue != nil && !verdict.equal(v.byOwner[owner][cluster]) {
 			v.queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: cluster, Name: owner.Name}})
 		}
 	}

@@ -1,0 +1,157 @@
+package placement
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/espalier-fleet/espalier/internal/ocm"
+)
+
+// Standing is how a cluster that is not selected stands with a Placement.
+type Standing int
+
+const (
+	// Excluded means that a set, a predicate or a person's taint rules it out.
+	Excluded Standing = iota
+	// Outranked means that it qualifies, but others took the limited seats.
+	Outranked
+	// Entitled means that only its health or a lagging decision keeps it out.
+	Entitled
+	// Uncertain means that a fault or a missing fact leaves open whether it qualifies.
+	Uncertain
+)
+
+// Absence is why a Placement does not select a cluster.
+type Absence struct {
+	Standing Standing
+	// Cause is a clause that can follow "because". It is empty for a cluster that is Entitled.
+	Cause string
+}
+
+// RulesOut reports whether the Placement is known not to want the cluster.
+func (a Absence) RulesOut() bool {
+	return a.Standing == Excluded || a.Standing == Outranked
+}
+
+// Absence judges a cluster that is not selected by the Placement's rules themselves, so that no lag can mislead.
+func (v View) Absence(ctx context.Context, cluster *clusterv1.ManagedCluster, now time.Time) Absence {
+	if v.Problem != "" {
+		return Absence{Uncertain, v.Problem}
+	}
+	personsTaints := slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), ocm.IsHealthTaint)
+	if tolerated, _ := ocm.Tolerates(v.rules.tolerations, personsTaints, true, now); !tolerated {
+		return Absence{Excluded, "the cluster has a taint that " + v.what + " does not tolerate"}
+	}
+	inSets := inAny(v.sets, cluster)
+	doubt := v.doubtAboutSets(cluster)
+	if !inSets && doubt == "" {
+		return Absence{Excluded, "the cluster is in none of the cluster sets of " + v.what}
+	}
+
+	matched, failure := v.rules.matches(ctx, cluster)
+	switch {
+	case matched:
+	case failure != nil:
+		return Absence{Uncertain, "an expression of " + v.what + " fails on this cluster"}
+	case slices.ContainsFunc(v.rules.predicates, func(s selector) bool { return v.rules.mayMatch(ctx, s, cluster) }):
+		return Absence{Uncertain, v.what + " asks for " + v.rules.wanted() + ", which the cluster does not report just now"}
+	default:
+		return Absence{Excluded, v.what + " asks for " + v.rules.wanted() + ", which the cluster lacks"}
+	}
+	switch {
+	case !inSets:
+		return Absence{Uncertain, doubt}
+	case v.seatsTaken:
+		return Absence{Outranked, v.what + " gives its seats to other clusters"}
+	}
+	return Absence{Standing: Entitled}
+}
+
+// doubtAboutSets says why a cluster outside the Placement's sets may yet belong in one, or is empty.
+func (v View) doubtAboutSets(cluster *clusterv1.ManagedCluster) string {
+	healthy := asIfHealthy(cluster)
+	for _, lost := range v.lostSets {
+		// A set that is gone may have had any selector.
+		if lost.set == nil || ocm.InSet(lost.set, healthy) {
+			return fmt.Sprintf("the cluster set %s of %s is missing or not bound to its namespace", lost.name, v.what)
+		}
+	}
+	for _, set := range v.sets {
+		if _, err := ocm.SetSelector(set); err != nil {
+			return fmt.Sprintf("the cluster set %s has an invalid selector", set.Name)
+		}
+		if ocm.InSet(set, healthy) {
+			return fmt.Sprintf("the cluster set %s asks for a healthy add-on", set.Name)
+		}
+	}
+	return ""
+}
+
+func (r *rules) wanted() string {
+	var alternatives []string
+	for _, predicate := range r.predicates {
+		parts := append([]string{predicate.labels.String(), predicate.claims.String()}, predicate.expressions...)
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+		alternatives = append(alternatives, strings.Join(parts, " and "))
+	}
+	return strings.Join(alternatives, " or ")
+}
+
+// mayMatch reports whether a predicate fails only on what the cluster does not report, or on the health of its add-ons.
+func (r *rules) mayMatch(ctx context.Context, s selector, cluster *clusterv1.ManagedCluster) bool {
+	labelInDoubt := func(requirement labels.Requirement) bool {
+		isHealth := strings.HasPrefix(requirement.Key(), ocm.AddOnLabelPrefix) && requirement.Operator() != selection.DoesNotExist
+		return isHealth && cluster.Labels[requirement.Key()] != ocm.AddOnAvailable
+	}
+	claims := claimsOf(cluster)
+	claimInDoubt := func(requirement labels.Requirement) bool { return !claims.Has(requirement.Key()) }
+	if contradicts(s.labels, cluster.Labels, labelInDoubt) || contradicts(s.claims, claims, claimInDoubt) {
+		return false
+	}
+	healthy := asIfHealthy(cluster)
+	for _, source := range s.expressions {
+		if readsMissingFacts(source, cluster) {
+			continue
+		}
+		if holds, err := r.evaluate(ctx, []string{source}, healthy); !holds && err == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// contradicts reports whether a requirement fails on a fact that is not in doubt.
+func contradicts(s labels.Selector, facts labels.Set, inDoubt func(labels.Requirement) bool) bool {
+	requirements, _ := s.Requirements()
+	return slices.ContainsFunc(requirements, func(requirement labels.Requirement) bool {
+		return !requirement.Matches(facts) && !inDoubt(requirement)
+	})
+}
+
+// readsMissingFacts reports whether an expression may be false for want of a fact. Its result does not tell that from a mismatch.
+func readsMissingFacts(source string, cluster *clusterv1.ManagedCluster) bool {
+	// An agent reports at most 20 claims besides the reserved ones, so a list of that length may be cut short.
+	const mostClaims = 20
+	claims := len(cluster.Status.ClusterClaims)
+	return strings.Contains(source, "scores(") || strings.Contains(source, "clusterClaims") && claims >= mostClaims
+}
+
+// asIfHealthy takes all of a cluster's add-ons for available.
+func asIfHealthy(cluster *clusterv1.ManagedCluster) *clusterv1.ManagedCluster {
+	healthy := *cluster
+	healthy.Labels = maps.Clone(cluster.Labels)
+	for key := range healthy.Labels {
+		if strings.HasPrefix(key, ocm.AddOnLabelPrefix) {
+			healthy.Labels[key] = ocm.AddOnAvailable
+		}
+	}
+	return &healthy
+}

@@ -54,8 +54,15 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $value }} clusters keep what the hub has forgotten, as after a restore, until their eviction grace ends."
+          summary: "{{ $value }} clusters keep what the hub has forgotten, as after a restore."
           description: '"espalier why" names the works and the time. Apply again what is missing.'
+      - alert: EspalierDeletionIsHeld
+        expr: max without (instance, pod) (espalier_deletions_held) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A deletion for the {{ $labels.kind }} {{ $labels.name }} waits for an answer on {{ $value }} clusters.
+          description: '"espalier why" says what would go, from which clusters, and because of which change. Undo that change, or run "espalier confirm".'
       - alert: EspalierAddOnIsUnhealthy
         expr: max without (instance, pod) (espalier_addon_clusters{state=~"Degraded|Unavailable"}) > 0
         for: 10m

@@ -8,6 +8,7 @@ tests:
       - {series: 'espalier_clusters{instance="a", state="Available"}', values: 9x90}
       - {series: 'espalier_clusters{instance="a", state="Unknown"}', values: 0x90}
       - {series: 'espalier_rollouts{instance="a", addon="web", state="Completed"}', values: 1x90}
+      - {series: 'espalier_deletions_held{instance="a", kind="addon", name="(other)"}', values: 0x90}
       - {series: 'espalier_certificates_expiring{instance="a", of="addon", within="7d"}', values: 3x90}
       - {series: 'espalier_agent_last_heartbeat_timestamp_seconds{instance="c"}', values: 0+60x90}
       - {series: 'controller_runtime_reconcile_errors_total{instance="another-program", controller="x"}', values: 0+60x90}
@@ -29,6 +30,22 @@ tests:
         exp_samples:
           - {labels: '{alertname="EspalierClustersAreLost"}', value: 1}
           - {labels: '{alertname="EspalierFleetIsLost"}', value: 1}
+
+  - name: a deletion is reported until it is answered, through a change of leader, and one that is soon undone is not
+    interval: 1m
+    input_series:
+      - {series: 'espalier_deletions_held{instance="a", kind="bundle", name="fleet/platform"}', values: 3x3 stale}
+      - {series: 'espalier_deletions_held{instance="b", kind="bundle", name="fleet/platform"}', values: _x4 3x6 stale}
+      - {series: 'espalier_deletions_held{instance="b", kind="addon", name="web"}', values: _x4 2x2 stale}
+    alert_rule_test:
+      - alertname: EspalierDeletionIsHeld
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: bundle, name: fleet/platform}
+            exp_annotations:
+              summary: A deletion for the bundle fleet/platform waits for an answer on 3 clusters.
+              description: '"espalier why" says what would go, from which clusters, and because of which change. Undo that change, or run "espalier confirm".'
+      - {alertname: EspalierDeletionIsHeld, eval_time: 12m, exp_alerts: []}
 
   - name: each other fault raises its alert
     interval: 1m

@@ -72,7 +72,7 @@ const (
 var (
 	stateCells = map[overview.State]byte{
 		overview.Available: 'A', overview.Progressing: 'P', overview.Degraded: 'D', overview.Unavailable: 'U',
-		overview.Unknown: '?', overview.Stale: 'S', overview.Removing: 'R',
+		overview.Unknown: '?', overview.Stale: 'S', overview.Removing: 'R', overview.DeletionHeld: 'H',
 	}
 	phaseCells = map[fleet.Phase]byte{
 		fleet.PhaseReady: 'P', fleet.PhaseProgressing: 'P', fleet.PhaseWaiting: cellWaiting,
@@ -93,9 +93,17 @@ func pictureOf(objects overview.Objects, now time.Time) picture {
 			behind[client.ObjectKeyFromObject(addOn)] = true
 		}
 	}
+	// A replica set has no column, so its waiting deletions show on their clusters.
+	setWaits := map[string]bool{}
+	for _, d := range f.Deletions {
+		for _, cluster := range d.Clusters {
+			setWaits[cluster] = setWaits[cluster] || d.Owner.Kind == overview.OwnerReplicaSet
+		}
+	}
 	for i, c := range f.Clusters {
 		const room = 40
-		r := row{Name: c.Name, State: c.State, Warns: c.State == overview.Available && c.Message != "", Version: kube.Shorten(c.KubernetesVersion, room)}
+		r := row{Name: c.Name, State: c.State, Version: kube.Shorten(c.KubernetesVersion, room)}
+		r.Warns = c.State == overview.Available && (c.Message != "" || setWaits[c.Name])
 		if !c.LastHeartbeat.IsZero() {
 			r.Heartbeat = c.LastHeartbeat.Unix()
 		}

@@ -47,6 +47,8 @@ func (s *story) steps() []step {
 		{"Install an add-on from an AddOnTemplate on both", s.installAddOn},
 		{"Bring up a bundle of three add-ons, in order and one cluster at a time", s.installBundle},
 		{"Delete an object of the first add-on on edge-1, and see it repaired", s.repair},
+		{"Install an add-on with a volume on the clusters that a Placement selects", s.installNotes},
+		{"Mistype that Placement, see the deletion wait, and undo the typo", s.mistype},
 		{"Kill the agent of edge-2; the hub gives it three heartbeats of 10 s", func(ctx context.Context) error {
 			return errors.Join(s.edge2.Stop(lab.Espalier), s.awaitEdge2(ctx, ocm.Lost), s.run(ctx, "status"))
 		}},

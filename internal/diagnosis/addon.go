@@ -52,7 +52,7 @@ func (f *Facts) OfAddOn(name string) Report {
 }
 
 func (s subject) report() Report {
-	r := Report{Cluster: s.Name, AddOn: s.name}
+	r := Report{Cluster: s.Name, AddOn: s.name, Deletions: s.deletionsOf(s.name)}
 	r.add(s.clusterChain()...)
 	switch {
 	case s.Cluster == nil:
@@ -65,12 +65,15 @@ func (s subject) report() Report {
 	case s.addOn.DeletionTimestamp != nil:
 		r.add(s.removalLink(), s.podsLink())
 	default:
+		r.add(s.deletionLinks(holdsAll)...)
 		r.add(s.ownerLink(), s.rolloutLink(), s.memberLink(), s.configLink(), s.renderLink())
 		for _, l := range []Link{s.workLink(), s.workloadLink(), s.credentialLink()} {
 			r.add(s.unlessOutdated(l))
 		}
 		r.add(s.gardenLink())
 		r.add(s.remainder(r.conclude()))
+		r.add(s.deletionLinks(holdsOnlyData)...)
+		r.warnOfDeletions()
 		s.warnOfAddOn(&r)
 	}
 	s.warnOfDoubts(&r)
@@ -111,6 +114,16 @@ func (s subject) warnOfAddOn(r *Report) {
 	r.warn(s.own(fleet.ConditionVariablesResolved).complaint(), variables...)
 	r.warn(s.own(fleet.ConditionSecretsSealed).complaint())
 	r.warn(s.own(fleet.ConditionChartSupported).complaint())
+	if kept := s.own(fleet.ConditionCredentialsKept); kept.Reason == fleet.ReasonMayNotMatch {
+		r.warn(kept.Message)
+	}
+	for _, work := range s.works {
+		for _, m := range work.Status.ResourceStatus.Manifests {
+			if adopted := conditionOf(m.Conditions, fleet.ConditionAdopted); adopted.Reason == fleet.ReasonForeignCRD {
+				r.warn(adopted.Message)
+			}
+		}
+	}
 	if conflict := s.own(fleet.ConditionOwnerConflict); conflict.isTrue() {
 		r.warn(conflict.Message)
 	}
@@ -122,11 +135,20 @@ func (s subject) warnOfAddOn(r *Report) {
 
 func (s subject) removalLink() Link {
 	l := Link{Step: StepRemoval, State: Waiting, Message: overview.OfAddOn(s.addOn).Message, Since: s.addOn.DeletionTimestamp.UTC()}
+	annotate := func(purpose, annotation string) Remedy {
+		return onHub(purpose, "kubectl", "annotate", "--overwrite", "managedclusteraddon", s.name, "-n", s.Name, annotation)
+	}
+	abandon := fleet.AnnotationAbandon + "=true"
 	switch {
 	case controllerutil.ContainsFinalizer(s.addOn, fleet.FinalizerGardenlet):
-		l.Remedies = []Remedy{onHub("leave gardenlet and Seed as they are", "kubectl", "annotate", "managedclusteraddon", s.name, "-n", s.Name, fleet.AnnotationAbandon+"=true")}
+		l.Remedies = []Remedy{annotate("leave gardenlet and Seed as they are", abandon)}
+	case s.addOn.Annotations[fleet.AnnotationAbandon] == "true":
+		l.Remedies = []Remedy{askAgent()} // No hook runs. The hub waits for the agent to let go of the objects.
 	case controllerutil.ContainsFinalizer(s.addOn, addonv1beta1.AddonPreDeleteHookFinalizer) && s.rendered():
-		l.Remedies = []Remedy{onHub("stop waiting for its hooks, on every cluster and until you remove this annotation", "kubectl", "annotate", "--overwrite", "clustermanagementaddon", s.name, fleet.AnnotationPreDeleteTimeout+"=1s")}
+		l.Remedies = []Remedy{
+			annotate("skip its hooks, and leave its objects on the cluster", abandon),
+			annotate("skip its hooks, and delete its objects with their data", fleet.AnnotationPreDeleteTimeout+"=0s"),
+		}
 	default:
 		l.Remedies = []Remedy{s.inspect()}
 	}

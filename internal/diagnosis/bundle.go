@@ -15,8 +15,9 @@ import (
 // bundles has its group, for other projects have a kind of that name.
 const bundles = "bundles." + fleet.GroupName
 
-func placementOf(bundle fleet.Bundle) client.ObjectKey {
-	return client.ObjectKey{Namespace: cmp.Or(bundle.Spec.PlacementRef.Namespace, bundle.Namespace), Name: bundle.Spec.PlacementRef.Name}
+// bundle is nil if there is none of that name.
+func (f *Facts) bundle(key client.ObjectKey) *fleet.Bundle {
+	return find(f.Bundles, func(b *fleet.Bundle) bool { return client.ObjectKeyFromObject(b) == key })
 }
 
 // bundlesOf are those with the add-on in any release.
@@ -88,7 +89,7 @@ func blames(share *fleet.ClusterBundle, message string, failed bool) bool {
 
 // askSlowest points to a cluster that holds a bundle's rollout up.
 func (f *Facts) askSlowest(key client.ObjectKey) []Remedy {
-	if bundle := find(f.Bundles, func(b *fleet.Bundle) bool { return client.ObjectKeyFromObject(b) == key }); bundle != nil {
+	if bundle := f.bundle(key); bundle != nil {
 		if slow := find(bundle.Status.Slowest, func(c *fleet.SlowCluster) bool { return holdIn(c.Message) == notHeld && c.Cluster != f.Name }); slow != nil {
 			return []Remedy{onHub("see what holds up "+slow.Cluster, "espalier", "why", slow.Cluster)}
 		}
@@ -139,8 +140,8 @@ func (s subject) behind(name string, l Link) Link {
 	first.dependents = append(slices.Clone(s.dependents), s.name)
 	if cause := first.report().Cause; cause != nil && s.heard() {
 		l.Message, l.Since, l.Remedies = "waits for "+name+": "+cause.Message, cause.Since, slices.Concat(cause.Remedies, l.Remedies)
-		if cause.State == Broken {
-			l.State = Broken
+		if cause.State == Broken || cause.State == Held {
+			l.State = cause.State
 		}
 	}
 	return l

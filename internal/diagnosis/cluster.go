@@ -18,12 +18,16 @@ import (
 
 // OfCluster diagnoses the cluster, and each of its add-ons as a part.
 func (f *Facts) OfCluster() Report {
-	r := Report{Cluster: f.Name}
+	r := Report{Cluster: f.Name, Deletions: f.deletionsOf("")}
 	r.add(f.clusterChain()...)
 	if f.Cluster != nil {
+		for _, d := range r.Deletions {
+			r.add(f.deletionLink(d))
+		}
 		for i := range f.Shares {
 			r.add(f.shareLink(&f.Shares[i]))
 		}
+		r.warnOfDeletions()
 		f.warnOfCluster(&r)
 	}
 	r.warnOfUnread(f.Unread)

@@ -226,7 +226,7 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 		{"a gardenlet without a heartbeat", addOn(kube.True("GardenletDeployed", "", ""), kube.Unknown("GardenletReady", "", "silent"), kube.Unknown("Available", "", "silent")), "garden Broken", []string{"silent"}},
 		{"a removal waits for its hooks", all(addOn(kube.False("HookManifestCompleted", "", "held")), func(f *Facts) {
 			f.AddOns[0].DeletionTimestamp, f.AddOns[0].Finalizers = new(metav1.NewTime(now)), []string{addonv1beta1.AddonPreDeleteHookFinalizer}
-		}), "removal Waiting", []string{"held", "pre-delete-timeout=1s"}},
+		}), "removal Waiting", []string{"held", "abandon=true", "pre-delete-timeout=0s"}},
 		{"its objects outlast it", func(f *Facts) { f.AddOns, f.Works[0].DeletionTimestamp = nil, new(metav1.NewTime(now)) }, "removal Waiting", nil},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

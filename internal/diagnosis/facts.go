@@ -46,6 +46,11 @@ type Facts struct {
 	// Elsewhere are the other clusters' add-ons, of those whose rollout holds this one back.
 	Elsewhere []addonv1beta1.ManagedClusterAddOn
 
+	// Copies are the metadata of the cluster's works from replica sets.
+	Copies []metav1.PartialObjectMetadata
+	// Deletions has all that wait on this cluster, each with its other clusters.
+	Deletions []overview.Deletion
+
 	// Unread says what the user may not read, by the step that needs it.
 	Unread map[Step]string
 }

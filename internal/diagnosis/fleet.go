@@ -45,7 +45,7 @@ func symptomsOf(f overview.Fleet) (symptoms []*symptom) {
 			continue
 		}
 		for _, a := range c.AddOns {
-			if a.State != overview.Stale && (a.Message != "" || a.State != overview.Available) {
+			if a.State != overview.Stale && a.State != overview.DeletionHeld && (a.Message != "" || a.State != overview.Available) {
 				note(a.Name, string(a.State), a.Message)
 			}
 		}
@@ -79,10 +79,13 @@ func (s Source) OfHub(ctx context.Context) (Report, error) {
 	return r.conclude(), reads.err
 }
 
-// OfFleet reports on the hub, and as parts on one cluster for each thing that is not well.
+// OfFleet reports on the hub, and as parts on one cluster for each waiting deletion and each thing that is not well.
 func (s Source) OfFleet(ctx context.Context, f overview.Fleet) (Report, error) {
 	r, err := s.OfHub(ctx)
 	if err != nil || r.State != OK {
+		return r, err
+	}
+	if err := s.addDeletions(ctx, &r, f.Deletions); err != nil {
 		return r, err
 	}
 	symptoms := symptomsOf(f)
@@ -96,9 +99,43 @@ func (s Source) OfFleet(ctx context.Context, f overview.Fleet) (Report, error) {
 		if err != nil && !errors.As(err, new(NameError)) {
 			return r, err
 		}
-		if part.Parts, part.Likewise = nil, found.clusters[1:]; part.Cause != nil || len(part.Warnings) > 0 {
+		part.Parts = nil
+		part.Likewise = found.clusters[1:]
+		part.leaveOutDeletions()
+		if part.Cause != nil || len(part.Warnings) > 0 {
 			r.Parts = append(r.Parts, part)
 		}
 	}
 	return r, nil
+}
+
+// addDeletions gives a hub's report a part for each change that waits.
+func (s Source) addDeletions(ctx context.Context, r *Report, deletions []overview.Deletion) error {
+	r.Deletions = deletions
+	changes := byChange(deletions)
+	if more := len(changes) - maxSymptoms; more > 0 {
+		changes = changes[:maxSymptoms]
+		r.warn(fmt.Sprintf(`%d more deletions wait for an answer: "espalier status" lists them all`, more))
+	}
+	for _, change := range changes {
+		f, err := s.gather(ctx, change[0].Clusters[0], change[0].AddOn)
+		if err != nil {
+			return err
+		}
+		part := f.ofChange(change)
+		part.aim(OnHub, s.Flags)
+		r.Parts = append(r.Parts, part)
+	}
+	return nil
+}
+
+// leaveOutDeletions keeps a symptom from repeating what has a part of its own, and from hiding behind that.
+func (r *Report) leaveOutDeletions() {
+	isDeletion := func(l Link) bool { return l.Step == StepDeletion }
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w Warning) bool {
+		return slices.ContainsFunc(r.Chain, func(l Link) bool { return isDeletion(l) && l.Message == w.Message })
+	})
+	r.Chain = slices.DeleteFunc(r.Chain, isDeletion)
+	r.Deletions = nil
+	*r = r.conclude()
 }

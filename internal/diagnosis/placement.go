@@ -79,7 +79,7 @@ func (s subject) absenceLink() Link {
 			remedies = append(remedies, editBundle("add it to that release", client.ObjectKeyFromObject(&bundle)))
 			continue
 		}
-		reason, mend := s.exclusion(placementOf(bundle))
+		reason, mend := s.exclusion(membership.PlacementOf(&bundle))
 		reasons, remedies = append(reasons, "for the bundle "+bundle.Name+", "+reason), append(remedies, mend...)
 	}
 	if len(reasons) == 0 {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espalier-fleet/espalier/internal/overview"
 	"github.com/espalier-fleet/espalier/internal/program"
 )
 
@@ -23,6 +24,7 @@ const (
 	StepAcceptance Step = "acceptance"
 	StepHeartbeat  Step = "heartbeat"
 
+	StepDeletion   Step = "deletion"
 	StepPlacement  Step = "placement"
 	StepRollout    Step = "rollout"
 	StepBundle     Step = "bundle"
@@ -50,6 +52,8 @@ const (
 	// Waiting may end by itself, and Broken needs a person.
 	Waiting State = "Waiting"
 	Broken  State = "Broken"
+	// Held is of a deletion that waits until a person answers it, or undoes its cause.
+	Held State = "Held"
 	// Absent means that nothing asks for the add-on on that cluster.
 	Absent State = "Absent"
 	// Unknown is of a link that cannot be seen just now. It is never a cause.
@@ -101,10 +105,12 @@ type Report struct {
 	AddOn   string `json:"addOn,omitempty"`
 	// State is that of Cause, and OK without one. Parts have their own.
 	State State `json:"state"`
-	// Cause is the first link that is broken or absent, or else the first that waits.
+	// Cause is the first link that is broken, held or absent, or else the first that waits.
 	Cause    *Link     `json:"cause,omitempty"`
 	Chain    []Link    `json:"chain"`
 	Warnings []Warning `json:"warnings,omitempty"`
+	// Deletions are those that wait for an answer, each with all its clusters.
+	Deletions []overview.Deletion `json:"deletions,omitempty"`
 	// Parts are a cluster's add-ons, or all that is not well on a hub.
 	Parts []Report `json:"parts,omitempty"`
 	// Likewise are the other clusters with the same symptom, in a hub's report.
@@ -129,7 +135,7 @@ func (r *Report) warn(message string, remedies ...Remedy) {
 // conclude picks the cause. Links work side by side, so a wait often stems from a break further on.
 func (r Report) conclude() Report {
 	r.State, r.Cause = OK, nil
-	for _, states := range [][]State{{Broken, Absent}, {Waiting}} {
+	for _, states := range [][]State{{Broken, Held, Absent}, {Waiting}} {
 		if at := slices.IndexFunc(r.Chain, func(l Link) bool { return slices.Contains(states, l.State) }); at >= 0 {
 			r.State, r.Cause = r.Chain[at].State, &r.Chain[at]
 			break

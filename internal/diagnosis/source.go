@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -98,6 +100,9 @@ func (s Source) gather(ctx context.Context, name, addOn string) (*Facts, error) 
 	if f.Cluster != nil {
 		r.addOns(ctx, f, addOn)
 	}
+	if f.Cluster != nil && addOn == "" {
+		r.replicaSets(ctx, f)
+	}
 	r.joining(ctx, f)
 	// The leases come last, so that slow reads do not age them.
 	var lease coordinationv1.Lease
@@ -173,9 +178,12 @@ func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 		for _, strategy := range s.strategies() {
 			r.placement(ctx, f, keyOf(strategy.PlacementRef))
 		}
+		if s.addOn != nil {
+			r.deletions(ctx, f, s.addOn)
+		}
 		if s.addOn == nil && s.member == nil {
 			for _, bundle := range f.bundlesOf(name) {
-				r.placement(ctx, f, placementOf(bundle))
+				r.placement(ctx, f, membership.PlacementOf(&bundle))
 			}
 		}
 		if held := s.hold(); held == heldForTurn || held == heldByHalt {
@@ -184,6 +192,52 @@ func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 			f.Elsewhere = append(f.Elsewhere, others.Items...)
 		}
 	}
+}
+
+// deletions finds those that wait for an add-on here. Only then are its other clusters read, which an answer would cover too.
+func (r *reading) deletions(ctx context.Context, f *Facts, addOn *addonv1beta1.ManagedClusterAddOn) {
+	objects := overview.Objects{AddOns: []*addonv1beta1.ManagedClusterAddOn{addOn}}
+	if definition := named(f.Definitions, addOn.Name); definition != nil {
+		objects.Definitions = append(objects.Definitions, definition)
+	}
+	owner, _ := membership.Owner(addOn)
+	bundle := f.bundle(owner)
+	if bundle != nil {
+		objects.Bundles = append(objects.Bundles, bundle)
+	}
+	if len(overview.Deletions(objects)) == 0 {
+		return
+	}
+	if bundle != nil {
+		r.placement(ctx, f, membership.PlacementOf(bundle))
+	}
+	var all addonv1beta1.ManagedClusterAddOnList
+	r.list(ctx, StepDeletion, &all, client.MatchingFields{"metadata.name": addOn.Name})
+	for i := range all.Items {
+		if all.Items[i].Namespace != f.Name {
+			objects.AddOns = append(objects.AddOns, &all.Items[i])
+		}
+	}
+	f.Deletions = append(f.Deletions, overview.Deletions(objects)...)
+}
+
+// replicaSets finds the deletions that wait for the cluster's works from replica sets.
+func (r *reading) replicaSets(ctx context.Context, f *Facts) {
+	here := overview.WorkMetadata()
+	r.list(ctx, StepWork, here, client.InNamespace(f.Name), client.HasLabels{overview.ReplicaSetLabel})
+	f.Copies = here.Items
+	objects := overview.Objects{Works: overview.AsObjects(here.Items)}
+	if len(overview.Deletions(objects)) == 0 {
+		return
+	}
+	sets := overview.ReplicaSetMetadata()
+	all := overview.WorkMetadata()
+	r.list(ctx, StepDeletion, sets)
+	r.list(ctx, StepDeletion, all, client.HasLabels{overview.ReplicaSetLabel})
+	elsewhere := slices.DeleteFunc(all.Items, func(work metav1.PartialObjectMetadata) bool { return work.Namespace == f.Name })
+	objects.ReplicaSets = overview.AsObjects(sets.Items)
+	objects.Works = append(objects.Works, overview.AsObjects(elsewhere)...)
+	f.Deletions = append(f.Deletions, overview.Deletions(objects)...)
 }
 
 func (r *reading) placement(ctx context.Context, f *Facts, key client.ObjectKey) {

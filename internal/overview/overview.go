@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -32,6 +33,8 @@ const (
 	Degraded    State = "Degraded"
 	Stale       State = "Stale"
 	Removing    State = "Removing"
+	// DeletionHeld is of an add-on that runs on while a deletion waits for an answer.
+	DeletionHeld State = fleet.ConditionDeletionHeld
 
 	Available   State = "Available"
 	Unavailable State = "Unavailable"
@@ -42,6 +45,8 @@ const (
 type Fleet struct {
 	Clusters []Cluster `json:"clusters"`
 	Bundles  []Bundle  `json:"bundles,omitempty"`
+	// Deletions are those that wait for an answer.
+	Deletions []Deletion `json:"deletions,omitempty"`
 }
 
 // Cluster is one managed cluster.
@@ -71,8 +76,9 @@ type Objects struct {
 	AddOns         []*addonv1beta1.ManagedClusterAddOn
 	Bundles        []*fleet.Bundle
 	ClusterBundles []*fleet.ClusterBundle
-	// Definitions come only from Watch.
-	Definitions []*addonv1beta1.ClusterManagementAddOn
+	Definitions    []*addonv1beta1.ClusterManagementAddOn
+	// Only the metadata of ReplicaSets and of their Works is read.
+	ReplicaSets, Works []metav1.Object
 }
 
 // Of sums up objects.
@@ -86,6 +92,8 @@ func Of(objects Objects, now time.Time) Fleet {
 		addOns[addOn.Namespace] = append(addOns[addOn.Namespace], addOn)
 	}
 	f, shares := Fleet{Clusters: []Cluster{}, Bundles: ofBundles(objects.Bundles)}, ofClusterBundles(objects.ClusterBundles)
+	f.Deletions = Deletions(objects)
+	effects := effectsByAddOn(f.Deletions)
 	for _, cluster := range objects.Clusters {
 		c := Cluster{Name: cluster.Name, KubernetesVersion: cluster.Status.Version.Kubernetes, LastHeartbeat: heartbeats[cluster.Name], AddOns: []AddOn{}, Bundles: shares[cluster.Name]}
 		c.State, c.Message = clusterState(cluster)
@@ -100,7 +108,7 @@ func Of(objects Objects, now time.Time) Fleet {
 			if stale && a.State != Removing {
 				a.State, a.Message = Stale, "the cluster is not reporting; last known: "+string(a.State)
 			}
-			c.AddOns = append(c.AddOns, a)
+			c.AddOns = append(c.AddOns, a.withDeletion(effects[client.ObjectKeyFromObject(addOn)]))
 		}
 		slices.SortFunc(c.AddOns, func(a, b AddOn) int { return cmp.Compare(a.Name, b.Name) })
 		f.Clusters = append(f.Clusters, c)

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
@@ -20,7 +22,8 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// Watch mirrors a hub's fleet until ctx ends. Once it has all of it, it returns a function that lists it, without annotations.
+// Watch mirrors a hub's fleet until ctx ends. Once it has all of it, it returns a function that lists it,
+// with only those annotations that tell of waiting deletions.
 func Watch(ctx context.Context, config *rest.Config) (func() Objects, error) {
 	config = rest.CopyConfig(config)
 	config.Timeout = 0
@@ -42,14 +45,57 @@ func Watch(ctx context.Context, config *rest.Config) (func() Objects, error) {
 	if w.err != nil && !meta.IsNoMatchError(w.err) {
 		return nil, w.err
 	}
+	w.err = nil
+	sets := mirrorMetadata(ctx, w, ReplicaSetMetadata(), kube.Selection{})
+	works := mirrorMetadata(ctx, w, WorkMetadata(), kube.Selection{Labels: ReplicaSetLabel})
+	if w.err != nil && !Unreadable(w.err) {
+		return nil, w.err
+	}
 	for _, synced := range w.synced {
 		if !synced(ctx) {
 			return nil, ctx.Err()
 		}
 	}
 	return func() Objects {
-		return Objects{Clusters: clusters(), Leases: leases(), AddOns: addOns(), Definitions: definitions(), Bundles: bundles(), ClusterBundles: shares()}
+		return Objects{
+			Clusters: clusters(), Leases: leases(), AddOns: addOns(), Definitions: definitions(),
+			Bundles: bundles(), ClusterBundles: shares(), ReplicaSets: sets(), Works: works(),
+		}
 	}, nil
+}
+
+// Unreadable reports whether the hub lacks a kind, or the user may not read it.
+func Unreadable(err error) bool {
+	return meta.IsNoMatchError(err) || apierrors.IsForbidden(err)
+}
+
+func mirrorMetadata(ctx context.Context, w *watcher, list *metav1.PartialObjectMetadataList, selection kube.Selection) func() []metav1.Object {
+	mirrored := mirror(ctx, w, &metav1.PartialObjectMetadata{}, list, selection)
+	return func() []metav1.Object {
+		var objects []metav1.Object
+		for _, object := range mirrored() {
+			objects = append(objects, object)
+		}
+		return objects
+	}
+}
+
+// deletionAnnotations is nil for most objects, which keeps a large fleet's mirror small.
+func deletionAnnotations(object metav1.Object) map[string]string {
+	keys := []string{
+		fleet.AnnotationHeldRemoval, fleet.AnnotationHeldPruning,
+		fleet.AnnotationDeletionConfirmed, fleet.AnnotationDeletionKept, fleet.AnnotationConfirmDeletions,
+	}
+	if mayWait(object) {
+		keys = append(keys, fleet.AnnotationOwner)
+	}
+	var kept map[string]string
+	for _, key := range keys {
+		if value, set := object.GetAnnotations()[key]; set {
+			kept = labels.Merge(kept, labels.Set{key: value})
+		}
+	}
+	return kept
 }
 
 // watcher starts mirrors until one fails.
@@ -69,7 +115,7 @@ func mirror[T client.Object](ctx context.Context, w *watcher, example T, list cl
 		if _, stamped := client.Object(object).(*coordinationv1.Lease); !stamped {
 			object.SetManagedFields(nil)
 		}
-		object.SetAnnotations(nil)
+		object.SetAnnotations(deletionAnnotations(object))
 	})
 	if w.err == nil {
 		go m.Run(ctx)

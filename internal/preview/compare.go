@@ -111,7 +111,8 @@ type document struct {
 	id      manifest.ID
 	name    string
 	content any
-	orphan  bool
+	// orphan means that the object stays when it is dropped, and data that deleting it would lose something.
+	orphan, data bool
 }
 
 func differences(before, after []document) (objects []Object) {
@@ -132,7 +133,7 @@ func differences(before, after []document) (objects []Object) {
 		if _, dropped := earlier[d.id]; dropped && d.orphan {
 			objects = append(objects, Object{Name: d.name, Action: Orphaned})
 		} else if dropped {
-			objects = append(objects, Object{Name: d.name, Action: Removed, Diff: unified(d.content, nil)})
+			objects = append(objects, Object{Name: d.name, Action: Removed, Data: d.data, Diff: unified(d.content, nil)})
 		}
 	}
 	return objects

@@ -114,6 +114,13 @@ func (p *previewer) editSpec(ctx context.Context, object *unstructured.Unstructu
 			return nil
 		}
 	}
+	canReselect := live != nil && p.before.placements != nil
+	switch {
+	case canReselect && id.Group == clusterv1.GroupName && id.Kind == "Placement":
+		return p.editPlacement(next)
+	case canReselect && id.Group == clusterv1.GroupName && id.Kind == "ManagedCluster":
+		return p.editCluster(live, next)
+	}
 	switch id.GroupKind {
 	case schema.GroupKind{Group: addonv1beta1.GroupName, Kind: "ClusterManagementAddOn"}:
 		p.after.definitions[key.Name], err = asBeta(next, addonv1beta1.Convert_v1alpha1_ClusterManagementAddOn_To_v1beta1_ClusterManagementAddOn)

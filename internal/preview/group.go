@@ -44,7 +44,7 @@ func isChange(line string) bool {
 // key leaves out context and line numbers, which follow each cluster's own settings.
 func (g Group) key() string {
 	sum := sha256.New()
-	_, _ = fmt.Fprintf(sum, "%q %q %q %q\n", g.AddOn, g.Action, g.Notes, g.Error)
+	_, _ = fmt.Fprintf(sum, "%q %q %q %q %q\n", g.AddOn, g.Action, g.Notes, g.Waits, g.Error)
 	for _, object := range g.Objects {
 		_, _ = fmt.Fprintf(sum, "%q %q\n", object.Name, object.Action)
 		for line := range strings.Lines(object.Diff) {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
 )
@@ -40,6 +41,8 @@ type Change struct {
 	Action  Action   `json:"action"`
 	Objects []Object `json:"objects,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
+	// Waits is the check that would hold the deletion until it is confirmed, if any.
+	Waits deletion.Reason `json:"waits,omitempty"`
 	// Error is why the hub could not render it.
 	Error string `json:"error,omitempty"`
 }
@@ -48,6 +51,8 @@ type Change struct {
 type Object struct {
 	Name   string `json:"name"`
 	Action Action `json:"action"`
+	// Data is set on a Removed object that holds data.
+	Data bool `json:"data,omitempty"`
 	// Diff is unified, without a header. Its context is that of the group's first cluster.
 	Diff string `json:"diff,omitempty"`
 }
@@ -99,6 +104,7 @@ func Of(ctx context.Context, hub Hub, objects []*unstructured.Unstructured) (Rep
 	}
 
 	p.Progress("finding the clusters that would change")
+	p.reselect()
 	before, after := p.targets()
 	all := maps.Clone(before)
 	maps.Copy(all, after)
@@ -127,6 +133,7 @@ func Of(ctx context.Context, hub Hub, objects []*unstructured.Unstructured) (Rep
 			single = append(single, Group{AddOn: key.Name, Clusters: []string{key.Namespace}, Change: c.Change})
 		}
 	}
+	p.markWaits(single)
 	p.report.Groups = group(single)
 	return p.report, nil
 }

@@ -123,9 +123,10 @@ func TestAnAddOnThatNoPlacementSelects(t *testing.T) {
 		{"follows the Placement that it will return to", fleet.OwnerPlacement, "fleet/edge", true, false, "1 configs"},
 	} {
 		cluster := &clusterv1.ManagedCluster{}
-		c := clusters{byName: map[string]*clusterv1.ManagedCluster{"": cluster}, selected: map[addonv1beta1.PlacementRef][]string{}}
+		c := clusters{byName: map[string]*clusterv1.ManagedCluster{"": cluster}}
+		s := &state{selection: selection{selected: map[addonv1beta1.PlacementRef][]string{}}}
 		if tc.decided {
-			c.selected[placement] = nil
+			s.selected[placement] = nil
 		}
 		if tc.available {
 			cluster.Status.Conditions = []metav1.Condition{kube.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
@@ -133,7 +134,7 @@ func TestAnAddOnThatNoPlacementSelects(t *testing.T) {
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{fleet.AnnotationOwner: tc.owner}}}
 		revision.Revision{From: tc.from}.Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
 		got := "removed"
-		if target := c.targetOf(addOn, definition, nil); target != nil && target.held {
+		if target := c.targetOf(s, addOn, definition, nil); target != nil && target.held {
 			got = "held"
 		} else if target != nil {
 			got = fmt.Sprint(len(target.configs), " configs")

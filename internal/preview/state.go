@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -11,6 +12,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
@@ -22,14 +24,16 @@ import (
 // clusters is what a preview takes as given.
 type clusters struct {
 	byName map[string]*clusterv1.ManagedCluster
-	// selected lacks a Placement that has no decisions.
-	selected map[addonv1beta1.PlacementRef][]string
-	shares   []fleet.ClusterBundle
+	// bound are the cluster sets of each namespace.
+	bound   map[string][]*clusterv1beta2.ManagedClusterSet
+	bundles map[client.ObjectKey]*fleet.Bundle
+	shares  []fleet.ClusterBundle
 }
 
 // state is the objects that a preview may edit.
 type state struct {
 	client.Reader
+	selection
 	definitions map[string]*addonv1beta1.ClusterManagementAddOn
 	addOns      map[client.ObjectKey]*addonv1beta1.ManagedClusterAddOn
 	// bundles holds only those that are edited.
@@ -51,29 +55,20 @@ type taken struct {
 func (p *previewer) readHub(ctx context.Context) error {
 	var (
 		members     clusterv1.ManagedClusterList
-		decisions   clusterv1beta1.PlacementDecisionList
 		shares      fleet.ClusterBundleList
 		definitions addonv1beta1.ClusterManagementAddOnList
 		addOns      addonv1beta1.ManagedClusterAddOnList
 	)
-	for _, list := range []client.ObjectList{&members, &decisions, &shares, &definitions, &addOns} {
+	for _, list := range []client.ObjectList{&members, &shares, &definitions, &addOns} {
 		if err := p.List(ctx, list); err != nil {
 			return fmt.Errorf("read the fleet: %w", err)
 		}
 	}
-	p.fleet = clusters{byName: map[string]*clusterv1.ManagedCluster{}, selected: map[addonv1beta1.PlacementRef][]string{}, shares: shares.Items}
+	p.fleet = clusters{byName: map[string]*clusterv1.ManagedCluster{}, shares: shares.Items}
 	for i, cluster := range members.Items {
 		if cluster.DeletionTimestamp == nil {
 			p.fleet.byName[cluster.Name] = &members.Items[i]
 		}
-	}
-	for _, decision := range decisions.Items {
-		placement := addonv1beta1.PlacementRef{Namespace: decision.Namespace, Name: decision.Labels[clusterv1beta1.PlacementLabel]}
-		selected := p.fleet.selected[placement]
-		for _, cluster := range decision.Status.Decisions {
-			selected = append(selected, cluster.ClusterName)
-		}
-		p.fleet.selected[placement] = selected
 	}
 
 	s := newState(remembering(p.Lookup))
@@ -94,8 +89,57 @@ func (p *previewer) readHub(ctx context.Context) error {
 			s.configs[manifest.IDOf(&list.Items[i])] = &list.Items[i]
 		}
 	}
+	if err := p.readSelection(ctx, s); err != nil {
+		return err
+	}
 	p.before, p.after = s, newState(s.live)
+	p.after.selection = s.clone()
 	p.after.definitions, p.after.addOns, p.after.configs = maps.Clone(s.definitions), maps.Clone(s.addOns), maps.Clone(s.configs)
+	return nil
+}
+
+// readSelection reads what decides which cluster gets what. A user who may not read the cluster sets can still preview all else.
+func (p *previewer) readSelection(ctx context.Context, s *state) error {
+	var (
+		decisions  clusterv1beta1.PlacementDecisionList
+		placements clusterv1beta1.PlacementList
+		sets       clusterv1beta2.ManagedClusterSetList
+		bindings   clusterv1beta2.ManagedClusterSetBindingList
+		bundles    fleet.BundleList
+	)
+	if err := p.List(ctx, &decisions); err != nil {
+		return fmt.Errorf("read the fleet: %w", err)
+	}
+	s.selected = map[addonv1beta1.PlacementRef][]string{}
+	for _, decision := range decisions.Items {
+		placement := addonv1beta1.PlacementRef{Namespace: decision.Namespace, Name: decision.Labels[clusterv1beta1.PlacementLabel]}
+		selected := s.selected[placement]
+		for _, cluster := range decision.Status.Decisions {
+			selected = append(selected, cluster.ClusterName)
+		}
+		s.selected[placement] = selected
+	}
+	for _, list := range []client.ObjectList{&placements, &sets, &bindings, &bundles} {
+		if err := p.List(ctx, list); apierrors.IsForbidden(err) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("read the fleet: %w", err)
+		}
+	}
+	s.placements = map[addonv1beta1.PlacementRef]*clusterv1beta1.Placement{}
+	for i := range placements.Items {
+		s.placements[refOf(client.ObjectKeyFromObject(&placements.Items[i]))] = &placements.Items[i]
+	}
+	p.fleet.bound = map[string][]*clusterv1beta2.ManagedClusterSet{}
+	for _, binding := range bindings.Items {
+		if at := slices.IndexFunc(sets.Items, func(set clusterv1beta2.ManagedClusterSet) bool { return set.Name == binding.Spec.ClusterSet }); at >= 0 {
+			p.fleet.bound[binding.Namespace] = append(p.fleet.bound[binding.Namespace], &sets.Items[at])
+		}
+	}
+	p.fleet.bundles = map[client.ObjectKey]*fleet.Bundle{}
+	for i := range bundles.Items {
+		p.fleet.bundles[client.ObjectKeyFromObject(&bundles.Items[i])] = &bundles.Items[i]
+	}
 	return nil
 }
 

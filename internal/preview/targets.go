@@ -34,7 +34,7 @@ func (p *previewer) targets() (before, after targets) {
 	for _, name := range slices.Sorted(maps.Keys(p.after.definitions)) {
 		if definition := p.after.definitions[name]; definition != p.before.definitions[name] {
 			for _, placement := range revision.PlacementsOf(definition) {
-				if _, decided := p.fleet.selected[placement.PlacementRef]; !decided {
+				if _, decided := p.after.selected[placement.PlacementRef]; !decided {
 					p.notPreviewed("Placement %s/%s has no decisions yet, so the clusters that it gives %s are not shown", placement.Namespace, placement.Name, name)
 				}
 			}
@@ -48,6 +48,7 @@ func (p *previewer) targets() (before, after targets) {
 	}
 	p.followBundles(p.before, before)
 	p.followBundles(p.after, after)
+	p.followSelection(after)
 	return before, after
 }
 
@@ -56,7 +57,7 @@ func (c clusters) targets(s *state) targets {
 	all, homes := targets{}, map[client.ObjectKey]*addonv1beta1.PlacementStrategy{}
 	for name, definition := range s.definitions {
 		for _, placement := range revision.PlacementsOf(definition) {
-			for _, cluster := range c.selected[placement.PlacementRef] {
+			for _, cluster := range s.selected[placement.PlacementRef] {
 				homes[client.ObjectKey{Namespace: cluster, Name: name}] = &placement // The last Placement wins.
 			}
 		}
@@ -68,7 +69,7 @@ func (c clusters) targets(s *state) targets {
 	}
 	for key, addOn := range s.addOns {
 		if definition := s.definitions[key.Name]; definition != nil && addOn.DeletionTimestamp == nil && c.byName[key.Namespace] != nil {
-			if t := c.targetOf(addOn, definition, homes[key]); t != nil {
+			if t := c.targetOf(s, addOn, definition, homes[key]); t != nil {
 				all[key] = t
 			}
 		}
@@ -77,7 +78,7 @@ func (c clusters) targets(s *state) targets {
 }
 
 // targetOf is nil for an add-on that is to go. home is the Placement that selects its cluster, or nil.
-func (c clusters) targetOf(addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, home *addonv1beta1.PlacementStrategy) *target {
+func (c clusters) targetOf(s *state, addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, home *addonv1beta1.PlacementStrategy) *target {
 	admitted := revision.Of(addOn, fleet.AnnotationRevision)
 	switch owner := addOn.Annotations[fleet.AnnotationOwner]; {
 	case owner != "" && owner != fleet.OwnerPlacement:
@@ -85,11 +86,14 @@ func (c clusters) targetOf(addOn *addonv1beta1.ManagedClusterAddOn, definition *
 	case home == nil && owner == fleet.OwnerPlacement && revision.ByPlacements(definition):
 		inDoubt := false
 		for _, placement := range revision.PlacementsOf(definition) {
+			if slices.Contains(s.ruledOut[placement.PlacementRef], addOn.Namespace) {
+				continue
+			}
 			// A Placement drops a cluster that is away, and takes it back when it returns.
 			if admitted != nil && admitted.From == placement.Namespace+"/"+placement.Name {
 				home = &placement
 			}
-			_, decided := c.selected[placement.PlacementRef]
+			_, decided := s.selected[placement.PlacementRef]
 			inDoubt = inDoubt || !decided || !ocm.Available(c.byName[addOn.Namespace])
 		}
 		if home == nil && inDoubt {

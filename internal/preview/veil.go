@@ -15,6 +15,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
@@ -45,7 +46,9 @@ func renderVeiled(in render.Input, release render.Release, earlier rendering) (r
 	}
 	for i, object := range objects {
 		id := manifest.IDOf(object)
-		d := document{id: id, name: id.String(), content: mark(object.Object), orphan: manifest.IsOrphan(object)}
+		d := document{id: id, name: id.String(), content: mark(object.Object)}
+		d.orphan = deletion.Stays(object, r.DeleteOption)
+		d.data = deletion.IsData(object)
 		decoy := byID[id]
 		if decoy == nil {
 			// Its name may be what is secret.

@@ -13,30 +13,31 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/overview"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 func newAddOnCommand(t *target) *cobra.Command {
 	return group("addon", "Install add-ons, put them on clusters, take them off and roll them back",
-		newInstallCommand(t), newEnableCommand(t), newDisableCommand(t), newRenderCommand(t), newDiffCommand(t), newRollbackCommand(t))
+		t.sayingWhatWaits(newInstallCommand(t)), newAddOnUninstallCommand(t), newEnableCommand(t), newDisableCommand(t),
+		newRenderCommand(t), newDiffCommand(t), newRollbackCommand(t))
 }
 
-// addOnChange is what enable and disable share: add-ons, clusters, and perhaps a wait.
+// addOnChange is what enable or disable has begun for one add-on on one cluster.
 type addOnChange struct {
-	do       func(ctx context.Context, s *session, addOn client.ObjectKey) error
-	progress func(ctx context.Context, s *session, addOn client.ObjectKey) (waitingFor string, err error)
-	// started and finished take the add-on's name and the cluster's.
+	// started is said without --wait, and finished when progress has nothing to wait for.
 	started, finished string
+	progress          func(ctx context.Context) (waitingFor string, err error)
+	// afterwards may be nil.
+	afterwards func(ctx context.Context) error
 }
 
-func (c addOnChange) attach(t *target, cmd *cobra.Command) *cobra.Command {
+// changeAddOns is what enable and disable share: add-ons, clusters, and perhaps a wait.
+func changeAddOns(t *target, cmd *cobra.Command, begin func(ctx context.Context, s *session, addOn client.ObjectKey) (addOnChange, error)) *cobra.Command {
 	clusters := addClustersFlag(cmd)
 	addOns := cmd.Flags().StringSlice("names", nil, "add-ons, in place of the first argument")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -52,50 +53,56 @@ func (c addOnChange) attach(t *target, cmd *cobra.Command) *cobra.Command {
 		if len(names) == 0 {
 			return fmt.Errorf("name at least one cluster: %s", cmd.UseLine())
 		}
-		var changed []client.ObjectKey
+		var changes []addOnChange
 		changeErr := eachOf(names, func(cluster string) error {
 			if _, err := s.cluster(ctx, cluster); err != nil {
 				return err
 			}
 			return eachOf(chosen, func(name string) error {
-				addOn := client.ObjectKey{Namespace: cluster, Name: name}
-				err := c.do(ctx, s, addOn)
+				change, err := begin(ctx, s, client.ObjectKey{Namespace: cluster, Name: name})
 				if err == nil {
-					changed = append(changed, addOn)
+					changes = append(changes, change)
 				}
 				return err
 			})
 		})
-		return errors.Join(changeErr, eachOf(changed, func(addOn client.ObjectKey) error {
-			if !*wait {
-				s.say(c.started, addOn.Name, addOn.Namespace)
-				return nil
-			}
-			err := s.await(ctx, func() (string, error) { return c.progress(ctx, s, addOn) })
-			if err == nil {
-				s.say(c.finished, addOn.Name, addOn.Namespace)
-			}
-			return err
-		}))
+		return errors.Join(changeErr, eachOf(changes, func(change addOnChange) error { return s.finish(ctx, change, *wait) }))
 	})
+}
+
+func (s *session) finish(ctx context.Context, change addOnChange, wait bool) error {
+	result := change.started
+	if wait {
+		if err := s.await(ctx, func() (string, error) { return change.progress(ctx) }); err != nil {
+			return err
+		}
+		result = change.finished
+	}
+	s.say("%s", result)
+	if change.afterwards == nil {
+		return nil
+	}
+	return change.afterwards(ctx)
 }
 
 func newEnableCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "enable ADDON CLUSTER...",
-		Short:   "Put an add-on on clusters",
-		Long:    "Put an add-on on clusters. The hub must have a ClusterManagementAddOn of that name.",
+		Use:   "enable ADDON CLUSTER...",
+		Short: "Put an add-on on clusters",
+		Long: `Put an add-on on clusters. The hub must have a ClusterManagementAddOn of that name.
+
+If --config would drop data or leave it behind, that waits for "espalier confirm".`,
 		Example: "  espalier addon enable hello edge-1 edge-2 --wait",
 	}
 	config := cmd.Flags().String("config", "", "the NAMESPACE/NAME of an AddOnDeploymentConfig for these clusters")
-	return addOnChange{
-		do: func(ctx context.Context, s *session, addOn client.ObjectKey) error {
-			return s.enable(ctx, addOn, *config)
-		},
-		progress: enableProgress,
-		started:  "Add-on %s is enabled on %s.",
-		finished: "Add-on %s is available on %s.",
-	}.attach(t, cmd)
+	return changeAddOns(t, cmd, func(ctx context.Context, s *session, key client.ObjectKey) (addOnChange, error) {
+		return addOnChange{
+			started:    fmt.Sprintf("Add-on %s is enabled on %s.", key.Name, key.Namespace),
+			finished:   fmt.Sprintf("Add-on %s is available on %s.", key.Name, key.Namespace),
+			progress:   func(ctx context.Context) (string, error) { return enableProgress(ctx, s, key) },
+			afterwards: func(ctx context.Context) error { return s.sayWhatWaits(ctx, key.Name, key.Namespace) },
+		}, s.enable(ctx, key, *config)
+	})
 }
 
 func (s *session) definition(ctx context.Context, name string) (*addonv1beta1.ClusterManagementAddOn, error) {
@@ -157,55 +164,22 @@ func enableProgress(ctx context.Context, s *session, key client.ObjectKey) (stri
 	if err := s.Get(ctx, key, &addOn); err != nil {
 		return "", err
 	}
-	if summary := overview.OfAddOn(&addOn); summary.State != overview.Available || meta.IsStatusConditionFalse(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
-		return fmt.Sprintf("%s is %s: %s", key, summary.State, summary.Message), nil
+	if deletion.Pruning.Recorded(&addOn) {
+		if err := s.blockingWait(ctx, key.Name, key.Namespace); err != nil {
+			return "", err
+		}
+	}
+	summary := overview.OfAddOn(&addOn)
+	state := fmt.Sprintf("%s is %s: %s", key, summary.State, summary.Message)
+	if meta.IsStatusConditionFalse(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
+		// Its turn in a rollout may come only after a cluster that waits for a person.
+		if err := s.blockingWait(ctx, key.Name); err != nil {
+			return "", fmt.Errorf("%s; %w", state, err)
+		}
+		return state, nil
+	}
+	if summary.State != overview.Available {
+		return state, nil
 	}
 	return "", nil
-}
-
-func newDisableCommand(t *target) *cobra.Command {
-	return addOnChange{
-		do: func(ctx context.Context, s *session, key client.ObjectKey) error {
-			var addOn addonv1beta1.ManagedClusterAddOn
-			err := s.Get(ctx, key, &addOn)
-			if apierrors.IsNotFound(err) {
-				_, err = s.definition(ctx, key.Name) // Tells a second run from a misspelt name.
-				return err
-			}
-			if owner := addOn.Annotations[fleet.AnnotationOwner]; owner == fleet.OwnerPlacement {
-				s.note("A Placement put %s on %s, and puts it back for as long as it selects that cluster.", key.Name, key.Namespace)
-			} else if owner != "" {
-				return fmt.Errorf("%s owns %s on %s, and would put it back: list it in spec.skip of that cluster's ClusterBundle first", owner, key.Name, key.Namespace)
-			}
-			if err != nil {
-				return err
-			}
-			return client.IgnoreNotFound(s.Delete(ctx, &addOn))
-		},
-		progress: disableProgress,
-		started:  "Add-on %s is disabled on %s.",
-		finished: "Add-on %s is removed from %s.",
-	}.attach(t, &cobra.Command{
-		Use:     "disable ADDON CLUSTER...",
-		Short:   "Take an add-on off clusters, deleting what it delivered",
-		Example: "  espalier addon disable hello edge-1 --wait",
-	})
-}
-
-func disableProgress(ctx context.Context, s *session, key client.ObjectKey) (string, error) {
-	var addOn addonv1beta1.ManagedClusterAddOn
-	if err := s.Get(ctx, key, &addOn); err == nil {
-		return fmt.Sprintf("%s: %s", key, overview.OfAddOn(&addOn).Message), nil
-	} else if !apierrors.IsNotFound(err) {
-		return "", err
-	}
-	var works workv1.ManifestWorkList
-	if err := s.List(ctx, &works, client.InNamespace(key.Namespace), client.MatchingLabels{addonv1beta1.AddonLabelKey: key.Name}); err != nil || len(works.Items) == 0 {
-		return "", err
-	}
-	work := works.Items[0]
-	if deleting := kube.Current(work.Status.Conditions, workv1.WorkDeleting, work.Generation); deleting != nil {
-		return fmt.Sprintf("work %s/%s %s", work.Namespace, work.Name, deleting.Message), nil
-	}
-	return fmt.Sprintf("the agent of %s has not removed work %s yet", work.Namespace, work.Name), nil
 }

@@ -25,7 +25,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/install"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/program"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -36,8 +36,9 @@ func newInstallCommand(t *target) *cobra.Command {
 		Short: "Make an add-on of a Helm chart or of manifests, and put it on clusters",
 		Long: `Make an add-on of a Helm chart or of plain manifests, and put it on clusters.
 
-Run again, it replaces the chart and all values, or the manifests, and that change rolls out to every
-cluster that has the add-on. It never takes the add-on off a cluster.`,
+Run again, it replaces the chart or the manifests, and that change rolls out to every cluster that has
+the add-on. As with "helm upgrade", the earlier values stay if you give none, and any that you give
+replace them all. It never takes the add-on off a cluster.`,
 		Example: `  espalier addon install ingress --chart oci://registry.example/charts/ingress --version 4.11.2 --set controller.replicaCount=2 --clusters edge-1,edge-2 --wait
   espalier addon install metrics --repo https://charts.example --chart metrics-server -f values.yaml --placement fleet/edge
   espalier addon install web -f ./web/ --clusters edge-1 --dry-run -o yaml`,
@@ -51,6 +52,7 @@ cluster that has the add-on. It never takes the add-on off a cluster.`,
 	flags.StringArrayVar(&o.set, "set", nil, "values as KEY=VALUE, as for Helm")
 	flags.StringArrayVar(&o.setString, "set-string", nil, "the same, for values that stay text")
 	flags.StringArrayVar(&o.valuesSecrets, "values-secret", nil, "a Secret in --config-namespace with further values, which win")
+	flags.BoolVar(&o.resetValues, "reset-values", false, "drop the earlier values, though no others are given")
 	flags.StringVar(&o.pullSecret, "pull-secret", "", "a Secret in --config-namespace with credentials for the chart's registry or repository")
 	flags.StringVar(&o.caFile, "ca-file", "", "further CAs to trust for the chart's registry or repository")
 	flags.BoolVar(&o.plainHTTP, "plain-http", false, "speak to the chart's registry without TLS")
@@ -62,7 +64,7 @@ cluster that has the add-on. It never takes the add-on off a cluster.`,
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(cmp.Or(map[string]string{"values": "filename", "namespace": "install-namespace"}[name], name))
 	})
-	dryRun := flags.Bool("dry-run", false, "print the objects, and do not contact the hub")
+	dryRun := flags.Bool("dry-run", false, "print the objects that would be written, and write none")
 	wait := flags.Bool("wait", false, "return only when it runs on those clusters")
 	output := addFormatFlag(cmd)
 
@@ -91,6 +93,9 @@ cluster that has the add-on. It never takes the add-on off a cluster.`,
 		if !*dryRun {
 			return onHub(cmd, args)
 		}
+		if err := t.previewInstall(cmd, p); err != nil {
+			return err
+		}
 		objects, err := asManifests(p.objects()...)
 		if err != nil {
 			return err
@@ -98,6 +103,44 @@ cluster that has the add-on. It never takes the add-on off a cluster.`,
 		return output.printObjects(cmd.OutOrStdout(), objects)
 	}
 	return cmd
+}
+
+// previewInstall gives a dry run's plan what the hub already has. Objects for a Git repository can be printed without a hub too.
+func (t *target) previewInstall(cmd *cobra.Command, p *installPlan) error {
+	const patience = 10 * time.Second
+	s, err := t.connect(cmd.OutOrStdout(), cmd.ErrOrStderr())
+	if err == nil {
+		err = within(cmd.Context(), patience, func(ctx context.Context) error { return explain(s.recallInstall(ctx, p), s.config.Host) })
+	}
+	if err != nil {
+		_, err = fmt.Fprintf(program.NewScreen(cmd.ErrOrStderr()), "These objects are for a first installation, and keep no earlier values, because the hub cannot be read: %v\n", err)
+		return err
+	}
+	return p.checkSource()
+}
+
+// recallInstall takes from the hub what a forgotten flag must not change.
+func (s *session) recallInstall(ctx context.Context, p *installPlan) error {
+	var definition addonv1beta1.ClusterManagementAddOn
+	if err := s.Get(ctx, client.ObjectKey{Name: p.name}, &definition); err == nil {
+		p.earlier = &definition
+	} else if !apierrors.IsNotFound(err) {
+		return err
+	}
+	if p.addOnPackage == nil {
+		return nil
+	}
+	var earlier fleet.AddOnPackage
+	if err := s.Get(ctx, client.ObjectKeyFromObject(p.addOnPackage), &earlier); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	if !p.namespaceChosen {
+		p.addOnPackage.Spec.InstallNamespace = earlier.Spec.InstallNamespace
+	}
+	if !p.valuesChosen {
+		p.addOnPackage.Spec.ValuesFrom = earlier.Spec.ValuesFrom
+	}
+	return nil
 }
 
 // install checks all that it can before it writes anything.
@@ -146,30 +189,15 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 }
 
 func (s *session) checkInstall(ctx context.Context, p *installPlan) error {
-	var definition addonv1beta1.ClusterManagementAddOn
-	if err := s.Get(ctx, client.ObjectKey{Name: p.name}, &definition); client.IgnoreNotFound(err) != nil {
+	if err := s.recallInstall(ctx, p); err != nil {
 		return err
-	}
-	// Putting another source in the place of one would delete what that delivered.
-	if source, _ := revision.Source(revision.Effective(definition.Spec.DefaultConfigs)); definition.Name != "" && source != p.config {
-		return fmt.Errorf("the hub has an add-on %q that does not come from %s: choose another name, or edit its ClusterManagementAddOn",
-			p.name, kube.Describe(revision.Kinds()[p.config.ConfigGroupResource].Kind, p.config.Namespace, p.config.Name))
 	}
 	if p.placement != nil {
 		if err := s.Get(ctx, client.ObjectKey{Namespace: p.placement.Namespace, Name: p.placement.Name}, &clusterv1beta1.Placement{}); apierrors.IsNotFound(err) {
 			return fmt.Errorf("the hub has no Placement %s/%s: create it, or name the clusters with --clusters", p.placement.Namespace, p.placement.Name)
 		}
 	}
-	if p.addOnPackage == nil || p.namespaceChosen {
-		return nil
-	}
-	// A forgotten flag must not move what runs.
-	var earlier fleet.AddOnPackage
-	err := s.Get(ctx, client.ObjectKeyFromObject(p.addOnPackage), &earlier)
-	if err == nil {
-		p.addOnPackage.Spec.InstallNamespace = earlier.Spec.InstallNamespace
-	}
-	return client.IgnoreNotFound(err)
+	return p.checkSource()
 }
 
 // installProgress waits for the config as it now is to run on the named clusters and those of the Placement, or else on all that have it.

@@ -24,6 +24,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
@@ -38,7 +39,7 @@ type installOptions struct {
 	chart, repository, version           string
 	files, set, setString, valuesSecrets []string
 	pullSecret, caFile                   string
-	plainHTTP                            bool
+	plainHTTP, resetValues               bool
 	installNamespace, configNamespace    string
 	clusters                             []string
 	placement                            string
@@ -51,9 +52,12 @@ type installPlan struct {
 	config  addonv1beta1.AddOnConfig
 	configs []client.Object
 	// addOnPackage is that config if it is a package, and chartHolder the ConfigMap with its chart if that is local.
-	addOnPackage    *fleet.AddOnPackage
-	chartHolder     string
-	namespaceChosen bool
+	addOnPackage *fleet.AddOnPackage
+	chartHolder  string
+	// Unless these are set, the package keeps the namespace and the values that it has on the hub.
+	namespaceChosen, valuesChosen bool
+	// earlier is the ClusterManagementAddOn that the hub has, or nil.
+	earlier *addonv1beta1.ClusterManagementAddOn
 
 	clusters  []string
 	placement *addonv1beta1.PlacementRef
@@ -79,7 +83,7 @@ func (o installOptions) plan(ctx context.Context, name string, stdin io.Reader) 
 		return p, o.planPackage(ctx, p, stdin)
 	case len(o.files) == 0:
 		return nil, errors.New("say what to install: a chart with --chart, or manifests with -f")
-	case o.repository+o.version+o.pullSecret+o.caFile+o.installNamespace != "" || o.plainHTTP || len(slices.Concat(o.set, o.setString, o.valuesSecrets)) > 0:
+	case o.repository+o.version+o.pullSecret+o.caFile+o.installNamespace != "" || o.plainHTTP || o.resetValues || len(slices.Concat(o.set, o.setString, o.valuesSecrets)) > 0:
 		return nil, errors.New("some of these flags are for a chart: add --chart, or give only -f for manifests")
 	}
 	return p, o.planTemplate(p, stdin)
@@ -122,6 +126,7 @@ func (o installOptions) planPackage(ctx context.Context, p *installPlan, stdin i
 	for _, secret := range o.valuesSecrets {
 		spec.ValuesFrom = append(spec.ValuesFrom, fleet.ValuesSource{SecretRef: &fleet.KeyReference{Reference: fleet.Reference{Name: secret}}})
 	}
+	p.valuesChosen = o.resetValues || len(spec.ValuesFrom) > 0
 	p.addOnPackage = &fleet.AddOnPackage{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: p.name}, Spec: spec}
 	p.config = addonv1beta1.AddOnConfig{ConfigGroupResource: revision.Packages(), ConfigReferent: addonv1beta1.ConfigReferent{Namespace: o.configNamespace, Name: p.name}}
 	p.configs = append(p.configs, p.addOnPackage)
@@ -210,6 +215,18 @@ func (o installOptions) planLocalChart(ctx context.Context, p *installPlan) (*fl
 	return &fleet.ChartSource{ConfigMapRef: &fleet.KeyReference{Reference: fleet.Reference{Name: holder.Name}, Key: chartstore.FileKey}}, nil
 }
 
+// checkSource refuses to put another source in the place of one, which would delete what that delivered.
+func (p *installPlan) checkSource() error {
+	if p.earlier == nil {
+		return nil
+	}
+	if source, _ := revision.Source(revision.Effective(p.earlier.Spec.DefaultConfigs)); source != p.config {
+		return fmt.Errorf("the hub has an add-on %q that does not come from %s: choose another name, or edit its ClusterManagementAddOn",
+			p.name, kube.Describe(revision.Kinds()[p.config.ConfigGroupResource].Kind, p.config.Namespace, p.config.Name))
+	}
+	return nil
+}
+
 // define adds the plan to a definition, and leaves what else that has.
 func (p *installPlan) define(definition *addonv1beta1.ClusterManagementAddOn) {
 	spec := &definition.Spec
@@ -226,12 +243,15 @@ func (p *installPlan) define(definition *addonv1beta1.ClusterManagementAddOn) {
 	}
 }
 
-// objects are all that an empty hub would need.
+// objects are all that the add-on consists of afterwards.
 func (p *installPlan) objects() (all []client.Object) {
 	if p.config.Namespace != "" {
 		all = append(all, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.config.Namespace}})
 	}
 	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: p.name}}
+	if p.earlier != nil {
+		definition.Spec = p.earlier.Spec
+	}
 	p.define(definition)
 	all = append(append(all, p.configs...), definition)
 	for _, cluster := range p.clusters {

@@ -4,64 +4,143 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/install"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/program"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
+
+type detachOptions struct {
+	force, keep bool
+}
 
 func newDetachCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "detach CLUSTER",
 		Short: "Remove a cluster from the hub, with its add-ons and works",
-		Long: `Remove a cluster from the hub. Its agent first deletes what the cluster's add-ons and
-works delivered; then it loses its access.
+		Long: `Remove a cluster from the hub. Its agent first deletes what Espalier made for the cluster's
+add-ons and works; then it loses its access. If data would go, this lists it and asks.
 
+With --keep the agent deletes nothing, and hands all objects back to the cluster.
 With --force the access goes first, and all that was delivered stays on the cluster. Use
-it when the cluster is gone for good, or to keep its workloads.`,
+it when the cluster or its agent is gone for good.`,
 		Args: needs("one cluster", 1),
 	}
-	force := cmd.Flags().Bool("force", false, "do not wait for the agent, and leave what was delivered on the cluster")
-	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
+	var o detachOptions
+	cmd.Flags().BoolVar(&o.force, "force", false, "do not wait for the agent, and leave what was delivered on the cluster")
+	cmd.Flags().BoolVar(&o.keep, "keep", false, "hand the objects back to the cluster, and delete none")
+	return t.runAsking(cmd, func(ctx context.Context, s *session, args []string) (*proposal, error) {
 		name := args[0]
-		err := s.detach(ctx, name, *force)
-		switch {
-		case errors.As(err, new(unknownClusterError)):
-			s.say("The hub has no cluster %s.", name)
-		case err != nil:
-			return err
-		default:
-			s.say(`Cluster %s is detached. "espalier unjoin" on it removes its agent.`, name)
+		listed, err := s.detachLosses(ctx, name, o)
+		if err != nil {
+			return nil, err
 		}
-		return s.removeClusterNamespace(ctx, name)
+		proposed := &proposal{carryOut: func(ctx context.Context) error { return s.detachListed(ctx, name, o, listed) }}
+		if len(listed) > 0 {
+			proposed.question = fmt.Sprintf("Detach %s, and delete this data? (--keep would leave it there.)", name)
+		}
+		_, err = io.WriteString(s.out, describeLosses(listed))
+		return proposed, err
 	})
 }
 
-func (s *session) detach(ctx context.Context, name string, force bool) error {
+// detachLosses returns the data that this command would delete. A detachment that is under way was ordered before.
+func (s *session) detachLosses(ctx context.Context, name string, o detachOptions) ([]loss, error) {
+	cluster, err := s.cluster(ctx, name)
+	switch {
+	case errors.As(err, new(unknownClusterError)):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case o.force || o.keep || abandoned(cluster) || cluster.Annotations[fleet.AnnotationForceDetach] == "true" || cluster.DeletionTimestamp != nil:
+		return nil, nil
+	}
+	addOns, err := s.addOnCarriers(ctx, client.InNamespace(name))
+	if err != nil {
+		return nil, err
+	}
+	stays := map[string]bool{}
+	for _, addOn := range addOns {
+		stays[addOn.Name] = abandoned(addOn) || membership.Of(addOn).Orphan
+	}
+	data := map[string][]deletion.Object{}
+	err = s.eachWork(ctx, func(work *workv1.ManifestWork) {
+		addOn := work.Labels[addonv1beta1.AddonLabelKey]
+		what := "work " + work.Name
+		if addOn != "" {
+			what = addOnNamed(addOn).String()
+		}
+		if !stays[addOn] {
+			data[what] = withDataOf(data[what], work)
+		}
+	}, client.InNamespace(name))
+	var losses []loss
+	for what, objects := range data {
+		if len(objects) > 0 {
+			losses = append(losses, loss{cluster: name, what: what, effect: "It would be removed", data: objects})
+		}
+	}
+	return losses, err
+}
+
+func dataIn(losses []loss) (objects []deletion.Object) {
+	for _, l := range losses {
+		objects = append(objects, l.data...)
+	}
+	return objects
+}
+
+// detachListed looks again first, because the question may have been open for long.
+func (s *session) detachListed(ctx context.Context, name string, o detachOptions, listed []loss) error {
+	now, err := s.detachLosses(ctx, name, o)
+	if err != nil {
+		return err
+	}
+	if more := deletion.Without(dataIn(now), dataIn(listed)); len(more) > 0 {
+		return fmt.Errorf("nothing was changed, because %s now has data that was not listed (%s): run the command again", name, kube.FirstFew(deletion.Names(more), ", "))
+	}
+	switch err := s.detach(ctx, name, o); {
+	case errors.As(err, new(unknownClusterError)):
+		s.say("The hub has no cluster %s.", name)
+	case err != nil:
+		return err
+	default:
+		s.say(`Cluster %s is detached. "espalier unjoin" on it removes its agent.`, name)
+	}
+	return s.removeClusterNamespace(ctx, name)
+}
+
+func (s *session) detach(ctx context.Context, name string, o detachOptions) error {
 	cluster, err := s.cluster(ctx, name)
 	if err != nil {
 		return err
 	}
-	if force {
-		if err := s.listWhatStays(ctx, name); err != nil {
+	if o.force || o.keep {
+		// A forced detachment keeps all, and asks no agent.
+		mark := fleet.AnnotationAbandon
+		if o.force {
+			mark = fleet.AnnotationForceDetach
+		}
+		if err := s.listWhatStays(ctx, name, o.force); err != nil {
 			return err
 		}
-		if err := s.editCluster(ctx, name, func(cluster *clusterv1.ManagedCluster) error {
-			metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, fleet.AnnotationForceDetach, "true")
-			return nil
-		}); err != nil {
-			return err
+		if err := s.annotate(ctx, cluster, mark, "true"); err != nil {
+			return fmt.Errorf("annotate cluster %q: %w", name, err)
 		}
 	}
 	if err := s.Delete(ctx, cluster); client.IgnoreNotFound(err) != nil {
@@ -81,20 +160,42 @@ func (s *session) detach(ctx context.Context, name string, force bool) error {
 		switch {
 		case deleting == nil:
 			return fmt.Sprintf("%s is held by the finalizer %s: check that espalier-hub is running", name, kube.FirstFew(cluster.Finalizers, ", ")), nil
-		case !force && (!ocm.Available(cluster) || !cluster.Spec.HubAcceptsClient) && time.Since(started) > settled:
+		case !o.force && (!ocm.Available(cluster) || !cluster.Spec.HubAcceptsClient) && time.Since(started) > settled:
 			return "", fmt.Errorf("the detachment of %s %s", name, deleting.Message)
 		}
-		return name + " " + deleting.Message, nil
+		hook, err := s.hookHoldUp(ctx, name)
+		return name + " " + deleting.Message + hook, err
 	})
 }
 
-func (s *session) listWhatStays(ctx context.Context, cluster string) error {
+// hookHoldUp names a pre-delete hook that holds one of a cluster's add-ons, as the end of a sentence.
+func (s *session) hookHoldUp(ctx context.Context, cluster string) (string, error) {
+	var addOns addonv1beta1.ManagedClusterAddOnList
+	if err := s.List(ctx, &addOns, client.InNamespace(cluster)); err != nil {
+		return "", err
+	}
+	for i := range addOns.Items {
+		if heldByHook(&addOns.Items[i]) {
+			return "; " + s.removalHoldUp(&addOns.Items[i]), nil
+		}
+	}
+	return "", nil
+}
+
+func (s *session) listWhatStays(ctx context.Context, cluster string, force bool) error {
 	var works workv1.ManifestWorkList
 	if err := s.List(ctx, &works, client.InNamespace(cluster)); err != nil {
 		return fmt.Errorf("list the cluster's works: %w", err)
 	}
-	heading := fmt.Sprintf("These objects stay on %s, if it still exists:", cluster)
+	heading := fmt.Sprintf("These objects stay on %s:", cluster)
+	if force {
+		heading = fmt.Sprintf("These objects stay on %s, if it still exists:", cluster)
+	}
 	for _, work := range works.Items {
+		if work.DeletionTimestamp != nil && !force {
+			s.note("Work %s was deleted before, so its objects may go all the same.", work.Name)
+			continue
+		}
 		for _, m := range work.Status.ResourceStatus.Manifests {
 			if meta.IsStatusConditionFalse(m.Conditions, workv1.ManifestAvailable) {
 				continue
@@ -103,7 +204,7 @@ func (s *session) listWhatStays(ctx context.Context, cluster string) error {
 				s.say("%s", heading)
 				heading = ""
 			}
-			s.say("  %s (work %s)", kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name), work.Name)
+			s.say("  %s (work %s)", program.Line(kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)), work.Name)
 		}
 	}
 	return nil

@@ -26,7 +26,8 @@ func newDiffCommand(t *target) *cobra.Command {
 with the same change are grouped. Texts and numbers from a Secret, and what a chart generates, are hidden.
 
 The files may hold templates, packages, other configs, their Secrets and ConfigMaps,
-ClusterManagementAddOns, ManagedClusterAddOns and Bundles.
+ClusterManagementAddOns, ManagedClusterAddOns, Bundles, Placements and ManagedClusters.
+A deletion that would wait for "espalier confirm" is marked.
 
 The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for an error.`,
 		Example: `  espalier addon diff -f addon.yaml
@@ -106,6 +107,9 @@ func (s *session) printReport(report preview.Report) error {
 		for _, note := range g.Notes {
 			show(program.Plain, "Note: "+note)
 		}
+		if g.Waits != "" {
+			show(program.Bold, "Waits: "+whyItWaits(g)+`, so that stays until "espalier confirm `+g.AddOn+`".`)
+		}
 		if g.Error != "" {
 			show(program.Red, "Error: "+g.Error)
 		}
@@ -120,6 +124,19 @@ func (s *session) printReport(report preview.Report) error {
 		show(program.Bold, "Not previewed: "+sentence+".")
 	}
 	return err
+}
+
+func whyItWaits(g preview.Group) string {
+	var data []string
+	for _, object := range g.Objects {
+		if object.Data {
+			data = append(data, program.Line(object.Name))
+		}
+	}
+	if len(data) == 0 {
+		return "the add-on would be removed from too many clusters at once"
+	}
+	return kube.FirstFew(data, ", ") + " would be deleted"
 }
 
 func heading(g preview.Group) string {

@@ -20,7 +20,9 @@ func newRollbackCommand(t *target) *cobra.Command {
 		Short: "Return an add-on's clusters to their last good revision",
 		Long: `Undo an add-on's rollout under way, or else the last to complete: its clusters return to the
 revision that ran there before. The bad one is not tried again until a config changes. The hub can do this
-for the add-ons that it renders, whose configs it keeps snapshots of.`,
+for the add-ons that it renders, whose configs it keeps snapshots of.
+
+Data that only the bad revision has stays until "espalier confirm ADDON" lets it go.`,
 		Args: needs("one add-on", 1),
 	}
 	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
@@ -36,8 +38,10 @@ func newBundleCommand(t *target) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rollback NAMESPACE/BUNDLE",
 		Short: "Return a bundle's clusters to their last good revision",
-		Long:  "Undo a bundle's rollout under way, or else the last to complete. The bad revision is not tried again until the release or a config changes.",
-		Args:  needs("one bundle", 1),
+		Long: `Undo a bundle's rollout under way, or else the last to complete. The bad revision is not tried again until the release or a config changes.
+
+Data that only the bad revision has stays until "espalier confirm bundle/NAMESPACE/NAME" lets it go.`,
+		Args: needs("one bundle", 1),
 	}
 	return group("bundle", "Roll bundles back", t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
 		namespace, name, _ := strings.Cut(args[0], "/")

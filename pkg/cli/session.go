@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 	"k8s.io/client-go/util/workqueue"
@@ -145,13 +146,22 @@ func (s *session) note(format string, args ...any) {
 }
 
 // await polls until check has nothing to wait for. It shows the cause
-// meanwhile, and names the last one when time runs out.
+// meanwhile, and names the last one when time runs out. A heldError ends it once that has lasted.
 func (s *session) await(ctx context.Context, check func() (waitingFor string, err error)) error {
 	progress := program.NewWait(ctx)
 	defer progress.End()
 	var last string
+	lastUnheld := time.Now()
 	for {
 		waitingFor, err := check()
+		switch {
+		case !errors.As(err, new(heldError)):
+			lastUnheld = time.Now()
+		case time.Since(lastUnheld) < recordingGrace:
+			// The hub may not yet have seen the change that ends it.
+			waitingFor = err.Error()
+			err = nil
+		}
 		switch {
 		case ctx.Err() != nil && last != "":
 		case err != nil || waitingFor == "":
@@ -181,11 +191,16 @@ func (s *session) cluster(ctx context.Context, name string) (*clusterv1.ManagedC
 	return cluster, err
 }
 
-// editCluster patches a cluster with what change does to it, and starts over if someone else was faster.
-func (s *session) editCluster(ctx context.Context, name string, change func(*clusterv1.ManagedCluster) error) error {
+// patientRetry is for an object whose status the hub and an agent keep writing.
+func patientRetry() wait.Backoff {
 	backoff := retry.DefaultRetry
 	backoff.Steps = 20
-	return retry.RetryOnConflict(backoff, func() error {
+	return backoff
+}
+
+// editCluster patches a cluster with what change does to it, and starts over if someone else was faster.
+func (s *session) editCluster(ctx context.Context, name string, change func(*clusterv1.ManagedCluster) error) error {
+	return retry.RetryOnConflict(patientRetry(), func() error {
 		cluster, err := s.cluster(ctx, name)
 		if err != nil {
 			return err

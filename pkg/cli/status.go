@@ -30,7 +30,8 @@ func newStatusCommand(t *target) *cobra.Command {
 		Use:   "status",
 		Short: "Show every cluster and its add-ons",
 		Long: `Show every cluster with its state, the age of its last heartbeat and its Kubernetes
-version, and below it its bundles and add-ons. The add-ons of a cluster that is not reporting are Stale.`,
+version, and below it its bundles and add-ons. The add-ons of a cluster that is not reporting are Stale.
+Deletions that wait for an answer are listed last.`,
 		Args: cobra.NoArgs,
 	}
 	watch := cmd.Flags().BoolP("watch", "w", false, "keep showing the fleet as it changes")
@@ -62,11 +63,28 @@ func (s *session) readFleet(ctx context.Context) (overview.Objects, error) {
 	if err == nil {
 		err = errors.Join(s.List(ctx, &leases, client.MatchingFields{"metadata.name": ocm.ClusterLease}), s.List(ctx, &addOns))
 	}
+	var definitions addonv1beta1.ClusterManagementAddOnList
+	sets := overview.ReplicaSetMetadata()
+	works := overview.WorkMetadata()
+	if err == nil {
+		err = errors.Join(s.listIfReadable(ctx, &definitions), s.listIfReadable(ctx, sets), s.listIfReadable(ctx, works, client.HasLabels{overview.ReplicaSetLabel}))
+	}
 	if err != nil {
 		return overview.Objects{}, fmt.Errorf("read the fleet: %w", err)
 	}
-	return overview.Objects{Clusters: pointers(clusters.Items), Leases: pointers(leases.Items), AddOns: pointers(addOns.Items),
-		Bundles: pointers(bundles.Items), ClusterBundles: pointers(shares.Items)}, nil
+	return overview.Objects{
+		Clusters: pointers(clusters.Items), Leases: pointers(leases.Items), AddOns: pointers(addOns.Items), Definitions: pointers(definitions.Items),
+		Bundles: pointers(bundles.Items), ClusterBundles: pointers(shares.Items),
+		ReplicaSets: overview.AsObjects(sets.Items), Works: overview.AsObjects(works.Items),
+	}, nil
+}
+
+// listIfReadable leaves the list empty for a user who may see the fleet, but not that kind.
+func (s *session) listIfReadable(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	if err := s.List(ctx, list, options...); !overview.Unreadable(err) {
+		return err
+	}
+	return nil
 }
 
 func pointers[T any](items []T) []*T {
@@ -109,11 +127,15 @@ func (s *session) watchFleet(ctx context.Context, output *format, clock func() t
 }
 
 func sameButForHeartbeats(a, b overview.Fleet) bool {
-	return reflect.DeepEqual(a.Bundles, b.Bundles) && slices.EqualFunc(a.Clusters, b.Clusters, func(x, y overview.Cluster) bool {
+	sameTotals := reflect.DeepEqual(a.Bundles, b.Bundles) && reflect.DeepEqual(a.Deletions, b.Deletions)
+	return sameTotals && slices.EqualFunc(a.Clusters, b.Clusters, func(x, y overview.Cluster) bool {
 		x.LastHeartbeat = y.LastHeartbeat
 		return reflect.DeepEqual(x, y)
 	})
 }
+
+// maxMessage is the room for a message in a table.
+const maxMessage = 300
 
 func printFleet(out io.Writer, output *format, f overview.Fleet, now time.Time) error {
 	return output.print(out, f, func() error {
@@ -121,7 +143,6 @@ func printFleet(out io.Writer, output *format, f overview.Fleet, now time.Time) 
 			_, err := fmt.Fprintln(out, `No cluster has joined yet. "espalier token create --cluster NAME" prints a join command.`)
 			return err
 		}
-		const maxMessage = 300
 		rows := [][]string{{"NAME", "STATE", "HEARTBEAT", "VERSION", "MESSAGE"}}
 		for _, c := range f.Clusters {
 			heartbeat := "never"
@@ -142,18 +163,39 @@ func printFleet(out io.Writer, output *format, f overview.Fleet, now time.Time) 
 				rows = append(rows, []string{"  " + m.Name, string(m.Phase), "", "", kube.Shorten(m.Message, maxMessage)})
 			}
 		}
-		if err := printTable(out, rows); err != nil || len(f.Bundles) == 0 {
-			return err
-		}
-		rows = [][]string{{"BUNDLE", "STATE", "READY", "SLOWEST", "MESSAGE"}}
-		for _, b := range f.Bundles {
-			var slowest []string
-			for _, slow := range b.Slowest {
-				slowest = append(slowest, slow.Cluster)
-			}
-			rows = append(rows, []string{b.Namespace + "/" + b.Name, string(b.State), fmt.Sprintf("%d/%d", b.Clusters.Ready, b.Clusters.Total), cmp.Or(strings.Join(slowest, ","), "-"), kube.Shorten(b.Message, maxMessage)})
-		}
-		_, _ = fmt.Fprintln(out)
-		return printTable(out, rows)
+		return errors.Join(printTable(out, rows), printBundleTotals(out, f.Bundles), printHeldDeletions(out, f.Deletions))
 	})
+}
+
+func printBundleTotals(out io.Writer, bundles []overview.Bundle) error {
+	if len(bundles) == 0 {
+		return nil
+	}
+	rows := [][]string{{"BUNDLE", "STATE", "READY", "SLOWEST", "MESSAGE"}}
+	for _, b := range bundles {
+		var slowest []string
+		for _, slow := range b.Slowest {
+			slowest = append(slowest, slow.Cluster)
+		}
+		ready := fmt.Sprintf("%d/%d", b.Clusters.Ready, b.Clusters.Total)
+		rows = append(rows, []string{b.Namespace + "/" + b.Name, string(b.State), ready, cmp.Or(strings.Join(slowest, ","), "-"), kube.Shorten(b.Message, maxMessage)})
+	}
+	_, _ = fmt.Fprintln(out)
+	return printTable(out, rows)
+}
+
+func printHeldDeletions(out io.Writer, deletions []overview.Deletion) error {
+	if len(deletions) == 0 {
+		return nil
+	}
+	rows := [][]string{{"DELETION HELD FOR", "ADD-ON", "CLUSTERS", "MESSAGE"}}
+	for _, d := range deletions {
+		rows = append(rows, []string{d.Owner.String(), cmp.Or(d.AddOn, "-"), kube.FirstFew(d.Clusters, ", "), kube.Shorten(d.Effect(), maxMessage)})
+	}
+	_, _ = fmt.Fprintln(out)
+	if err := printTable(out, rows); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(out, `These wait for an answer. "espalier why" says how to undo, confirm or keep each.`)
+	return err
 }

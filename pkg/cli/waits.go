@@ -97,6 +97,10 @@ type waiting struct {
 	waits []deletion.Wait
 }
 
+func workKind() schema.GroupVersionKind {
+	return schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork")
+}
+
 // listMetadata reads no specs, because a fleet's works are large.
 func (s *session) listMetadata(ctx context.Context, kind schema.GroupVersionKind, options ...client.ListOption) ([]*metav1.PartialObjectMetadata, error) {
 	var list metav1.PartialObjectMetadataList
@@ -144,7 +148,7 @@ func (s *session) addOnCarriers(ctx context.Context, options ...client.ListOptio
 }
 
 func (s *session) replicaSetCarriers(ctx context.Context) ([]carrier, error) {
-	works, err := s.listMetadata(ctx, schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork"), client.HasLabels{replicaSetLabel})
+	works, err := s.listMetadata(ctx, workKind(), client.HasLabels{replicaSetLabel})
 	carriers := make([]carrier, len(works))
 	for i, work := range works {
 		namespace, name, _ := strings.Cut(work.Labels[replicaSetLabel], ".")

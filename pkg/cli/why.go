@@ -22,7 +22,8 @@ func newWhyCommand(t *target) *cobra.Command {
 		Short: "Say why a cluster or an add-on is not ready, and how to mend it",
 		Long: `Follow the chain from a cluster's join token to an add-on's pods and credential, and
 print the first broken link, its message and the command that mends it. For an add-on that is
-not on the cluster, say why not. This only reads, and on a hub needs no access to the cluster.
+not on the cluster, say why not. For a deletion that waits, say what would go, from which clusters
+and because of which change. This only reads, and on a hub needs no access to the cluster.
 
 Without a name, on a hub, list each cause in the fleet once. On a managed cluster, diagnose
 its agent's connection.`,

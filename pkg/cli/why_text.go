@@ -74,8 +74,11 @@ func (t *reportText) verdict(r diagnosis.Report) {
 		t.line("%s is not on %s:", r.AddOn, r.Cluster)
 	default:
 		verb, since := "is stuck", ""
-		if r.State == diagnosis.Waiting {
+		switch r.State {
+		case diagnosis.Waiting:
 			verb = "waits"
+		case diagnosis.Held:
+			verb = "is held"
 		}
 		if !r.Cause.Since.IsZero() {
 			since = ", for " + duration.HumanDuration(max(0, t.now.Sub(r.Cause.Since)))
@@ -85,7 +88,8 @@ func (t *reportText) verdict(r diagnosis.Report) {
 	if r.Cause != nil {
 		t.line("  %s", r.Cause.Message)
 	}
-	if len(r.Likewise) > 0 {
+	// The message of a waiting deletion names its clusters itself.
+	if len(r.Likewise) > 0 && r.State != diagnosis.Held {
 		t.line("  Likewise on %s.", kube.FirstFew(r.Likewise, ", "))
 	}
 	if r.Cause != nil {
@@ -122,8 +126,16 @@ func (t *reportText) addOns(r diagnosis.Report) {
 		})
 		switch {
 		case part.Cause != nil && r.Cause != nil && part.Cause.Step == r.Cause.Step && part.Cause.Message == r.Cause.Message:
-			t.row(diagnosis.Unknown, part.AddOn, width, "held up with the cluster")
-			continue
+			held := slices.IndexFunc(part.Chain, func(l diagnosis.Link) bool { return l.Step == diagnosis.StepDeletion })
+			if held < 0 {
+				t.row(diagnosis.Unknown, part.AddOn, width, "held up with the cluster")
+				continue
+			}
+			// The cluster's cause is given above, and a deletion can be answered without the cluster.
+			part.State = diagnosis.Held
+			part.Cause = &part.Chain[held]
+			part.Warnings = slices.DeleteFunc(part.Warnings, func(w diagnosis.Warning) bool { return w.Message == part.Cause.Message })
+			fallthrough
 		case part.Cause != nil:
 			t.row(part.State, part.AddOn, width, "at the step "+string(part.Cause.Step))
 		default:

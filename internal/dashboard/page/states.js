@@ -8,6 +8,7 @@ const look = (name, icon, tone, troubled = false) => ({ name, icon, tone, troubl
 export const cells = {
   A: look('Available', 'tick', 'good'),
   N: look('Warning', 'alert', 'warn', true),
+  H: look('Deletion held', 'stop', 'warn', true),
   P: look('Progressing', 'turn', 'busy', true),
   R: look('Removing', 'minus', 'busy', true),
   B: look('Stuck', 'stop', 'bad', true),
@@ -35,6 +36,7 @@ export const links = {
   OK: look('OK', 'tick', 'good'),
   Waiting: look('Waiting', 'clock', 'busy'),
   Broken: look('Broken', 'cross', 'bad'),
+  Held: look('Held', 'stop', 'warn'),
   Absent: look('Absent', 'minus', 'idle'),
   Unknown: look('Unknown', 'ask', 'idle'),
 };
@@ -57,7 +59,7 @@ export function tally(rows, column) {
 }
 
 // worst is the letter that most needs a look.
-export const worst = (counts) => [...'DBUPR?WSNA'].find((letter) => counts[letter]) ?? '.';
+export const worst = (counts) => [...'DBUHPR?WSNA'].find((letter) => counts[letter]) ?? '.';
 
 export function bar(counts) {
   const parts = Object.keys(cells).filter((letter) => counts[letter]).map((letter) => {

@@ -78,7 +78,7 @@ export class Why {
 }
 
 function headline({ state, cause, addOn }) {
-  return { OK: addOn ? 'Ready' : 'Connected', Absent: 'Not on this cluster' }[state] ?? `${state === 'Broken' ? 'Stuck' : 'Waits'} at the step ${cause.step}`;
+  return { OK: addOn ? 'Ready' : 'Connected', Absent: 'Not on this cluster' }[state] ?? `${{ Broken: 'Stuck', Held: 'Held' }[state] ?? 'Waits'} at the step ${cause.step}`;
 }
 
 function finding(look, title, { message, remedies = [] } = {}) {

@@ -176,17 +176,22 @@ func (c *churn) prune(ctx context.Context, resource, namespace, stem string) err
 	return errors.Join(errs...)
 }
 
-// evict ends the grace of what the hub has forgotten and nobody wants, and returns nil once no other record is left.
+// evict orders the end of what the hub has forgotten and nobody wants, and returns nil once no other record is left.
 func (c *churn) evict(ctx context.Context, wanted []string) error {
 	var records workv1.AppliedManifestWorkList
 	errs := []error{c.edge.API.List(ctx, &records)}
 	for _, record := range records.Items {
-		if work := record.Spec.ManifestWorkName; !slices.Contains(wanted, work) {
-			errs = append(errs, fmt.Errorf("%s still has a record of %s", c.edge.Name, work))
-			if record.Status.EvictionStartTime != nil && c.restores.Load() > 0 {
-				errs = append(errs, c.edge.API.Delete(ctx, &record))
-			}
+		work := record.Spec.ManifestWorkName
+		forgotten := record.Status.EvictionStartTime != nil
+		if slices.Contains(wanted, work) || ofTheStore(work) || strings.HasPrefix(work, "addon-shop-hook-") && !forgotten {
+			continue
+		}
+		errs = append(errs, fmt.Errorf("%s still has a record of %s", c.edge.Name, work))
+		if forgotten && c.restores.Load() > 0 {
+			errs = append(errs, c.edge.TryPatch("appliedmanifestworks/"+record.Name, evictOrder))
 		}
 	}
 	return errors.Join(errs...)
 }
+
+const evictOrder = `metadata: {annotations: {fleet.espalier.dev/evict: "true"}}`

@@ -1,5 +1,6 @@
 // Package chaos injects faults into a fleet that is joining, rolling out,
-// rotating and removing, and checks what must hold whatever happens.
+// rotating and removing, and whose operator makes mistakes and undoes them.
+// It checks what must hold whatever happens.
 //
 // The seed fixes the faults, their order and their times. What each one hits
 // still depends on the machine, so a failure may take a few runs to return.
@@ -93,6 +94,11 @@ func breakEachInvariant(t *testing.T, o *operator, checks *invariants) {
 
 	edge.Delete("deployments/default/web")
 	hub.Await(reports("Deployment web on edge-1 was deleted"))
+
+	edge.Patch("secrets/shop/login", "stringData: {password: other}")
+	edge.Delete("persistentvolumeclaims/cache/data")
+	edge.Apply(Job("shop", "backup", "hook:1"))
+	hub.Await(reports("Secret shop/login on edge-1 has changed", "claim cache/data on edge-1 was deleted", "pre-delete hook ran"))
 
 	hub.Apply(webDefinition(len(o.edges)))
 	o.web.advance()

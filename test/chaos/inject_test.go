@@ -53,6 +53,11 @@ func (in *injector) run(ctx context.Context, round []fault) error {
 }
 
 func (in *injector) inject(ctx context.Context, f fault) error {
+	if f.kind.isMistake() {
+		defer in.begin(f, string(f.kind))()
+		in.store.err(ctx, f)
+		return nil
+	}
 	edge := in.edges[f.edge]
 	switch f.kind {
 	case killHub:

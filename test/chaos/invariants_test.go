@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -30,14 +29,14 @@ type invariants struct {
 	damage []error
 	losses map[loss]bool
 	crowds []crowd
-	// admissions and holds show that there was something to check.
-	admissions, holds map[string]bool
+	// admissions, holds and waits show that there was something to check.
+	admissions, holds, waits map[string]bool
 	// unavailable is when the hub took each cluster to be so.
 	unavailable map[string]*timeline
 }
 
 func watchInvariants(f *fleet, o *operator) *invariants {
-	v := &invariants{operator: o, losses: map[loss]bool{}, admissions: map[string]bool{}, holds: map[string]bool{}, unavailable: map[string]*timeline{}}
+	v := &invariants{operator: o, losses: map[loss]bool{}, admissions: map[string]bool{}, holds: map[string]bool{}, waits: map[string]bool{}, unavailable: map[string]*timeline{}}
 	for _, e := range f.edges {
 		v.unavailable[e.Name] = &timeline{}
 		core := kubernetes.NewForConfigOrDie(e.Config)
@@ -58,6 +57,7 @@ func watchInvariants(f *fleet, o *operator) *invariants {
 		}
 	})
 	start(f, works)
+	guardStore(v)
 	return v
 }
 
@@ -77,8 +77,7 @@ func guardWorkloads[T kube.Object](v *invariants, e *edge, kind string, mirror *
 	known := map[string]T{}
 	blame := func(object T, what string) {
 		if v.wants(e, object) {
-			err := fmt.Errorf("%s: the wanted %s %s on %s was %s", time.Now().Format(time.TimeOnly), kind, object.GetName(), e.Name, what)
-			v.note(func() { v.damage = append(v.damage, err) })
+			v.blame("the wanted %s %s on %s was %s", kind, object.GetName(), e.Name, what)
 		}
 	}
 	mirror.OnEvent(func(object T) {
@@ -107,5 +106,6 @@ func (v *invariants) violations() error {
 func (v *invariants) String() string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return fmt.Sprintf("%d admissions to a rollout, %d clusters marked lost, %d works held after a restore", len(v.admissions), len(v.losses), len(v.holds))
+	return fmt.Sprintf("%d admissions to a rollout, %d clusters marked lost, %d works held after a restore, %d deletions that waited",
+		len(v.admissions), len(v.losses), len(v.holds), len(v.waits))
 }

@@ -33,6 +33,7 @@ type operator struct {
 	web      *rollout
 	churns   []*churn
 	traveler *traveler
+	store    *store
 
 	// present is locked while the operator is away. It guards restored.
 	present  sync.RWMutex
@@ -41,6 +42,7 @@ type operator struct {
 
 func newOperator(f *fleet) *operator {
 	o := &operator{fleet: f, traveler: &traveler{fleet: f, edge: f.edges[edgeCount-1]}}
+	o.store = newStore(f)
 	o.web = &rollout{fleet: f, traveler: o.traveler}
 	for _, e := range f.edges[:edgeCount-1] {
 		o.churns = append(o.churns, &churn{fleet: f, edge: e})
@@ -50,7 +52,7 @@ func newOperator(f *fleet) *operator {
 }
 
 func (o *operator) activities() []activity {
-	all := []activity{o.web, o.traveler}
+	all := []activity{o.web, o.traveler, o.store}
 	for _, c := range o.churns {
 		all = append(all, c)
 	}
@@ -67,8 +69,8 @@ func (o *operator) String() string {
 			certificates++
 		}
 	}
-	return fmt.Sprintf("%d rollouts, %d removals each of a work, an add-on and a manifest, %d detaches, %d joins, %d further agent certificates",
-		o.web.steps.Load(), removals, (o.traveler.moves+1)/2, o.traveler.moves/2, certificates-edgeCount)
+	return fmt.Sprintf("%d rollouts, %d new versions of the store, %d removals each of a work, an add-on and a manifest, %d detaches, %d joins, %d further agent certificates",
+		o.web.steps.Load(), o.store.step, removals, (o.traveler.moves+1)/2, o.traveler.moves/2, certificates-edgeCount)
 }
 
 // keepBusy advances each activity as soon as it has got what it wanted.
@@ -101,6 +103,7 @@ func (o *operator) keepBusy(ctx context.Context) (stop func()) {
 
 func (o *operator) changeEverywhere() {
 	o.web.advance()
+	o.store.advance()
 	for _, c := range o.churns {
 		c.advance()
 	}

@@ -72,12 +72,12 @@ func restoreByHand(t *testing.T, f *fleet) {
 	hub.Delete("managedclusteraddons/edge-1/hooked")
 	hub.Await(
 		hub.Condition(work(awake, "addon-hooked-pre-delete"), "Applied=Unknown", "HubWentBack"),
-		hub.Condition(work(awake, "older"), "Applied=Unknown", "HubWentBack", "kubectl annotate", "until 20"),
+		hub.Condition(work(awake, "older"), "Applied=Unknown", "HubWentBack", "kubectl annotate", "until a person acts"),
 		hub.Condition(work(asleep, "overtaken"), "Applied=Unknown", "HubWentBack"),
 		hub.Gone(work(asleep, "remade")),
 		hub.Condition("managedclusteraddons/edge-1/shrinks", "Progressing=True", "as after a restore"),
-		hub.Condition("managedclusters/edge-1", "WorksInDoubt=True", "addon-forgotten-deploy-0 until", "older until"),
-		hub.Condition("managedclusters/edge-2", "WorksInDoubt=True", "remade until"))
+		hub.Condition("managedclusters/edge-1", "WorksInDoubt=True", "addon-forgotten-deploy-0", "older"),
+		hub.Condition("managedclusters/edge-2", "WorksInDoubt=True", "remade"))
 	Must(t, Mentions(hub.Espalier("why", "edge-1/shrinks"), "stuck at the step work", "addon-name=shrinks fleet.espalier.dev/confirmed=20"))
 	for _, question := range [][]string{{"why", "edge-1/forgotten"}, {"why"}, {"status"}} {
 		Must(t, Mentions(hub.Espalier(question...), "the hub lacks works"))
@@ -91,13 +91,13 @@ func restoreByHand(t *testing.T, f *fleet) {
 	hub.Await(hub.Condition("managedclusteraddons/edge-1/shrinks", "Progressing=False", "Completed"))
 	hub.Expect(untouched)
 
-	// The ways out: the past is confirmed, and a record is deleted.
+	// The ways out: the past is confirmed, and a record is evicted.
 	for _, edge := range []Cluster{awake, asleep} {
 		for _, item := range hub.List("manifestworks/" + edge.Name) {
 			hub.Patch(work(edge, item.GetName()), fmt.Sprintf(`metadata: {annotations: {fleet.espalier.dev/confirmed: %q}}`, time.Now().UTC().Format(time.RFC3339Nano)))
 		}
 	}
-	asleep.Delete("appliedmanifestworks/" + asleep.Field(object("remade"), ".metadata.ownerReferences[0].name"))
+	asleep.Patch("appliedmanifestworks/"+asleep.Field(object("remade"), ".metadata.ownerReferences[0].name"), evictOrder)
 	hub.Await(awake.Gone(object("hooked")), awake.Gone(object("older-too")), awake.Has(object("older"), ".data.key", "old"), asleep.Gone(object("overtaken-too")), asleep.Gone(object("remade")))
 	for _, edge := range []Cluster{awake, asleep} {
 		hub.Await(hub.Has("managedclusters/"+edge.Name, `.status.conditions[?(@.type=="WorksInDoubt")].message`, ""))

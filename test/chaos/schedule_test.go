@@ -27,7 +27,20 @@ const (
 	// answerLost is a 500 for a request that was carried out.
 	answerLost kind = "500-after-commit"
 	skew       kind = "skew"
+
+	// These are the operator's mistakes, each of which is undone.
+	mistypePlacement kind = "mistype-placement"
+	mistypeKind      kind = "mistype-apiversion"
+	relabel          kind = "relabel"
+	emptySecret      kind = "empty-secret"
+	deleteNamespace  kind = "delete-namespace"
+	deleteBinding    kind = "delete-binding"
+	deleteOwner      kind = "delete-owners"
 )
+
+func (k kind) isMistake() bool {
+	return slices.Contains([]kind{mistypePlacement, mistypeKind, relabel, emptySecret, deleteNamespace, deleteBinding, deleteOwner}, k)
+}
 
 // kinds gives each its share of a round. Restarts are few, because each takes seconds of CPU.
 var kinds = []struct {
@@ -36,6 +49,7 @@ var kinds = []struct {
 }{
 	{killHub, 3}, {killAgent, 6}, {restartHubAPI, 1}, {restartAPI, 1}, {restore, 1}, {cut, 6}, {stall, 4},
 	{delay, 5}, {unauthorized, 4}, {forbidden, 4}, {throttled, 4}, {failing, 3}, {answerLost, 4}, {skew, 4},
+	{mistypePlacement, 2}, {mistypeKind, 1}, {relabel, 2}, {emptySecret, 2}, {deleteNamespace, 1}, {deleteBinding, 1}, {deleteOwner, 1},
 }
 
 // route is which link a fault is on.
@@ -72,7 +86,7 @@ func (f fault) String() string {
 		text += fmt.Sprint(" by ", f.amount)
 	}
 	switch {
-	case f.kind == killHub || f.kind == restartHubAPI || f.everywhere:
+	case f.kind == killHub || f.kind == restartHubAPI || f.everywhere || f.kind.isMistake():
 		return text
 	case f.route == hubToItsServer:
 		return fmt.Sprint(text, " on ", f.route)
@@ -113,6 +127,11 @@ func draw(random *rand.Rand, k kind) fault {
 	if random.IntN(14) == 0 {
 		f.lasts = between(random, grace, grace+7*time.Second)
 	}
+	if k.isMistake() {
+		// The hub judges a removal after 2 s.
+		f.lasts += 2 * time.Second
+		return f
+	}
 	switch k {
 	case killHub, killAgent:
 	case restartHubAPI, restartAPI:
@@ -136,12 +155,12 @@ func between(random *rand.Rand, least, most time.Duration) time.Duration {
 }
 
 func TestASeedFixesTheFaults(t *testing.T) {
-	rounds := schedule(7, 114)
-	if !reflect.DeepEqual(rounds, schedule(7, 114)) || reflect.DeepEqual(rounds, schedule(8, 114)) {
+	rounds := schedule(7, 150)
+	if !reflect.DeepEqual(rounds, schedule(7, 150)) || reflect.DeepEqual(rounds, schedule(8, 150)) {
 		t.Error("the schedule does not follow from the seed alone")
 	}
-	if count := len(slices.Concat(rounds...)); count != 114 {
-		t.Errorf("it has %d faults, want 114", count)
+	if count := len(slices.Concat(rounds...)); count != 150 {
+		t.Errorf("it has %d faults, want 150", count)
 	}
 	for i, round := range rounds {
 		for _, k := range kinds {

@@ -26,6 +26,8 @@ type traveler struct {
 	// moves is odd while it is to be detached.
 	moves    int
 	mustJoin bool
+	// lostToken means that a restore may have taken the token with which its agent outlives an expired certificate.
+	lostToken bool
 	// mayStrand means that the hub may have forgotten what a detach should remove.
 	mayStrand bool
 	endExcuse func()
@@ -73,6 +75,7 @@ func (tr *traveler) hubGoesBack(to time.Time) {
 	defer tr.mu.Unlock()
 	if tr.mayStrand = true; tr.arrived.IsZero() || tr.arrived.After(to) {
 		tr.mustJoin = true
+		tr.lostToken = true
 		tr.unsettle()
 	}
 }
@@ -83,6 +86,8 @@ func (tr *traveler) reconcile(ctx context.Context) error {
 	switch exists := err == nil; {
 	case client.IgnoreNotFound(err) != nil:
 		return err
+	case cluster.DeletionTimestamp != nil && tr.lostToken:
+		return errors.Join(fmt.Errorf("%s needs its agent to detach", cluster.Name), tr.runJoin(ctx))
 	case cluster.DeletionTimestamp != nil:
 		return fmt.Errorf("%s is still detaching: %v", cluster.Name, cluster.Status.Conditions)
 	case tr.moves%2 == 0:
@@ -98,15 +103,23 @@ func (tr *traveler) reconcile(ctx context.Context) error {
 	return nil
 }
 
+func (tr *traveler) runJoin(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	args, err := tr.joinArgs(ctx, tr.edge)
+	if err != nil {
+		return err
+	}
+	if _, err := tr.edge.CLI(ctx, args...); err != nil {
+		return err
+	}
+	tr.lostToken = false
+	return nil
+}
+
 func (tr *traveler) join(ctx context.Context) error {
 	if tr.mustJoin {
-		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-		defer cancel()
-		args, err := tr.joinArgs(ctx, tr.edge)
-		if err == nil {
-			_, err = tr.edge.CLI(ctx, args...)
-		}
-		if err != nil {
+		if err := tr.runJoin(ctx); err != nil {
 			return err
 		}
 		tr.mustJoin = false

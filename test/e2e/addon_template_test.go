@@ -67,6 +67,7 @@ func TestPreDeleteHooksRunFirstAndHaveADeadline(t *testing.T) {
 	enable("cleanup:broken")
 	hub.Espalier("addon", "disable", "hooked", "edge-1")
 	hub.Await(hub.Condition(addOn, "HookManifestCompleted=False", "Job default/cleanup has not succeeded"))
+	Must(t, Refused(hub.TryPatch("clustermanagementaddons/hooked", `metadata: {annotations: {fleet.espalier.dev/pre-delete-timeout: 1d}}`), `"24h"`))
 	edge.Expect(edge.Exists(kept))
 	hub.Patch("clustermanagementaddons/hooked", `metadata: {annotations: {fleet.espalier.dev/pre-delete-timeout: 1s}}`)
 	hub.Await(hub.Gone(addOn), edge.Gone(kept), edge.Gone(job))

@@ -135,7 +135,10 @@ func badReleaseIsRolledBack(t *testing.T, hub, one, two Cluster) {
 	hub.Await(hub.Condition(object, "Stalled=True", "RolledBack"), images(edges, "base", "1 1"), hub.Has("clusterbundles/edge-1/staged", ".status.phase", "Ready"), untouched)
 
 	members(hub, "web:2", "base")
-	hub.Await(images(edges, "top", "2 2"), images(edges, "dropped", "- -"), hub.Condition(object, "Ready=True", "2/2"))
+	// A removal that waits holds up no rollout, and misses no deadline.
+	hub.Await(images(edges, "top", "2 2"), hub.Condition(object, "DeletionHeld=True", "TooManyClusters"), hub.Condition(object, "Ready=True", "2/2"), images(edges, "dropped", "1 1"))
+	hub.Espalier("confirm", "bundle/bundles/staged", "--yes")
+	hub.Await(images(edges, "dropped", "- -"), hub.Condition(object, "Ready=True", "2/2"))
 	hub.Espalier("bundle", "rollback", "bundles/staged")
 	hub.Await(images(edges, "top", "1 1"), images(edges, "dropped", "1 1"))
 
@@ -217,6 +220,7 @@ func releasesFollowTheVersion(t *testing.T, hub, one, two Cluster) {
 	hub.Await(hub.Condition(first, "Stalled=True", `no release "autumn"`), hub.Condition(second, "Stalled=True", "NoMatchingRelease", "winter: >=1.50"), two.Has(web, FirstImage, "public/team/web:old"))
 	hub.Patch(second, `spec: {release: winter}`)
 	hub.Await(hub.Condition(second, "Ready=True"), two.Has(web, FirstImage, "public/team/web:new"))
+	hub.Patch("bundles/bundles/versioned", neverConfirm)
 	hub.Delete("bundles/bundles/versioned")
 	hub.Await(one.Gone(web), two.Gone(web))
 }

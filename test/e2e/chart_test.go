@@ -135,6 +135,13 @@ func TestAChartsCRDsKeptObjectsAndSubcharts(t *testing.T) {
 	hub.Espalier("addon", "enable", "parts", "edge-1", "--wait")
 	edge.Expect(edge.Gone("configmaps/parts/inner"))
 	hub.Espalier("addon", "disable", "parts", "edge-1", "--wait")
+	// The CRD was left to the cluster, whose objects of that kind are none of this installation's.
+	edge.Expect(edge.Has(crd, ".metadata.deletionTimestamp", ""))
+
+	edge.Delete(crd)
+	edge.Await(edge.Gone(crd))
+	hub.Espalier("addon", "enable", "parts", "edge-1", "--wait")
+	hub.Espalier("addon", "disable", "parts", "edge-1", "--wait")
 	edge.Expect(edge.Gone(crd))
 }
 

@@ -29,8 +29,24 @@ func hooked(hub Cluster, machine string, want bool) func() error {
 	}
 }
 
+const capiMachines, capiClusters = "machines.cluster.x-k8s.io/", "clusters.cluster.x-k8s.io/"
+
+// movedClusterIsNotEnding does what "clusterctl move" does, there and back.
+func movedClusterIsNotEnding(t *testing.T, hub, edge Cluster) {
+	const cluster, machine = capiClusters + "edge-2/edge-2", capiMachines + "edge-2/node"
+	kept := edge.Kept("deployments/default/balancer")
+	hub.Patch(cluster, "spec: {paused: true}")
+	hub.Await(hooked(hub, machine, false))
+	hub.Patch(cluster, `metadata: {annotations: {clusterctl.cluster.x-k8s.io/delete-for-move: ""}}`)
+	hub.Delete(cluster)
+	Throughout(t, time.Second, kept)
+	hub.Patch(cluster, `metadata: {finalizers: []}`)
+	Throughout(t, time.Second, kept)
+	hub.Apply(capiCluster("edge-2", ""))
+	hub.Await(hooked(hub, machine, true), kept)
+}
+
 func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
-	const machines, clusters = "machines.cluster.x-k8s.io/", "clusters.cluster.x-k8s.io/"
 	members(hub, "web:1", "net", "balancer")
 	hub.Apply(Placement("bundles", "cloud", ""), bundle("cloud", "", `{name: only, addons: [{name: net, deletionPolicy: Orphan}, {name: balancer, dependsOn: [net]}]}`))
 	hub.Await(hub.Condition("bundles/bundles/cloud", "Ready=True", "2/2"))
@@ -45,22 +61,24 @@ func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
 			capiMachine("edge-1", "single"), capiMachine("edge-1", "node"), capiMachine("edge-2", "node"), capiMachine("default", "unmanaged")}, "\n---\n"))
 	})
 	hub.Apply(Secret("edge-1", "edge-1-kubeconfig", "value", "admin"))
-	hub.Await(hooked(hub, machines+"edge-1/single", true), hooked(hub, machines+"edge-2/node", true), one.Has("configmaps/kube-public/espalier-bundle-cloud", ".data.clusterClass", "true"))
-	hub.Delete(machines + "edge-1/single")
-	hub.Await(hooked(hub, machines+"edge-1/single", false), hooked(hub, machines+"edge-1/node", true), hooked(hub, machines+"default/unmanaged", false))
+	hub.Await(hooked(hub, capiMachines+"edge-1/single", true), hooked(hub, capiMachines+"edge-2/node", true), one.Has("configmaps/kube-public/espalier-bundle-cloud", ".data.clusterClass", "true"))
+	hub.Delete(capiMachines + "edge-1/single")
+	hub.Await(hooked(hub, capiMachines+"edge-1/single", false), hooked(hub, capiMachines+"edge-1/node", true), hooked(hub, capiMachines+"default/unmanaged", false))
+
+	movedClusterIsNotEnding(t, hub, two)
 
 	for _, edge := range []Cluster{one, two} {
 		edge.Patch("deployments/default/balancer", `metadata: {finalizers: [example.com/load-balancer]}`)
-		hub.Delete(clusters + edge.Name + "/" + edge.Name)
-		hub.Delete(machines + edge.Name + "/node")
+		hub.Delete(capiClusters + edge.Name + "/" + edge.Name)
+		hub.Delete(capiMachines + edge.Name + "/node")
 		hub.Await(member(hub, edge.Name+"/cloud", "balancer", "Removing", "example.com/load-balancer"))
 	}
-	Throughout(t, time.Second, All(hooked(hub, machines+"edge-1/node", true), hooked(hub, machines+"edge-2/node", true)))
+	Throughout(t, time.Second, All(hooked(hub, capiMachines+"edge-1/node", true), hooked(hub, capiMachines+"edge-2/node", true)))
 	one.Patch("deployments/default/balancer", `metadata: {finalizers: []}`)
-	hub.Await(hooked(hub, machines+"edge-1/node", false), one.Gone("deployments/default/balancer"), one.Exists("deployments/default/net"), hooked(hub, machines+"edge-2/node", true))
+	hub.Await(hooked(hub, capiMachines+"edge-1/node", false), one.Gone("deployments/default/balancer"), one.Exists("deployments/default/net"), hooked(hub, capiMachines+"edge-2/node", true))
 
 	hub.Patch("bundles/bundles/cloud", `metadata: {annotations: {fleet.espalier.dev/pre-delete-timeout: 1s}}`)
-	hub.Await(hooked(hub, machines+"edge-2/node", false), func() error {
+	hub.Await(hooked(hub, capiMachines+"edge-2/node", false), func() error {
 		return Mentions(strings.Join(hub.Warnings("clusterbundles/edge-2/cloud"), "\n"), "may be left behind: balancer")
 	})
 	for _, r := range audit() {
@@ -70,7 +88,7 @@ func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
 	}
 	two.Patch("deployments/default/balancer", `metadata: {finalizers: []}`)
 	for _, name := range []string{"edge-1", "edge-2"} {
-		hub.Patch(clusters+name+"/"+name, `metadata: {finalizers: []}`)
+		hub.Patch(capiClusters+name+"/"+name, `metadata: {finalizers: []}`)
 	}
 	Throughout(t, 2*time.Second, hub.Gone("managedclusteraddons/edge-1/balancer"))
 	hub.Delete("bundles/bundles/cloud")

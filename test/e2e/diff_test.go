@@ -167,7 +167,9 @@ func diffOfDefinitions(t *testing.T, hub, edge Cluster) {
 	Must(t, Equal("the change", changedLines(diff(t, hub, 1, alpha, Template("next-preview", "", ConfigMap("default", "placed-preview", "w")))), "-key: v\n+key: w"))
 	hub.Apply(DeploymentConfig("default", "namesake", ""))
 	Must(t, Mentions(diff(t, hub, 1, Placement("unmade", "c", ""), DeploymentConfig("unmade", "namesake", "")), "Not previewed: Placement unmade/c"))
-	Must(t, Mentions(diff(t, hub, 1, Placement("previews", "b", "")), "Not previewed: Placement previews/b"))
+	Must(t, Mentions(diff(t, hub, 1, Placement("previews", "b", "numberOfClusters: 1")), "Not previewed: Placement previews/b"))
+	mistyped := diff(t, hub, 1, Placement("previews", "b", selecting("preview-typo")))
+	Must(t, errors.Join(Mentions(mistyped, "placed-preview would be removed from 1 cluster: previewed"), lacks(mistyped, "Waits")))
 }
 
 func diffOfBundles(t *testing.T, hub, _ Cluster) {

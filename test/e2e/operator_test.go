@@ -142,7 +142,7 @@ func TestTheHubUpgradesAgentsInStages(t *testing.T) {
 	runs("agent:2")
 
 	installed := All(first.Unchanged(ourKlusterlet, ".metadata.uid"), first.Unchanged(ourKlusterlet, ".spec"), first.Unchanged(AgentPods, ".metadata.uid"))
-	hub.Delete("clustermanagementaddons/espalier-agent")
+	hub.Espalier("addon", "uninstall", "espalier-agent", "--yes")
 	hub.Await(hub.Gone("manifestworks/edge-1/addon-espalier-agent-deploy-0"), first.Has(ourKlusterlet, ".metadata.ownerReferences", ""))
 	first.Expect(installed)
 	second.Await(second.Has(ourKlusterlet, ".metadata.ownerReferences", ""), func() error { return Equal("records", len(second.List("appliedmanifestworks")), 0) })

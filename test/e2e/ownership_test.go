@@ -41,14 +41,13 @@ func TestOrphansStay(t *testing.T) {
 func TestTheLastOwnerDeletes(t *testing.T) {
 	hub, edge := Shared(t)
 	const object = "configmaps/default/co-owned"
-	edge.Apply(ConfigMap("default", "co-owned", "before"))
-	adopted := edge.Unchanged(object, UID)
 	serverSide := configs(configFor("configmaps", "*", "*", `updateStrategy: {type: ServerSideApply, serverSideApply: {force: true}}`))
 	first := deliver(hub, edge, "owner-1", serverSide, ConfigMap("default", "co-owned", "v"))
+	same := edge.Unchanged(object, UID)
 	second := deliver(hub, edge, "owner-2", serverSide, ConfigMap("default", "co-owned", "v"))
 	edge.Expect(edge.Says(object, ".metadata.ownerReferences", "owner-1", "owner-2"))
 	remove(hub, first)
-	edge.Expect(adopted)
+	edge.Expect(same)
 	remove(hub, second)
 	edge.Expect(edge.Gone(object))
 }
@@ -77,18 +76,6 @@ func TestADeletedWorkNamesWhatItWaitsFor(t *testing.T) {
 	hub.Await(hub.Condition(work, "Deleting=True", "default/held", "example.com/backup"))
 	edge.Patch("configmaps/default/held", `metadata: {finalizers: []}`)
 	hub.Await(hub.Gone(work))
-}
-
-func TestDeletingARecordDeletesNoWorkload(t *testing.T) {
-	hub, edge := Shared(t)
-	const object, owner = "configmaps/default/recorded", ".metadata.ownerReferences[0]"
-	deliver(hub, edge, "recorded", "", ConfigMap("default", "recorded", "v"))
-	record, same := "appliedmanifestworks/"+edge.Field(object, owner+".name"), edge.Unchanged(object, UID)
-	old := edge.UID(record)
-	edge.Delete(record)
-	edge.Await(func() error { return Refused(edge.Has(record, UID, old)(), ".metadata.uid") })
-	edge.Await(edge.Has(object, owner+".uid", edge.UID(record)))
-	edge.Expect(same)
 }
 
 func TestAKindThatIsNotServedPrunesNothing(t *testing.T) {

@@ -188,6 +188,7 @@ func replicaSetFollowsItsPlacement(t *testing.T, hub Cluster, edges []Cluster) {
 	version("2", rule)
 	label(hub, "copied", "null", "edge-3")
 	hub.Await(images(edges, "copied", "2 2 -"), hub.Condition(set, "ManifestworkApplied=True"))
+	hub.Patch(set, neverConfirm)
 	remove(hub, set)
 	hub.Expect(images(edges, "copied", "- - -"))
 }

@@ -309,7 +309,13 @@ func (c Cluster) Patch(name, patch string) {
 // Delete does not wait for the object to go.
 func (c Cluster) Delete(name string) {
 	c.t.Helper()
-	Must(c.t, c.API.Delete(c.t.Context(), c.Ref(name), client.PropagationPolicy(metav1.DeletePropagationBackground)))
+	c.DeleteBy(name, metav1.DeletePropagationBackground)
+}
+
+// DeleteBy is Delete with a propagation policy.
+func (c Cluster) DeleteBy(name string, policy metav1.DeletionPropagation) {
+	c.t.Helper()
+	Must(c.t, c.API.Delete(c.t.Context(), c.Ref(name), client.PropagationPolicy(policy)))
 }
 
 // Mount writes a Secret's keys into a folder, as a pod would see them.

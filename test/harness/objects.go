@@ -17,6 +17,12 @@ func ConfigMap(namespace, name, value string) string {
 	return fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s}, data: {key: %q}}`, namespace, name, value)
 }
 
+// UnboundClaim is a PersistentVolumeClaim, to which the lab binds no volume.
+func UnboundClaim(namespace, name string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: %s, name: %s},
+ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`, namespace, name)
+}
+
 // Deployment has one container, "app".
 func Deployment(namespace, name, image string, replicas int) string {
 	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: %s, name: %[2]s}, spec: {replicas: %[4]d, selector: {matchLabels: {app: %[2]s}},
@@ -139,4 +145,31 @@ func ConfigMapReader(name string) string {
 // KubeClient is a template's registration for a ClusterRole in each cluster's namespace.
 func KubeClient(role string) string {
 	return fmt.Sprintf(`{type: KubeClient, kubeClient: {hubPermissions: [{type: CurrentCluster, currentCluster: {clusterRoleName: %s}}]}}`, role)
+}
+
+// Database is the manifests of an application with data: a Namespace with the claim "data" and the Deployment "server".
+func Database(namespace, image string) []string {
+	return []string{Namespace(namespace), UnboundClaim(namespace, "data"), Deployment(namespace, "server", image, 1)}
+}
+
+// Intact waits for the objects of a Database. It returns a check that none of them is deleted or made anew from then on.
+func (c Cluster) Intact(namespace string) func() error {
+	c.t.Helper()
+	return c.Kept("namespaces/"+namespace, "persistentvolumeclaims/"+namespace+"/data", "deployments/"+namespace+"/server")
+}
+
+// Kept waits for objects. It returns a check that none of them is deleted or made anew from then on.
+func (c Cluster) Kept(names ...string) func() error {
+	c.t.Helper()
+	var checks []func() error
+	for _, name := range names {
+		c.Await(c.Exists(name))
+		checks = append(checks, c.Unchanged(name, UID), c.Has(name, ".metadata.deletionTimestamp", ""))
+	}
+	return All(checks...)
+}
+
+// NothingWaits is a check that an object has no condition about a deletion that waits.
+func (c Cluster) NothingWaits(name string) func() error {
+	return c.Has(name, `.status.conditions[?(@.type=="DeletionHeld")].message`, "")
 }

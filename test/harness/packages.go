@@ -74,3 +74,23 @@ func File(t testing.TB, name, content string) string {
 	Must(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
+
+// DatabaseChart is the files of a chart with the claim "data", the Deployment "server", a generated password in the Secret "login",
+// and the hooks "migrate" and "backup". Its pods restart with each release. The value "volume: false" drops the claim.
+func DatabaseChart() map[string]string {
+	const namespace = `"{{ .Release.Namespace }}"`
+	hook := func(name, event string) string {
+		return WithMetadata(Job(namespace, name, "hook:{{ .Chart.Version }}"), "annotations: {helm.sh/hook: "+event+"}")
+	}
+	server := strings.Replace(Deployment(namespace, "server", "db:{{ .Chart.Version }}", 1),
+		"template: {metadata: {", `template: {metadata: {annotations: {release: "{{ .Release.Revision }}", note: "{{ .Values.note }}"}, `, 1)
+	return map[string]string{
+		"values.yaml":           "volume: true\nnote: none\n",
+		"templates/server.yaml": server,
+		"templates/data.yaml":   "{{ if .Values.volume }}\n" + UnboundClaim(namespace, "data") + "\n{{ end }}",
+		"templates/login.yaml": `{{ $password := randAlphaNum 20 }}
+{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: "{{ $password }}", url: "db://app:{{ $password }}@server"}}`,
+		"templates/migrate.yaml": hook("migrate", "pre-upgrade"),
+		"templates/backup.yaml":  hook("backup", "pre-delete"),
+	}
+}

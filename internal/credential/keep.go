@@ -75,7 +75,7 @@ func (s Secret) uses(generation int64) []use {
 			identity = fmt.Sprint(u.ID, generation)
 		} else if len(u.From) > 0 {
 			// A derived value also changes with what the user gives, and is no new credential for that.
-			identity = fmt.Sprint(u.From, label.Find(u.Before))
+			identity = fmt.Sprint(u.From, string(label.Find(u.Before)))
 		}
 		identity = fmt.Sprintf("%s %s %t %t", u.Place, identity, u.Base64, u.Sole)
 		repeats[identity]++

@@ -93,13 +93,7 @@ func pictureOf(objects overview.Objects, now time.Time) picture {
 			behind[client.ObjectKeyFromObject(addOn)] = true
 		}
 	}
-	// A replica set has no column, so its waiting deletions show on their clusters.
-	setWaits := map[string]bool{}
-	for _, d := range f.Deletions {
-		for _, cluster := range d.Clusters {
-			setWaits[cluster] = setWaits[cluster] || d.Owner.Kind == overview.OwnerReplicaSet
-		}
-	}
+	setWaits := replicaSetWaits(f)
 	for i, c := range f.Clusters {
 		const room = 40
 		r := row{Name: c.Name, State: c.State, Version: kube.Shorten(c.KubernetesVersion, room)}
@@ -129,6 +123,17 @@ func pictureOf(objects overview.Objects, now time.Time) picture {
 		p.Clusters[i] = r
 	}
 	return p
+}
+
+// replicaSetWaits is by cluster. A replica set has no column, so its waiting deletions show on their clusters.
+func replicaSetWaits(f overview.Fleet) map[string]bool {
+	waits := map[string]bool{}
+	for _, d := range f.Deletions {
+		for _, cluster := range d.Clusters {
+			waits[cluster] = waits[cluster] || d.Owner.Kind == overview.OwnerReplicaSet
+		}
+	}
+	return waits
 }
 
 func cellOf(a overview.AddOn, behind bool) byte {

@@ -24,8 +24,8 @@ func claim(namespace, name string) *unstructured.Unstructured {
 	return manifest.New("v1", "PersistentVolumeClaim", namespace, name, nil)
 }
 
-func configMap(namespace, name string) *unstructured.Unstructured {
-	return manifest.New("v1", "ConfigMap", namespace, name, nil)
+func configMap(namespace string) *unstructured.Unstructured {
+	return manifest.New("v1", "ConfigMap", namespace, "settings", nil)
 }
 
 func workWith(t *testing.T, objects ...*unstructured.Unstructured) *workv1.ManifestWork {
@@ -107,7 +107,7 @@ func TestDataIn(t *testing.T) {
 		}, 0},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			work := workWith(t, claim("a", "data"), configMap("a", "settings"), manifest.New("v1", "Namespace", "", "kube-system", nil))
+			work := workWith(t, claim("a", "data"), configMap("a"), manifest.New("v1", "Namespace", "", "kube-system", nil))
 			tc.change(work)
 			whole := DataIn(work)
 			work.Spec = Outline(&work.Spec)
@@ -129,7 +129,7 @@ func TestRetain(t *testing.T) {
 		wantBlocked bool
 		wantNewWait bool
 	}{
-		{name: "a dropped ConfigMap goes", delivered: objects{configMap("a", "settings")}},
+		{name: "a dropped ConfigMap goes", delivered: objects{configMap("a")}},
 		{name: "a dropped claim stays", delivered: objects{claim("a", "data")}, wantCarried: []string{"data"}, wantNewWait: true},
 		{name: "its wait keeps its time", delivered: objects{claim("a", "data")}, update: Update{Recorded: listed}, wantCarried: []string{"data"}},
 		{name: "a confirmed claim goes", delivered: objects{claim("a", "data")}, update: Update{Recorded: listed, Answers: answered(Delete, noon)}},
@@ -150,7 +150,7 @@ func TestRetain(t *testing.T) {
 			name: "a move holds the whole version", delivered: objects{claim("a", "data")},
 			update: Update{Wanted: objects{claim("b", "data")}}, wantCarried: []string{"data"}, wantBlocked: true, wantNewWait: true,
 		},
-		{name: "a move without data does not", delivered: objects{configMap("a", "settings")}, update: Update{Wanted: objects{configMap("b", "settings")}}},
+		{name: "a move without data does not", delivered: objects{configMap("a")}, update: Update{Wanted: objects{configMap("b")}}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			tc.update.Works = []*workv1.ManifestWork{workWith(t, tc.delivered...)}

@@ -21,11 +21,6 @@ func (f *Facts) deletionsOf(addOn string) []overview.Deletion {
 	})
 }
 
-// removalWaits reports whether the whole add-on would leave the cluster.
-func (s subject) removalWaits() bool {
-	return slices.ContainsFunc(s.deletionsOf(s.name), func(d overview.Deletion) bool { return d.Removal })
-}
-
 // holdsAll is false of a wait beside which the new version goes on. That version's own faults then come first in the chain.
 func holdsAll(d overview.Deletion) bool {
 	return d.Removal || d.Reason == deletion.ReasonMove

@@ -142,10 +142,10 @@ func (s *session) removal(key client.ObjectKey, removed types.UID) addOnChange {
 func (s *session) bundleOwns(addOn metav1.Object) error {
 	key, _ := membership.Owner(addOn)
 	if deletion.Removal.Recorded(addOn) {
-		return fmt.Errorf("Bundle/%s owns %s on %s, and its removal from there waits: answer that with %q",
+		return fmt.Errorf("the Bundle %s owns %s on %s, and its removal from there waits: answer that with %q",
 			key, addOn.GetName(), addOn.GetNamespace(), s.confirmCommand(owner{kind: bundleOwner, key: key}, addOn.GetNamespace()))
 	}
-	return fmt.Errorf("Bundle/%s owns %s on %s, and would put it back: take it out of the Bundle's releases, or list it in spec.skip of that cluster's ClusterBundle first",
+	return fmt.Errorf("the Bundle %s owns %s on %s, and would put it back: take it out of the Bundle's releases, or list it in spec.skip of that cluster's ClusterBundle first",
 		key, addOn.GetName(), addOn.GetNamespace())
 }
 

@@ -174,7 +174,7 @@ func breadthIsCounted(t *testing.T, p pair) {
 	hub.Await(p.two.Gone(web))
 }
 
-func deletedDefinitionWaits(t *testing.T, p pair) {
+func deletedDefinitionWaits(_ *testing.T, p pair) {
 	hub := p.hub
 	p.place("undefined", Database("undefined", "db:1")...)
 	intact := p.intact("undefined")

@@ -9,6 +9,6 @@ const (
 	// ReasonMayNotMatch means that something may not fit a kept credential.
 	ReasonMayNotMatch = "MayNotMatch"
 
-	// AnnotationKeepCredentials, set to "false" on a Secret on a managed cluster, lets generated values replace those that it has.
+	// AnnotationKeepCredentials set to "false" on a Secret on a managed cluster lets generated values replace those that it has.
 	AnnotationKeepCredentials = GroupName + "/keep-credentials"
 )

@@ -76,5 +76,6 @@ func (p *pass) storeChoices(record *workv1.AppliedManifestWork, outcomes []*outc
 		delete(record.Annotations, annotationChoices)
 		return
 	}
-	metav1.SetMetaDataAnnotation(&record.ObjectMeta, annotationChoices, base64.StdEncoding.EncodeToString(aead.Seal(nil, nil, plain, nil)))
+	sealed := aead.Seal(nil, nil, plain, nil) //nolint:gosec // This cipher makes a random nonce itself.
+	metav1.SetMetaDataAnnotation(&record.ObjectMeta, annotationChoices, base64.StdEncoding.EncodeToString(sealed))
 }

@@ -147,7 +147,11 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 	if u.retention, err = u.retain(ctx); err != nil {
 		return err
 	}
+	return u.runRemainingSteps(ctx)
+}
 
+// runRemainingSteps delivers the render between its hooks, from where the release stands.
+func (u *update) runRemainingSteps(ctx context.Context) error {
 	if u.release.Awaits == before {
 		if err := u.runSteps(ctx, before, u.output.Before); err != nil {
 			return err

@@ -111,14 +111,7 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 		return ctrl.Result{}, err
 	}
 	r.hub.Raise(object, alarms)
-	var errs []error
-	for _, st := range situation.steps {
-		errs = append(errs, r.take(ctx, s, object.Namespace, st))
-	}
-	if s.plan.revision != nil && ocm.HasNamespace(managed) && !machines.Unknown {
-		errs = append(errs, r.publish(ctx, object, s, machines.ClusterClass))
-	}
-	if err := errors.Join(errs...); err != nil {
+	if err := r.takeSteps(ctx, s, situation.steps, object, managed, machines); err != nil {
 		return ctrl.Result{}, err
 	}
 	next := ctrl.Result{RequeueAfter: max(offerIn, 0)}
@@ -126,6 +119,17 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 		next.RequeueAfter = kube.Sooner(next.RequeueAfter, clusterapi.RetryEvery)
 	}
 	return next, nil
+}
+
+func (r *clusterReconciler) takeSteps(ctx context.Context, s site, steps []step, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, machines clusterapi.Facts) error {
+	var errs []error
+	for _, st := range steps {
+		errs = append(errs, r.take(ctx, s, object.Namespace, st))
+	}
+	if s.plan.revision != nil && ocm.HasNamespace(managed) && !machines.Unknown {
+		errs = append(errs, r.publish(ctx, object, s, machines.ClusterClass))
+	}
+	return errors.Join(errs...)
 }
 
 func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (site, error) {

@@ -171,12 +171,8 @@ func (s site) retire(holdUp string) (steps []step) {
 	stays := func(name string) bool {
 		return membership.Of(s.addOns[name]).Orphan || slices.Contains(s.orphans, name) || slices.Contains(s.skip, name)
 	}
-	// A work without an owner was orphaned on purpose, and will not go.
-	lingers := func(name string) bool {
-		return s.addOns[name] == nil && slices.ContainsFunc(s.works[name], func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil || len(w.OwnerReferences) > 0 })
-	}
 	going := func(name string) bool {
-		return !planned(name) && (lingers(name) || s.owns(s.addOns[name]) && !stays(name))
+		return !planned(name) && (s.lingers(name) || s.owns(s.addOns[name]) && !stays(name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.addOns)) {
 		addOn := s.addOns[name]
@@ -209,8 +205,18 @@ func (s site) retire(holdUp string) (steps []step) {
 		}
 		steps = append(steps, st)
 	}
+	return append(steps, s.lingering()...)
+}
+
+// lingers reports whether an add-on is gone and its works are not. A work without an owner was orphaned on purpose, and will not go.
+func (s site) lingers(name string) bool {
+	return s.addOns[name] == nil && slices.ContainsFunc(s.works[name], func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil || len(w.OwnerReferences) > 0 })
+}
+
+// lingering reports on the earlier members of which only works are left.
+func (s site) lingering() (steps []step) {
 	for _, earlier := range s.known {
-		if !planned(earlier.Name) && lingers(earlier.Name) && earlier.Phase != fleet.PhaseSkipped && earlier.Phase != fleet.PhaseConflict {
+		if indexOf(s.plan.Members, earlier.Name) < 0 && s.lingers(earlier.Name) && earlier.Phase != fleet.PhaseSkipped && earlier.Phase != fleet.PhaseConflict {
 			work := s.works[earlier.Name][0]
 			earlier.Phase, earlier.Message = fleet.PhaseRemoving, "the cluster's agent has not removed work "+work.Name+" yet"
 			if deleting := kube.Current(work.Status.Conditions, workv1.WorkDeleting, work.Generation); deleting != nil {

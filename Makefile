@@ -117,8 +117,9 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
 
 generate: $(CONTROLLER_GEN) ## Regenerate the CRDs, deep-copy code and docs/reference, and tidy go.mod
 	$(GO) mod tidy
-	$(GO) generate ./...
-	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=manifests/crds/hub
+	rm -rf .tools/crds
+	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=.tools/crds
+	$(GO) run ./internal/gencrds .tools/crds manifests/crds
 	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=sigs.k8s.io/cluster-api/api/core/v1beta2 output:crd:dir=.tools/cluster-api
 	cp .tools/cluster-api/cluster.x-k8s.io_clusters.yaml .tools/cluster-api/cluster.x-k8s.io_machines.yaml test/e2e/testdata/
 	$(GO) run -ldflags '-s -w' ./internal/genreference

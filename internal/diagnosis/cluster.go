@@ -223,7 +223,9 @@ func (f *Facts) replace() Remedy {
 
 func (f *Facts) warnOfCluster(r *Report) {
 	f.warnOfDoubts(r)
-	if conflict := f.condition(fleet.ConditionIdentityConflict); conflict.isTrue() {
+	if conflict := f.condition(fleet.ConditionIdentityConflict); conflict.Reason == fleet.ReasonClonedAgent {
+		r.warn(conflict.Message, onCluster("take the copy off this hub; its workloads stay", "espalier", "unjoin"))
+	} else if conflict.isTrue() {
 		r.warn(conflict.Message, f.replace())
 	}
 	f.warnOfKey(r)

@@ -24,6 +24,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/membership"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/overview"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -42,7 +43,8 @@ func (s Source) Diagnose(ctx context.Context, cluster, addOn string) (Report, er
 	if err := checkNames(cluster, addOn); err != nil {
 		return Report{}, err
 	}
-	f, err := s.gather(ctx, cluster, addOn)
+	var damage []salvage.Damage
+	f, err := s.gather(salvage.WithReporter(ctx, func(d salvage.Damage) { damage = append(damage, d) }), cluster, addOn)
 	if err == nil {
 		err = s.checkKnown(ctx, f, addOn)
 	}
@@ -55,6 +57,7 @@ func (s Source) Diagnose(ctx context.Context, cluster, addOn string) (Report, er
 	} else {
 		r = f.OfAddOn(addOn)
 	}
+	r = r.withDamage(damage)
 	r.aim(OnHub, s.Flags)
 	return r, nil
 }
@@ -155,7 +158,12 @@ func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 	var definitions addonv1beta1.ClusterManagementAddOnList
 	var shares fleet.ClusterBundleList
 	var known fleet.BundleList
-	r.list(ctx, "", &addOns, client.InNamespace(f.Name))
+	// The cluster's own chain can be told without them.
+	needs := StepPlacement
+	if asked != "" {
+		needs = ""
+	}
+	r.list(ctx, needs, &addOns, client.InNamespace(f.Name))
 	r.list(ctx, StepConfig, &definitions)
 	r.list(ctx, StepBundle, &shares, client.InNamespace(f.Name))
 	r.list(ctx, StepBundle, &known)

@@ -1,4 +1,4 @@
-// Command gencrds derives the CRDs that Espalier installs from the pinned OCM API module.
+// Command gencrds derives the CRDs that Espalier installs from the pinned OCM API module, and from what controller-gen made of our own types.
 package main
 
 import (
@@ -40,17 +40,17 @@ var sources = map[string][]string{
 }
 
 func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: gencrds OUTPUT_FOLDER")
+	if len(os.Args) != 3 {
+		fmt.Fprintln(os.Stderr, "usage: gencrds OWN_CRDS_FOLDER OUTPUT_FOLDER")
 		os.Exit(2)
 	}
-	if err := generate(os.Args[1]); err != nil {
+	if err := generate(os.Args[1], os.Args[2]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func generate(output string) error {
+func generate(own, output string) error {
 	found, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Version}} {{.Dir}}", module).Output()
 	if err != nil {
 		return fmt.Errorf("find %s: %w", module, err)
@@ -77,6 +77,12 @@ func generate(output string) error {
 			}
 		}
 	}
+	files, _ := filepath.Glob(filepath.Join(own, "*.yaml")) // The pattern is valid.
+	for _, file := range files {
+		if err := derive(file, filepath.Join(output, "hub"), "# Code generated from pkg/apis by \"make generate\". DO NOT EDIT.\n"); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
 	return nil
 }
 
@@ -88,6 +94,9 @@ func derive(file, folder, header string) error {
 	var crd apiextensionsv1.CustomResourceDefinition
 	if err := yaml.Unmarshal(data, &crd); err != nil {
 		return err
+	}
+	for _, version := range crd.Spec.Versions {
+		tighten("", version.Schema.OpenAPIV3Schema)
 	}
 	if crd.Spec.Group == addonv1beta1.GroupName {
 		for i := range crd.Spec.Versions {

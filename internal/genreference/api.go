@@ -25,7 +25,7 @@ var borrowed = []string{
 
 // apiPage reads the CRDs from the folder, for those that are embedded may be older.
 func apiPage(folder string) (*page, error) {
-	files, err := filepath.Glob(filepath.Join(folder, fleet.GroupName+"_*.yaml"))
+	files, err := filepath.Glob(filepath.Join(folder, "*."+fleet.GroupName+".yaml"))
 	if err != nil || len(files) == 0 {
 		return nil, fmt.Errorf("%s has none of our CRDs: run this at the top of the checkout", folder)
 	}

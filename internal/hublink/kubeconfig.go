@@ -88,7 +88,7 @@ func (l Link) Config() *rest.Config {
 	if proxy, err := url.Parse(l.ProxyURL); err == nil && l.ProxyURL != "" {
 		config.Proxy = http.ProxyURL(proxy)
 	}
-	return kube.Unthrottled(config)
+	return kube.Tuned(config)
 }
 
 // FromSecret reads the kubeconfig in a Secret's data. Whoever can write that

@@ -9,6 +9,8 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/espalier-fleet/espalier/internal/salvage"
 )
 
 // Kubeconfig finds a kubeconfig as kubectl would. Either argument may be empty.
@@ -25,7 +27,7 @@ func LoadConfig(kubeconfig, contextName string) (*rest.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load the kubeconfig: %w: name a valid one with --kubeconfig", err)
 	}
-	return Unthrottled(config), nil
+	return Tuned(config), nil
 }
 
 // IsOwnService reports whether server is the address that a pod is given for its own cluster.
@@ -34,9 +36,10 @@ func IsOwnService(server string) bool {
 	return host != "" && server == "https://"+net.JoinHostPort(host, os.Getenv("KUBERNETES_SERVICE_PORT"))
 }
 
-// Unthrottled lifts the client's rate limit, which is the job of the server's
-// priority and fairness.
-func Unthrottled(config *rest.Config) *rest.Config {
+// Tuned lifts the client's rate limit, which is the job of the server's priority
+// and fairness. It also keeps one unreadable object from failing a list or a watch.
+func Tuned(config *rest.Config) *rest.Config {
 	config.QPS = -1
+	config.Wrap(salvage.Transport)
 	return config
 }

@@ -261,6 +261,7 @@ spec:
                               When agent loses the connection to the hub over the timeout seconds, the agent do a rebootstrap.
                               By default is 10 mins.
                             format: int32
+                            maximum: 2147483647
                             minimum: 180
                             type: integer
                           kubeConfigSecrets:
@@ -297,6 +298,8 @@ spec:
                       duration seconds will be set by the hub cluster. If the value is larger than the max signing duration seconds set on
                       the hub cluster, the max signing duration seconds will be set.
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   clusterAnnotations:
                     additionalProperties:
@@ -314,6 +317,8 @@ spec:
                         default: 20
                         description: Maximum number of custom ClusterClaims allowed.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       reservedClusterClaimSuffixes:
                         description: Custom suffixes for reserved ClusterClaims.
@@ -368,6 +373,8 @@ spec:
                       KubeAPIBurst indicates the maximum burst of the throttle while talking with apiserver on the spoke cluster.
                       If it is set empty, use the default value: 100
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   kubeAPIQPS:
                     default: 50
@@ -375,6 +382,8 @@ spec:
                       KubeAPIQPS indicates the maximum QPS while talking with apiserver on the spoke cluster.
                       If it is set empty, use the default value: 50
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   registrationDriver:
                     description: This provides driver details required to register
@@ -470,7 +479,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         description: |-
                           Limits describes the maximum amount of compute resources allowed.
@@ -481,7 +490,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         description: |-
                           Requests describes the minimum amount of compute resources required.
@@ -506,7 +515,7 @@ spec:
                       AppliedManifestWorkEvictionGracePeriod is the eviction grace period the work agent will wait before
                       evicting the AppliedManifestWorks, whose corresponding ManifestWorks are missing on the hub cluster, from
                       the managed cluster. If not present, the default value of the work agent will be used.
-                    pattern: ^([0-9]+(s|m|h))+$
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                     type: string
                   featureGates:
                     description: "FeatureGates represents the list of feature gates
@@ -544,6 +553,8 @@ spec:
                       HubKubeAPIBurst indicates the maximum burst of the throttle while talking with apiserver on the hub cluster.
                       If it is set empty, use the default value: 100
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   hubKubeAPIQPS:
                     default: 50
@@ -551,6 +562,8 @@ spec:
                       HubKubeAPIQPS indicates the maximum QPS while talking with apiserver on the hub cluster.
                       If it is set empty, use the default value: 50
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   kubeAPIBurst:
                     default: 100
@@ -558,6 +571,8 @@ spec:
                       KubeAPIBurst indicates the maximum burst of the throttle while talking with apiserver on the spoke cluster.
                       If it is set empty, use the default value: 100
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   kubeAPIQPS:
                     default: 50
@@ -565,13 +580,15 @@ spec:
                       KubeAPIQPS indicates the maximum QPS while talking with apiserver on the spoke cluster.
                       If it is set empty, use the default value: 50
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   statusSyncInterval:
                     description: |-
                       StatusSyncInterval is the interval for the work agent to check the status of ManifestWorks.
                       Larger value means less frequent status sync and less api calls to the managed cluster, vice versa.
                       The value(x) should be: 5s <= x <= 1h.
-                    pattern: ^([0-9]+(s|m|h))+$
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                     type: string
                 type: object
               workImagePullSpec:
@@ -601,6 +618,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-

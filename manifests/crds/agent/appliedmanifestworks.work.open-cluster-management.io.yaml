@@ -116,6 +116,7 @@ spec:
                     - the manifestwork of the current appliedmanifestwork is missing on the hub, or
                     - the appliedmanifestwork hub hash does not match the current hub hash of the work agent.
                 format: date-time
+                pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
             type: object
         type: object

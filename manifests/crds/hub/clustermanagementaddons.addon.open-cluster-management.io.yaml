@@ -170,6 +170,8 @@ spec:
                                     ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                     no failures.
                                     Default is that no failures are tolerated.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 minSuccessTime:
@@ -182,6 +184,7 @@ spec:
                                     The default value is 0 meaning the workload applier proceeds immediately after a successful
                                     state is reached.
                                     MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                                  pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                                   type: string
                                 progressDeadline:
                                   default: None
@@ -217,6 +220,8 @@ spec:
                                           groupIndex of the decision group should match the placementDecisions label value with label key
                                           cluster.open-cluster-management.io/decision-group-index
                                         format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
                                         type: integer
                                       groupName:
                                         description: |-
@@ -233,6 +238,8 @@ spec:
                                     maxConcurrency is the max number of clusters to deploy workload concurrently. The default value
                                     for MaxConcurrency is determined from the clustersPerDecisionGroup defined in the
                                     placement->DecisionStrategy.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 maxFailures:
@@ -251,6 +258,8 @@ spec:
                                     ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                     no failures.
                                     Default is that no failures are tolerated.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 minSuccessTime:
@@ -263,6 +272,7 @@ spec:
                                     The default value is 0 meaning the workload applier proceeds immediately after a successful
                                     state is reached.
                                     MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                                  pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                                   type: string
                                 progressDeadline:
                                   default: None
@@ -298,6 +308,8 @@ spec:
                                           groupIndex of the decision group should match the placementDecisions label value with label key
                                           cluster.open-cluster-management.io/decision-group-index
                                         format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
                                         type: integer
                                       groupName:
                                         description: |-
@@ -322,6 +334,8 @@ spec:
                                     ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                     no failures.
                                     Default is that no failures are tolerated.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 minSuccessTime:
@@ -334,6 +348,7 @@ spec:
                                     The default value is 0 meaning the workload applier proceeds immediately after a successful
                                     state is reached.
                                     MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                                  pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                                   type: string
                                 progressDeadline:
                                   default: None
@@ -480,6 +495,7 @@ spec:
                               lastTransitionTime is the last time the condition transitioned from one status to another.
                               This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                             format: date-time
+                            pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                             type: string
                           message:
                             description: |-
@@ -809,6 +825,8 @@ spec:
                                     ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                     no failures.
                                     Default is that no failures are tolerated.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 minSuccessTime:
@@ -821,6 +839,7 @@ spec:
                                     The default value is 0 meaning the workload applier proceeds immediately after a successful
                                     state is reached.
                                     MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                                  pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                                   type: string
                                 progressDeadline:
                                   default: None
@@ -856,6 +875,8 @@ spec:
                                           groupIndex of the decision group should match the placementDecisions label value with label key
                                           cluster.open-cluster-management.io/decision-group-index
                                         format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
                                         type: integer
                                       groupName:
                                         description: |-
@@ -872,6 +893,8 @@ spec:
                                     maxConcurrency is the max number of clusters to deploy workload concurrently. The default value
                                     for MaxConcurrency is determined from the clustersPerDecisionGroup defined in the
                                     placement->DecisionStrategy.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 maxFailures:
@@ -890,6 +913,8 @@ spec:
                                     ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                     no failures.
                                     Default is that no failures are tolerated.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 minSuccessTime:
@@ -902,6 +927,7 @@ spec:
                                     The default value is 0 meaning the workload applier proceeds immediately after a successful
                                     state is reached.
                                     MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                                  pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                                   type: string
                                 progressDeadline:
                                   default: None
@@ -937,6 +963,8 @@ spec:
                                           groupIndex of the decision group should match the placementDecisions label value with label key
                                           cluster.open-cluster-management.io/decision-group-index
                                         format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
                                         type: integer
                                       groupName:
                                         description: |-
@@ -961,6 +989,8 @@ spec:
                                     ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                     no failures.
                                     Default is that no failures are tolerated.
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                                   x-kubernetes-int-or-string: true
                                 minSuccessTime:
@@ -973,6 +1003,7 @@ spec:
                                     The default value is 0 meaning the workload applier proceeds immediately after a successful
                                     state is reached.
                                     MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                                  pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                                   type: string
                                 progressDeadline:
                                   default: None
@@ -1076,6 +1107,7 @@ spec:
                               lastTransitionTime is the last time the condition transitioned from one status to another.
                               This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                             format: date-time
+                            pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                             type: string
                           message:
                             description: |-

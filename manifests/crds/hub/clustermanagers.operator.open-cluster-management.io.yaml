@@ -110,6 +110,7 @@ spec:
                                   Healthchecks may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               hostNetwork:
                                 description: |-
@@ -124,6 +125,7 @@ spec:
                                   Metrics may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               port:
                                 default: 9443
@@ -131,6 +133,7 @@ spec:
                                   of a server. The default value is 9443.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                             type: object
                         type: object
@@ -149,6 +152,7 @@ spec:
                                   Healthchecks may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               hostNetwork:
                                 description: |-
@@ -163,6 +167,7 @@ spec:
                                   Metrics may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               port:
                                 default: 9443
@@ -170,6 +175,7 @@ spec:
                                   of a server. The default value is 9443.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                             type: object
                         type: object
@@ -188,6 +194,7 @@ spec:
                                   Healthchecks may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               hostNetwork:
                                 description: |-
@@ -202,6 +209,7 @@ spec:
                                   Metrics may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               port:
                                 default: 9443
@@ -209,6 +217,7 @@ spec:
                                   of a server. The default value is 9443.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                             type: object
                         type: object
@@ -239,6 +248,7 @@ spec:
                                   Healthchecks may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               hostNetwork:
                                 description: |-
@@ -253,6 +263,7 @@ spec:
                                   Metrics may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               port:
                                 default: 9443
@@ -260,6 +271,7 @@ spec:
                                   of a server. The default value is 9443.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                             type: object
                           port:
@@ -268,6 +280,7 @@ spec:
                               The default value of Port is 443.
                             format: int32
                             maximum: 65535
+                            minimum: -2147483648
                             type: integer
                         required:
                         - address
@@ -294,6 +307,7 @@ spec:
                                   Healthchecks may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               hostNetwork:
                                 description: |-
@@ -308,6 +322,7 @@ spec:
                                   Metrics may be disabled by setting a value less than or equal to 0.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                               port:
                                 default: 9443
@@ -315,6 +330,7 @@ spec:
                                   of a server. The default value is 9443.
                                 format: int32
                                 maximum: 65535
+                                minimum: -2147483648
                                 type: integer
                             type: object
                           port:
@@ -323,6 +339,7 @@ spec:
                               The default value of Port is 443.
                             format: int32
                             maximum: 65535
+                            minimum: -2147483648
                             type: integer
                         required:
                         - address
@@ -613,7 +630,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         description: |-
                           Limits describes the maximum amount of compute resources allowed.
@@ -624,7 +641,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         description: |-
                           Requests describes the minimum amount of compute resources required.
@@ -892,6 +909,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-

@@ -485,6 +485,8 @@ spec:
                                 ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                 no failures.
                                 Default is that no failures are tolerated.
+                              maximum: 2147483647
+                              minimum: -2147483648
                               pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                               x-kubernetes-int-or-string: true
                             minSuccessTime:
@@ -497,6 +499,7 @@ spec:
                                 The default value is 0 meaning the workload applier proceeds immediately after a successful
                                 state is reached.
                                 MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                               type: string
                             progressDeadline:
                               default: None
@@ -532,6 +535,8 @@ spec:
                                       groupIndex of the decision group should match the placementDecisions label value with label key
                                       cluster.open-cluster-management.io/decision-group-index
                                     format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
                                     type: integer
                                   groupName:
                                     description: |-
@@ -548,6 +553,8 @@ spec:
                                 maxConcurrency is the max number of clusters to deploy workload concurrently. The default value
                                 for MaxConcurrency is determined from the clustersPerDecisionGroup defined in the
                                 placement->DecisionStrategy.
+                              maximum: 2147483647
+                              minimum: -2147483648
                               pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                               x-kubernetes-int-or-string: true
                             maxFailures:
@@ -566,6 +573,8 @@ spec:
                                 ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                 no failures.
                                 Default is that no failures are tolerated.
+                              maximum: 2147483647
+                              minimum: -2147483648
                               pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                               x-kubernetes-int-or-string: true
                             minSuccessTime:
@@ -578,6 +587,7 @@ spec:
                                 The default value is 0 meaning the workload applier proceeds immediately after a successful
                                 state is reached.
                                 MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                               type: string
                             progressDeadline:
                               default: None
@@ -613,6 +623,8 @@ spec:
                                       groupIndex of the decision group should match the placementDecisions label value with label key
                                       cluster.open-cluster-management.io/decision-group-index
                                     format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
                                     type: integer
                                   groupName:
                                     description: |-
@@ -637,6 +649,8 @@ spec:
                                 ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                                 no failures.
                                 Default is that no failures are tolerated.
+                              maximum: 2147483647
+                              minimum: -2147483648
                               pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                               x-kubernetes-int-or-string: true
                             minSuccessTime:
@@ -649,6 +663,7 @@ spec:
                                 The default value is 0 meaning the workload applier proceeds immediately after a successful
                                 state is reached.
                                 MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                              pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                               type: string
                             progressDeadline:
                               default: None
@@ -700,6 +715,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-

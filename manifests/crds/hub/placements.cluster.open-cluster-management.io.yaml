@@ -105,6 +105,8 @@ spec:
                           The predefined decisionGroups is expected to be a subset of the selected clusters and the number of items in each
                           group SHOULD be less than ClustersPerDecisionGroup. Once the number of items exceeds the ClustersPerDecisionGroup,
                           the decisionGroups will also be be divided into multiple decisionGroups with same GroupName but different GroupIndex.
+                        maximum: 2147483647
+                        minimum: -2147483648
                         pattern: ^((100|[1-9][0-9]{0,1})%|[1-9][0-9]*)$
                         x-kubernetes-int-or-string: true
                       decisionGroups:
@@ -235,6 +237,8 @@ spec:
                      all of them will be selected, and the status of condition `PlacementConditionSatisfied` will be
                      set to false;
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               predicates:
                 description: predicates represent a slice of predicates to select
@@ -475,6 +479,7 @@ spec:
                             The global minimum is the minimum number of selected ManagedClusters for the topologies within the same TopologyKey.
                             The minimum possible value of MaxSkew is 1, and the default value is 1.
                           format: int32
+                          maximum: 2147483647
                           minimum: 1
                           type: integer
                         topologyKey:
@@ -575,6 +580,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -637,12 +643,16 @@ spec:
                         Clusters count is equal or less than the clusterPerDecisionGroups
                         defined in the decision strategy.
                       format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
                       type: integer
                     decisionGroupIndex:
                       description: Present the decision group index. If there is no
                         decision strategy defined all placement decisions will be
                         in group index 0
                       format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
                       type: integer
                     decisionGroupName:
                       description: Decision group name that is defined in the DecisionStrategy's
@@ -660,11 +670,14 @@ spec:
                 description: LastScoreUpdateTime records the last time that placement
                   scores were updated.
                 format: date-time
+                pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               numberOfSelectedClusters:
                 description: numberOfSelectedClusters represents the number of selected
                   ManagedClusters
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
             type: object
         required:

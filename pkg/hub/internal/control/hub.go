@@ -25,7 +25,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 )
 
 // Hub is the hub cluster as a controller sees it. As a client it reads from
@@ -48,6 +51,13 @@ type Hub struct {
 
 // NewHub prepares caches for one term of leadership. warn takes the alarms that are raised.
 func NewHub(restConfig *rest.Config, live client.Client, warn func(client.Object, metav1.Condition)) (*Hub, error) {
+	restConfig = rest.CopyConfig(restConfig)
+	restConfig.Wrap(salvage.ReportTo(func(d salvage.Damage) {
+		salvage.Log(d)
+		object := manifest.New(d.Object.APIVersion, d.Object.Kind, d.Object.Namespace, d.Object.Name, nil)
+		object.SetUID(d.Object.UID)
+		warn(object, kube.False("Read", "UnreadableValue", d.String()))
+	}))
 	manager, err := ctrl.NewManager(restConfig, ctrl.Options{
 		Scheme:  live.Scheme(),
 		Cache:   cacheOptions(),
@@ -108,6 +118,9 @@ func Quietly(step reconcile.Func) reconcile.Func {
 		result, err := step(ctx, request)
 		if apierrors.IsConflict(err) || errors.Is(err, ErrOvertaken) {
 			return reconcile.Result{RequeueAfter: 100 * time.Millisecond}, nil
+		}
+		if errors.As(err, new(salvage.SkippedError)) {
+			return reconcile.Result{RequeueAfter: time.Minute}, nil // The object was named when it was read.
 		}
 		return result, err
 	}

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	alpha "open-cluster-management.io/api/addon/v1alpha1"
 	beta "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/salvage"
 )
 
 // maxReviewBytes has room for a list of every add-on of a large fleet.
@@ -69,6 +71,8 @@ func convert(raw []byte, apiVersion string) ([]byte, error) {
 }
 
 func recode[In any, Out runtime.Object](raw []byte, to schema.GroupVersionKind, step func(*In) (Out, error)) ([]byte, error) {
+	// One failure would fail the list of every add-on. What cannot be read stays in the stored version, where it is reported.
+	raw, _ = salvage.Object[In](raw)
 	var in In
 	if err := json.Unmarshal(raw, &in); err != nil {
 		return nil, err

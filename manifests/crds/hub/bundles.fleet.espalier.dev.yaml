@@ -1,4 +1,4 @@
----
+# Code generated from pkg/apis by "make generate". DO NOT EDIT.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -208,6 +208,8 @@ spec:
                           ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                           no failures.
                           Default is that no failures are tolerated.
+                        maximum: 2147483647
+                        minimum: -2147483648
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       minSuccessTime:
@@ -220,6 +222,7 @@ spec:
                           The default value is 0 meaning the workload applier proceeds immediately after a successful
                           state is reached.
                           MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                         type: string
                       progressDeadline:
                         default: None
@@ -255,6 +258,8 @@ spec:
                                 groupIndex of the decision group should match the placementDecisions label value with label key
                                 cluster.open-cluster-management.io/decision-group-index
                               format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
                               type: integer
                             groupName:
                               description: |-
@@ -271,6 +276,8 @@ spec:
                           maxConcurrency is the max number of clusters to deploy workload concurrently. The default value
                           for MaxConcurrency is determined from the clustersPerDecisionGroup defined in the
                           placement->DecisionStrategy.
+                        maximum: 2147483647
+                        minimum: -2147483648
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       maxFailures:
@@ -289,6 +296,8 @@ spec:
                           ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                           no failures.
                           Default is that no failures are tolerated.
+                        maximum: 2147483647
+                        minimum: -2147483648
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       minSuccessTime:
@@ -301,6 +310,7 @@ spec:
                           The default value is 0 meaning the workload applier proceeds immediately after a successful
                           state is reached.
                           MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                         type: string
                       progressDeadline:
                         default: None
@@ -336,6 +346,8 @@ spec:
                                 groupIndex of the decision group should match the placementDecisions label value with label key
                                 cluster.open-cluster-management.io/decision-group-index
                               format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
                               type: integer
                             groupName:
                               description: |-
@@ -360,6 +372,8 @@ spec:
                           ProgressivePerGroup, the MaxFailures does not apply for MandatoryDecisionGroups, which tolerate
                           no failures.
                           Default is that no failures are tolerated.
+                        maximum: 2147483647
+                        minimum: -2147483648
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       minSuccessTime:
@@ -372,6 +386,7 @@ spec:
                           The default value is 0 meaning the workload applier proceeds immediately after a successful
                           state is reached.
                           MinSuccessTime must be defined in [0-9h]|[0-9m]|[0-9s] format examples; 2h , 90m , 360s
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                         type: string
                       progressDeadline:
                         default: None
@@ -407,21 +422,33 @@ spec:
                 properties:
                   lost:
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   paused:
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   ready:
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   reconciling:
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   stalled:
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   total:
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                 type: object
               conditions:
@@ -434,6 +461,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -498,6 +526,7 @@ spec:
                       type: string
                     since:
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                   required:
                   - cluster

@@ -1,4 +1,4 @@
----
+# Code generated from pkg/apis by "make generate". DO NOT EDIT.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -109,6 +109,25 @@ spec:
                     description: Version is exact or a constraint. It may be left
                       out only in an overlay.
                     type: string
+                type: object
+              executor:
+                description: |-
+                  Executor is the service account on each cluster whose rights bound what the package may write there.
+                  Only an author who may administer the clusters can leave it out.
+                properties:
+                  name:
+                    description: Name is that of the service account.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  namespace:
+                    description: Namespace is that of the service account.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                - namespace
                 type: object
               helm:
                 description: Helm is a chart that the hub renders for each cluster.
@@ -232,6 +251,10 @@ spec:
                             maxLength: 253
                             minLength: 1
                             type: string
+                          plainHTTP:
+                            description: PlainHTTP allows a login to be sent without
+                              TLS, and an https index to name an http archive.
+                            type: boolean
                           secretRef:
                             description: SecretRef is a Secret with username and password.
                             properties:
@@ -402,6 +425,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-

@@ -1,4 +1,4 @@
----
+# Code generated from pkg/apis by "make generate". DO NOT EDIT.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -175,6 +175,10 @@ spec:
                         maxLength: 253
                         minLength: 1
                         type: string
+                      plainHTTP:
+                        description: PlainHTTP allows a login to be sent without TLS,
+                          and an https index to name an http archive.
+                        type: boolean
                       secretRef:
                         description: SecretRef is a Secret with username and password.
                         properties:
@@ -432,7 +436,7 @@ spec:
                                   - type: string
                                   description: Specifies the output format of the
                                     exposed resources, defaults to "1"
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   description: 'Required: resource to select'
@@ -508,6 +512,7 @@ spec:
                     type: object
                   replicaCount:
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   resources:
@@ -550,7 +555,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         description: |-
                           Limits describes the maximum amount of compute resources allowed.
@@ -561,7 +566,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         description: |-
                           Requests describes the minimum amount of compute resources required.
@@ -572,6 +577,7 @@ spec:
                     type: object
                   revisionHistoryLimit:
                     format: int32
+                    maximum: 2147483647
                     minimum: 0
                     type: integer
                   serviceAccountName:
@@ -653,6 +659,7 @@ spec:
                       monitorPeriod:
                         description: MonitorPeriod is how long it may be silent until
                           GardenletReady turns Unknown. It defaults to 40s.
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                         type: string
                         x-kubernetes-validations:
                         - message: it must be a duration of at least 3s
@@ -660,6 +667,7 @@ spec:
                       shootMonitorPeriod:
                         description: ShootMonitorPeriod is how much longer until its
                           Shoots' conditions do too. It defaults to five times monitorPeriod.
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?h|[0-9]{1,7}(\.[0-9]{1,9})?m|[0-9]{1,9}(\.[0-9]{1,9})?(s|ms|us|µs|ns)){1,6})$
                         type: string
                         x-kubernetes-validations:
                         - message: it must be a duration such as 200s
@@ -731,6 +739,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-

@@ -31,6 +31,8 @@ type Request struct {
 	Stamp string
 	// Vary lists generated passwords that the chart is given in another form, to see what follows from them.
 	Vary []string
+	// Decoy means that the values are stand-ins, which the chart's schemas must not refuse.
+	Decoy bool
 }
 
 // Generated records the passwords, keys and times that a chart made up, so

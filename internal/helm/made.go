@@ -32,15 +32,3 @@ func (r *recorder) made() credential.Made {
 	}
 	return made
 }
-
-// varied returns another text of the same length and alphabet, which a chart may check.
-func varied(password string) string {
-	return strings.Map(func(r rune) rune {
-		for _, span := range [][2]rune{{'0', '9'}, {'a', 'f'}, {'g', 'z'}, {'A', 'F'}, {'G', 'Z'}} {
-			if first, last := span[0], span[1]; first <= r && r <= last {
-				return first + (r-first+1)%(last-first+1)
-			}
-		}
-		return r
-	}, password)
-}

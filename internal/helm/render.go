@@ -2,7 +2,6 @@ package helm
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +13,10 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/espalier-fleet/espalier/internal/values"
 )
 
 const (
@@ -100,25 +102,38 @@ func (a *attempt) run(ctx context.Context) (Result, *Error) {
 // scope drops the subcharts that are turned off, and returns what templates
 // see as the dot.
 func (a *attempt) scope(root *chart.Chart) (common.Values, *Error) {
-	// Numbers become floats, as they do from a values file in Helm.
-	var values map[string]any
-	if len(a.request.Values) > 0 && json.Unmarshal(a.request.Values, &values) != nil {
+	var given map[string]any
+	if len(a.request.Values) > 0 && utiljson.Unmarshal(a.request.Values, &given) != nil {
 		return nil, &Error{Detail: "the values are not an object: give them as keys with values"}
 	}
+	given, _ = values.MapLeaves(given, asChartsExpect).(map[string]any)
 	release := common.ReleaseOptions{
 		Name: a.request.Release, Namespace: a.request.Namespace,
 		Revision: max(a.request.Revision, 1), IsInstall: !a.upgrade, IsUpgrade: a.upgrade,
 	}
 	var scope common.Values
-	err := chartutil.ProcessDependencies(root, values)
+	err := chartutil.ProcessDependencies(root, given)
 	if err == nil {
 		const skipSchemas = true // Helm would follow their references to files and servers.
-		scope, err = commonutil.ToRenderValuesWithSchemaValidation(root, values, release, nil, skipSchemas)
+		scope, err = commonutil.ToRenderValuesWithSchemaValidation(root, given, release, nil, skipSchemas)
 	}
 	if err != nil {
 		return nil, &Error{Detail: shorten(fmt.Sprintf("the values do not merge with the chart's (%v): give each subchart's values as an object", err))}
 	}
+	if a.request.Decoy {
+		return scope, nil
+	}
 	return scope, checkSchemas(root, scope["Values"].(common.Values), a.unsupported)
+}
+
+// asChartsExpect makes a number a float, as Helm does for a values file, unless it would then print as 2.0270314e+07.
+// Such a number stays whole, as Helm keeps it for --set.
+func asChartsExpect(leaf any) any {
+	const printsWithExponent = 1_000_000
+	if whole, isWhole := leaf.(int64); isWhole && -printsWithExponent < whole && whole < printsWithExponent {
+		return float64(whole)
+	}
+	return leaf
 }
 
 // functions are those that replace Helm's.

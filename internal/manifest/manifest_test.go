@@ -20,7 +20,7 @@ func TestJSONIsReadWholeOrRefused(t *testing.T) {
 	if err != nil || got[0].GetName() != "🌳/" {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if got, err := DecodeAll([]byte(firstJSON + "\n" + secondJSON[:20])); err == nil || !strings.Contains(err.Error(), "JSON object 2") {
+	if got, err := DecodeAll([]byte(firstJSON + "\n" + secondJSON[:20])); err == nil || !strings.Contains(err.Error(), "more than one object") {
 		t.Errorf("of a file that is cut short, got %v, %v", got, err)
 	}
 }
@@ -37,19 +37,51 @@ func TestFilesAsPeopleSaveThemReadLikeCleanOnes(t *testing.T) {
 		t.Fatalf("got %d objects, %v", len(want), err)
 	}
 	for name, file := range map[string]string{
-		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
-		"UTF-16":          "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
-		"a BOM":           "\ufeff---\n" + clean,
-		"files joined":    strings.Replace(clean, "---\n", "---\n\ufeff", 1),
-		"a List":          `{apiVersion: v1, kind: List, items: [` + firstJSON + `, ` + secondJSON + `]}`,
-		"a JSON List":     "\ufeff{\r\n\t\"kind\": \"List\",\r\n\t\"items\": [" + firstJSON + ",\r\n" + secondJSON + "]}",
-		"JSON in a row":   firstJSON + "\n" + secondJSON,
-		"empty documents": "---\n---\n# nothing\n---\n" + clean + "---\n\n",
+		"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16":             "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
+		"a BOM":              "\ufeff---\n" + clean,
+		"files joined":       strings.Replace(clean, "---\n", "---\n\ufeff", 1),
+		"a List":             `{apiVersion: v1, kind: List, items: [` + firstJSON + `, ` + secondJSON + `]}`,
+		"a JSON List":        "\ufeff{\r\n\t\"kind\": \"List\",\r\n\t\"items\": [" + firstJSON + ",\r\n" + secondJSON + "]}",
+		"a typed list":       `{apiVersion: v1, kind: ConfigMapList, items: [{metadata: {name: a}, data: {text: "one\ntwo\n"}}]}` + "\n---\n" + secondJSON,
+		"lists in a list":    `{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: List, items: [` + firstJSON + `]}, ` + secondJSON + `]}`,
+		"JSON and then YAML": firstJSON + "\n---\n{apiVersion: v1, kind: Secret, metadata: {name: b}}",
+		"JSON in a row":      firstJSON + "\n" + secondJSON,
+		"empty documents":    "---\n---\n# nothing\n---\n" + clean + "---\n\n",
 	} {
 		if got, err := DecodeAll([]byte(file)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
+	}
+}
+
+func TestALastLineOfAnyLengthIsRead(t *testing.T) {
+	const head, tail = `{apiVersion: v1, kind: ConfigMap, metadata: {name: z}, data: {a: "`, `"}}`
+	for _, length := range []int{4095, 4096, 4097, 8192, 65536} {
+		got, err := DecodeAll([]byte(clean + "---\n" + head + strings.Repeat("x", length-len(head+tail)) + tail))
+		if err != nil || len(got) != 3 {
+			t.Errorf("with %d bytes: got %d objects, %v", length, len(got), err)
+		}
+	}
+}
+
+func TestAFileIsRefusedRatherThanReadInPart(t *testing.T) {
+	const head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a"
+	for _, tc := range []struct{ name, file, want string }{
+		{"a comment between JSON objects", firstJSON + "\n# next\n" + secondJSON + "\n" + secondJSON, "---"},
+		{"a comment before them", "# both\n" + firstJSON + "\n" + secondJSON, "---"},
+		{"JSON in a row after a separator", clean + "---\n" + firstJSON + secondJSON, "---"},
+		{"text after the end of a document", head + "}\n...\n" + clean, "---"},
+		{"a number for a label", head + ", labels: {version: 1.0}}", "ConfigMap a: metadata.labels.version must be text"},
+		{"an anchor that is used too often", head + "}\nx: &x " + strings.Repeat("x", 200_000) + "\ny: [" + strings.Repeat("*x, ", 1000) + "]", "limit of 16 MiB"},
+		{"an anchor that contains itself", head + "}\nx: &x [*x]", "limit of 16 MiB"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if got, err := DecodeAll([]byte(tc.file)); err == nil || !strings.Contains(err.Error(), tc.want) {
+				t.Errorf("got %d objects and %v, want %q", len(got), err, tc.want)
+			}
+		})
 	}
 }
 

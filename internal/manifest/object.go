@@ -2,6 +2,9 @@ package manifest
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -58,4 +61,16 @@ func Typed[T any](object *unstructured.Unstructured) (*T, error) {
 		return typed, fmt.Errorf("read %s: %w", IDOf(object), err)
 	}
 	return typed, nil
+}
+
+// LooksLikeSecret is true also of a Secret whose apiVersion or kind is misspelt. A cluster refuses that, but its data is no less secret.
+func LooksLikeSecret(object *unstructured.Unstructured) bool {
+	return strings.EqualFold(object.GetKind(), "Secret") && !strings.Contains(object.GroupVersionKind().Group, ".")
+}
+
+// ContentFields are those of a Secret that hold its data, however they are spelt.
+func ContentFields(secret *unstructured.Unstructured) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(secret.Object)), func(field string) bool {
+		return slices.Contains([]string{"apiVersion", "kind", "metadata", "type", "immutable"}, field)
+	})
 }

@@ -1,38 +1,51 @@
 package manifest
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 )
+
+// Text returns a file's text without a byte order mark, and with each line ending in one line feed.
+func Text(file []byte) ([]byte, error) {
+	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(file), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, err
+	}
+	// Kubernetes' reader would lose a last line that fills its buffer, and all documents after a lone CR.
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	return []byte(strings.TrimSuffix(lines, "\n") + "\n"), nil
+}
 
 // EachDocument passes on, as JSON, the documents of a YAML or JSON file that are not empty.
 func EachDocument(file []byte, visit func(document []byte) error) error {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(file))
+	text, err := Text(file)
 	if err != nil {
 		return err
 	}
-	// YAML takes a lone CR for a line's end, but the reader would miss the separators and so all later documents.
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
+	if err := checkWhole(text); err != nil {
+		return err
+	}
+	const lookAhead = 4096
+	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), lookAhead)
 	for number := 1; ; number++ {
-		document, err := documents.Read()
+		var document json.RawMessage
+		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil {
-			err = eachValue(document, visit)
+		if err == nil && len(document) > 0 && string(document) != "null" {
+			err = visit(document)
 		}
 		if err != nil {
 			return fmt.Errorf("document %d: %w", number, err)
@@ -40,68 +53,65 @@ func EachDocument(file []byte, visit func(document []byte) error) error {
 	}
 }
 
-var objectStart = regexp.MustCompile(`(?m)^apiVersion: `)
-
-// eachValue also takes JSON values in a row, as jq prints them, of which YAML would read only the first.
-func eachValue(document []byte, visit func(document []byte) error) error {
-	document = bytes.TrimPrefix(document, []byte("\ufeff")) // Files that were joined each bring their own.
-	if len(objectStart.FindAll(document, 2)) > 1 {
-		return errors.New("it has two apiVersions, of which YAML would keep the last: put a line with --- between the objects")
-	}
-	values, err := splitJSON(document)
-	if len(values) == 0 {
-		values = []json.RawMessage{document}
-	} else if err != nil {
-		return err
-	}
-	for _, value := range values {
-		// JSON goes this way too, so that a number means the same in both. Only some of its escapes are not YAML's.
-		converted, err := yaml.YAMLToJSON(value)
-		if err != nil && json.Valid(value) {
-			converted, err = value, nil
-		}
-		if err == nil && string(converted) != "null" {
-			err = visit(converted)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// splitJSON returns the JSON objects that a document starts with, and an error if a further one is broken.
-func splitJSON(document []byte) (objects []json.RawMessage, err error) {
-	for rest := bytes.TrimSpace(document); bytes.HasPrefix(rest, []byte("{")); {
-		var object json.RawMessage
-		if err := json.NewDecoder(bytes.NewReader(rest)).Decode(&object); err != nil {
-			return objects, fmt.Errorf("JSON object %d: %w", len(objects)+1, err)
-		}
-		objects, rest = append(objects, object), bytes.TrimSpace(rest[len(object):])
-	}
-	return objects, nil
-}
-
-// DecodeAll reads the objects in a YAML or JSON file, also those in a List.
+// DecodeAll reads the objects in a YAML or JSON file, also those in a list.
 func DecodeAll(file []byte) (objects []*unstructured.Unstructured, err error) {
-	if err := EachDocument(file, func(document []byte) error {
-		var list struct {
-			Kind  string
-			Items []json.RawMessage
-		}
-		if json.Unmarshal(document, &list) != nil || !strings.HasSuffix(list.Kind, "List") || list.Items == nil {
-			list.Items = []json.RawMessage{document}
-		}
-		for _, item := range list.Items {
-			object, err := Decode(item)
-			if err != nil {
-				return err
-			}
-			objects = append(objects, object)
-		}
-		return nil
-	}); err != nil {
+	err = EachDocument(file, func(document []byte) error {
+		found, err := flatten(document)
+		objects = append(objects, found...)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	return objects, nil
+}
+
+// flatten returns the object in a document, or the objects in a list. As for kubectl, those of a ConfigMapList need no kind.
+func flatten(document []byte) ([]*unstructured.Unstructured, error) {
+	var head struct {
+		Kind  string            `json:"kind"`
+		Items []json.RawMessage `json:"items"`
+	}
+	if json.Unmarshal(document, &head) != nil || !strings.HasSuffix(head.Kind, "List") || head.Items == nil {
+		object, err := Decode(document)
+		if err != nil {
+			return nil, err
+		}
+		return []*unstructured.Unstructured{object}, checkTexts(object)
+	}
+	var list unstructured.UnstructuredList
+	if err := list.UnmarshalJSON(document); err != nil {
+		return nil, fmt.Errorf("its items are not objects: %w", err)
+	}
+	var objects []*unstructured.Unstructured
+	for i := range list.Items {
+		if TooDeep(list.Items[i].Object) {
+			return nil, fmt.Errorf("item %d nests more than %d levels deep", i+1, MaxDepth)
+		}
+		item, _ := json.Marshal(list.Items[i].Object) // Decoded JSON always encodes.
+		found, err := flatten(item)
+		if err != nil {
+			return nil, fmt.Errorf("item %d: %w", i+1, err)
+		}
+		objects = append(objects, found...)
+	}
+	return objects, nil
+}
+
+// checkTexts refuses what YAML has read as a number or a boolean where an API server takes only text.
+func checkTexts(object *unstructured.Unstructured) error {
+	paths := [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, {"spec", "template", "metadata", "labels"}, {"spec", "template", "metadata", "annotations"}}
+	if object.GetAPIVersion() == "v1" {
+		paths = append(paths, []string{"data"}, []string{"stringData"})
+	}
+	for _, path := range paths {
+		field, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
+		entries, _ := field.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if _, isText := entries[key].(string); !isText && entries[key] != nil {
+				return fmt.Errorf("%s: %s.%s must be text: put its value in quotes", IDOf(object), strings.Join(path, "."), key)
+			}
+		}
+	}
+	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/json"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/espalier-fleet/espalier/internal/manifest"
 )
@@ -20,7 +20,7 @@ func Parse(file []byte) (Tree, error) {
 	merged := Tree{}
 	err := manifest.EachDocument(file, func(document []byte) error {
 		var tree Tree
-		if json.Unmarshal(document, &tree) != nil {
+		if utiljson.Unmarshal(document, &tree) != nil {
 			return errNoMap
 		}
 		if manifest.TooDeep(tree) {

@@ -1,0 +1,22 @@
+package values
+
+import (
+	"strings"
+	"testing"
+)
+
+func FuzzADecoyDiffersInEveryLine(f *testing.F) {
+	f.Add("fz9FZ\n\n!?\nпароль", int64(918273645546))
+	f.Fuzz(func(t *testing.T, text string, number int64) {
+		decoy, _ := Decoy(text).(string)
+		decoys := strings.Split(decoy, "\n")
+		for i, line := range strings.Split(text, "\n") {
+			if line != "" && decoys[i] == line {
+				t.Errorf("%q is its own decoy", line)
+			}
+		}
+		if Decoy(number) == any(number) {
+			t.Errorf("%d is its own decoy", number)
+		}
+	})
+}

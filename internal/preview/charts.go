@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/chartsource"
 	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/egress"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/revision"
@@ -56,7 +57,7 @@ func referencesOf(config *unstructured.Unstructured) ([]revision.Reference, erro
 }
 
 func (p *previewer) pin(ctx context.Context, config *unstructured.Unstructured, source *fleet.ChartSource) (*unstructured.Unstructured, error) {
-	fetched, err := chartsource.Fetch(ctx, p.after.lookup, source)
+	fetched, err := chartsource.Fetch(ctx, p.after.lookup, source, egress.Anywhere())
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/render"
 	"github.com/espalier-fleet/espalier/internal/revision"
@@ -92,7 +91,7 @@ func (c *comparison) remark(before, after rendering) {
 	if c.to != nil && c.to.Gardenlet != nil {
 		c.Notes = append(c.Notes, "What the hub adds from the garden and the cluster is left out.")
 	}
-	if before.opaque || after.opaque {
+	if before.Opaque() || after.Opaque() {
 		c.Notes = append(c.Notes, "The chart fails with stand-ins for the values from Secrets, so there is no telling where those go, and all content is hidden.")
 	}
 }
@@ -101,9 +100,6 @@ func (c *comparison) remark(before, after rendering) {
 type rendering struct {
 	render.Output
 	documents []document
-	// decoyGenerated is to the next decoy what Generated is to the next render. opaque means that there is no decoy.
-	decoyGenerated helm.Generated
-	opaque         bool
 }
 
 // document is an object, or a template's settings, as it may be shown.

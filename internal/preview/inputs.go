@@ -103,12 +103,12 @@ func (p *previewer) touches(ctx context.Context, key client.ObjectKey, before, a
 		return false, nil
 	}
 	content, err := p.content(wanted.configs, p.proposed(ctx))
-	if err != nil || content.Package == nil || !slices.ContainsFunc(content.Package.ValuesFrom, p.mayBeEdited) {
+	if err != nil || !slices.ContainsFunc(content.ValuesFrom(), p.mayBeEdited) {
 		return false, err
 	}
 	// Values that cannot be read differ from those that can.
-	old, _ := values.Gather(ctx, p.before.lookup, content.Package.ValuesFrom)
-	next, err := values.Gather(ctx, p.after.lookup, content.Package.ValuesFrom)
+	old, _ := values.Gather(ctx, p.before.lookup, content.ValuesFrom())
+	next, err := values.Gather(ctx, p.after.lookup, content.ValuesFrom())
 	_, err = kube.AsFault(err)
 	return !reflect.DeepEqual(old, next), err
 }
@@ -178,10 +178,8 @@ func (p *previewer) input(ctx context.Context, s *state, key client.ObjectKey, c
 		return nil, err
 	}
 	in := &input{Input: render.NewInput(key.Name, p.fleet.byName[key.Namespace], content), configs: configs}
-	if content.Package != nil {
-		if in.Values, err = values.Gather(ctx, s.lookup, content.Package.ValuesFrom); err != nil {
-			return nil, err
-		}
+	if in.Values, err = values.Gather(ctx, s.lookup, content.ValuesFrom()); err != nil {
+		return nil, err
 	}
 	if content.Gardenlet != nil && content.Gardenlet.GardenletKubeconfigSecretRef != nil {
 		in.Facts.Kubeconfig = []byte(seal.Hidden)

@@ -26,7 +26,6 @@ func TestVeilShowsOnlyWhatTheDecoyAgreesOn(t *testing.T) {
 		{"a key", `{secret: 1}`, `{other: 1}`, `{"[hidden]": "[hidden]"}`},
 		{"a line", `{a: "same\nsecret"}`, `{a: "same\nother"}`, `{a: "same\n[hidden]"}`},
 		{"a list of another length", `{a: [s, e]}`, `{a: [s]}`, `{a: "[hidden]"}`},
-		{"a Secret's data, at any depth", `{a: [{kind: Secret, data: {k: v}}]}`, `{a: [{kind: Secret, data: {k: v}}]}`, `{a: [{kind: Secret, data: {k: "[hidden]"}}]}`},
 	} {
 		tree := func(text string) values.Tree {
 			parsed, err := values.Parse([]byte(text))
@@ -40,18 +39,6 @@ func TestVeilShowsOnlyWhatTheDecoyAgreesOn(t *testing.T) {
 			t.Errorf("%s: %s", tc.name, diff)
 		}
 	}
-}
-
-func FuzzDecoyTextChangesEveryLine(f *testing.F) {
-	f.Add("fz9FZ\n\n!?\nпароль")
-	f.Fuzz(func(t *testing.T, text string) {
-		decoys := strings.Split(decoyText(text), "\n")
-		for i, line := range strings.Split(text, "\n") {
-			if line != "" && decoys[i] == line {
-				t.Errorf("%q is its own decoy", line)
-			}
-		}
-	})
 }
 
 func TestAChartThatRefusesTheDecoyShowsNoContent(t *testing.T) {

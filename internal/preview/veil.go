@@ -6,70 +6,55 @@ import (
 	"hash/maphash"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/render"
 	"github.com/espalier-fleet/espalier/internal/seal"
 	"github.com/espalier-fleet/espalier/internal/values"
 )
 
-// renderVeiled hides what comes from a Secret or is generated, however a chart has encoded or hashed it:
-// it also renders a decoy, with other such values, and shows only what both renders agree on.
+// renderVeiled hides what comes from a Secret or is generated, however a chart has encoded or hashed it.
 // What the chart has generated for the cluster itself is never read.
 func renderVeiled(in render.Input, release render.Release, earlier rendering) (r rendering, err error) {
 	in.Release = release
+	in.HadValue = earlier.Defined
 	if r.Output, err = renderWith(in, earlier.Generated); err != nil {
 		return rendering{}, err
 	}
-	objects := r.All()
-	decoys := objects
-	if len(r.Generated) > 0 || slices.ContainsFunc(in.Values, func(l values.Layer) bool { return l.Secret != "" }) {
-		in.Values = decoyValues(in.Values)
-		decoy, err := renderWith(in, earlier.decoyGenerated)
-		decoys, r.decoyGenerated, r.opaque = decoy.All(), decoy.Generated, err != nil
-	}
-
-	byID := map[manifest.ID]*unstructured.Unstructured{}
-	for _, decoy := range decoys {
-		byID[manifest.IDOf(decoy)] = decoy
-	}
-	for i, object := range objects {
-		id := manifest.IDOf(object)
-		d := document{id: id, name: id.String(), content: mark(object.Object)}
+	for _, object := range r.All() {
+		d := document{id: manifest.IDOf(object), content: mark(object.Object)}
+		d.name, _ = r.Describe(object)
+		if r.Opaque() {
+			d.name = seal.Redact(d.name, r.Secrets())
+		}
 		d.orphan = deletion.Stays(object, r.DeleteOption)
 		d.data = deletion.IsData(object)
-		decoy := byID[id]
-		if decoy == nil {
-			// Its name may be what is secret.
-			d.name = kube.Describe(id.Kind, "", seal.Hidden)
-			if len(decoys) == len(objects) {
-				decoy = decoys[i]
-			}
-		}
-		if decoy != nil {
-			d.content = veil(object.Object, decoy.Object)
+		if decoy := r.DecoyOf(object); decoy != nil {
+			d.content = veil(object.Object, decoy)
 		}
 		r.documents = append(r.documents, d)
 	}
 	r.documents = append(r.documents, settingsOf(in.Template)...)
+	if in.Package != nil && in.Package.Executor != nil {
+		r.documents = append(r.documents, document{name: "The package's executor", content: in.Package.Executor})
+	}
 	return r, nil
 }
 
 func renderWith(in render.Input, generated helm.Generated) (render.Output, error) {
 	chart := in.Helm
 	in.Helm = func(request helm.Request) (helm.Result, error) {
-		request.Generated = generated
+		if !request.Decoy {
+			request.Generated = generated
+		}
 		return chart(request)
 	}
 	return render.AddOn(in)
@@ -93,49 +78,7 @@ func settingsOf(template *addonv1beta1.AddOnTemplateSpec) []document {
 	return []document{{name: "The template's settings", content: content}}
 }
 
-// decoyValues changes every text and number that came from a Secret, and keeps its shape, which a chart may check.
-func decoyValues(layers []values.Layer) []values.Layer {
-	decoys := slices.Clone(layers)
-	for i, layer := range layers {
-		if layer.Secret == "" {
-			continue
-		}
-		tree, _ := layer.Decode() // The render has just read it.
-		decoys[i].Path = ""
-		decoys[i].Data, _ = json.Marshal(values.MapLeaves(tree, func(leaf any) any { // Decoded JSON always encodes.
-			switch leaf := leaf.(type) {
-			case string:
-				return decoyText(leaf)
-			case int64:
-				return leaf + 1
-			case float64:
-				return 2*leaf + 0.25
-			}
-			return leaf
-		}))
-	}
-	return decoys
-}
-
-func decoyText(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = strings.Map(func(r rune) rune {
-			for _, span := range [][2]rune{{'0', '9'}, {'a', 'f'}, {'g', 'z'}, {'A', 'F'}, {'G', 'Z'}} {
-				if first, last := span[0], span[1]; first <= r && r <= last {
-					return first + (r-first+1)%(last-first+1)
-				}
-			}
-			return r
-		}, line)
-		if lines[i] == line && line != "" {
-			lines[i] += "x"
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// veil returns value with a mark for each Secret's data, and wherever decoy differs.
+// veil returns value with a mark wherever decoy differs.
 func veil(value, decoy any) any {
 	switch value := value.(type) {
 	case values.Tree:
@@ -177,8 +120,6 @@ func veilMap(fields, decoy values.Tree) values.Tree {
 			veiled[mark(key)] = mark(value)
 		case key == corev1.LastAppliedConfigAnnotation:
 			veiled[key] = mark(value) // It repeats the object, data and all.
-		case fields["kind"] == "Secret" && (key == "data" || key == "stringData"):
-			veiled[key] = values.MapLeaves(value, func(leaf any) any { return mark(leaf) })
 		default:
 			veiled[key] = veil(value, other)
 		}

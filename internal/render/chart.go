@@ -20,14 +20,58 @@ import (
 
 const annotationResourcePolicy = "helm.sh/resource-policy"
 
-func renderChart(in Input, settings *fleet.Helm, namespace string, merged packageValues, pods *podEditor) (Output, error) {
-	result, err := runHelm(in, merged, helm.Request{
+// renderChart runs the chart, and if it has secrets also its decoy. finish, which may be nil, changes both outputs alike.
+func renderChart(in Input, settings *fleet.Helm, namespace string, merged packageValues, pods *podEditor, finish func(*Output)) (Output, error) {
+	request := helm.Request{
 		Release: cmp.Or(settings.ReleaseName, in.AddOn), Namespace: namespace, KubeVersion: in.KubeVersion,
 		Revision: in.Release.Number, Stamp: in.Release.Stamp, APIVersions: settings.APIVersions,
-	})
+	}
+	arrange := func(result helm.Result) (Output, error) {
+		out, err := arrangeChart(result, in.Release, settings, namespace, pods)
+		if err == nil && finish != nil {
+			finish(&out)
+		}
+		return out, err
+	}
+	result, err := runHelm(in, merged, request)
 	if err != nil {
 		return Output{}, err
 	}
+	out, err := arrange(result)
+	if err != nil {
+		return Output{}, errors.New(seal.Redact(err.Error(), merged.secrets))
+	}
+	out.secrecy = secrecy{texts: merged.secrets, tells: tellsOfKeys(result.Made)}
+	if len(merged.secrets)+len(result.Made.Passwords) == 0 {
+		return out, nil
+	}
+	// A chart makes a short random text for a name as well, which is then no secret.
+	const shortestPassword = 10
+	for _, password := range result.Made.Passwords {
+		if len(password) >= shortestPassword {
+			out.secrecy.texts = append(out.secrecy.texts, password)
+		}
+	}
+
+	request.Decoy = true
+	request.Generated = result.Generated
+	request.Vary = result.Made.Passwords
+	request.Values, _ = json.Marshal(merged.decoy) // Decoded JSON always encodes.
+	result, err = in.Helm(request)
+	if err != nil && !errors.As(err, new(*helm.Error)) {
+		return Output{}, err
+	}
+	// A decoy that fails has no objects, and so agrees with nothing.
+	decoy, _ := arrange(result)
+	out.secrecy.pair(out.All(), decoy.All())
+	for i, remark := range out.Unsupported {
+		out.Unsupported[i] = seal.Redact(remark, out.secrecy.texts)
+	}
+	return out, nil
+}
+
+// arrangeChart sorts a chart's objects into those that are delivered and the steps around them.
+func arrangeChart(result helm.Result, release Release, settings *fleet.Helm, namespace string, pods *podEditor) (Output, error) {
 	objects, err := decodeChart(result, namespace)
 	if err != nil {
 		return Output{}, err
@@ -58,11 +102,11 @@ func renderChart(in Input, settings *fleet.Helm, namespace string, merged packag
 	}
 	trust := pods.proxyCAs()
 	out.Objects = append(out.Objects, trust...)
-	out.Unsupported = slices.Concat(result.Unsupported, out.arrangeHooks(hooks, in.Release.Number > 1))
+	out.Unsupported = slices.Concat(result.Unsupported, out.arrangeHooks(hooks, release.Number > 1))
 	slices.Sort(out.Unsupported)
 	out.Configs = AppliedServerSide(out.Objects)
 	out.ensureNamespace(namespace)
-	if in.Release.Number > 1 {
+	if release.Number > 1 {
 		crds = nil
 	}
 	out.layFoundations(slices.Concat(out.Objects[:1], trust, crds))

@@ -104,8 +104,8 @@ func TestOtherLanguagesPlaceholdersInValuesArriveUnchanged(t *testing.T) {
 			t.Errorf("got %s, want %s", request.Values, want)
 		}
 		return helm.Result{Manifests: raws(`{apiVersion: v1, kind: ConfigMap, metadata: {name: m}}`)}, nil
-	}, values.Layer{Data: []byte(`a: "{{if .x}}{{pod}}{{else}}{{CLUSTER_NAME}}{{MISSING}}{{end}}"`)}))
-	if err != nil || fmt.Sprint(out.Undefined) != "[MISSING]" {
-		t.Errorf("got %v, %v", out.Undefined, err)
+	}, values.Layer{Data: []byte(`a: "{{if .x}}{{pod}}{{else}}{{CLUSTER_NAME}}{{end}}"`)}))
+	if err != nil || fmt.Sprint(out.Defined) != "[CLUSTER_NAME]" {
+		t.Errorf("got %v, %v", out.Defined, err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -61,19 +62,25 @@ func renderGardenlet(in Input) (Output, error) {
 	encoded, _ := json.Marshal([]any{restarting, in.Chart, in.Config, pods.mirrors}) // API types always encode.
 	stamp := fmt.Sprintf("%.6x", sha256.Sum256(encoded))
 	values.Put(merged.real, stamp, "config", "seedConfig", "metadata", "annotations", AnnotationGardenletStamp)
+	merged.decoy = asTree(merged.real)
+	if kubeconfig := in.Facts.Kubeconfig; kubeconfig != nil {
+		values.Put(merged.decoy, values.Decoy(string(kubeconfig)), "config", "gardenClientConnection", "kubeconfig")
+	}
 
-	out, err := renderChart(in, &fleet.Helm{}, GardenNamespace, merged, pods)
+	out, err := renderChart(in, &fleet.Helm{}, GardenNamespace, merged, pods, func(out *Output) {
+		out.Objects[0].SetLabels(GardenNamespaceObject().GetLabels())
+	})
 	if err != nil {
 		return Output{}, err
 	}
-	out.Objects[0].SetLabels(GardenNamespaceObject().GetLabels())
 	for _, object := range out.Objects {
 		// A request for a hand-over must go when it is taken back.
 		if object.GetName() != "gardenlet-selfupgrade-config" {
 			out.Kept = append(out.Kept, workv1.OrphaningRule(manifest.GuessResource(object)))
 		}
 	}
-	out.Stamp, out.secrets, out.Undefined = stamp, merged.secrets, setup.variables.undefinedNames()
+	out.Stamp = stamp
+	out.Defined = sets.List(setup.variables.used)
 	if out.GardenletImage() == "" {
 		return Output{}, errors.New("the chart gives no Deployment garden/gardenlet: name Gardener's gardenlet chart")
 	}

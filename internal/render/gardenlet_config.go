@@ -32,7 +32,7 @@ type GardenletSetup struct {
 
 	config, deployment values.Tree
 	domain             string
-	variables          variables
+	variables          *variables
 }
 
 // SetUpGardenlet refuses what would crash the gardenlet, as far as that can be told without its garden.
@@ -56,7 +56,7 @@ func SetUpGardenlet(in Input) (*GardenletSetup, error) {
 		return nil, err
 	}
 	s := &GardenletSetup{config: asTree(spec.Config), deployment: asTree(spec.Deployment), domain: v.inText(spec.Domain), variables: v}
-	if err := errors.Join(v.substitute(s.config), v.substitute(s.deployment)); err != nil {
+	if err := errors.Join(v.substitute(s.config), v.substitute(s.deployment), v.check()); err != nil {
 		return nil, err
 	}
 	if s.config["seedConfig"] != nil {

@@ -2,6 +2,8 @@ package render
 
 import (
 	"slices"
+
+	"github.com/espalier-fleet/espalier/internal/seal"
 )
 
 // Inventory is what an add-on runs.
@@ -20,8 +22,11 @@ func InventoryOf(in Input, out *Output) (inventory Inventory) {
 		inventory.Version = in.Package.CarvelPackage.Version
 	}
 	for _, object := range out.All() {
-		for _, container := range containersOf(podOf(object)) {
-			if image, _ := container["image"].(string); image != "" && len(quoted(image, out.secrets)) == 0 {
+		if podOf(object) == nil {
+			continue
+		}
+		for _, container := range containersOf(podOf(out.masked(object))) {
+			if image, _ := container["image"].(string); image != "" && image != seal.Hidden {
 				inventory.Images = append(inventory.Images, image)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/espalier-fleet/espalier/internal/carvel"
 	"github.com/espalier-fleet/espalier/internal/manifest"
@@ -17,13 +18,14 @@ import (
 // packageValues are a package's layers, merged.
 type packageValues struct {
 	real values.Tree
-	// masked has stand-ins for what came from Secrets, and secrets the texts among that.
-	masked  values.Tree
-	secrets []string
+	// masked and decoy have stand-ins for what came from Secrets, and secrets the texts among that.
+	// A decoy's are like the real values, and so must never be shown.
+	masked, decoy values.Tree
+	secrets       []string
 }
 
-func mergeValues(layers []values.Layer, v variables) (packageValues, error) {
-	merged := packageValues{real: values.Tree{}, masked: values.Tree{}}
+func mergeValues(layers []values.Layer, v *variables) (packageValues, error) {
+	merged := packageValues{real: values.Tree{}, masked: values.Tree{}, decoy: values.Tree{}}
 	for i, layer := range layers {
 		tree, err := layer.Decode()
 		if err == nil && layer.Secret == "" {
@@ -32,28 +34,35 @@ func mergeValues(layers []values.Layer, v variables) (packageValues, error) {
 		if err != nil {
 			return merged, fmt.Errorf("valuesFrom[%d]: %w", i, err)
 		}
-		masked, _ := values.MapLeaves(tree, func(leaf any) any {
-			if layer.Secret == "" {
-				return leaf
-			}
-			switch leaf := leaf.(type) {
-			case string:
-				if leaf != "" {
-					merged.secrets = append(merged.secrets, leaf)
-					return "hidden"
-				}
-			case int64, float64:
-				merged.secrets = append(merged.secrets, fmt.Sprint(leaf))
-				return 1
-			}
-			return leaf
-		}).(values.Tree)
+		mask, vary := merged.mask, values.Decoy
+		if layer.Secret == "" {
+			mask = func(leaf any) any { return leaf }
+			vary = mask
+		}
+		masked, _ := values.MapLeaves(tree, mask).(values.Tree)
+		decoy, _ := values.MapLeaves(tree, vary).(values.Tree)
 		values.Merge(merged.real, tree)
 		values.Merge(merged.masked, masked)
+		values.Merge(merged.decoy, decoy)
 	}
 	slices.Sort(merged.secrets)
 	merged.secrets = slices.Compact(merged.secrets)
-	return merged, nil
+	return merged, v.check()
+}
+
+// mask notes a secret, and returns a stand-in that says nothing of it.
+func (p *packageValues) mask(leaf any) any {
+	switch leaf := leaf.(type) {
+	case string:
+		if leaf != "" {
+			p.secrets = append(p.secrets, leaf)
+			return "hidden"
+		}
+	case int64, float64:
+		p.secrets = append(p.secrets, fmt.Sprint(leaf))
+		return 1
+	}
+	return leaf
 }
 
 func renderPackage(in Input) (out Output, err error) {
@@ -73,7 +82,7 @@ func renderPackage(in Input) (out Output, err error) {
 	}
 	switch {
 	case in.Package.ChartSource() != nil:
-		out, err = renderChart(in, in.Package.Helm, namespace, merged, pods)
+		out, err = renderChart(in, in.Package.Helm, namespace, merged, pods, nil)
 	case in.Package.CarvelApp != nil || in.Package.CarvelPackage != nil:
 		out, err = renderCarvel(in, namespace, merged, pods.mirrors)
 	default:
@@ -85,9 +94,26 @@ func renderPackage(in Input) (out Output, err error) {
 	if slices.ContainsFunc(out.Objects, func(o *unstructured.Unstructured) bool { return carvel.Is(manifest.IDOf(o).GroupKind) }) {
 		out.Hide = merged.secrets
 	}
-	out.secrets = merged.secrets
-	out.Undefined, out.Exposed = variables.undefinedNames(), out.exposed()
+	out.Defined = sets.List(variables.used)
+	out.Executor = in.Package.Executor.ForWork()
+	if in.Package.Executor != nil {
+		out.assumeNamespace(in.Package.Executor.Namespace)
+	}
 	return out, nil
+}
+
+// assumeNamespace leaves out the namespace that ensureNamespace added, if it is the executor's. That exists, and the executor may hardly create it.
+func (out *Output) assumeNamespace(name string) {
+	added := out.Objects[0]
+	if added.GetName() != name || len(out.Configs) == 0 || out.Configs[0].ResourceIdentifier != manifest.GuessResource(added) {
+		return
+	}
+	out.Objects = out.Objects[1:]
+	out.Configs = out.Configs[1:]
+	for i := range out.Before {
+		out.Before[i].Objects = slices.DeleteFunc(out.Before[i].Objects, func(object *unstructured.Unstructured) bool { return object == added })
+	}
+	out.Before = slices.DeleteFunc(out.Before, func(step Step) bool { return len(step.Objects) == 0 })
 }
 
 // All returns every object once, hooks too.

@@ -21,8 +21,11 @@ type Input struct {
 	// ClusterRegistries is the cluster's image-registries annotation.
 	ClusterRegistries string
 
+	// HadValue names the variables that had a value when the add-on was last delivered to the cluster.
+	HadValue []string
+	// Values are what Content.ValuesFrom holds now.
+	Values []values.Layer
 	// The rest is for packages and the gardenlet.
-	Values      []values.Layer
 	KubeVersion string
 	Release     Release
 	Facts       GardenletFacts
@@ -57,7 +60,7 @@ type Output struct {
 	Namespace string
 	// Kept, if set, are the Objects that outlast their works.
 	Kept []workv1.OrphaningRule
-	// DeleteOption and Executor are a template's own, and may be nil.
+	// DeleteOption and Executor are the source's own, and may be nil.
 	DeleteOption *workv1.DeleteOption
 	Executor     *workv1.ManifestWorkExecutor
 	// Stamp names a gardenlet's configuration.
@@ -68,17 +71,20 @@ type Output struct {
 	Generated helm.Generated
 	Remarks
 
-	// secrets are the texts among the values that came from Secrets.
-	secrets []string
+	// Confidential means that its secrets are readable nowhere else, unlike those that are written into a template.
+	Confidential bool
+
+	secrecy secrecy
 }
 
 // Remarks is what a render has to say about itself. Each list is sorted.
 type Remarks struct {
-	// Undefined are the variables that were replaced by nothing.
+	// Undefined are the variables that were replaced by nothing, and Defined those that were replaced by a value.
 	Undefined []string `json:"undefined,omitempty"`
+	Defined   []string `json:"defined,omitempty"`
 	// Unsupported names what the chart does that cannot work in pull mode.
 	Unsupported []string `json:"unsupported,omitempty"`
-	// Exposed are the objects other than Secrets that hold a value from a Secret.
+	// Exposed are the objects whose secrets travel unsealed. The hub fills it in.
 	Exposed []string `json:"exposed,omitempty"`
 }
 
@@ -91,7 +97,7 @@ func (r Remarks) Brief() Remarks {
 		}
 		return brief
 	}
-	return Remarks{r.Undefined, cut(r.Unsupported), cut(r.Exposed)}
+	return Remarks{Undefined: r.Undefined, Defined: r.Defined, Unsupported: cut(r.Unsupported), Exposed: cut(r.Exposed)}
 }
 
 // Step is hooks that are delivered together.
@@ -107,11 +113,18 @@ type Step struct {
 
 // AddOn renders whichever source the input has.
 func AddOn(in Input) (Output, error) {
+	source := renderTemplate
 	switch {
 	case in.Package != nil:
-		return renderPackage(in)
+		source = renderPackage
 	case in.Gardenlet != nil:
-		return renderGardenlet(in)
+		source = renderGardenlet
 	}
-	return renderTemplate(in)
+	out, err := source(in)
+	if err != nil {
+		return Output{}, err
+	}
+	out.Confidential = in.Template == nil || len(in.Values) > 0
+	out.secrecy.tells = append(out.secrecy.tells, tellsOfProxies(in.Config.ProxyConfig)...)
+	return out, nil
 }

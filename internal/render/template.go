@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -12,6 +13,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/manifest"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/values"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 func renderTemplate(in Input) (Output, error) {
@@ -20,10 +23,17 @@ func renderTemplate(in Input) (Output, error) {
 		return Output{}, err
 	}
 	var objects []*unstructured.Unstructured
+	contents := in.Values
 	for i, m := range in.Template.AgentSpec.Workload.Manifests {
 		object, err := manifest.Decode(m.Raw)
 		if err != nil {
 			return Output{}, fmt.Errorf("manifest %d of the template: %w", i, err)
+		}
+		if _, refers := object.GetAnnotations()[fleet.AnnotationContentFrom]; refers && len(contents) > 0 {
+			if err := fillIn(object, contents[0]); err != nil {
+				return Output{}, err
+			}
+			contents = contents[1:]
 		}
 		if err := variables.substitute(object.Object); err != nil {
 			return Output{}, fmt.Errorf("%s: %w", manifest.IDOf(object), err)
@@ -34,7 +44,11 @@ func renderTemplate(in Input) (Output, error) {
 	if out.DeleteOption, err = deleteOptionOf(in, variables); err != nil {
 		return Output{}, fmt.Errorf("the template's deleteOption: %w", err)
 	}
-	out.Undefined = variables.undefinedNames()
+	if err := variables.check(); err != nil {
+		return Output{}, err
+	}
+	out.Undefined = sets.List(variables.undefined)
+	out.Defined = sets.List(variables.used)
 
 	pods, err := newPodEditor(in, out.Namespace)
 	if err != nil {
@@ -62,8 +76,26 @@ func renderTemplate(in Input) (Output, error) {
 	return out, nil
 }
 
+// fillIn gives a Secret the content that the hub keeps for it.
+func fillIn(secret *unstructured.Unstructured, content values.Layer) error {
+	fields, err := content.Decode()
+	if err != nil {
+		return err
+	}
+	for _, field := range manifest.ContentFields(&unstructured.Unstructured{Object: fields}) {
+		secret.Object[field] = fields[field]
+	}
+	annotations := secret.GetAnnotations()
+	delete(annotations, fleet.AnnotationContentFrom)
+	if len(annotations) == 0 {
+		annotations = nil
+	}
+	secret.SetAnnotations(annotations)
+	return nil
+}
+
 // deleteOptionOf makes the template's orphaning rules follow their objects through variables and into the install namespace.
-func deleteOptionOf(in Input, v variables) (*workv1.DeleteOption, error) {
+func deleteOptionOf(in Input, v *variables) (*workv1.DeleteOption, error) {
 	option := deletion.KeepingBoth(in.Template.AgentSpec.DeleteOption, nil)
 	if option == nil || option.SelectivelyOrphan == nil {
 		return option, nil

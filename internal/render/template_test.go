@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/jsonpath"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/yaml"
@@ -85,7 +86,7 @@ func FuzzAValueStaysText(f *testing.F) {
 	f.Add(`", "kind": "Other`, "{{ $labels.pod }} {{")
 	f.Add("{{V}}", "{{int:V")
 	f.Fuzz(func(t *testing.T, value, text string) {
-		v := variables{values: map[string]string{"V": value}, undefined: map[string]bool{}}
+		v := variables{values: map[string]string{"V": value}, ofTemplate: true, used: sets.New[string](), undefined: sets.New[string]()}
 		object := unstructured.Unstructured{Object: map[string]any{"value": []any{"<{{V}}>"}, "text": text}}
 		if v.substitute(object.Object) != nil {
 			return

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 const (
@@ -27,17 +28,25 @@ var (
 	privateKeys = []string{"__NODE_PLACEMENT", "__REGISTRIES", "__PROXY", "__RESOURCE_REQUIREMENTS", "__INSTALL_NAMESPACE"}
 )
 
+// maxInsertedBytes keeps a template that repeats a long value from costing much for each cluster.
+const maxInsertedBytes = 2 << 20
+
 type variables struct {
-	values    map[string]string
-	undefined map[string]bool
-	// capitalsOnly spares the {{end}} and {{pod}} of other languages, which charts' values are full of.
-	capitalsOnly bool
+	values map[string]string
+	// hadValue are those that must not become empty.
+	hadValue []string
+	// ofTemplate allows an undefined variable to be empty, as OCM does.
+	ofTemplate bool
 	// builtIn names those that a template's containers also get in their environment.
 	builtIn []string
+
+	// These are filled in by substitution.
+	used, undefined sets.Set[string]
+	insertedBytes   int
 }
 
-func newVariables(in Input) (variables, error) {
-	v := variables{values: map[string]string{}, undefined: map[string]bool{}, capitalsOnly: in.Template == nil}
+func newVariables(in Input) (*variables, error) {
+	v := &variables{values: map[string]string{}, hadValue: in.HadValue, ofTemplate: in.Template != nil, used: sets.New[string](), undefined: sets.New[string]()}
 	if in.Access().Registration != nil {
 		v.values[variableHubKubeconfig] = hubKubeconfigFolder + "/kubeconfig"
 	}
@@ -54,7 +63,7 @@ func newVariables(in Input) (variables, error) {
 	return v, nil
 }
 
-func (v variables) asEnv() (env []corev1.EnvVar) {
+func (v *variables) asEnv() (env []corev1.EnvVar) {
 	for _, name := range v.builtIn {
 		if value, defined := v.values[name]; defined {
 			env = append(env, corev1.EnvVar{Name: name, Value: value})
@@ -63,12 +72,25 @@ func (v variables) asEnv() (env []corev1.EnvVar) {
 	return env
 }
 
-func (v variables) undefinedNames() []string {
-	return slices.Sorted(maps.Keys(v.undefined))
+// check follows the substitutions.
+func (v *variables) check() error {
+	if v.insertedBytes > maxInsertedBytes {
+		return fmt.Errorf("its variables insert more than the limit of %d MiB: use shorter values, or use them less often", maxInsertedBytes>>20)
+	}
+	for _, name := range sets.List(v.undefined) {
+		const remedy = `set it in an AddOnDeploymentConfig, if need be to ""`
+		if slices.Contains(v.hadValue, name) {
+			return fmt.Errorf("the variable %s has lost its value, and what was delivered stays: %s", name, remedy)
+		}
+		if !v.ofTemplate {
+			return fmt.Errorf("nothing defines the variable %s, and what was delivered stays: correct its name, or %s", name, remedy)
+		}
+	}
+	return nil
 }
 
 // substitute works on decoded keys and strings, so that a value can only ever be text.
-func (v variables) substitute(fields map[string]any) error {
+func (v *variables) substitute(fields map[string]any) error {
 	original := maps.Clone(fields)
 	clear(fields)
 	for _, key := range slices.Sorted(maps.Keys(original)) {
@@ -81,7 +103,7 @@ func (v variables) substitute(fields map[string]any) error {
 	return nil
 }
 
-func (v variables) inValue(value any) (any, error) {
+func (v *variables) inValue(value any) (any, error) {
 	switch value := value.(type) {
 	case map[string]any:
 		return value, v.substitute(value)
@@ -101,23 +123,30 @@ func (v variables) inValue(value any) (any, error) {
 	return value, nil
 }
 
-func (v variables) inText(text string) string {
+func (v *variables) inText(text string) string {
 	if !strings.Contains(text, "{{") {
 		return text
 	}
 	return textVariable.ReplaceAllStringFunc(text, func(match string) string {
 		name := strings.Trim(match, "{}")
 		value, defined := v.values[name]
-		if !defined && v.capitalsOnly && name != strings.ToUpper(name) {
-			return match
-		} else if !defined {
-			v.undefined[name] = true
+		switch {
+		case defined:
+			v.used.Insert(name)
+		case !v.ofTemplate && name != strings.ToUpper(name) && !slices.Contains(v.hadValue, name):
+			return match // Charts' values are full of the {{end}} and {{pod}} of other languages.
+		default:
+			v.undefined.Insert(name)
+		}
+		v.insertedBytes += len(value)
+		if v.insertedBytes > maxInsertedBytes {
+			return ""
 		}
 		return value
 	})
 }
 
-func (v variables) typed(kind, name, fallback string) (any, error) {
+func (v *variables) typed(kind, name, fallback string) (any, error) {
 	text, defined := v.values[name]
 	if !defined && fallback == "" {
 		return nil, fmt.Errorf("variable %s is not defined: set it in an AddOnDeploymentConfig, or give it a default as in {{%s:%s=VALUE}}", name, kind, name)

@@ -8,7 +8,9 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -19,6 +21,8 @@ type Content struct {
 	Package   *fleet.AddOnPackageSpec
 	Gardenlet *fleet.GardenletConfigSpec
 	Chart     *fleet.PinnedChart
+	// TemplateSecrets hold the content of the template's Secrets, in the order of its manifests.
+	TemplateSecrets []fleet.ValuesSource
 	// Mirrors are those of the bundle that the add-on came with.
 	Mirrors []addonv1beta1.ImageMirror
 	// Config is the zero value if there is none.
@@ -30,24 +34,34 @@ func (c Content) Access() *addonv1beta1.AddOnTemplateSpec {
 	return cmp.Or(c.Template, &addonv1beta1.AddOnTemplateSpec{})
 }
 
+// ValuesFrom are the sources that a render must be given the values of.
+func (c Content) ValuesFrom() []fleet.ValuesSource {
+	if c.Package != nil {
+		return c.Package.ValuesFrom
+	}
+	return c.TemplateSecrets
+}
+
 // Decode returns what one config says.
 func Decode(c Config, s Snapshot) (content Content, err error) {
 	switch content.Chart = s.Chart; c.ConfigGroupResource {
 	case ocm.Templates():
-		err = json.Unmarshal(s.Spec, &content.Template)
+		if err = salvage.Decode(s.Spec, &content.Template); err == nil && content.Template != nil {
+			content.TemplateSecrets, err = SecretsOf(content.Template)
+		}
 	case Packages():
-		if err = json.Unmarshal(s.Spec, &content.Package); content.Package != nil {
+		if err = salvage.Decode(s.Spec, &content.Package); content.Package != nil {
 			QualifyPackage(content.Package, c.Namespace)
 		}
 	case Gardenlets():
-		if err = json.Unmarshal(s.Spec, &content.Gardenlet); content.Gardenlet != nil {
+		if err = salvage.Decode(s.Spec, &content.Gardenlet); content.Gardenlet != nil {
 			QualifyGardenlet(content.Gardenlet, c.Namespace)
 		}
 	default:
-		err = json.Unmarshal(s.Spec, &content.Config)
+		err = salvage.Decode(s.Spec, &content.Config)
 	}
 	if err != nil {
-		return Content{}, fmt.Errorf("decode config %q: %w", c.Name, err)
+		return Content{}, kube.Faultf("ConfigUnreadable", "what was delivered stays, because config %s cannot be read: %v", c.Name, err)
 	}
 	return content, nil
 }
@@ -74,6 +88,7 @@ func Compose(configs []Config, read func(Config) (Content, error)) (whole Conten
 			whole.Config = part.Config
 		default:
 			whole.Template, whole.Package = part.Template, overlayPackage(whole.Package, part.Package)
+			whole.TemplateSecrets = part.TemplateSecrets
 			whole.Gardenlet, whole.Chart = overlayGardenlet(whole.Gardenlet, part.Gardenlet), cmp.Or(part.Chart, whole.Chart)
 		}
 	}

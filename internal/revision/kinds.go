@@ -92,3 +92,12 @@ func PlacementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta
 	}
 	return definition.Spec.InstallStrategy.Placements
 }
+
+// NamedBy returns all configs that an add-on's definition names, for whichever clusters.
+func NamedBy(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.AddOnConfig {
+	all := slices.Clone(definition.Spec.DefaultConfigs)
+	for _, placement := range definition.Spec.InstallStrategy.Placements {
+		all = append(all, placement.Configs...)
+	}
+	return all
+}

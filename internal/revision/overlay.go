@@ -18,6 +18,7 @@ func overlayPackage(base, over *fleet.AddOnPackageSpec) *fleet.AddOnPackageSpec 
 	}
 	merged := &fleet.AddOnPackageSpec{
 		InstallNamespace: cmp.Or(over.InstallNamespace, base.InstallNamespace),
+		Executor:         cmp.Or(over.Executor, base.Executor),
 		ValuesFrom:       slices.Concat(base.ValuesFrom, over.ValuesFrom),
 	}
 	switch {

@@ -2,10 +2,14 @@ package revision
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -70,4 +74,27 @@ func QualifyGardenlet(spec *fleet.GardenletConfigSpec, namespace string) []Refer
 		all.addKey(kube.SecretKind(), spec.Garden.KubeconfigSecretRef)
 	}
 	return all.qualify(namespace)
+}
+
+// ContentKey is the key of a hub Secret that holds the data and stringData of a template's Secret.
+const ContentKey = "content.yaml"
+
+// SecretsOf returns the hub Secrets that a template's Secrets take their content from, in the order of its manifests.
+func SecretsOf(template *addonv1beta1.AddOnTemplateSpec) (sources []fleet.ValuesSource, err error) {
+	for _, m := range template.AgentSpec.Workload.Manifests {
+		object, err := manifest.Decode(m.Raw)
+		if err != nil {
+			continue // The render says so.
+		}
+		from, refers := object.GetAnnotations()[fleet.AnnotationContentFrom]
+		if !refers {
+			continue
+		}
+		namespace, name, _ := strings.Cut(from, "/")
+		if namespace == "" || name == "" || !manifest.LooksLikeSecret(object) {
+			return nil, fmt.Errorf("the annotation %s of %s must be NAMESPACE/NAME, and is only for a Secret: correct it", fleet.AnnotationContentFrom, manifest.IDOf(object))
+		}
+		sources = append(sources, fleet.ValuesSource{SecretRef: &fleet.KeyReference{Reference: fleet.Reference{Namespace: namespace, Name: name}, Key: ContentKey}})
+	}
+	return sources, nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -51,6 +52,9 @@ func ReadConfig(ctx context.Context, from client.Reader, reference addonv1beta1.
 	if apierrors.IsNotFound(err) {
 		return nil, kube.Faultf(ReasonConfigNotFound, "%s does not exist, and what was delivered stays: create it, or correct the reference",
 			kube.Describe(kind.Kind, reference.Namespace, reference.Name))
+	}
+	if skipped := salvage.Skipped(object); skipped != nil {
+		return nil, kube.Faultf("ConfigUnreadable", "what was delivered stays, because %s %v", kind.Kind, skipped)
 	}
 	return object, err
 }

@@ -1,4 +1,4 @@
-// Package seal encrypts a Secret's data for one cluster, so that a work can carry it
+// Package seal encrypts a Secret's data, or fields of any object, for one cluster, so that a work can carry them
 // past whoever reads works on the hub. docs/secrets.md gives the format.
 package seal
 
@@ -14,6 +14,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/espalier-fleet/espalier/internal/credential"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -68,44 +69,23 @@ func binding(cluster string, secret *unstructured.Unstructured) []byte {
 
 // Seal returns a copy of a Secret that only the holder of the key can read, on that cluster and under that name.
 func Seal(secret *unstructured.Unstructured, cluster string, to PublicKey, notes Notes) (*unstructured.Unstructured, error) {
-	plain, err := json.Marshal(content{secret.Object["data"], secret.Object["stringData"], notes})
-	if err != nil {
-		return nil, err
-	}
-	key, err := kem().NewPublicKey(to[:])
-	if err != nil {
-		return nil, err
-	}
-	encrypted, err := hpke.Seal(key, hpke.HKDFSHA256(), hpke.AES256GCM(), binding(cluster, secret), plain)
+	envelope, err := wrap(content{secret.Object["data"], secret.Object["stringData"], notes}, to, binding(cluster, secret))
 	if err != nil {
 		return nil, err
 	}
 	sealed := secret.DeepCopy()
 	delete(sealed.Object, "stringData")
 	unstructured.RemoveNestedField(sealed.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation) // It repeats the data.
-	sealed.Object["data"] = map[string]any{dataKey: base64.StdEncoding.EncodeToString(slices.Concat([]byte{version}, to.id(), encrypted))}
+	sealed.Object["data"] = map[string]any{dataKey: envelope}
 	return sealed, nil
 }
 
 // Open puts a sealed Secret's data back in place, and returns the notes that came with it.
 func Open(secret *unstructured.Unstructured, cluster string, keys []PrivateKey) (Notes, error) {
 	text, _, _ := unstructured.NestedString(secret.Object, "data", dataKey)
-	envelope, err := base64.StdEncoding.DecodeString(text)
-	switch {
-	case err != nil || len(envelope) <= 1+idBytes:
-		return Notes{}, errors.New("its envelope is damaged: only the hub may write one")
-	case envelope[0] != version:
-		return Notes{}, fmt.Errorf("its envelope has version %d, which this agent does not know: upgrade the agent", envelope[0])
-	}
-	id, encrypted := envelope[1:1+idBytes], envelope[1+idBytes:]
-	at := slices.IndexFunc(keys, func(key PrivateKey) bool { return bytes.Equal(key.Public().id(), id) })
-	if at < 0 {
-		return Notes{}, fmt.Errorf(`it is sealed for key %x, which this agent does not have, and the Secret stays as it is: if that key is lost, run "espalier rekey %s"`, id, cluster)
-	}
 	var c content
-	plain, err := hpke.Open(keys[at].key, hpke.HKDFSHA256(), hpke.AES256GCM(), binding(cluster, secret), encrypted)
-	if err != nil || json.Unmarshal(plain, &c) != nil {
-		return Notes{}, errors.New("its envelope was sealed for another cluster, namespace or name, or was changed: only the hub may write one")
+	if err := unwrap(text, cluster, keys, binding(cluster, secret), &c); err != nil {
+		return Notes{}, err
 	}
 	for field, value := range map[string]any{"data": c.Data, "stringData": c.StringData} {
 		if secret.Object[field] = value; value == nil {
@@ -113,4 +93,38 @@ func Open(secret *unstructured.Unstructured, cluster string, keys []PrivateKey) 
 		}
 	}
 	return c.Notes, nil
+}
+
+func wrap[Content content | fieldsContent](c Content, to PublicKey, info []byte) (envelope string, err error) {
+	plain, err := json.Marshal(c)
+	if err != nil {
+		return "", err
+	}
+	key, err := kem().NewPublicKey(to[:])
+	if err != nil {
+		return "", err
+	}
+	encrypted, err := hpke.Seal(key, hpke.HKDFSHA256(), hpke.AES256GCM(), info, plain)
+	return base64.StdEncoding.EncodeToString(slices.Concat([]byte{version}, to.id(), encrypted)), err
+}
+
+func unwrap[Content content | fieldsContent](text, cluster string, keys []PrivateKey, info []byte, into *Content) error {
+	envelope, err := base64.StdEncoding.DecodeString(text)
+	switch {
+	case err != nil || len(envelope) <= 1+idBytes:
+		return errors.New("its envelope is damaged: only the hub may write one")
+	case envelope[0] != version:
+		return fmt.Errorf("its envelope has version %d, which this agent does not know: upgrade the agent", envelope[0])
+	}
+	id, encrypted := envelope[1:1+idBytes], envelope[1+idBytes:]
+	at := slices.IndexFunc(keys, func(key PrivateKey) bool { return bytes.Equal(key.Public().id(), id) })
+	if at < 0 {
+		return fmt.Errorf(`it is sealed for key %x, which this agent does not have, and the object stays as it is: if that key is lost, run "espalier rekey %s"`, id, cluster)
+	}
+	plain, err := hpke.Open(keys[at].key, hpke.HKDFSHA256(), hpke.AES256GCM(), info, encrypted)
+	// This decoder keeps whole numbers whole, as in a manifest that was never sealed.
+	if err != nil || strictjson.UnmarshalCaseSensitivePreserveInts(plain, into) != nil {
+		return errors.New("its envelope was sealed for another cluster, namespace or name, or was changed: only the hub may write one")
+	}
+	return nil
 }

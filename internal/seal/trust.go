@@ -2,6 +2,7 @@ package seal
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -35,20 +36,27 @@ type Trust struct {
 	Pin string
 	// Unable means that the agent is known to open no envelopes.
 	Unable bool
+	// OpensFields means that the agent also opens sealed fields, in objects of any kind.
+	OpensFields bool
 }
 
 // TrustOf reads a cluster's annotations, which only the hub's users write, and its agent's claim.
 func TrustOf(cluster *clusterv1.ManagedCluster) Trust {
 	agent, claim := cluster.Annotations[fleet.AnnotationAgent], ""
+	var capabilities []string
 	for _, c := range cluster.Status.ClusterClaims {
-		if c.Name == fleet.ClaimSealingKey {
+		switch c.Name {
+		case fleet.ClaimSealingKey:
 			claim = c.Value
+		case fleet.ClaimCapabilities:
+			capabilities = strings.Split(c.Value, ",")
 		}
 	}
 	t := Trust{Pinned: parseOffer(cluster.Annotations[fleet.AnnotationSealingKey], agent), Offered: parseOffer(claim, agent)}
 	if t.Offered != nil && (t.Pinned == nil || t.Mismatch() && cluster.Annotations[fleet.AnnotationRekey] == t.Pinned.ID()) {
 		t.Pin = claim
 	}
+	t.OpensFields = t.Pinned != nil && slices.Contains(capabilities, fleet.CapabilitySealedFields)
 	// Our agent offers its key in the write that says that it has joined, but that status may be an earlier agent's.
 	t.Unable = t.Pinned == nil && t.Offered == nil && !join.IsAgentName(agent) &&
 		meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionJoined)

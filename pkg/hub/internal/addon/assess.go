@@ -55,6 +55,9 @@ func assess(works []*workv1.ManifestWork) assessment {
 		for _, m := range work.Status.ResourceStatus.Manifests {
 			a.addManifest(m)
 		}
+		if c := meta.FindStatusCondition(work.Status.Conditions, fleet.ConditionStatusTruncated); c != nil && c.Reason == fleet.ReasonFeedbackLeftOut {
+			a.failed = append(a.failed, "work "+work.Name+" has too many workloads to report on each: lower the hub's --max-work-bytes")
+		}
 		if applied.Status != metav1.ConditionTrue && len(a.refused) == refusedBefore {
 			a.refused = append(a.refused, "work "+work.Name+": "+applied.Message)
 		}

@@ -232,7 +232,7 @@ func (r reconciler) reportRendered(ctx context.Context, s subject, found result,
 		}
 		if len(found.works) > 0 && content != nil && retry == nil {
 			status.Namespace = cmp.Or(receiptOf(found.works[0]).Namespace, status.Namespace)
-			status.Registrations = addonaccess.Registrations(s.addOn, content.Access())
+			status.Registrations = addonaccess.Registrations(s.addOn, s.cluster, content.Access())
 			s.setShared(access)
 			dropOutdated(&status.Conditions, conditions)
 		}

@@ -25,7 +25,7 @@ import (
 // deliver makes the output's objects the content of the deploy works, writing those that differ. A fault in what was rendered changes nothing.
 func (u *update) deliver(ctx context.Context) error {
 	orphanContainers(u.output.All())
-	pieces, err := encode(u.output.Objects, u.recipient, seal.Notes{Hide: u.output.Hide, Generated: u.generated})
+	pieces, err := encode(u.output.Objects, &u.output, u.recipient, seal.Notes{Hide: u.output.Hide, Generated: u.generated})
 	if err != nil {
 		return renderFault(err)
 	}
@@ -33,7 +33,7 @@ func (u *update) deliver(ctx context.Context) error {
 		return renderFault(errors.New(`it has no manifests, and what was delivered stays: add one, or remove the add-on with "espalier addon disable"`))
 	}
 	// What is retained is sealed already, if it needs to be.
-	retained, err := encode(u.retention.Objects, recipient{}, seal.Notes{})
+	retained, err := encode(u.retention.Objects, &render.Output{}, recipient{}, seal.Notes{})
 	if err != nil {
 		return renderFault(err)
 	}
@@ -55,7 +55,8 @@ func (u *update) deliver(ctx context.Context) error {
 	proof := receipt{Works: len(parts), Namespace: u.output.Namespace, Remarks: u.output.Brief(), Hooks: len(u.output.Removal) > 0, Release: u.release, Note: u.output.Stamp,
 		Inventory: render.InventoryOf(u.input, &u.output)}
 	proof.Retains = u.retains(u.retention.Record)
-	if hasSecrets(u.output) {
+	proof.Fields = u.exposure.fields
+	if u.exposure.hasSecrets {
 		proof.SealedFor = u.recipient.id()
 	}
 	var works []*workv1.ManifestWork
@@ -82,7 +83,11 @@ func (u *update) deliver(ctx context.Context) error {
 
 // deliverApart puts objects into one work beside the deploy works. have is that work, or nil.
 func (u *update) deliverApart(ctx context.Context, name string, have *workv1.ManifestWork, objects []*unstructured.Unstructured, configs []workv1.ManifestConfigOption, proof receipt) (*workv1.ManifestWork, error) {
-	pieces, err := encode(objects, u.recipient, seal.Notes{Generated: u.generated})
+	output := &u.output
+	if proof.Hook.Phase == "" {
+		output = &render.Output{} // A side work is no part of the render.
+	}
+	pieces, err := encode(objects, output, u.recipient, seal.Notes{Generated: u.generated})
 	if size := sizeOf(pieces); size > u.MaxWorkBytes {
 		err = fmt.Errorf("%s and what goes with it have %d bytes, and a work holds at most %d: make them smaller, or raise the hub's --max-work-bytes", manifest.IDOf(objects[0]), size, u.MaxWorkBytes)
 	}

@@ -67,18 +67,16 @@ func (p pipeline) Side(role string) (*workv1.ManifestWork, string) {
 }
 
 func (p pipeline) CanSeal() error {
-	if p.recipient.refusal != nil {
-		return p.recipient.refusal
-	}
-	return nil
+	return p.recipient.admitSecret()
 }
 
 func (p pipeline) PutSide(ctx context.Context, role, note string, objects []*unstructured.Unstructured, configs []workv1.ManifestConfigOption) error {
 	proof := receipt{Input: role, Note: note}
 	if slices.ContainsFunc(objects, seal.HasData) {
-		if proof.SealedFor = p.recipient.id(); p.recipient.refusal != nil {
-			return p.recipient.refusal
+		if err := p.recipient.admitSecret(); err != nil {
+			return err
 		}
+		proof.SealedFor = p.recipient.id()
 	}
 	have, _ := p.Side(role)
 	_, err := p.deliverApart(ctx, p.sideName(role), have, objects, configs, proof)

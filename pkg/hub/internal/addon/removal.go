@@ -61,10 +61,13 @@ func (r reconciler) remove(ctx context.Context, s subject) (ctrl.Result, error) 
 	return r.awaitHooks(ctx, s)
 }
 
-// ordered is false for an add-on that only goes with its namespace, or with one of our CRDs.
+// ordered is false for an add-on that only goes with its namespace, with one of our CRDs, or with a cluster that is detached by force.
 func (r reconciler) ordered(ctx context.Context, s subject) (bool, error) {
 	ordered, err := r.hub.Ordered(ctx, s.addOn)
 	if ordered && s.cluster != nil && s.cluster.DeletionTimestamp != nil {
+		if s.cluster.Annotations[fleet.AnnotationForceDetach] == "true" {
+			return false, nil // A watch that the agent still has open would show it the hooks.
+		}
 		return r.hub.Ordered(ctx, s.cluster)
 	}
 	return ordered, err

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -75,6 +76,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		}), control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
 			return ocm.Lost(before) != ocm.Lost(after) || ocm.Available(before) != ocm.Available(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
 				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
+				seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields || join.Claimed(before) != join.Claimed(after) ||
 				!before.DeletionTimestamp.Equal(after.DeletionTimestamp)
 		})).
 		Complete(control.Quietly(r.reconcile)); err != nil {

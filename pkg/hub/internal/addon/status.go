@@ -99,7 +99,7 @@ func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 // remarks are the conditions about the render that was delivered.
 func (r result) remarks(proof receipt) []metav1.Condition {
 	proof.SealedFor = r.sealedFor
-	conditions := append(sealedCondition(proof), variablesCondition(proof.Undefined))
+	conditions := append(sealedCondition(proof, r.chart), variablesCondition(proof.Undefined))
 	conditions = append(conditions, credentialsCondition(r.works)...)
 	switch {
 	case len(proof.Unsupported) > 0:

@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/render"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	"github.com/espalier-fleet/espalier/internal/values"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 )
 
@@ -39,7 +40,8 @@ type update struct {
 	inputHash string
 	release   release
 
-	output render.Output
+	output   render.Output
+	exposure exposure
 	// retention is the data that output drops, and that stays in the works for now.
 	retention deletion.Retention
 	// generated says where the output's Secrets hold what its chart made up.
@@ -68,10 +70,10 @@ func (u *update) prepare(ctx context.Context, content revision.Content) (err err
 	u.input = render.NewInput(u.addOn.Name, u.cluster, content)
 	u.input.Facts = u.facts
 	stamp := ""
-	if content.Package != nil {
-		if u.input.Values, err = values.Gather(ctx, u.references.Hub(), content.Package.ValuesFrom); err != nil {
-			return err
-		}
+	if u.input.Values, err = values.Gather(ctx, u.references.Hub(), content.ValuesFrom()); err != nil {
+		return err
+	}
+	if content.Package != nil || len(u.input.Values) > 0 {
 		stamp = u.key.sum(u.admitted.Hashes(), u.input.Values)
 	}
 	if content.Chart != nil && u.input.KubeVersion == "" {
@@ -94,15 +96,19 @@ func (u *update) prepare(ctx context.Context, content revision.Content) (err err
 func (u *update) render(ctx context.Context) (err error) {
 	chart := u.charts.For(u.addOn, u.input.Chart)
 	u.input.Release = u.release.Release
+	u.input.HadValue = u.variablesSoFar(ctx)
 	u.input.Helm = func(request helm.Request) (helm.Result, error) { return chart.Render(ctx, request) }
+	defer chart.Done()
 	if u.output, err = render.AddOn(u.input); errors.As(err, new(charts.PassingError)) {
 		return err
 	} else if err != nil {
 		return renderFault(err)
 	}
 	u.generated = chart.Credentials()
-	if u.recipient.refusal != nil && hasSecrets(u.output) {
-		return u.recipient.refusal
+	u.exposure = u.recipient.exposureOf(&u.output)
+	u.output.Exposed = u.exposure.plain
+	if err := u.recipient.admit(u.exposure, u.output.Confidential); err != nil {
+		return err
 	}
 	if u.approve != nil {
 		if err := u.approve(&u.output); err != nil {
@@ -115,6 +121,21 @@ func (u *update) render(ctx context.Context) (err error) {
 		owner = ocm.ClusterOwner(u.cluster)
 	}
 	return chart.Remember(ctx, u.output.Generated, owner)
+}
+
+// variablesSoFar names those that had a value in what was delivered, or in the last revision that ran.
+func (u *update) variablesSoFar(ctx context.Context) (names []string) {
+	if len(u.deployed) > 0 {
+		names = receiptOf(u.deployed[0]).Defined
+	}
+	if lastGood := revision.Of(u.addOn, fleet.AnnotationLastGoodRevision); lastGood != nil && lastGood.Stored {
+		// A snapshot that is lost has nothing to say.
+		content, _ := u.Store.Load(ctx, u.addOn.Name, lastGood)
+		for _, variable := range content.Config.CustomizedVariables {
+			names = append(names, variable.Name)
+		}
+	}
+	return names
 }
 
 // run takes the release as far as it can go now. What it then waits for is a *kube.Fault, unless the deploy works show it.
@@ -180,7 +201,7 @@ func (u *update) runRemainingSteps(ctx context.Context) error {
 func (u *update) upToDate() bool {
 	return len(u.deployed) > 0 && !slices.ContainsFunc(u.deployed, func(work *workv1.ManifestWork) bool {
 		r := receiptOf(work)
-		return r.Input != u.inputHash || r.Release != u.release || r.SealedFor != "" && r.SealedFor != u.recipient.id() ||
+		return r.Input != u.inputHash || r.Release != u.release || !u.recipient.fits(r) ||
 			r.Works != len(u.deployed) || r.Generation != work.Generation || work.DeletionTimestamp != nil || !metav1.IsControlledBy(work, u.addOn)
 	})
 }

@@ -41,8 +41,10 @@ type receipt struct {
 	// Hooks means that there are hooks to run before removal.
 	Hooks bool `json:"hooks,omitempty"`
 	// SealedFor is the ID of the key for the render's Secrets, if it has any.
-	SealedFor string  `json:"sealedFor,omitempty"`
-	Release   release `json:"release,omitzero"`
+	SealedFor string `json:"sealedFor,omitempty"`
+	// Fields says how the secrets outside Secrets travel.
+	Fields  fieldState `json:"fields,omitempty"`
+	Release release    `json:"release,omitzero"`
 	// Note is the gardenlet deployer's.
 	Note string `json:"note,omitempty"`
 	// Hook is zero except on a hook work.
@@ -92,33 +94,40 @@ func orphanContainers(objects []*unstructured.Unstructured) {
 	}
 }
 
-// encode checks rendered objects, and seals the Secrets among them if the recipient has a key.
-func encode(objects []*unstructured.Unstructured, to recipient, notes seal.Notes) ([]piece, error) {
+// encode checks objects, and seals as much of their secrets as the recipient can open. output is the render that they may be from.
+func encode(objects []*unstructured.Unstructured, output *render.Output, to recipient, notes seal.Notes) ([]piece, error) {
 	pieces := make([]piece, len(objects))
 	seen := map[manifest.ID]bool{}
 	for i, object := range objects {
 		id := manifest.IDOf(object)
+		name, _ := output.Describe(object)
 		raw, err := json.Marshal(object.Object)
 		if err == nil {
 			_, err = manifest.Decode(raw)
 		}
 		p := piece{object: object, raw: raw, meaning: raw}
+		if paths := sealablePaths(output, object); err == nil && to.opensFields && len(paths) > 0 {
+			p.meaning = fmt.Append(slices.Clone(raw), to.key.ID(), paths)
+			if p.object, err = seal.Fields(object, paths, to.cluster, *to.key, output.Secrets()); err == nil {
+				p.raw, err = json.Marshal(p.object.Object)
+			}
+		}
 		if err == nil && to.key != nil && seal.HasData(object) {
 			own := notes
 			own.Generated = credential.For(types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, notes.Generated)
-			p.meaning = fmt.Append(raw, to.key.ID(), own.Hide)
+			p.meaning = fmt.Append(slices.Clone(p.meaning), to.key.ID(), own.Hide)
 			for _, value := range own.Generated {
 				p.meaning = fmt.Append(p.meaning, value)
 			}
-			if p.object, err = seal.Seal(object, to.cluster, *to.key, own); err == nil {
+			if p.object, err = seal.Seal(p.object, to.cluster, *to.key, own); err == nil {
 				p.raw, err = json.Marshal(p.object.Object)
 			}
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s, as rendered: %w", id, err)
+			return nil, fmt.Errorf("%s, as rendered: %w", name, err)
 		}
 		if seen[id] {
-			return nil, fmt.Errorf("two manifests render to %s: rename or remove one", id)
+			return nil, fmt.Errorf("two manifests render to %s: rename or remove one", name)
 		}
 		seen[id], pieces[i] = true, p
 	}

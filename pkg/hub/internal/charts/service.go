@@ -135,7 +135,6 @@ func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.R
 	} else if !granted {
 		return result, ErrQueued
 	}
-	defer s.turns.yield(pass)
 
 	cached, _ := s.recent.Get(c.pinned.Archive)
 	if request.Archive, _ = cached.([]byte); request.Archive == nil {
@@ -144,6 +143,9 @@ func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.R
 			return result, err
 		}
 		keep(s.recent, c.pinned.Archive, request.Archive, time.Minute)
+	}
+	if request.Decoy {
+		return s.sandbox.Render(ctx, request)
 	}
 	if c.stored, request.Generated, err = chartstore.Generated(ctx, s.hub.Live, pass.NamespacedName); err != nil {
 		return result, err
@@ -155,6 +157,11 @@ func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.R
 	failure, ofChart := errors.AsType[*helm.Error](err)
 	s.turns.judge(pass.Name, ofChart && failure.Limit)
 	return result, err
+}
+
+// Done gives the turn back. It lasts from the first render to the last, so that a decoy does not queue again.
+func (c *Chart) Done() {
+	c.service.turns.yield(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)})
 }
 
 // Credentials says where the Secrets of the last render hold what the chart generated.

@@ -11,6 +11,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"time"
+
+	"github.com/espalier-fleet/espalier/internal/egress"
 )
 
 const (
@@ -27,8 +29,9 @@ type Access struct {
 	Secret map[string][]byte
 	// CA holds PEM certificates to trust on top of the system's.
 	CA []byte
-	// PlainHTTP reaches a registry without TLS. A repository's URL says that itself.
+	// PlainHTTP allows requests without TLS. Only a repository whose own URL is http, and that gets no login, needs no such consent.
 	PlainHTTP bool
+	Guard     egress.Guard
 }
 
 // Fetched is a chart.

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -19,14 +18,14 @@ const (
 )
 
 // newClient returns a client for one fetch. Close its idle connections after.
-func newClient(ca []byte) (*http.Client, error) {
+func newClient(access Access) (*http.Client, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if len(ca) > 0 {
+	if len(access.CA) > 0 {
 		roots, err := x509.SystemCertPool()
 		if err != nil {
 			roots = x509.NewCertPool()
 		}
-		if !roots.AppendCertsFromPEM(ca) {
+		if !roots.AppendCertsFromPEM(access.CA) {
 			return nil, failf(ErrInvalid, "the CA holds no PEM certificate: correct the Secret in caSecretRef")
 		}
 		config.RootCAs = roots
@@ -34,8 +33,14 @@ func newClient(ca []byte) (*http.Client, error) {
 	return &http.Client{
 		CheckRedirect: checkRedirect,
 		Transport: &http.Transport{
-			Proxy:                  http.ProxyFromEnvironment,
-			DialContext:            (&net.Dialer{Timeout: stepTimeout}).DialContext,
+			// Every request passes here, also a redirect's and a token service's.
+			Proxy: func(request *http.Request) (*url.URL, error) {
+				if request.URL.Scheme == "http" && !access.PlainHTTP {
+					return nil, failf(ErrUntrusted, "it would take the chart or send a login without TLS: use https throughout, or set plainHTTP")
+				}
+				return access.Guard.Proxy(request)
+			},
+			DialContext:            access.Guard.Dial,
 			TLSClientConfig:        config,
 			TLSHandshakeTimeout:    stepTimeout,
 			ResponseHeaderTimeout:  stepTimeout,

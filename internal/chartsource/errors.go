@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/http"
 	"syscall"
+
+	"github.com/espalier-fleet/espalier/internal/egress"
 )
 
 // Every error of a fetch is one of these, or that of its context.
@@ -53,6 +55,9 @@ func statusFailure(status int, secretField string) error {
 func explain(ctx context.Context, err error) error {
 	if own, ok := errors.AsType[*failure](err); ok {
 		return own
+	}
+	if errors.Is(err, egress.ErrRefused) {
+		return failf(ErrInvalid, "%v", egress.ErrRefused)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

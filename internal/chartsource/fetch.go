@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/egress"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -13,7 +14,10 @@ import (
 const fetchTimeout = 40 * time.Second
 
 // Fetch gets the chart that a config names, and gives a *kube.Fault for whatever is wrong with the source.
-func Fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource) (fetched Fetched, err error) {
+func Fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource, guard egress.Guard) (fetched Fetched, err error) {
+	if source.ConfigMapRef == nil && source.OCI == nil && source.Repository == nil {
+		return fetched, kube.Faultf("ChartInvalid", "it names no chart: give one of oci, repository and configMapRef")
+	}
 	if source.ConfigMapRef != nil {
 		fetched.Archive, err = lookup.Value(ctx, kube.ConfigMapKind(), *source.ConfigMapRef, chartstore.FileKey)
 		fetched.Digest = "sha256:" + chartstore.Sum(fetched.Archive)
@@ -27,12 +31,15 @@ func Fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource) (
 			return fetched, err
 		}
 		a.PlainHTTP = oci.PlainHTTP
+		a.Guard = guard
 		fetched, err = FromOCI(fetching, oci.Ref, a)
 	} else {
 		repository := source.Repository
 		if a, err = access(ctx, lookup, repository.SecretRef, repository.CASecretRef); err != nil {
 			return fetched, err
 		}
+		a.PlainHTTP = repository.PlainHTTP
+		a.Guard = guard
 		fetched, err = FromRepository(fetching, repository.URL, repository.Name, repository.Version, a)
 	}
 	if err != nil && ctx.Err() == nil {

@@ -65,7 +65,7 @@ func pull(ctx context.Context, reference registry.Reference, access Access, secr
 	if err != nil {
 		return Fetched{}, err
 	}
-	client, err := newClient(access.CA)
+	client, err := newClient(access)
 	if err != nil {
 		return Fetched{}, err
 	}

@@ -12,11 +12,15 @@ import (
 	"testing"
 
 	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
+	"github.com/espalier-fleet/espalier/internal/egress"
 	"github.com/espalier-fleet/espalier/internal/helm"
 )
 
 // hidden stands for all that an error must not show.
 const hidden = "hunter2"
+
+// anywhere lets the tests reach their own servers.
+var anywhere = egress.Anywhere()
 
 func login(password string) map[string][]byte {
 	return map[string][]byte{"username": []byte("ann"), "password": []byte(password)}
@@ -55,7 +59,7 @@ func TestFromOCI(t *testing.T) {
 		{"the old Docker configuration", ":1.0.0_b", map[string][]byte{".dockercfg": fmt.Appendf(nil, `{"https://%s/v1/":{"auth":%q}}`, registry.Host, pair)}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			got, err := FromOCI(t.Context(), "oci://"+registry.Host+"/charts/app"+tc.suffix, Access{Secret: tc.secret, CA: registry.CA})
+			got, err := FromOCI(t.Context(), "oci://"+registry.Host+"/charts/app"+tc.suffix, Access{Guard: anywhere, Secret: tc.secret, CA: registry.CA})
 			if err != nil || got.Digest != digest || !bytes.Equal(got.Archive, archive) {
 				t.Errorf("got digest %s (%v), want %s and its archive", got.Digest, err, digest)
 			}
@@ -68,7 +72,7 @@ func TestFromOCIFailures(t *testing.T) {
 	registry.Push(t, "app", "1", registrytest.Archive(t, "app", "1.0.0", nil))
 	registry.Push(t, "app", "text", []byte(hidden))
 	registry.Push(t, "app", "large", make([]byte, helm.MaxArchiveBytes+1))
-	app, good := "oci://"+registry.Host+"/app", Access{Secret: login(hidden), CA: registry.CA}
+	app, good := "oci://"+registry.Host+"/app", Access{Guard: anywhere, Secret: login(hidden), CA: registry.CA}
 	plain, closed := serve(t, http.NotFound), serve(t, http.NotFound)
 	closed.Close()
 	for _, tc := range []struct {
@@ -77,13 +81,13 @@ func TestFromOCIFailures(t *testing.T) {
 		kind      error
 		says      string
 	}{
-		{"no CA", app + ":1", Access{}, ErrUntrusted, "caSecretRef"},
-		{"another registry's CA", app + ":1", Access{CA: registrytest.Start(t, registrytest.Options{}).CA}, ErrUntrusted, "caSecretRef"},
-		{"a CA that is not PEM", app + ":1", Access{CA: []byte(hidden)}, ErrInvalid, "caSecretRef"},
-		{"no credentials", app + ":1", Access{CA: registry.CA}, ErrRefused, "pullSecretRef"},
-		{"wrong credentials", app + ":1", Access{Secret: login(hidden + "x"), CA: registry.CA}, ErrRefused, "pullSecretRef"},
-		{"a Secret of another kind", app + ":1", Access{Secret: map[string][]byte{"token": []byte(hidden)}}, ErrInvalid, ".dockerconfigjson"},
-		{"a broken Docker configuration", app + ":1", Access{Secret: map[string][]byte{".dockerconfigjson": []byte(hidden)}}, ErrInvalid, "cannot be read"},
+		{"no CA", app + ":1", Access{Guard: anywhere}, ErrUntrusted, "caSecretRef"},
+		{"another registry's CA", app + ":1", Access{Guard: anywhere, CA: registrytest.Start(t, registrytest.Options{}).CA}, ErrUntrusted, "caSecretRef"},
+		{"a CA that is not PEM", app + ":1", Access{Guard: anywhere, CA: []byte(hidden)}, ErrInvalid, "caSecretRef"},
+		{"no credentials", app + ":1", Access{Guard: anywhere, CA: registry.CA}, ErrRefused, "pullSecretRef"},
+		{"wrong credentials", app + ":1", Access{Guard: anywhere, Secret: login(hidden + "x"), CA: registry.CA}, ErrRefused, "pullSecretRef"},
+		{"a Secret of another kind", app + ":1", Access{Guard: anywhere, Secret: map[string][]byte{"token": []byte(hidden)}}, ErrInvalid, ".dockerconfigjson"},
+		{"a broken Docker configuration", app + ":1", Access{Guard: anywhere, Secret: map[string][]byte{".dockerconfigjson": []byte(hidden)}}, ErrInvalid, "cannot be read"},
 		{"an unknown tag", app + ":9", good, ErrNotFound, "version"},
 		{"a layer that is no archive", app + ":text", good, ErrNotChart, ".tgz"},
 		{"a large archive", app + ":large", good, ErrTooLarge, "5 MiB"},
@@ -148,7 +152,7 @@ func TestARegistryWithTokens(t *testing.T) {
 		_, _ = fmt.Fprintf(w, `{"layers":[{"mediaType":%q,"digest":%q,"size":%d}]}`, mediaType, digest, len(archive))
 	})
 	fetch := func(suffix, password string) (Fetched, error) {
-		return FromOCI(t.Context(), "oci://"+registry.Listener.Addr().String()+"/app"+suffix, Access{Secret: login(password), PlainHTTP: true})
+		return FromOCI(t.Context(), "oci://"+registry.Listener.Addr().String()+"/app"+suffix, Access{Guard: anywhere, Secret: login(password), PlainHTTP: true})
 	}
 	if got, err := fetch(":1", hidden); err != nil || !bytes.Equal(got.Archive, archive) {
 		t.Errorf("got %d bytes (%v), want the archive", len(got.Archive), err)

@@ -43,7 +43,8 @@ func fromIndex(ctx context.Context, base *url.URL, name, version string, access 
 	if err != nil {
 		return Fetched{}, err
 	}
-	client, err := newClient(access.CA)
+	access.PlainHTTP = access.PlainHTTP || base.Scheme == "http" && credential == auth.EmptyCredential
+	client, err := newClient(access)
 	if err != nil {
 		return Fetched{}, err
 	}
@@ -119,7 +120,7 @@ func (r repository) pull(ctx context.Context, location *url.URL, chosen release)
 	if err != nil {
 		return Fetched{}, failf(ErrNotChart, "the index gives an oci address that is not valid: correct the index")
 	}
-	access := Access{CA: r.access.CA, PlainHTTP: r.access.PlainHTTP}
+	access := Access{CA: r.access.CA, Guard: r.access.Guard}
 	if sameOrigin(&url.URL{Scheme: r.base.Scheme, Host: location.Host}, r.base) {
 		access.Secret, access.PlainHTTP = r.access.Secret, r.base.Scheme == "http"
 	}

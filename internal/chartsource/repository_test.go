@@ -64,7 +64,7 @@ func TestFromRepository(t *testing.T) {
 		}
 	})
 	const query = "?token=" + hidden
-	charts, access := server.URL+"/charts"+query, Access{Secret: login(hidden), CA: bytes.Join([][]byte{open.CA, private.CA}, nil)}
+	charts, access := server.URL+"/charts"+query, Access{Guard: anywhere, PlainHTTP: true, Secret: login(hidden), CA: bytes.Join([][]byte{open.CA, private.CA}, nil)}
 
 	for _, name := range []string{"relative", "rooted", "encoded", "elsewhere", "redirected", "oci", "untagged"} {
 		t.Run(name, func(t *testing.T) {
@@ -106,6 +106,6 @@ func TestARedirectMayNotLeaveTLS(t *testing.T) {
 	secure := httptest.NewTLSServer(http.RedirectHandler(plain.URL, http.StatusFound))
 	defer secure.Close()
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
-	_, err := FromRepository(t.Context(), secure.URL, "app", "", Access{CA: ca})
+	_, err := FromRepository(t.Context(), secure.URL, "app", "", Access{Guard: anywhere, CA: ca})
 	expectFailure(t, err, ErrUntrusted, "from https to http")
 }

@@ -76,8 +76,16 @@ func (c *Cluster) RunPrinted(ctx context.Context, printed string, args ...string
 	return c.Run(ctx, Espalier, slices.Concat(words, args)...)
 }
 
-// InstallHub makes the cluster a hub, and returns when that is ready.
+// AllowLoopback is the hub's flag for registries and gardens on this machine.
+const AllowLoopback = "--allow-address=127.0.0.0/8,::1/128"
+
+// InstallHub makes the cluster a hub that may fetch from loopback, and returns when that is ready.
 func (c *Cluster) InstallHub(ctx context.Context, hubArgs ...string) error {
+	return c.InstallPlainHub(ctx, append([]string{AllowLoopback}, hubArgs...)...)
+}
+
+// InstallPlainHub is InstallHub with no flags but those given.
+func (c *Cluster) InstallPlainHub(ctx context.Context, hubArgs ...string) error {
 	address, err := FreeAddress(ctx)
 	if err != nil {
 		return err

@@ -102,3 +102,13 @@ func (m Member) Attach(addOn *metav1.ObjectMeta) {
 	encoded, _ := json.Marshal(m) // It holds only strings.
 	metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationMember, string(encoded))
 }
+
+// ConfigsOfBundle returns the configs of all members of all releases.
+func ConfigsOfBundle(bundle *fleet.Bundle) (configs []addonv1beta1.AddOnConfig) {
+	for _, release := range bundle.Spec.Releases {
+		for _, member := range release.AddOns {
+			configs = append(configs, ConfigsOf(member, bundle.Namespace)...)
+		}
+	}
+	return configs
+}

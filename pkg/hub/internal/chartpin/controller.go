@@ -16,11 +16,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/chartsource"
 	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/egress"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
@@ -34,24 +36,29 @@ type reconciler struct {
 	hub        *control.Hub
 	sandbox    *helm.Sandbox
 	kind       schema.GroupVersionKind
+	resource   addonv1beta1.ConfigGroupResource
 	references *reference.Watcher
+	guard      egress.Guard
 }
 
 // SetUp adds a controller for each kind that can name a chart, and one that deletes unused copies.
-func SetUp(hub *control.Hub, sandbox *helm.Sandbox) error {
+func SetUp(ctx context.Context, hub *control.Hub, sandbox *helm.Sandbox, guard egress.Guard) error {
+	if err := indexUsers(ctx, hub); err != nil {
+		return err
+	}
 	var kinds []schema.GroupVersionKind
 	for resource, kind := range revision.Kinds() {
 		if kind.Group != fleet.GroupName {
 			continue
 		}
 		kinds = append(kinds, kind)
-		r := reconciler{hub: hub, sandbox: sandbox, kind: kind, references: reference.NewWatcher(hub)}
-		if err := hub.Controller(resource.Resource).
+		r := reconciler{hub: hub, sandbox: sandbox, kind: kind, resource: resource, references: reference.NewWatcher(hub), guard: guard}
+		if err := r.watchUsers(hub.Controller(resource.Resource)).
 			For(revision.Served(kind), control.WhenChanged(func(before, after *unstructured.Unstructured) bool {
 				return before.GetGeneration() != after.GetGeneration() || before.GetAnnotations()[fleet.AnnotationRefresh] != after.GetAnnotations()[fleet.AnnotationRefresh]
 			})).
 			WatchesRawSource(r.references.Source()).
-			Complete(control.Quietly(r.reconcile)); err != nil {
+			Complete(control.Fairly(control.Quietly(r.reconcile))); err != nil {
 			return err
 		}
 	}
@@ -73,7 +80,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 	ready := kube.True(fleet.ConditionReady, "NoChart", "it has no chart to fetch")
 	if source == nil {
 		status = fleet.ConfigStatus{Conditions: status.Conditions}
-	} else if fault, err := kube.AsFault(r.pin(ctx, pass.Hub(), source, config.GetAnnotations()[fleet.AnnotationRefresh], &status)); err != nil {
+	} else if fault, err := kube.AsFault(r.pin(ctx, pass.Hub(), config, source, &status)); err != nil {
 		return result, err
 	} else {
 		ready = pinned(fault, status)
@@ -97,7 +104,8 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 }
 
 // pin leaves the status as it is unless the chart is stored.
-func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource, refresh string, status *fleet.ConfigStatus) error {
+func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, config client.Object, source *fleet.ChartSource, status *fleet.ConfigStatus) error {
+	refresh := config.GetAnnotations()[fleet.AnnotationRefresh]
 	var pinned *fleet.PinnedChart
 	if status.Chart != nil && status.SourceHash == revision.SourceHash(source) && status.Refreshed == cmp.Or(refresh, status.Refreshed) {
 		if stored, err := control.Find[corev1.ConfigMap](ctx, r.hub, ocm.HubNamespace, chartstore.PartKey(status.Chart.Archive, 0).Name); err != nil {
@@ -110,7 +118,12 @@ func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, source *fleet.C
 	if pinned != nil && source.ConfigMapRef == nil {
 		return nil
 	}
-	fetched, err := chartsource.Fetch(ctx, lookup, source)
+	if source.ConfigMapRef == nil {
+		if err := r.awaitUser(ctx, client.ObjectKeyFromObject(config)); err != nil {
+			return err
+		}
+	}
+	fetched, err := chartsource.Fetch(ctx, lookup, source, r.guard)
 	sum := chartstore.Sum(fetched.Archive)
 	if err != nil || pinned != nil && pinned.Archive == sum {
 		return err

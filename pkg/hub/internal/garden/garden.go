@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/egress"
 	"github.com/espalier-fleet/espalier/internal/hublink"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
@@ -47,14 +48,15 @@ type Garden struct {
 // Pool keeps one connection for each kubeconfig.
 type Pool struct {
 	hub     *rest.Config
+	guard   egress.Guard
 	mu      sync.Mutex
 	gardens *lru.Cache
 }
 
 // NewPool takes the hub's own configuration, for the hub may be the garden.
-func NewPool(hub *rest.Config) *Pool {
+func NewPool(hub *rest.Config, guard egress.Guard) *Pool {
 	const most = 256
-	return &Pool{hub: hub, gardens: lru.New(most)}
+	return &Pool{hub: hub, guard: guard, gardens: lru.New(most)}
 }
 
 // Get does not contact the garden. An unusable kubeconfig gives a *kube.Fault.
@@ -68,6 +70,10 @@ func (p *Pool) Get(ctx context.Context, onHub kube.Lookup, spec *fleet.Garden) (
 			return nil, err
 		}
 		config = link.Config()
+		config.Dial = p.guard.Dial
+		if config.Proxy == nil {
+			config.Proxy = p.guard.Proxy
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -67,6 +67,11 @@ func NewBudget() *Budget {
 	return &Budget{}
 }
 
+// Spent reports whether no further expression may run.
+func (b *Budget) Spent() bool {
+	return b.spent > costPerBudget
+}
+
 // RunError is an expression that compiled and then failed.
 type RunError struct {
 	Expression string
@@ -84,7 +89,7 @@ func Evaluate[T bool | string](ctx context.Context, c *Compiler, source string, 
 	if err != nil {
 		return zero, err
 	}
-	if budget.spent > costPerBudget {
+	if budget.Spent() {
 		return zero, RunError{source, errors.New("the expressions before it used up the cost limit")}
 	}
 	value, details, err := program.ContextEval(ctx, variables)

@@ -42,7 +42,7 @@ func run(ctx context.Context, o options) error {
 	if err := join.CheckName(a.Cluster); err != nil {
 		return fmt.Errorf(`%w, and run "espalier join" again`, err)
 	}
-	if err := metrics.Serve(ctx, o.metricsListen, a.Metrics); err != nil {
+	if err := metrics.Serve(ctx, o.metricsListen, spoke, a.Metrics); err != nil {
 		return err
 	}
 

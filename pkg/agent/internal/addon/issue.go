@@ -9,6 +9,7 @@ import (
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
+	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,8 +26,7 @@ import (
 
 const (
 	// patience is how long a credential may be on its way before that is reported.
-	patience      = 10 * time.Second
-	tokenLifetime = 365 * 24 * time.Hour
+	patience = 10 * time.Second
 
 	annotationExpires = fleet.GroupName + "/expires"
 	annotationAccount = fleet.GroupName + "/account-uid"
@@ -87,6 +87,9 @@ func (k *Keeper) keepCertificate(lifetime, ctx context.Context, c credential) st
 		NamePrefix: fmt.Sprintf("addon-%s-%s-", k.Cluster, c.addOn),
 		Labels:     map[string]string{clusterv1.ClusterNameLabelKey: k.Cluster, addonv1beta1.AddonLabelKey: c.addOn},
 		Signer:     c.signer, Subject: c.subject, DNSNames: []string{ocm.AddOnDNSName(c.addOn)}, KeyPEM: p.key,
+		Finish: func(csr *certificatesv1.CertificateSigningRequest) {
+			csr.Spec.ExpirationSeconds = new(int32(ocm.AddOnCredentialLifetime.Seconds()))
+		},
 	}
 	csr, err := p.follower.Submit(lifetime, ctx, k.hub.CertificatesV1().CertificateSigningRequests(), request, func() { k.queue.Add(c.addOn) })
 	if err != nil {
@@ -132,7 +135,7 @@ func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta
 		}
 	}
 	issued, err := k.hub.CoreV1().ServiceAccounts(k.Cluster).CreateToken(ctx, ocm.AddOnAgent(c.addOn),
-		&authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(tokenLifetime.Seconds()))}}, metav1.CreateOptions{})
+		&authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(ocm.AddOnCredentialLifetime.Seconds()))}}, metav1.CreateOptions{})
 	if err != nil {
 		return k.request(c).waiting(fmt.Errorf("cannot get a token from the hub: %w", err))
 	}

@@ -27,6 +27,8 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
+const reportBurst, reportEvery = 10, 5 * time.Second
+
 // Config is what a Keeper needs.
 type Config struct {
 	Hub     hublink.Link
@@ -47,6 +49,8 @@ type Keeper struct {
 	secrets *kube.Mirror[*corev1.Secret]
 	queue   workqueue.TypedRateLimitingInterface[string]
 	leases  map[string]*leaseWatch
+	// reports bounds the writes to a status that another writer keeps changing back.
+	reports *kube.Pacer[types.UID]
 	// pending holds each add-on's open requests by the name of their Secret.
 	pending map[string]map[string]*pendingRequest
 }
@@ -62,6 +66,7 @@ func NewKeeper(config Config) (*Keeper, error) {
 		Config: config, hub: hub, api: addOns.ManagedClusterAddOns(config.Cluster),
 		secrets: kube.NewMirror(config.Spoke.CoreV1().Secrets(""), &corev1.Secret{}, kube.Selection{Labels: fleet.LabelCredentialOf}),
 		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](100*time.Millisecond, 10*time.Second)),
+		reports: kube.NewPacer[types.UID](reportBurst, reportEvery),
 		leases:  map[string]*leaseWatch{}, pending: map[string]map[string]*pendingRequest{},
 	}
 	k.addOns = kube.NewMirror(k.api, &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{})
@@ -112,6 +117,9 @@ func (k *Keeper) sync(lifetime context.Context, name string) (time.Duration, err
 	recheckIn = kube.Sooner(recheckIn, k.checkLease(lifetime, next))
 	if equality.Semantic.DeepEqual(addOn.Status, next.Status) || k.onlyNamesDriver(addOn, next) {
 		return recheckIn, err
+	}
+	if turnIn := k.reports.Take(addOn.UID, time.Now()); turnIn > 0 {
+		return kube.Sooner(recheckIn, turnIn), err
 	}
 	return recheckIn, errors.Join(err, k.writeStatus(ctx, addOn, next))
 }

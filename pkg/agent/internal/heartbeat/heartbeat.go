@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,11 +56,16 @@ type Heartbeat struct {
 	heard, reported atomic.Bool
 	// inStep is whether the hub's API server stamped that renewal with about our time.
 	inStep atomic.Bool
+	clones cloneWatch
+	// statusWrites bounds what the cluster costs the hub while something keeps changing its status back.
+	statusWrites *rate.Limiter
 }
 
 // New prepares a Heartbeat.
 func New(config Config) (*Heartbeat, error) {
 	h := &Heartbeat{Config: config, clusterChanged: kube.NewSignal(), statusDue: kube.NewSignal()}
+	h.clones.calmSince = time.Now()
+	h.statusWrites = rate.NewLimiter(rate.Every(statusEvery), statusBurst)
 	leases, leasesErr := coordinationclient.NewForConfig(config.Hub)
 	clusters, clustersErr := clusterclient.NewForConfig(config.Hub)
 	spoke, spokeErr := newObserver(config.Spoke, h.statusDue)
@@ -120,22 +126,29 @@ func (h *Heartbeat) period() time.Duration {
 }
 
 // renew reads the lease only when the copy from the last renewal is missing or outdated.
-func (h *Heartbeat) renew(ctx context.Context, lease *coordinationv1.Lease, period time.Duration) (*coordinationv1.Lease, error) {
+func (h *Heartbeat) renew(ctx context.Context, last *coordinationv1.Lease, period time.Duration) (*coordinationv1.Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, min(max(period, 5*time.Second), 15*time.Second))
 	defer cancel()
-	fresh := lease == nil
-	var err error
-	if fresh {
-		if lease, err = h.leases.Get(ctx, ocm.ClusterLease, metav1.GetOptions{}); err != nil {
-			return nil, err
+	if last != nil {
+		if renewed, err := h.update(ctx, last); !apierrors.IsConflict(err) {
+			return renewed, err
 		}
 	}
+	lease, err := h.leases.Get(ctx, ocm.ClusterLease, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	if last != nil && lease.Spec.RenewTime != nil && !lease.Spec.RenewTime.Equal(last.Spec.RenewTime) {
+		h.clones.sight(time.Now(), period)
+	}
+	return h.update(ctx, lease)
+}
+
+func (h *Heartbeat) update(ctx context.Context, lease *coordinationv1.Lease) (*coordinationv1.Lease, error) {
+	lease = lease.DeepCopy()
 	lease.Spec.RenewTime = new(metav1.NowMicro())
-	lease, err = h.leases.Update(ctx, lease, metav1.UpdateOptions{})
-	switch {
-	case apierrors.IsConflict(err) && !fresh:
-		return h.renew(ctx, nil, period)
-	case err != nil:
+	lease, err := h.leases.Update(ctx, lease, metav1.UpdateOptions{})
+	if err != nil {
 		return nil, err
 	}
 	h.inStep.Store(slices.ContainsFunc(lease.ManagedFields, func(write metav1.ManagedFieldsEntry) bool {

@@ -3,6 +3,7 @@ package heartbeat
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -18,12 +19,17 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const (
 	maxCustomClaims = 20
 	spokeOnlyLabel  = "open-cluster-management.io/spoke-only"
+	// After a burst, the status is written at most this often.
+	statusBurst, statusEvery = 8, 5 * time.Second
 )
+
+var errPaced = errors.New("the status was written too often")
 
 func (h *Heartbeat) reportStatus(ctx context.Context) {
 	// Waiting a moment for the facts makes the first report the only one.
@@ -38,7 +44,7 @@ func (h *Heartbeat) reportStatus(ctx context.Context) {
 			continue
 		}
 		if err := h.writeStatus(ctx, cluster, f); err != nil {
-			if !apierrors.IsConflict(err) && ctx.Err() == nil {
+			if !apierrors.IsConflict(err) && !errors.Is(err, errPaced) && ctx.Err() == nil {
 				klog.FromContext(ctx).Error(err, "Cannot report the cluster's status, will retry")
 			}
 			retry = 2 * time.Second
@@ -57,7 +63,11 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	next := cluster.DeepCopy()
 	f.fill(&next.Status)
 	offer := h.SealingKey(ctx, cluster)
-	next.Status.ClusterClaims = append(slices.DeleteFunc(next.Status.ClusterClaims, func(c clusterv1.ManagedClusterClaim) bool { return c.Name == offer.Name }), offer)
+	for _, own := range []clusterv1.ManagedClusterClaim{offer, {Name: fleet.ClaimCapabilities, Value: fleet.CapabilitySealedFields}} {
+		others := slices.DeleteFunc(next.Status.ClusterClaims, func(c clusterv1.ManagedClusterClaim) bool { return c.Name == own.Name })
+		next.Status.ClusterClaims = slices.Concat(others, []clusterv1.ManagedClusterClaim{own})
+	}
+	h.clones.report(next, time.Now())
 	ocm.SetClusterConditions(next,
 		kube.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health, h.Certificate())
 	// The hub goes on to judge the clock for itself. This spares it a write at each join.
@@ -70,6 +80,9 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	}
 	if equality.Semantic.DeepEqual(cluster.Status, next.Status) {
 		return nil
+	}
+	if !h.statusWrites.Allow() {
+		return errPaced
 	}
 	next, err := h.clusters.UpdateStatus(ctx, next, metav1.UpdateOptions{})
 	if err == nil {

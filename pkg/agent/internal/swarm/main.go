@@ -52,7 +52,7 @@ func main() {
 }
 
 func runAgent(ctx context.Context, name string, bootstrap []byte, joined func()) error {
-	spoke := kube.Unthrottled(&rest.Config{Host: "http://" + name + ".invalid", Transport: server{newCluster()}, ContentConfig: rest.ContentConfig{ContentType: runtime.ContentTypeJSON}})
+	spoke := kube.Tuned(&rest.Config{Host: "http://" + name + ".invalid", Transport: server{newCluster()}, ContentConfig: rest.ContentConfig{ContentType: runtime.ContentTypeJSON}})
 	core, err := kubernetes.NewForConfig(spoke)
 	if err != nil {
 		return err

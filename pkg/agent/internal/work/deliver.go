@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -105,6 +106,7 @@ func (p *pass) recall() {
 	p.memory, _ = stored.(*memory)
 	if p.memory.uid != string(p.work.UID) || p.memory.generation != p.work.Generation {
 		*p.memory = memory{uid: string(p.work.UID), generation: p.work.Generation, since: time.Now(), objects: map[ref]*history{}}
+		p.memory.reports = rate.NewLimiter(rate.Every(progressEvery), reportBurst)
 		p.watches.forgetDeleted(p.record.Name)
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/manifest"
-	"github.com/espalier-fleet/espalier/internal/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -99,8 +98,8 @@ func (e *Engine) contentOf(work *workv1.ManifestWork) string {
 	spec := work.Spec
 	spec.Workload.Manifests = slices.Clone(spec.Workload.Manifests)
 	for i, m := range spec.Workload.Manifests {
-		if object, err := manifest.Decode(m.Raw); err == nil && seal.IsSealed(object) {
-			if _, err := seal.Open(object, e.Cluster, e.SealingKeys()); err == nil {
+		if object, err := manifest.Decode(m.Raw); err == nil && hasEnvelope(object) {
+			if _, err := e.open(object); err == nil {
 				spec.Workload.Manifests[i].Raw, _ = object.MarshalJSON() // It was decoded from JSON.
 			}
 		}

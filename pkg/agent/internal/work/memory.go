@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
@@ -28,6 +29,7 @@ type memory struct {
 	since      time.Time
 	objects    map[ref]*history
 	pace       pace
+	reports    *rate.Limiter
 }
 
 // nextLook is when to look again for what no watch reports, such as a new kind

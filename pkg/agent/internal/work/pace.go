@@ -17,6 +17,9 @@ import (
 // step would otherwise cost the hub a write, and another for the add-on.
 const progressEvery = 2 * time.Second
 
+// reportBurst is how often a generation is reported on at once. After that, as while another agent contradicts this one, all reports are paced.
+const reportBurst = 15
+
 // pace is what was last reported of a work's generation.
 type pace struct {
 	at      time.Time
@@ -49,6 +52,10 @@ func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
 	}
 	if wait := p.memory.pace.wait(rolling, p.memory.since, now); wait > 0 {
 		p.recheck(wait)
+		return nil
+	}
+	if !p.memory.reports.Allow() {
+		p.recheck(progressEvery)
 		return nil
 	}
 	err := p.works.setStatus(ctx, p.work, status)

@@ -18,16 +18,19 @@ type secrets struct {
 	unknown bool
 }
 
-// unseal opens the work's envelopes. A Secret whose envelope does not open stays as it is.
+// unseal opens the work's envelopes. An object whose envelope does not open stays as it is.
 func (p *pass) unseal(outcomes []*outcome) {
 	var all secrets
 	for _, o := range outcomes {
-		if o.sealed = o.want != nil && seal.IsSealed(o.want); !o.sealed {
+		if o.want == nil || !hasEnvelope(o.want) {
 			continue
 		}
-		notes, err := seal.Open(o.want, p.Cluster, p.SealingKeys())
+		o.sealed = seal.IsSealed(o.want)
+		notes, err := p.open(o.want)
 		o.generated = notes.Generated
-		if all.unknown = all.unknown || err != nil; err == nil {
+		o.hide = notes.Hide
+		all.unknown = all.unknown || err != nil
+		if err == nil {
 			err = normalize(o.want)
 			all.texts = slices.Concat(all.texts, notes.Hide, valuesOf(o.want))
 		}
@@ -38,6 +41,25 @@ func (p *pass) unseal(outcomes []*outcome) {
 	for _, o := range outcomes {
 		o.secrets = all
 	}
+}
+
+func hasEnvelope(object *unstructured.Unstructured) bool {
+	return seal.IsSealed(object) || seal.HasSealedFields(object)
+}
+
+// open puts back whatever a manifest's envelopes hold.
+func (e *Engine) open(object *unstructured.Unstructured) (notes seal.Notes, err error) {
+	if seal.IsSealed(object) {
+		if notes, err = seal.Open(object, e.Cluster, e.SealingKeys()); err != nil {
+			return notes, err
+		}
+	}
+	if seal.HasSealedFields(object) {
+		hide, err := seal.OpenFields(object, e.Cluster, e.SealingKeys())
+		notes.Hide = append(notes.Hide, hide...)
+		return notes, err
+	}
+	return notes, nil
 }
 
 // reportable returns what feedback and rules may see of an object, for what they say goes into the work.
@@ -72,14 +94,17 @@ func (e hiddenError) Unwrap() error { return e.cause }
 
 // hideSecret guards against servers and webhooks that quote what they refuse.
 func hideSecret(t *target, err error) error {
-	if err == nil || t.groupKind() != secretKind {
+	if err == nil || t.groupKind() != secretKind && len(t.hide) == 0 {
 		return err
 	}
-	return hiddenError{seal.Redact(err.Error(), valuesOf(t.want)), err}
+	return hiddenError{seal.Redact(err.Error(), slices.Concat(t.hide, valuesOf(t.want))), err}
 }
 
 // valuesOf returns a normalized Secret's values, also as they are written.
 func valuesOf(secret *unstructured.Unstructured) (texts []string) {
+	if secret.GroupVersionKind().GroupKind() != secretKind {
+		return nil
+	}
 	data, _ := secret.Object["data"].(map[string]any)
 	for _, value := range data {
 		encoded, _ := value.(string)

@@ -14,6 +14,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/carvel"
+	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -37,9 +38,19 @@ func (r reporter) status(ctx context.Context, work *workv1.ManifestWork, outcome
 		manifests[i] = r.manifestStatus(ctx, o, previousOf(work, o.meta), work.Generation)
 	}
 	conditions := append([]metav1.Condition{workApplied(manifests), workAvailable(manifests)}, aggregateRules(manifests)...)
+	isData := func(ordinal int) bool {
+		return outcomes[ordinal].want != nil && deletion.IsData(outcomes[ordinal].want)
+	}
+	kept, truncated := fitReports(manifests, isData)
+	earlier := slices.Clone(work.Status.Conditions)
+	if truncated != nil {
+		conditions = append(conditions, *truncated)
+	} else {
+		meta.RemoveStatusCondition(&earlier, fleet.ConditionStatusTruncated)
+	}
 	return workv1.ManifestWorkStatus{
-		Conditions:     revise(work.Status.Conditions, conditions, work.Generation),
-		ResourceStatus: workv1.ManifestResourceStatus{Manifests: manifests},
+		Conditions:     revise(earlier, conditions, work.Generation),
+		ResourceStatus: workv1.ManifestResourceStatus{Manifests: kept},
 	}
 }
 
@@ -199,7 +210,7 @@ func aggregateRules(manifests []workv1.ManifestCondition) []metav1.Condition {
 	var conditions []metav1.Condition
 	for _, m := range manifests {
 		for _, c := range m.Conditions {
-			if !fromRule(c) || meta.FindStatusCondition(conditions, c.Type) != nil {
+			if !fromRule(c) || meta.FindStatusCondition(conditions, c.Type) != nil || len(conditions) >= maxRuleConditions && c.Type != workv1.WorkComplete {
 				continue
 			}
 			precedence := []metav1.ConditionStatus{metav1.ConditionFalse, metav1.ConditionUnknown, metav1.ConditionTrue}

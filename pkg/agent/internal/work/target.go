@@ -28,6 +28,8 @@ type target struct {
 	owned bool
 	// definedHere means that the work also holds the CRD of its kind.
 	definedHere bool
+	// hide are the secret texts that its envelopes held.
+	hide []string
 }
 
 func (t *target) ref() ref {

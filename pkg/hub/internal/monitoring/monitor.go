@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	controllermetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -43,8 +44,8 @@ func New(live client.Client) *Monitor {
 }
 
 // Run sends events until ctx ends, and serves metrics at listen unless that is empty.
-func (m *Monitor) Run(ctx context.Context, listen string) error {
-	if err := metrics.Serve(ctx, listen, prometheus.Gatherers{m.registry, controllermetrics.Registry}); err != nil {
+func (m *Monitor) Run(ctx context.Context, listen string, config *rest.Config) error {
+	if err := metrics.Serve(ctx, listen, config, prometheus.Gatherers{m.registry, controllermetrics.Registry}); err != nil {
 		return err
 	}
 	m.events.run(ctx)

@@ -33,6 +33,8 @@ const (
 	eventsPerSecond, eventBurst = 5, 25
 	// Warnings have room for the loss of a whole fleet, and are then sent within a quarter of an hour.
 	roomForWarnings, roomForRoutine = 4096, 256
+	// warningsPerObject is how many one object gets before it is held to one a minute.
+	warningsPerObject = 20
 	// repeatAfter is half of the time that Kubernetes keeps an event.
 	repeatAfter = 30 * time.Minute
 )
@@ -64,6 +66,8 @@ type queue struct {
 	instance string
 	outcomes *prometheus.CounterVec
 	added    kube.Signal
+	// pace keeps one object that flaps from pushing the warnings about the others out.
+	pace *kube.Pacer[types.UID]
 
 	mu                sync.Mutex
 	warnings, routine []*eventsv1.Event
@@ -75,6 +79,7 @@ func newQueue(scheme *runtime.Scheme, create func(context.Context, *eventsv1.Eve
 	host, _ := os.Hostname() // The program's name will do without it.
 	q := &queue{
 		scheme: scheme, create: create, instance: kube.Shorten(layout.Hub+"-"+host, longestInstance), added: kube.NewSignal(), recent: cache.NewLRUExpireCache(roomForWarnings),
+		pace:     kube.NewPacer[types.UID](warningsPerObject, time.Minute),
 		outcomes: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "espalier_hub_events_total", Help: "Events, by type and by what became of them."}, []string{"type", "outcome"}),
 	}
 	// A counter that appears only with its first count shows no increase.
@@ -121,6 +126,10 @@ func (q *queue) add(object client.Object, n notice) {
 	if n.severity == corev1.EventTypeWarning {
 		key := occurrence{regarding.UID, regarding.ResourceVersion, event.Reason, event.Note}
 		if _, repeated := q.recent.Get(key); repeated {
+			return
+		}
+		if q.pace.Take(regarding.UID, now) > 0 {
+			q.counter(n.severity, dropped).Inc()
 			return
 		}
 		q.recent.Add(key, nil, repeatAfter)

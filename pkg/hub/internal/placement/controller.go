@@ -9,6 +9,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/validation"
 	scorelisters "open-cluster-management.io/api/client/cluster/listers/cluster/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -34,6 +36,8 @@ type Service struct {
 	compiler func() (*expression.Compiler, error)
 	// deciding makes each decision see the one before, which Balance depends on.
 	deciding sync.Mutex
+	// costly holds the Placements whose expressions have lately used up their budget.
+	costly *cache.Expiring
 }
 
 // SetUp adds the placement controller.
@@ -41,7 +45,7 @@ func SetUp(ctx context.Context, hub *control.Hub) (*Service, error) {
 	if err := indexAddOnLabelUse(ctx, hub); err != nil {
 		return nil, err
 	}
-	s := &Service{hub: hub, scores: scoreLister{get: func(cluster, name string) *clusterv1alpha1.AddOnPlacementScore {
+	s := &Service{hub: hub, costly: cache.NewExpiring(), scores: scoreLister{get: func(cluster, name string) *clusterv1alpha1.AddOnPlacementScore {
 		score, _ := control.Find[clusterv1alpha1.AddOnPlacementScore](ctx, hub.Cache, cluster, name) // A score that cannot be read counts as missing.
 		return score
 	}}}
@@ -59,14 +63,27 @@ func SetUp(ctx context.Context, hub *control.Hub) (*Service, error) {
 		Watches(&clusterv1beta2.ManagedClusterSet{}, all).
 		Watches(&clusterv1beta2.ManagedClusterSetBinding{}, all).
 		Watches(&clusterv1alpha1.AddOnPlacementScore{}, all).
-		Complete(control.Quietly(s.reconcile))
+		Complete(control.Fairly(control.Quietly(s.reconcile)))
 }
 
 func scheduledElsewhere(placement *clusterv1beta1.Placement) bool {
 	return placement.Annotations[clusterv1beta1.PlacementDisableAnnotation] == "true"
 }
 
+// costlyRest is how long a Placement that has used up its budget is not tried again, unless it is edited.
+const costlyRest = 5 * time.Minute
+
+var errTooCostly = errors.New("its expressions cost too much for this fleet: simplify them, or narrow the clusters with a label selector")
+
+type generation struct {
+	uid    types.UID
+	number int64
+}
+
 func (s *Service) rulesOf(placement *clusterv1beta1.Placement) (*rules, error) {
+	if _, resting := s.costly.Get(generation{placement.UID, placement.Generation}); resting {
+		return nil, errTooCostly
+	}
 	names := []string{placement.Name}
 	for _, group := range placement.Spec.DecisionStrategy.GroupStrategy.DecisionGroups {
 		names = append(names, group.GroupName)
@@ -88,14 +105,9 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 	if placement == nil || placement.DeletionTimestamp != nil || scheduledElsewhere(placement) {
 		return ctrl.Result{}, err
 	}
-	const misconfigured = clusterv1beta1.PlacementConditionMisconfigured
 	r, fault := s.rulesOf(placement)
 	if fault != nil {
-		return ctrl.Result{}, control.ChangeStatus(ctx, s.hub, placement, func() {
-			kube.SetConditions(&placement.Status.Conditions, placement.Generation,
-				kube.True(misconfigured, "Misconfigured", "its last decisions stay until this is corrected: "+fault.Error()),
-				unsatisfied("NotAllDecisionsScheduled", "it is misconfigured"))
-		})
+		return ctrl.Result{}, s.refuse(ctx, placement, fault)
 	}
 	if placement.Spec.NumberOfClusters != nil {
 		s.deciding.Lock()
@@ -106,6 +118,10 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		return ctrl.Result{}, err
 	}
 	o := schedule(ctx, &placement.Spec, r, w)
+	if r.budget.Spent() {
+		s.costly.Set(generation{placement.UID, placement.Generation}, true, costlyRest)
+		return ctrl.Result{RequeueAfter: costlyRest}, s.refuse(ctx, placement, errTooCostly)
+	}
 	usable, _ := usableSets(&placement.Spec, w.bound)
 	groups, err := s.writeDecisions(ctx, placement, existing, o.groups, knownSets(&placement.Spec, usable, existing))
 	if err != nil {
@@ -117,6 +133,16 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 			placement.Status.NumberOfSelectedClusters += group.ClustersCount
 		}
 		kube.SetConditions(&placement.Status.Conditions, placement.Generation, kube.False(misconfigured, "Succeedconfigured", "its spec is valid"), o.satisfied)
+	})
+}
+
+const misconfigured = clusterv1beta1.PlacementConditionMisconfigured
+
+func (s *Service) refuse(ctx context.Context, placement *clusterv1beta1.Placement, fault error) error {
+	return control.ChangeStatus(ctx, s.hub, placement, func() {
+		kube.SetConditions(&placement.Status.Conditions, placement.Generation,
+			kube.True(misconfigured, "Misconfigured", "its last decisions stay until this is corrected: "+fault.Error()),
+			unsatisfied("NotAllDecisionsScheduled", "it is misconfigured"))
 	})
 }
 

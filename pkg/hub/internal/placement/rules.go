@@ -19,11 +19,17 @@ import (
 
 // rules is a Placement's spec, checked whole and ready to use, whether or not there are clusters.
 type rules struct {
-	compiler    *expression.Compiler
+	compiler *expression.Compiler
+	// budget is for all clusters together, which bounds a pass however large the fleet is.
+	budget      *expression.Budget
 	predicates  []selector
 	tolerations []clusterv1beta1.Toleration
 	weights     map[prioritizer]int64
 	groups      []groupRule
+
+	// variables are those of the cluster that was last converted, so that its further predicates cost no conversion.
+	converted *clusterv1.ManagedCluster
+	variables map[string]any
 }
 
 type selector struct {
@@ -37,7 +43,10 @@ type groupRule struct {
 }
 
 func newRules(spec *clusterv1beta1.PlacementSpec, compiler *expression.Compiler) (*rules, error) {
-	r := &rules{compiler: compiler, tolerations: spec.Tolerations}
+	if count := countRules(spec); count > maxRules {
+		return nil, fmt.Errorf("it has %d predicates, expressions, tolerations, groups and prioritizers, and the limit is %d: use fewer", count, maxRules)
+	}
+	r := &rules{compiler: compiler, budget: expression.NewBudget(), tolerations: spec.Tolerations}
 	var errs []error
 	note := func(where string, err error) {
 		if err != nil {
@@ -73,6 +82,17 @@ func newRules(spec *clusterv1beta1.PlacementSpec, compiler *expression.Compiler)
 		note("numberOfClusters", errors.New("it must not be negative"))
 	}
 	return r, errors.Join(errs...)
+}
+
+// maxRules bounds what a Placement costs for each cluster.
+const maxRules = 200
+
+func countRules(spec *clusterv1beta1.PlacementSpec) int {
+	count := len(spec.Tolerations) + len(spec.DecisionStrategy.GroupStrategy.DecisionGroups) + len(spec.PrioritizerPolicy.Configurations)
+	for _, predicate := range spec.Predicates {
+		count += 1 + len(predicate.RequiredClusterSelector.CelSelector.CelExpressions)
+	}
+	return count
 }
 
 func newSelector(byLabel metav1.LabelSelector, byClaim clusterv1beta1.ClusterClaimSelector) (selector, error) {
@@ -112,11 +132,15 @@ func (r *rules) matches(ctx context.Context, cluster *clusterv1.ManagedCluster) 
 }
 
 func (r *rules) evaluate(ctx context.Context, expressions []string, cluster *clusterv1.ManagedCluster) (bool, error) {
-	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(cluster)
-	if err != nil {
-		return false, err
+	if r.converted != cluster {
+		object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(cluster)
+		if err != nil {
+			return false, err
+		}
+		r.converted = cluster
+		r.variables = map[string]any{"managedCluster": object}
 	}
-	return r.compiler.All(ctx, expressions, map[string]any{"managedCluster": object}, expression.NewBudget())
+	return r.compiler.All(ctx, expressions, r.variables, r.budget)
 }
 
 // Unhealthy reports whether a cluster is, or is about to be, passed over for its health.

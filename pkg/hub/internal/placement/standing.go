@@ -13,6 +13,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 )
 
 // Standing is how a cluster that is not selected stands with a Placement.
@@ -46,6 +47,9 @@ func (v View) Absence(ctx context.Context, cluster *clusterv1.ManagedCluster, no
 	if v.Problem != "" {
 		return Absence{Uncertain, v.Problem}
 	}
+	if err := salvage.Skipped(cluster); err != nil {
+		return Absence{Uncertain, "ManagedCluster " + err.Error()}
+	}
 	personsTaints := slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), ocm.IsHealthTaint)
 	if tolerated, _ := ocm.Tolerates(v.rules.tolerations, personsTaints, true, now); !tolerated {
 		return Absence{Excluded, "the cluster has a taint that " + v.what + " does not tolerate"}
@@ -63,6 +67,8 @@ func (v View) Absence(ctx context.Context, cluster *clusterv1.ManagedCluster, no
 		return Absence{Uncertain, "an expression of " + v.what + " fails on this cluster"}
 	case slices.ContainsFunc(v.rules.predicates, func(s selector) bool { return v.rules.mayMatch(ctx, s, cluster) }):
 		return Absence{Uncertain, v.what + " asks for " + v.rules.wanted() + ", which the cluster does not report just now"}
+	case v.rules.budget.Spent():
+		return Absence{Uncertain, "the expressions of " + v.what + " cost too much"}
 	default:
 		return Absence{Excluded, v.what + " asks for " + v.rules.wanted() + ", which the cluster lacks"}
 	}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -52,6 +53,9 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 	bound, setsErr := s.boundSets(ctx, namespace)
 	var decisions clusterv1beta1.PlacementDecisionList
 	listErr := s.hub.List(ctx, &decisions, client.InNamespace(namespace), client.MatchingLabels{clusterv1beta1.PlacementLabel: name}, client.UnsafeDisableDeepCopy)
+	if errors.As(placementErr, new(salvage.SkippedError)) {
+		return View{Problem: "Placement " + placementErr.Error()}, nil
+	}
 	if err := errors.Join(placementErr, setsErr, listErr); err != nil {
 		return View{}, fmt.Errorf("read Placement %s/%s: %w", namespace, name, err)
 	}

@@ -2,7 +2,9 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
@@ -15,7 +17,7 @@ import (
 )
 
 // InstallHosted is Install with the pods on host, which reach c at endpoint. All that the agent remembers stays on c.
-func (a Agent) InstallHosted(ctx context.Context, c, host Cluster, endpoint hublink.Endpoint) (joinID string, err error) {
+func (a Agent) InstallHosted(ctx context.Context, c, host Cluster, endpoint hublink.Endpoint, tokenLifetime time.Duration) (joinID string, err error) {
 	namespace := operator.HostedNamespace(a.Cluster)
 	around, err := host.applier.Survey(ctx, namespace, layout.Agent)
 	if err != nil {
@@ -29,7 +31,7 @@ func (a Agent) InstallHosted(ctx context.Context, c, host Cluster, endpoint hubl
 	if joinID, err = a.Install(ctx, c); err != nil {
 		return "", err
 	}
-	kubeconfig, err := processKubeconfig(ctx, c, endpoint, client.ObjectKey{Namespace: ocm.AgentNamespace, Name: layout.Agent})
+	kubeconfig, err := processKubeconfig(ctx, c, endpoint, client.ObjectKey{Namespace: ocm.AgentNamespace, Name: layout.Agent}, tokenLifetime)
 	if err != nil {
 		return "", err
 	}
@@ -52,5 +54,9 @@ func RemoveHosted(ctx context.Context, host client.Client, cluster string) error
 	if err := pods.remove(ctx, host, nil); err != nil {
 		return err
 	}
-	return remove(ctx, host, kubeconfigSecret(pods.namespace, ocm.ManagedKubeconfigSecret, nil))
+	rights, err := operator.HostedRights(pods.namespace)
+	if err != nil {
+		return err
+	}
+	return errors.Join(remove(ctx, host, rights...), remove(ctx, host, kubeconfigSecret(pods.namespace, ocm.ManagedKubeconfigSecret, nil)))
 }

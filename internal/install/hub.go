@@ -29,10 +29,15 @@ type Hub struct {
 	// AgentImage is for join commands. Empty keeps the one on record.
 	AgentImage string
 	TakeOver   bool
+	// RequireExecutor turns on the guard for works without an executor. False leaves it as it is.
+	RequireExecutor bool
 }
 
 func (h Hub) clusterManager(m *operatorv1.ClusterManager) *operatorv1.ClusterManager {
 	m.Name, m.Annotations, m.Spec.DeployOption.Mode = layout.Installation, labels.Merge(m.Annotations, h.Pods.Settings), operatorv1.InstallModeDefault
+	if h.RequireExecutor {
+		operator.RequireExecutor(m)
+	}
 	// All four, or the CRD would fill in OCM's images.
 	image := cmp.Or(h.Pods.Image, m.Spec.RegistrationImagePullSpec)
 	m.Spec.RegistrationImagePullSpec, m.Spec.WorkImagePullSpec, m.Spec.PlacementImagePullSpec, m.Spec.AddOnManagerImagePullSpec = image, image, image, image

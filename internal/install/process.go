@@ -6,25 +6,21 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
-	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/hublink"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/processtoken"
 )
 
 const processCluster = "espalier-process"
-
-func tokenSecret(account string) string {
-	return account + "-token"
-}
 
 // EndpointOf returns the address and CA in a user's kubeconfig, to hand on with another credential.
 func EndpointOf(config *rest.Config) (hublink.Endpoint, error) {
@@ -44,57 +40,49 @@ func EndpointOf(config *rest.Config) (hublink.Endpoint, error) {
 	return endpoint, endpoint.Check()
 }
 
-// processKubeconfig is for a service account, for a process outside the
-// cluster. Its token lasts until the account or its Secret is deleted.
-func processKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey) ([]byte, error) {
-	key := client.ObjectKey{Namespace: account.Namespace, Name: tokenSecret(account.Name)}
-	var secret corev1.Secret
-	progress := program.NewWait(ctx)
-	defer progress.End()
-	if err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
-		progress.For("kube-controller-manager has not put a token into Secret " + key.String())
-		// Applied each time, for Kubernetes deletes the Secret of an account that it has not seen yet.
-		request := corev1apply.Secret(key.Name, key.Namespace).
-			WithType(corev1.SecretTypeServiceAccountToken).
-			WithAnnotations(map[string]string{corev1.ServiceAccountNameKey: account.Name})
-		if err := c.Apply(ctx, request, client.FieldOwner(fieldManager), client.ForceOwnership); err != nil {
-			return false, err
-		}
-		err := c.Get(ctx, key, &secret)
-		return len(secret.Data[corev1.ServiceAccountTokenKey]) > 0, client.IgnoreNotFound(err)
-	}); err != nil {
-		return nil, fmt.Errorf("get a token in Secret %s: %w: check that kube-controller-manager runs its serviceaccount-token controller", key, err)
+// processKubeconfig is for a service account, for a process outside the cluster.
+func processKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, key client.ObjectKey, lifetime time.Duration) ([]byte, error) {
+	anchor, err := ensureAnchor(ctx, c, key)
+	if err != nil {
+		return nil, fmt.Errorf("make Secret %s, which the process's tokens are bound to: %w", processtoken.Anchor(key.Name), err)
 	}
-	return endpoint.Kubeconfig(clientcmdapi.AuthInfo{Token: string(secret.Data[corev1.ServiceAccountTokenKey])})
+	request := processtoken.Request(key.Name, anchor, lifetime)
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+	if err := c.SubResource("token").Create(ctx, account, request); err != nil {
+		return nil, fmt.Errorf("get a token for service account %s: %w", key, err)
+	}
+	return endpoint.Kubeconfig(clientcmdapi.AuthInfo{Token: request.Status.Token})
+}
+
+// ensureAnchor keeps an anchor that exists, so that a running process keeps its access.
+func ensureAnchor(ctx context.Context, c client.Client, account client.ObjectKey) (types.UID, error) {
+	named := metav1.ObjectMeta{Namespace: account.Namespace, Name: processtoken.Anchor(account.Name)}
+	anchor := &corev1.Secret{ObjectMeta: named}
+	found, err := exists(ctx, c, anchor)
+	if err != nil || found && anchor.Type != corev1.SecretTypeServiceAccountToken {
+		return anchor.UID, err
+	}
+	// Format 1 has a token there that never expires.
+	if found {
+		if err := c.Delete(ctx, anchor); err != nil {
+			return "", err
+		}
+	}
+	anchor = &corev1.Secret{ObjectMeta: named}
+	err = c.Create(ctx, anchor)
+	return anchor.UID, err
 }
 
 // WriteProcessKubeconfig saves a service account's kubeconfig.
-func WriteProcessKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey, path string) error {
-	kubeconfig, err := processKubeconfig(ctx, c, endpoint, account)
+func WriteProcessKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey, lifetime time.Duration, path string) error {
+	kubeconfig, err := processKubeconfig(ctx, c, endpoint, account, lifetime)
 	if err != nil {
 		return err
 	}
-	if err := writePrivate(path, kubeconfig); err != nil {
+	if err := processtoken.WritePrivate(path, kubeconfig); err != nil {
 		return fmt.Errorf("save the process's kubeconfig: %w: choose another place with --process-kubeconfig", err)
 	}
 	return nil
-}
-
-// writePrivate replaces a file at once, with one that only its owner can read.
-func writePrivate(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".espalier-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
 
 // CheckReplaceable refuses to overwrite a file that WriteProcessKubeconfig did not write, such as the user's own kubeconfig.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/operator"
 )
 
 // stock is one side of an installation of OCM. Taking over scales it to zero
@@ -208,4 +209,15 @@ func (a Agent) checkAdoptable(ctx context.Context, c client.Client, ours *operat
 		}
 		return nil
 	})
+}
+
+// StockRequiresExecutor reports whether OCM's ClusterManager, which a take-over leaves in place, guards the works that have no executor.
+func StockRequiresExecutor(ctx context.Context, c client.Client) (required bool, err error) {
+	err = eachListed(ctx, c, &operatorv1.ClusterManagerList{}, func(object client.Object) error {
+		if manager, ok := object.(*operatorv1.ClusterManager); ok && manager.Name != layout.Installation {
+			required = required || operator.RequiresExecutor(manager)
+		}
+		return nil
+	})
+	return required, err
 }

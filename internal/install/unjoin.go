@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/processtoken"
 	"github.com/espalier-fleet/espalier/internal/program"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -51,7 +52,7 @@ func Unjoin(ctx context.Context, c client.Client) (released int, err error) {
 		&corev1.Secret{ObjectMeta: inAgentNamespace(ocm.CredentialSecret)},
 		&corev1.Secret{ObjectMeta: inAgentNamespace(layout.IdentitySecret)},
 		&corev1.Secret{ObjectMeta: inAgentNamespace(layout.SealingSecret)},
-		&corev1.Secret{ObjectMeta: inAgentNamespace(tokenSecret(layout.Agent))},
+		&corev1.Secret{ObjectMeta: inAgentNamespace(processtoken.Anchor(layout.Agent))},
 		&corev1.ConfigMap{ObjectMeta: inAgentNamespace(layout.StatusConfigMap)},
 		leaderLease(ocm.AgentNamespace, layout.Agent),
 	); err != nil {

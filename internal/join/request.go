@@ -97,7 +97,7 @@ func Claimed(cluster *clusterv1.ManagedCluster) bool {
 func (r Request) Continues(cluster *clusterv1.ManagedCluster) bool {
 	admitted := cluster.Annotations[fleet.AnnotationAgent]
 	if admitted == "" {
-		return r.Renewal
+		return r.Renewal && Claimed(cluster)
 	}
 	return r.Agent.Name == admitted && (r.Renewal || r.Proven)
 }
@@ -107,16 +107,37 @@ func Admit(cluster *clusterv1.ManagedCluster, csr *certificatesv1.CertificateSig
 	if cluster.Annotations == nil {
 		cluster.Annotations = map[string]string{}
 	}
+	if ClaimedByAnother(cluster, agent.Name) && !approvedBefore(cluster, csr) {
+		cluster.Annotations[fleet.AnnotationReplaced] = "true"
+	}
 	cluster.Annotations[fleet.AnnotationAgent] = agent.Name
 	cluster.Annotations[fleet.AnnotationAdmittedRequest] = string(csr.UID)
+}
+
+// approvedBefore is true where a request only tells the hub which agent a cluster has had all along.
+func approvedBefore(cluster *clusterv1.ManagedCluster, csr *certificatesv1.CertificateSigningRequest) bool {
+	state, _ := StateOf(csr)
+	return cluster.Annotations[fleet.AnnotationAgent] == "" && state != Pending
+}
+
+// Successor names the cluster's agent if that has replaced another, and is else empty.
+func Successor(cluster *clusterv1.ManagedCluster) string {
+	if cluster == nil || cluster.Annotations[fleet.AnnotationReplaced] == "" {
+		return ""
+	}
+	return cluster.Annotations[fleet.AnnotationAgent]
 }
 
 // Subjects are who holds a cluster's rights on the hub. Certificates cannot be
 // revoked, so once an agent is on record the rights go to it alone, and not to
 // the group that every certificate ever issued under this name carries.
+// A cluster that no agent has joined has none, or applying a detached cluster again would let its old agent in.
 func Subjects(cluster *clusterv1.ManagedCluster) []rbacv1.Subject {
 	if agent := cluster.Annotations[fleet.AnnotationAgent]; agent != "" {
 		return []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: ocm.Agent{Cluster: cluster.Name, Name: agent}.User()}}
+	}
+	if !Claimed(cluster) {
+		return nil
 	}
 	return []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: ocm.ClusterGroup(cluster.Name)}}
 }

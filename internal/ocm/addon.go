@@ -3,6 +3,7 @@ package ocm
 import (
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -96,3 +97,6 @@ const (
 	TemplateLabel            = "open-cluster-management.io/addon-template-name"
 	TokenInfrastructureLabel = addonv1beta1.GroupName + "/token-infrastructure"
 )
+
+// AddOnCredentialLifetime is that of an add-on's certificate or token for the hub. A certificate cannot be revoked, so it is short.
+const AddOnCredentialLifetime = 24 * time.Hour

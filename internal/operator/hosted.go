@@ -22,21 +22,30 @@ func HostedNamespace(cluster string) string {
 	return name
 }
 
-// HostedAgent is what runs a cluster's agent on another cluster, but for the
-// Secret with its kubeconfig. It has no rights there, and so cannot look after itself.
-func HostedAgent(klusterlet *operatorv1.Klusterlet, around Surroundings) ([]*unstructured.Unstructured, error) {
-	const volume, folder = "managed-cluster", "/managed-cluster"
-	namespace := HostedNamespace(klusterlet.Spec.ClusterName)
-	objects, err := Load("agent-pod")
-	if err != nil {
-		return nil, err
-	}
+// HostedRights are a hosted agent's account and its rights on the cluster that hosts it.
+func HostedRights(namespace string) ([]*unstructured.Unstructured, error) {
+	return loadInto(namespace, "agent-hosted")
+}
+
+func loadInto(namespace string, folders ...string) ([]*unstructured.Unstructured, error) {
+	objects, err := Load(folders...)
 	for _, object := range objects {
 		object.SetNamespace(namespace)
 	}
+	return objects, err
+}
+
+// HostedAgent is what runs a cluster's agent on another cluster, but for the
+// Secret with its kubeconfig. It may write only that Secret there, and so cannot look after itself.
+func HostedAgent(klusterlet *operatorv1.Klusterlet, around Surroundings) ([]*unstructured.Unstructured, error) {
+	const volume, folder = "managed-cluster", "/managed-cluster"
+	namespace := HostedNamespace(klusterlet.Spec.ClusterName)
+	objects, err := loadInto(namespace, "agent-hosted", "agent-pod")
+	if err != nil {
+		return nil, err
+	}
 	p := pod{image: klusterlet.Spec.ImagePullSpec, annotations: klusterlet.Annotations, args: []string{"--hosted", "--kubeconfig=" + folder + "/" + ocm.KubeconfigKey}}
 	p.adjust = func(pod *corev1.PodSpec) {
-		pod.ServiceAccountName, pod.AutomountServiceAccountToken = "", new(false)
 		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: ocm.ManagedKubeconfigSecret}}})
 		pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: folder, ReadOnly: true})
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,6 +22,22 @@ const (
 	gateRequireExecutor = "NilExecutorValidating"
 )
 
+// RequiresExecutor reports whether a ClusterManager guards the works that have no executor.
+func RequiresExecutor(manager *operatorv1.ClusterManager) bool {
+	work := manager.Spec.WorkConfiguration
+	return work != nil && enabled(work.FeatureGates, gateRequireExecutor)
+}
+
+// RequireExecutor turns that guard on.
+func RequireExecutor(manager *operatorv1.ClusterManager) {
+	if RequiresExecutor(manager) {
+		return
+	}
+	work := cmp.Or(manager.Spec.WorkConfiguration, &operatorv1.WorkConfiguration{WorkDriver: operatorv1.WorkDriverTypeKube})
+	work.FeatureGates = append(work.FeatureGates, operatorv1.FeatureGate{Feature: gateRequireExecutor, Mode: operatorv1.FeatureGateModeTypeEnable})
+	manager.Spec.WorkConfiguration = work
+}
+
 // ExternalHub is all that a hub process needs whose webhooks are at base.
 func ExternalHub(base string) ([]*unstructured.Unstructured, error) {
 	return loadHub(func(path string) map[string]any { return map[string]any{"url": base + path} })
@@ -40,7 +57,7 @@ func HubPods(manager *operatorv1.ClusterManager, around Surroundings) ([]*unstru
 	}
 	spec := manager.Spec
 	p := pod{image: spec.RegistrationImagePullSpec, annotations: manager.Annotations, placement: spec.NodePlacement, resources: spec.ResourceRequirement}
-	if spec.WorkConfiguration != nil && enabled(spec.WorkConfiguration.FeatureGates, gateRequireExecutor) {
+	if RequiresExecutor(manager) {
 		p.args = append(p.args, "--require-executor")
 	}
 	objects, err = p.applyTo(objects, around)

@@ -19,6 +19,7 @@ func exposeMetrics(pod *corev1.PodTemplateSpec) {
 	if number, err := strconv.ParseUint(port, 10, 16); err == nil && number > 0 {
 		container.Ports = append(container.Ports, corev1.ContainerPort{Name: "metrics", ContainerPort: int32(number)})
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "prometheus.io/scrape", "true")
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "prometheus.io/scheme", "https")
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "prometheus.io/port", port)
 	}
 }

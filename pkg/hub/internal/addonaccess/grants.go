@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 )
@@ -39,9 +40,11 @@ const (
 type Service struct {
 	hub   *control.Hub
 	store *snapshot.Store
-	// sound remembers roles and CAs that were found, so that a fleet costs one read.
-	sound   *cache.Expiring
-	looking sync.Mutex
+	// findings remembers whether roles and CAs were found, and looking joins the reads for one, so that a fleet costs one read.
+	findings *cache.Expiring
+	looking  singleflight.Group
+	// requests keeps one cluster's flood of certificate requests from delaying the others'.
+	requests *kube.Pacer[string]
 }
 
 // AddOnOf returns the add-on that one of our bindings is for, and an empty name for any other.
@@ -57,11 +60,12 @@ func AddOnOf(binding client.Object) client.ObjectKey {
 }
 
 // bindings give the roles to this cluster's add-on alone, never to the group that its siblings share.
-func bindings(addOn *addonv1beta1.ManagedClusterAddOn, permissions []Permission) []*rbacv1.RoleBinding {
-	subject := defaultSubject(addOn)
-	subjects := []rbacv1.Subject{
-		{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: subject.User},
-		{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: subject.Groups[0]},
+func bindings(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, permissions []Permission) []*rbacv1.RoleBinding {
+	subject := hubSubject(addOn, cluster)
+	subjects := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: subject.User}}
+	// The certificates that a replaced agent got have the group too.
+	if join.Successor(cluster) == "" {
+		subjects = append(subjects, rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: subject.Groups[0]})
 	}
 	var result []*rbacv1.RoleBinding
 	for _, p := range permissions {
@@ -90,7 +94,7 @@ type Outcome struct {
 // Settle gives an add-on what it may have, and takes the rest away. template is nil for an external manager's.
 func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, template *addonv1beta1.AddOnTemplateSpec) (o Outcome, err error) {
 	key := client.ObjectKeyFromObject(addOn)
-	if !cluster.Spec.HubAcceptsClient {
+	if !cluster.Spec.HubAcceptsClient || !join.Claimed(cluster) {
 		return o, s.Revoke(ctx, key)
 	}
 	var want []*rbacv1.RoleBinding
@@ -99,7 +103,7 @@ func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedCluster
 		if o.Fault, err = kube.AsFault(s.check(ctx, template, permissions)); err != nil {
 			return o, err
 		}
-		o.Fault, want = cmp.Or(incomplete, o.Fault), bindings(addOn, permissions)
+		o.Fault, want = cmp.Or(incomplete, o.Fault), bindings(addOn, cluster, permissions)
 	}
 	if driverOf(addOn) == ocm.TokenDriver {
 		condition, binding, err := s.tokenInfrastructure(ctx, addOn, cluster)
@@ -157,10 +161,14 @@ func (s *Service) prune(ctx context.Context, addOn client.ObjectKey, keep []*rba
 
 // check looks for the roles and CAs that a template names.
 func (s *Service) check(ctx context.Context, template *addonv1beta1.AddOnTemplateSpec, permissions []Permission) error {
-	looks := map[any]func() error{}
-	var order []any
 	for _, p := range permissions {
-		looks[p], order = func() error { _, err := p.Rules(ctx, s.hub.Live); return err }, append(order, p)
+		err := s.lookOnce(fmt.Sprint("role ", p), func() error {
+			_, err := p.Rules(ctx, s.hub.Live)
+			return err
+		})
+		if err != nil {
+			return err
+		}
 	}
 	for _, spec := range template.Registration {
 		if spec.Type != addonv1beta1.RegistrationTypeCustomSigner {
@@ -170,19 +178,33 @@ func (s *Service) check(ctx context.Context, template *addonv1beta1.AddOnTemplat
 			return failed("a registration of type CustomSigner lacks its settings: correct the template")
 		}
 		key := CAOf(spec.CustomSigner)
-		looks[key], order = func() error { _, err := s.loadCA(ctx, key); return err }, append(order, key)
-	}
-	s.looking.Lock()
-	defer s.looking.Unlock()
-	for _, what := range order {
-		if _, known := s.sound.Get(what); !known {
-			if err := looks[what](); err != nil {
-				return err
-			}
-			s.sound.Set(what, true, time.Minute)
+		err := s.lookOnce("CA "+key.String(), func() error {
+			_, err := s.loadCA(ctx, key)
+			return err
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// lookOnce shares the result of look between all add-ons that need what, be it found or missing.
+func (s *Service) lookOnce(what string, look func() error) error {
+	_, err, _ := s.looking.Do(what, func() (any, error) {
+		if finding, known := s.findings.Get(what); known {
+			fault, _ := finding.(error)
+			return nil, fault
+		}
+		err := look()
+		if err == nil {
+			s.findings.Set(what, nil, time.Minute)
+		} else if errors.As(err, new(*kube.Fault)) {
+			s.findings.Set(what, err, RecheckEvery/2)
+		}
+		return nil, err
+	})
+	return err
 }
 
 // tokenInfrastructure makes the account that an add-on's tokens are for. It returns the binding that lets the cluster's agent ask for them.
@@ -191,6 +213,9 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 		return metav1.ObjectMeta{Namespace: addOn.Namespace, Name: name, Labels: map[string]string{ocm.TokenInfrastructureLabel: "true", nameLabel: addOn.Name, clusterv1.ClusterNameLabelKey: cluster.Name}}
 	}
 	account := &corev1.ServiceAccount{ObjectMeta: named(ocm.AddOnAgent(addOn.Name))}
+	if successor := join.Successor(cluster); successor != "" {
+		account.Annotations = map[string]string{fleet.AnnotationAgent: successor}
+	}
 	role := &rbacv1.Role{
 		ObjectMeta: named(addOn.Name + "-token-role"),
 		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"serviceaccounts/token"}, ResourceNames: []string{account.Name}, Verbs: []string{"create"}}},
@@ -198,6 +223,7 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 	for _, object := range []client.Object{account, role} {
 		stored, _ := object.DeepCopyObject().(client.Object)
 		stored.SetLabels(nil)
+		stored.SetAnnotations(nil)
 		err := s.hub.Live.Get(ctx, client.ObjectKeyFromObject(object), stored)
 		switch {
 		case apierrors.IsNotFound(err):
@@ -206,6 +232,9 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 			// It may hold rights that were never meant for the cluster.
 			return kube.False(ocm.ConditionTokenInfrastructure, "TokenInfrastructureApplyFailed",
 				fmt.Sprintf("%s/%s exists and was not made for this add-on: rename or delete it", object.GetNamespace(), object.GetName())), nil, nil
+		case err == nil && stored.GetAnnotations()[fleet.AnnotationAgent] != object.GetAnnotations()[fleet.AnnotationAgent]:
+			// A new account ends the tokens that the replaced agent got.
+			err = errors.Join(s.hub.Live.Delete(ctx, stored), s.hub.Live.Create(ctx, object))
 		default:
 			object.SetUID(stored.GetUID())
 		}

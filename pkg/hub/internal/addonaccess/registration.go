@@ -15,8 +15,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"open-cluster-management.io/addon-framework/pkg/agent"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 )
@@ -26,6 +28,15 @@ func defaultSubject(addOn *addonv1beta1.ManagedClusterAddOn) addonv1beta1.BaseSu
 		User:   agent.DefaultUser(addOn.Namespace, addOn.Name, ocm.AddOnAgent(addOn.Name)),
 		Groups: agent.DefaultGroups(addOn.Namespace, addOn.Name),
 	}
+}
+
+// hubSubject is an add-on's identity on the hub. After a replacement it names the new agent, which the old certificates do not.
+func hubSubject(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster) addonv1beta1.BaseSubject {
+	subject := defaultSubject(addOn)
+	if successor := join.Successor(cluster); successor != "" {
+		subject.User = agent.DefaultUser(addOn.Namespace, addOn.Name, successor)
+	}
+	return subject
 }
 
 func driverOf(addOn *addonv1beta1.ManagedClusterAddOn) string {
@@ -38,11 +49,11 @@ func driverOf(addOn *addonv1beta1.ManagedClusterAddOn) string {
 }
 
 // Registrations returns the credentials that a template asks for, as the cluster's agent is told of them.
-func Registrations(addOn *addonv1beta1.ManagedClusterAddOn, template *addonv1beta1.AddOnTemplateSpec) []addonv1beta1.RegistrationConfig {
+func Registrations(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, template *addonv1beta1.AddOnTemplateSpec) []addonv1beta1.RegistrationConfig {
 	var result []addonv1beta1.RegistrationConfig
 	kubeClient := false
 	for _, spec := range template.Registration {
-		switch subject := defaultSubject(addOn); {
+		switch subject := hubSubject(addOn, cluster); {
 		case spec.Type == addonv1beta1.RegistrationTypeKubeClient && !kubeClient:
 			kubeClient = true
 			config := &addonv1beta1.KubeClientConfig{Subject: addonv1beta1.KubeClientSubject{BaseSubject: subject}, Driver: driverOf(addOn)}

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -28,7 +30,8 @@ import (
 
 // SetUp adds the controller for template add-ons' certificate requests.
 func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store) (*Service, error) {
-	s := &Service{hub: hub, store: store, sound: cache.NewExpiring()}
+	const requestsAtOnce = 100
+	s := &Service{hub: hub, store: store, findings: cache.NewExpiring(), requests: kube.NewPacer[string](requestsAtOnce, time.Second)}
 	if err := control.Index(ctx, hub, &rbacv1.RoleBinding{}, byCluster, func(b *rbacv1.RoleBinding) []string { return []string{AddOnOf(b).Namespace} }); err != nil {
 		return nil, err
 	}
@@ -54,6 +57,9 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 	admitted := revision.Of(addOn, fleet.AnnotationRevision)
 	if admitted == nil || !admitted.Stored || !cluster.Spec.HubAcceptsClient {
 		return later, nil // An external manager's to answer, or not yet ours.
+	}
+	if turnIn := s.requests.Take(csr.Spec.Username, s.hub.Clock.Now()); turnIn > 0 {
+		return ctrl.Result{RequeueAfter: wait.Jitter(RecheckEvery, 1)}, nil
 	}
 	content, err := s.store.Load(ctx, addOn.Name, admitted)
 	if err != nil {
@@ -102,7 +108,7 @@ func checkRequest(csr *certificatesv1.CertificateSigningRequest, cluster *cluste
 		var signer *addonv1beta1.CustomSignerRegistrationConfig
 		switch {
 		case spec.Type == addonv1beta1.RegistrationTypeKubeClient && csr.Spec.SignerName == certificatesv1.KubeAPIServerClientSignerName:
-			want.BaseSubject = defaultSubject(addOn)
+			want.BaseSubject = hubSubject(addOn, cluster)
 			groups.Delete("system:authenticated")
 		case spec.Type == addonv1beta1.RegistrationTypeCustomSigner && spec.CustomSigner != nil && spec.CustomSigner.SignerName == csr.Spec.SignerName && !ReservedSigner(csr.Spec.SignerName):
 			want, signer = customSubject(addOn, spec.CustomSigner), spec.CustomSigner

@@ -12,11 +12,11 @@ import (
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 const (
-	certificateLifetime = 24 * time.Hour
 	// backdating lets a server with a slow clock accept a new certificate.
 	backdating = 5 * time.Minute
 )
@@ -48,7 +48,7 @@ func parseCA(key client.ObjectKey, data map[string][]byte, now time.Time) (autho
 }
 
 func (ca authority) sign(request *x509.CertificateRequest, askedSeconds *int32, now time.Time) ([]byte, error) {
-	lifetime := min(certificateLifetime, ca.Leaf.NotAfter.Sub(now))
+	lifetime := min(ocm.AddOnCredentialLifetime, ca.Leaf.NotAfter.Sub(now))
 	if askedSeconds != nil {
 		lifetime = min(lifetime, time.Duration(*askedSeconds)*time.Second)
 	}

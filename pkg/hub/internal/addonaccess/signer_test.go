@@ -24,7 +24,7 @@ func TestSigningEndsWithTheCA(t *testing.T) {
 		certPEM, _ := cert.EncodeCertificates(root)
 		keyPEM, _ := keyutil.MarshalPrivateKeyToPEM(key)
 		data := map[string][]byte{"tls.crt": certPEM, "tls.key": keyPEM}
-		for left, want := range map[time.Duration]time.Duration{48 * time.Hour: certificateLifetime, time.Hour: time.Hour} {
+		for left, want := range map[time.Duration]time.Duration{48 * time.Hour: 24 * time.Hour, time.Hour: time.Hour} {
 			now := root.NotAfter.Add(-left)
 			ca, err := parseCA(client.ObjectKey{}, data, now)
 			if err != nil {

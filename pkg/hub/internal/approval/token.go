@@ -3,14 +3,15 @@ package approval
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/join"
+	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -18,8 +19,15 @@ import (
 // lifetimes below the ten minutes that Kubernetes insists on.
 func (s Service) expireToken(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	account, err := control.Find[corev1.ServiceAccount](ctx, s.hub, request.Namespace, request.Name)
-	if account == nil {
+	if err != nil {
 		return ctrl.Result{}, err
+	}
+	if account == nil {
+		id, wasToken := strings.CutPrefix(request.Name, ocm.BootstrapAccount+"-")
+		if !wasToken {
+			return ctrl.Result{}, nil
+		}
+		return ctrl.Result{}, s.unbind(ctx, join.Token{ID: id})
 	}
 	token, now := join.TokenOf(account), s.hub.Clock.Now()
 	if token.Expires.IsZero() || token.AccountName() != account.Name {
@@ -28,9 +36,19 @@ func (s Service) expireToken(ctx context.Context, request ctrl.Request) (ctrl.Re
 	if !token.Expired(now) {
 		return ctrl.Result{RequeueAfter: token.Expires.Sub(now)}, nil
 	}
-	binding := &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: token.BindingName()}}
-	if err := s.hub.Live.Delete(ctx, binding); client.IgnoreNotFound(err) != nil {
-		return ctrl.Result{}, fmt.Errorf("revoke token %q: %w", token.ID, err)
+	if err := s.unbind(ctx, token); err != nil {
+		return ctrl.Result{}, err
 	}
 	return ctrl.Result{}, control.Remove(ctx, s.hub, account)
+}
+
+func (s Service) unbind(ctx context.Context, token join.Token) error {
+	binding, err := control.Find[rbacv1.ClusterRoleBinding](ctx, s.hub.Live, "", token.BindingName())
+	if binding != nil && binding.Labels[join.TokenLabel] == token.ID {
+		err = s.hub.Live.Delete(ctx, binding)
+	}
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("revoke token %q: %w", token.ID, err)
+	}
+	return nil
 }

@@ -32,6 +32,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/join"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/approval"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
@@ -106,7 +107,10 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 func (r reconciler) settle(ctx context.Context, cluster *clusterv1.ManagedCluster, requests approval.Outcome) (recheckIn time.Duration, err error) {
 	// A taint raises the generation, so this goes before the status.
 	if err := control.Change(ctx, r.hub, cluster, func() {
-		lifecycle.Taint(cluster, r.hub.Clock.Now())
+		// Taints are written as a whole list, so one that was not read whole would be spoilt.
+		if salvage.Skipped(cluster) == nil {
+			lifecycle.Taint(cluster, r.hub.Clock.Now())
+		}
 		if pinKey(cluster); cluster.DeletionTimestamp != nil {
 			return
 		}
@@ -144,7 +148,9 @@ func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluste
 	})
 	err := control.ChangeStatus(ctx, r.hub, cluster, func() {
 		for _, kind := range passing {
-			if meta.FindStatusCondition(conditions, kind) == nil {
+			stored := meta.FindStatusCondition(cluster.Status.Conditions, kind)
+			// A clone is the agent's to report, and to withdraw.
+			if stored != nil && stored.Reason != fleet.ReasonClonedAgent && meta.FindStatusCondition(conditions, kind) == nil {
 				meta.RemoveStatusCondition(&cluster.Status.Conditions, kind)
 			}
 		}

@@ -3,11 +3,9 @@ package manifests
 
 import "embed"
 
-//go:generate go run ../internal/gencrds crds
-
 // Files holds, for hub and agent each, a folder with what the program always
 // needs, one with what runs it as a pod, and its CRDs. The folders that end in
 // -operator are for a pod that looks after its own installation.
 //
-//go:embed crds hub hub-pod hub-operator agent agent-pod agent-operator
+//go:embed crds hub hub-pod hub-operator agent agent-pod agent-operator agent-hosted
 var Files embed.FS

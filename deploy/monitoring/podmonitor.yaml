@@ -10,3 +10,8 @@ spec:
       - {key: app.kubernetes.io/name, operator: In, values: [espalier-hub, espalier-agent]}
   podMetricsEndpoints:
     - port: metrics
+      scheme: https
+      tlsConfig: {insecureSkipVerify: true}
+      # A Secret in this namespace, with the token of an account that may get /metrics.
+      authorization:
+        credentials: {name: espalier-metrics-token, key: token}

@@ -1,11 +1,12 @@
 // Package dashboard serves a read-only page about a fleet to the user's own browser.
 //
-// It has the user's rights and no login, so it listens on loopback, and answers
-// no request that a page from elsewhere could make.
+// It has the user's rights, so it listens on loopback, answers only under a path that
+// holds its token, and answers no request that a page from elsewhere could make.
 package dashboard
 
 import (
 	"context"
+	"crypto/subtle"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -37,6 +38,8 @@ type Server struct {
 	Hub     string
 	Objects func() overview.Objects
 	Source  diagnosis.Source
+	// Token is the first part of every path. A cookie would also go to other users' ports on this machine.
+	Token string
 
 	// trouble is why the picture may be outdated.
 	trouble atomic.Pointer[string]
@@ -82,10 +85,10 @@ func (s *Server) handler() http.Handler {
 	routes.Handle("GET /", http.FileServerFS(page))
 	routes.HandleFunc("GET /api/fleet", s.fleet)
 	routes.HandleFunc("GET /api/why", s.why)
-	return guard(routes)
+	return guard(s.Token, http.StripPrefix("/"+s.Token, routes))
 }
 
-func guard(next http.Handler) http.Handler {
+func guard(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
@@ -94,10 +97,13 @@ func guard(next http.Handler) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		// Any port will do, for a tunnel may change it. A foreign name that resolves to loopback will not.
 		host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+		given, path, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		switch site := r.Header.Get("Sec-Fetch-Site"); {
 		case !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, host):
 			http.Error(w, "the dashboard answers only as localhost or 127.0.0.1", http.StatusForbidden)
-		case strings.HasPrefix(r.URL.Path, "/api/") && !slices.Contains([]string{"", "none", "same-origin"}, site):
+		case subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 || r.URL.Path == "/"+token:
+			http.Error(w, `open the whole address that "espalier dashboard" printed`, http.StatusUnauthorized)
+		case strings.HasPrefix(path, "api/") && !slices.Contains([]string{"", "none", "same-origin"}, site):
 			http.Error(w, "the dashboard's data is only for its own page", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)

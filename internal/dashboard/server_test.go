@@ -14,7 +14,7 @@ import (
 )
 
 func TestOnlyItsOwnPageIsAnsweredAndOnlyToRead(t *testing.T) {
-	server := &Server{Objects: func() overview.Objects { return overview.Objects{} }, Source: diagnosis.Source{Now: time.Now}}
+	server := &Server{Objects: func() overview.Objects { return overview.Objects{} }, Source: diagnosis.Source{Now: time.Now}, Token: "KEY"}
 	for _, tc := range []struct {
 		name, method, host, path, site string
 		want                           int
@@ -34,7 +34,7 @@ func TestOnlyItsOwnPageIsAnsweredAndOnlyToRead(t *testing.T) {
 		{"the hub's API is not passed on", "GET", "127.0.0.1:7410", "/api/v1/secrets", "", 404},
 		{"a name that is a path is not looked up", "GET", "127.0.0.1:7410", "/api/why?cluster=../secrets", "", 404},
 	} {
-		request, got := httptest.NewRequestWithContext(t.Context(), tc.method, tc.path, nil), httptest.NewRecorder()
+		request, got := httptest.NewRequestWithContext(t.Context(), tc.method, "/KEY"+tc.path, nil), httptest.NewRecorder()
 		request.Host = tc.host
 		request.Header.Set("Sec-Fetch-Site", tc.site)
 		server.handler().ServeHTTP(got, request)
@@ -43,6 +43,17 @@ func TestOnlyItsOwnPageIsAnsweredAndOnlyToRead(t *testing.T) {
 		}
 		if got.Code == http.StatusOK && tc.path == "/api/fleet" && !strings.Contains(got.Body.String(), `"addOns":[],"clusters":[],"orders":[]`) {
 			t.Errorf("%s: got %s for an empty fleet", tc.name, got.Body)
+		}
+	}
+}
+
+func TestNothingIsAnsweredWithoutTheToken(t *testing.T) {
+	server := &Server{Token: "KEY"}
+	for _, path := range []string{"/", "/api/fleet", "/KE/api/fleet", "/KEYS/api/fleet", "/key/", "//KEY/"} {
+		got := httptest.NewRecorder()
+		server.handler().ServeHTTP(got, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://127.0.0.1:7410"+path, nil))
+		if got.Code != http.StatusUnauthorized {
+			t.Errorf("%s: got %d", path, got.Code)
 		}
 	}
 }

@@ -60,6 +60,8 @@ type Cluster struct {
 	LastHeartbeat time.Time       `json:"lastHeartbeat,omitzero"`
 	AddOns        []AddOn         `json:"addOns"`
 	Bundles       []ClusterBundle `json:"bundles,omitempty"`
+	// AddOnsHidden means that the user may not list the cluster's add-ons.
+	AddOnsHidden bool `json:"addOnsHidden,omitempty"`
 }
 
 // AddOn is one add-on on one cluster.
@@ -79,6 +81,8 @@ type Objects struct {
 	Definitions    []*addonv1beta1.ClusterManagementAddOn
 	// Only the metadata of ReplicaSets and of their Works is read.
 	ReplicaSets, Works []metav1.Object
+	// Hidden names the clusters whose add-ons the user may not see.
+	Hidden []string
 }
 
 // Of sums up objects.
@@ -97,6 +101,7 @@ func Of(objects Objects, now time.Time) Fleet {
 	for _, cluster := range objects.Clusters {
 		c := Cluster{Name: cluster.Name, KubernetesVersion: cluster.Status.Version.Kubernetes, LastHeartbeat: heartbeats[cluster.Name], AddOns: []AddOn{}, Bundles: shares[cluster.Name]}
 		c.State, c.Message = clusterState(cluster)
+		c.AddOnsHidden = slices.Contains(objects.Hidden, cluster.Name)
 		// The heartbeat counts too, for a hub that is down marks nothing.
 		silent := Overdue(cluster, c.LastHeartbeat, now)
 		stale := silent || ocm.Lost(cluster) || c.State == Denied || c.State == Unavailable

@@ -31,6 +31,20 @@ func Watch(ctx context.Context, config *rest.Config) (func() Objects, error) {
 	if err != nil {
 		return nil, err
 	}
+	watching, stop := context.WithCancel(ctx)
+	objects, err := watchAll(watching, c)
+	if err == nil {
+		context.AfterFunc(ctx, stop)
+		return objects, nil
+	}
+	stop()
+	if !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	return NewReader(c).poll(ctx)
+}
+
+func watchAll(ctx context.Context, c client.WithWatch) (func() Objects, error) {
 	w := &watcher{client: c}
 	clusters := mirror(ctx, w, &clusterv1.ManagedCluster{}, &clusterv1.ManagedClusterList{}, kube.Selection{})
 	leases := mirror(ctx, w, &coordinationv1.Lease{}, &coordinationv1.LeaseList{}, kube.Selection{Name: ocm.ClusterLease})

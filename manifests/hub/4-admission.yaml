@@ -32,9 +32,9 @@ webhooks:
         operations: [CREATE, UPDATE]
     matchConditions:
       - *notTheHub
-      - name: touches-the-hubs-annotations-or-names-our-kinds
+      - name: touches-the-hubs-annotations-or-names-a-config
         expression: >-
-          object.?spec.?configs.orValue([]).exists(c, c.?group.orValue("") == "fleet.espalier.dev") &&
+          size(object.?spec.?configs.orValue([])) > 0 &&
           (oldObject == null || object.?spec != oldObject.?spec) ||
           object.metadata.?annotations[?"fleet.espalier.dev/abandon"].orValue("") == "true" &&
           !has(object.metadata.deletionTimestamp) && !("fleet.espalier.dev/keep" in object.metadata.?finalizers.orValue([])) ||
@@ -42,6 +42,23 @@ webhooks:
           "deletion-confirmed", "deletion-kept", "confirm-deletions", "pre-delete-timeout", "abandon"].exists(name,
           object.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("") !=
           (oldObject == null ? "" : oldObject.metadata.?annotations[?("fleet.espalier.dev/" + name)].orValue("")))
+  - name: certificates.fleet.espalier.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups: [certificates.k8s.io]
+        apiVersions: [v1]
+        resources: [certificatesigningrequests]
+        operations: [CREATE]
+    objectSelector:
+      matchExpressions:
+        - {key: open-cluster-management.io/addon-name, operator: Exists}
+    matchConditions:
+      - name: an-agent-asks-for-more-than-a-day
+        expression: >-
+          request.userInfo.username.startsWith("system:open-cluster-management:") &&
+          object.spec.?expirationSeconds.orValue(86401) > 86400
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -73,6 +90,20 @@ webhooks:
       - &notTheHub
         name: not-the-hub
         expression: request.userInfo.username != "system:serviceaccount:open-cluster-management-hub:espalier-hub"
+  - name: removals.fleet.espalier.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups: [addon.open-cluster-management.io]
+        apiVersions: [v1beta1]
+        resources: [clustermanagementaddons]
+        operations: [DELETE]
+    matchConditions:
+      # An administrator can delete an add-on while the hub is down.
+      - name: by-a-team
+        expression: >-
+          !authorizer.group("work.open-cluster-management.io").resource("manifestworks").check("update").allowed()
   - name: works.fleet.espalier.dev
     admissionReviewVersions: [v1]
     sideEffects: None

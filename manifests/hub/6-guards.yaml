@@ -119,3 +119,33 @@ spec:
     selector: {}
     parameterNotFoundAction: Allow
   validationActions: [Deny]
+---
+# These names become labels' values.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: espalier-guard-names
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [addon.open-cluster-management.io]
+        apiVersions: ["*"]
+        resources: [clustermanagementaddons, managedclusteraddons]
+        operations: [CREATE]
+      - apiGroups: [cluster.open-cluster-management.io]
+        apiVersions: ["*"]
+        resources: [placements]
+        operations: [CREATE]
+  validations:
+    - expression: size(object.metadata.name) <= 63
+      messageExpression: >-
+        "the name has " + string(size(object.metadata.name)) + " characters and the limit is 63: shorten it"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: espalier-guard-names
+spec:
+  policyName: espalier-guard-names
+  validationActions: [Deny]

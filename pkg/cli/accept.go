@@ -115,6 +115,7 @@ func (o acceptOptions) try(ctx context.Context, s *session, a *acceptance) (wait
 		}
 		cluster.Spec.HubAcceptsClient = true
 		delete(cluster.Annotations, fleet.AnnotationDenied)
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, fleet.AnnotationAccept, cluster.ResourceVersion)
 		return nil
 	})
 	if errors.As(err, new(unknownClusterError)) {

@@ -55,9 +55,10 @@ replace them all. It never takes the add-on off a cluster.`,
 	flags.BoolVar(&o.resetValues, "reset-values", false, "drop the earlier values, though no others are given")
 	flags.StringVar(&o.pullSecret, "pull-secret", "", "a Secret in --config-namespace with credentials for the chart's registry or repository")
 	flags.StringVar(&o.caFile, "ca-file", "", "further CAs to trust for the chart's registry or repository")
-	flags.BoolVar(&o.plainHTTP, "plain-http", false, "speak to the chart's registry without TLS")
+	flags.BoolVar(&o.plainHTTP, "plain-http", false, "allow the chart, and a login for it, to travel without TLS")
+	flags.StringVar(&o.executor, "executor", "", "the NAMESPACE/NAME of the service account on each cluster whose rights bound the add-on (default: as before)")
 	flags.StringVarP(&o.installNamespace, "install-namespace", "n", "", "the chart's namespace on each cluster (default: as before, or else the add-on's name)")
-	flags.StringVar(&o.configNamespace, "config-namespace", "fleet", "the namespace on the hub for the AddOnPackage")
+	flags.StringVar(&o.configNamespace, "config-namespace", "fleet", "the namespace on the hub for the AddOnPackage, or for the data of the manifests' Secrets")
 	flags.StringSliceVar(&o.clusters, "clusters", nil, "clusters to put it on")
 	flags.StringVar(&o.placement, "placement", "", "the NAMESPACE/NAME of a Placement that chooses its clusters")
 	// Helm's spellings.
@@ -110,7 +111,7 @@ func (t *target) previewInstall(cmd *cobra.Command, p *installPlan) error {
 	const patience = 10 * time.Second
 	s, err := t.connect(cmd.OutOrStdout(), cmd.ErrOrStderr())
 	if err == nil {
-		err = within(cmd.Context(), patience, func(ctx context.Context) error { return explain(s.recallInstall(ctx, p), s.config.Host) })
+		err = within(cmd.Context(), patience, func(ctx context.Context) error { return s.explain(ctx, s.recallInstall(ctx, p)) })
 	}
 	if err != nil {
 		_, err = fmt.Fprintf(program.NewScreen(cmd.ErrOrStderr()), "These objects are for a first installation, and keep no earlier values, because the hub cannot be read: %v\n", err)
@@ -127,13 +128,17 @@ func (s *session) recallInstall(ctx context.Context, p *installPlan) error {
 	} else if !apierrors.IsNotFound(err) {
 		return err
 	}
-	if p.addOnPackage == nil {
-		return nil
+	if p.template != nil {
+		var earlier addonv1beta1.AddOnTemplate
+		err := s.Get(ctx, client.ObjectKeyFromObject(p.template), &earlier)
+		p.template.Spec.AgentSpec.Executor = cmp.Or(p.executor.ForWork(), earlier.Spec.AgentSpec.Executor)
+		return client.IgnoreNotFound(err)
 	}
 	var earlier fleet.AddOnPackage
 	if err := s.Get(ctx, client.ObjectKeyFromObject(p.addOnPackage), &earlier); err != nil {
 		return client.IgnoreNotFound(err)
 	}
+	p.addOnPackage.Spec.Executor = cmp.Or(p.executor, earlier.Spec.Executor)
 	if !p.namespaceChosen {
 		p.addOnPackage.Spec.InstallNamespace = earlier.Spec.InstallNamespace
 	}
@@ -158,7 +163,8 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 				p.addOnPackage.Annotations = map[string]string{fleet.AnnotationRefresh: time.Now().UTC().Format(time.RFC3339Nano)}
 			}
 		}
-		key := client.ObjectKey{Name: p.config.Namespace}
+	}
+	if key := (client.ObjectKey{Name: p.configs[0].GetNamespace()}); key.Name != "" {
 		if err := s.Get(ctx, key, &corev1.Namespace{}); apierrors.IsNotFound(err) {
 			if err := s.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: key.Name}}); client.IgnoreAlreadyExists(err) != nil {
 				return fmt.Errorf("make namespace %q: %w", key.Name, err)

@@ -17,23 +17,22 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/util/cert"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/chartstore"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/manifest"
-	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/revision"
 	"github.com/espalier-fleet/espalier/internal/values"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// labelChartOf names the add-on on the ConfigMaps that hold its local charts.
+// labelChartOf names the add-on on the ConfigMaps that hold its local charts, and on the Secrets that hold its Secrets' content.
 const labelChartOf = fleet.GroupName + "/chart-of"
+
+// The hub stores each config whole, and etcd holds at most 1.5 MiB. The API server lists each key of the values a second time.
+const maxManifestBytes, maxValuesBytes = 1_400_000, 600_000
 
 type installOptions struct {
 	chart, repository, version           string
@@ -42,7 +41,7 @@ type installOptions struct {
 	plainHTTP, resetValues               bool
 	installNamespace, configNamespace    string
 	clusters                             []string
-	placement                            string
+	placement, executor                  string
 }
 
 // installPlan is the objects that "addon install" makes of its flags and files.
@@ -54,6 +53,8 @@ type installPlan struct {
 	// addOnPackage is that config if it is a package, and chartHolder the ConfigMap with its chart if that is local.
 	addOnPackage *fleet.AddOnPackage
 	chartHolder  string
+	// template is that config if it is a template.
+	template *addonv1beta1.AddOnTemplate
 	// Unless these are set, the package keeps the namespace and the values that it has on the hub.
 	namespaceChosen, valuesChosen bool
 	// earlier is the ClusterManagementAddOn that the hub has, or nil.
@@ -61,6 +62,8 @@ type installPlan struct {
 
 	clusters  []string
 	placement *addonv1beta1.PlacementRef
+	// executor is nil to keep the one on the hub.
+	executor *fleet.Executor
 }
 
 func (o installOptions) plan(ctx context.Context, name string, stdin io.Reader) (*installPlan, error) {
@@ -78,6 +81,13 @@ func (o installOptions) plan(ctx context.Context, name string, stdin io.Reader) 
 			return nil, errors.New("give either --clusters or --placement")
 		}
 	}
+	if o.executor != "" {
+		namespace, account, _ := strings.Cut(o.executor, "/")
+		if len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(account)) > 0 {
+			return nil, fmt.Errorf("--executor %q must be the NAMESPACE/NAME of a service account on the clusters", o.executor)
+		}
+		p.executor = &fleet.Executor{Namespace: namespace, Name: account}
+	}
 	switch {
 	case o.chart != "":
 		return p, o.planPackage(ctx, p, stdin)
@@ -87,26 +97,6 @@ func (o installOptions) plan(ctx context.Context, name string, stdin io.Reader) 
 		return nil, errors.New("some of these flags are for a chart: add --chart, or give only -f for manifests")
 	}
 	return p, o.planTemplate(p, stdin)
-}
-
-func (o installOptions) planTemplate(p *installPlan, stdin io.Reader) error {
-	template := &addonv1beta1.AddOnTemplate{ObjectMeta: metav1.ObjectMeta{Name: p.name}, Spec: addonv1beta1.AddOnTemplateSpec{AddonName: p.name}}
-	if err := eachFile(o.files, stdin, func(file []byte) error {
-		objects, err := manifest.DecodeAll(file)
-		for _, object := range objects {
-			raw, _ := json.Marshal(object.Object) // Decoded JSON always encodes.
-			template.Spec.AgentSpec.Workload.Manifests = append(template.Spec.AgentSpec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}})
-		}
-		return err
-	}); err != nil {
-		return err
-	}
-	p.config = addonv1beta1.AddOnConfig{ConfigGroupResource: ocm.Templates(), ConfigReferent: addonv1beta1.ConfigReferent{Name: p.name}}
-	p.configs = []client.Object{template}
-	if len(template.Spec.AgentSpec.Workload.Manifests) == 0 {
-		return errors.New("the files given with -f hold no manifests")
-	}
-	return nil
 }
 
 func (o installOptions) planPackage(ctx context.Context, p *installPlan, stdin io.Reader) error {
@@ -119,8 +109,12 @@ func (o installOptions) planPackage(ctx context.Context, p *installPlan, stdin i
 	if err != nil {
 		return err
 	}
+	spec.Executor = p.executor
 	if len(inline) > 0 {
 		raw, _ := json.Marshal(inline) // Decoded JSON always encodes.
+		if len(raw) > maxValuesBytes {
+			return fmt.Errorf("the values in %s have %d bytes as JSON, and the limit is %d: move large data into the chart", strings.Join(o.files, ", "), len(raw), maxValuesBytes)
+		}
 		spec.ValuesFrom = append(spec.ValuesFrom, fleet.ValuesSource{Inline: &runtime.RawExtension{Raw: raw}})
 	}
 	for _, secret := range o.valuesSecrets {
@@ -166,16 +160,16 @@ func (o installOptions) planChart(ctx context.Context, p *installPlan) (*fleet.C
 		credentials = &fleet.Reference{Name: o.pullSecret}
 	}
 	if o.caFile != "" {
-		pem, err := readFile(o.caFile)
-		if _, notPEM := cert.ParseCertsPEM(pem); err != nil || notPEM != nil {
-			return nil, fmt.Errorf("--ca-file must be a file of PEM certificates: %w", cmp.Or(err, notPEM))
+		pem, err := readCAFile(o.caFile)
+		if err != nil {
+			return nil, fmt.Errorf("--ca-file: %w", err)
 		}
 		ca = &fleet.KeyReference{Reference: fleet.Reference{Name: p.name + "-ca"}}
 		p.configs = append(p.configs, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: ca.Name}, Data: map[string][]byte{"ca.crt": pem}})
 	}
 	switch pinned := strings.ContainsAny(o.chart[strings.LastIndex(o.chart, "/")+1:], ":@"); {
 	case o.repository != "":
-		return &fleet.ChartSource{Repository: &fleet.RepositoryChart{URL: o.repository, Name: o.chart, Version: o.version, SecretRef: credentials, CASecretRef: ca}}, nil
+		return &fleet.ChartSource{Repository: &fleet.RepositoryChart{URL: o.repository, Name: o.chart, Version: o.version, SecretRef: credentials, CASecretRef: ca, PlainHTTP: o.plainHTTP}}, nil
 	case !strings.HasPrefix(o.chart, "oci://"):
 		return o.planLocalChart(ctx, p)
 	case pinned == (o.version != ""):
@@ -245,8 +239,8 @@ func (p *installPlan) define(definition *addonv1beta1.ClusterManagementAddOn) {
 
 // objects are all that the add-on consists of afterwards.
 func (p *installPlan) objects() (all []client.Object) {
-	if p.config.Namespace != "" {
-		all = append(all, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.config.Namespace}})
+	if namespace := p.configs[0].GetNamespace(); namespace != "" {
+		all = append(all, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
 	}
 	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: p.name}}
 	if p.earlier != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
@@ -155,6 +156,14 @@ func (s *session) findAttachments(ctx context.Context, addOn string, sources []p
 	objects, err := s.listMetadata(ctx, corev1.SchemeGroupVersion.WithKind("ConfigMap"), client.MatchingLabels{labelChartOf: addOn})
 	if err != nil {
 		return nil, err
+	}
+	// A template that stays still needs the content of its Secrets.
+	if !slices.ContainsFunc(sources, func(source packagePart) bool { return source.Namespace == "" && source.usedBy != "" }) {
+		contents, err := s.listMetadata(ctx, corev1.SchemeGroupVersion.WithKind("Secret"), client.MatchingLabels{labelChartOf: addOn})
+		if err != nil && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+		objects = append(objects, contents...)
 	}
 	for _, source := range sources {
 		if source.Namespace == "" || source.Name != addOn {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -55,6 +56,9 @@ hook has yet to succeed, the package stays: use --wait, or run this again later.
 			return nil, fmt.Errorf("%q is not the name of an add-on: %s", args[0], cmd.UseLine())
 		}
 		plan, err := s.planUninstall(ctx, args[0], *keep)
+		if apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf(`%w: as the add-on's author, run "kubectl delete clustermanagementaddon %s", and then "espalier confirm %[2]s"`, err, args[0])
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -126,7 +128,11 @@ func (s *session) proposeAnswer(ctx context.Context, named owner, o confirmOptio
 		done = fmt.Sprintf("Kept: the objects stay on %s, and Espalier lets go of them.", where)
 	}
 	return &proposal{question: question, carryOut: func(ctx context.Context) error {
-		if err := eachAtOnce(open.waiting, func(w waiting) error { return s.answer(ctx, w, answer) }); err != nil {
+		err := eachAtOnce(open.waiting, func(w waiting) error { return s.answer(ctx, w, answer) })
+		if apierrors.IsForbidden(err) && len(o.clusters) == 0 {
+			err = s.answerOnOwner(ctx, named, open.waiting, answer, err)
+		}
+		if err != nil {
 			return err
 		}
 		s.say("%s", done)
@@ -264,6 +270,23 @@ func (s *session) answer(ctx context.Context, w waiting, answer deletion.Answer)
 		return fmt.Errorf("answer for %s on %s: %w", w.owners[0], w.Namespace, err)
 	}
 	return nil
+}
+
+// answerOnOwner is for an author, who may write the add-on and nothing in its clusters' namespaces. refusal is the result if the owner is gone.
+func (s *session) answerOnOwner(ctx context.Context, named owner, listed []waiting, answer deletion.Answer, refusal error) error {
+	object, err := s.findOwner(ctx, named)
+	if object == nil {
+		return cmp.Or(err, refusal)
+	}
+	var newest time.Time
+	for _, w := range listed {
+		for _, wait := range w.waits {
+			if wait.Since.After(newest) {
+				newest = wait.Since
+			}
+		}
+	}
+	return s.annotate(ctx, object, answer.Annotation(), deletion.Stamp(newest))
 }
 
 // annotate fails if another object has taken the name.

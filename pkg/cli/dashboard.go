@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -17,7 +18,7 @@ func newDashboardCommand(t *target) *cobra.Command {
 		Long: `Serve a read-only page on 127.0.0.1: clusters by add-ons as a live grid, rollouts, the order of
 each bundle, and the "why" of any cell. It prints its address, and runs until it is interrupted.
 
-It reads the hub with your own kubeconfig and has no login, so whoever can reach the port sees what you see.`,
+It reads the hub with your own kubeconfig. The address holds a token that is new at each start, and whoever has it sees what you see.`,
 		Args: cobra.NoArgs,
 	}
 	const usualPort = 7410
@@ -35,9 +36,9 @@ It reads the hub with your own kubeconfig and has no login, so whoever can reach
 		if err != nil {
 			return err
 		}
-		server := &dashboard.Server{Hub: s.config.Host, Objects: objects, Source: t.source(ctx, s)}
+		server := &dashboard.Server{Hub: s.config.Host, Objects: objects, Source: t.source(ctx, s), Token: rand.Text()}
 		s.note("The dashboard runs until you press Ctrl-C, at:")
-		s.say("http://%s/", listener.Addr())
+		s.say("http://%s/%s/", listener.Addr(), server.Token)
 		return server.Serve(ctx, listener)
 	})
 }

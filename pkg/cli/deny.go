@@ -17,7 +17,7 @@ func newDenyCommand(t *target) *cobra.Command {
 		Use:   "deny CLUSTER...",
 		Short: "Cut clusters off from the hub, leaving their workloads",
 		Long: `Cut clusters off from the hub. Their works and add-ons stay on the hub, and their
-workloads keep running. No token lets a denied cluster back in; "espalier accept" does.`,
+workloads keep running. Neither a token nor a manifest from Git lets a denied cluster back in; "espalier accept" does.`,
 		Args: needs("at least one cluster", 0),
 	}
 	return t.runTimed(cmd, func(ctx context.Context, s *session, names []string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/wait"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -219,6 +220,12 @@ func (s *session) removeClusterNamespace(ctx context.Context, name string) error
 		s.say("Namespace %s stays, for the hub did not make it.", name)
 		return nil
 	}
+	// What belonged to the cluster's add-ons and bundles goes a moment after it. If something stays, the last attempt says what.
+	const every, patience = time.Second, 3 * time.Second
+	_ = wait.PollUntilContextTimeout(ctx, every, patience, true, func(context.Context) (bool, error) {
+		keptFor, err := install.RemoveNamespaceIfEmpty(ctx, s.config, s, name)
+		return len(keptFor) == 0, err
+	})
 	return s.removeNamespaces(ctx, name)
 }
 

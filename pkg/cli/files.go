@@ -7,6 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"k8s.io/client-go/util/cert"
+
+	"github.com/espalier-fleet/espalier/internal/manifest"
 )
 
 const maxFileBytes = 8 << 20
@@ -14,7 +18,7 @@ const maxFileBytes = 8 << 20
 func readAll(name string, from io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(from, maxFileBytes+1))
 	if err == nil && len(data) > maxFileBytes {
-		err = fmt.Errorf("%s has more than %d MiB, which is more than the hub could store", name, maxFileBytes>>20)
+		err = fmt.Errorf("%s has more than %d MiB, which is the limit for a file: split it, or name another", name, maxFileBytes>>20)
 	}
 	return data, err
 }
@@ -26,6 +30,22 @@ func readFile(name string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	return readAll(name, file)
+}
+
+// readCAFile keeps only the certificates, for such a file may hold a key too.
+func readCAFile(path string) ([]byte, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = manifest.Text(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	certificates, err := cert.ParseCertsPEM(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s holds no PEM certificate: give the file that starts with -----BEGIN CERTIFICATE-----", path)
+	}
+	return cert.EncodeCertificates(certificates...)
 }
 
 // eachFile reads what -f names: files, the YAML and JSON files in folders, and standard input for "-".

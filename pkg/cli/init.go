@@ -79,10 +79,18 @@ func (o *initOptions) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	// Our ClusterManager remembers the guard for pods. A process has only the command that is printed each time.
+	if o.takeOver || o.external {
+		if hub.RequireExecutor, err = install.StockRequiresExecutor(ctx, s); err != nil {
+			return fmt.Errorf("read OCM's ClusterManager: %w", err)
+		}
+	}
 	if err := hub.Install(ctx, cluster); err != nil {
 		return err
 	}
 	switch {
+	case o.external && hub.RequireExecutor:
+		err = o.handOver(ctx, s, "--webhook-url", hub.Webhooks.Base, "--require-executor")
 	case o.external:
 		err = o.handOver(ctx, s, "--webhook-url", hub.Webhooks.Base)
 	case o.wait:

@@ -7,13 +7,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/util/cert"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -184,7 +182,7 @@ func (o *joinOptions) installHosted(ctx context.Context, s *session, cluster ins
 	if err != nil {
 		return "", err
 	}
-	if joinID, err = agent.InstallHosted(ctx, cluster, host, endpoint); err != nil || !o.wait {
+	if joinID, err = agent.InstallHosted(ctx, cluster, host, endpoint, o.tokenLifetime); err != nil || !o.wait {
 		return joinID, err
 	}
 	return joinID, there.awaitPods(ctx, client.ObjectKey{Namespace: operator.HostedNamespace(agent.Cluster), Name: layout.Agent}, nil)
@@ -224,19 +222,6 @@ func (o *joinOptions) link() (hublink.Link, error) {
 		link.CA = bytes.Join([][]byte{bytes.TrimSpace(link.CA), proxyCA}, []byte("\n"))
 	}
 	return link, errors.Join(join.CheckName(o.cluster), link.Check())
-}
-
-// readCAFile keeps only the certificates, for such a file may hold a key too.
-func readCAFile(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	certificates, err := cert.ParseCertsPEM(bytes.TrimPrefix(data, []byte("\ufeff")))
-	if err != nil {
-		return nil, fmt.Errorf("%s holds no PEM certificate: give the file that starts with -----BEGIN CERTIFICATE-----", path)
-	}
-	return cert.EncodeCertificates(certificates...)
 }
 
 func (s *session) awaitAgent(ctx context.Context, joinID string) error {

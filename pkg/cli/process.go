@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -12,20 +13,23 @@ import (
 	"github.com/espalier-fleet/espalier/internal/hublink"
 	"github.com/espalier-fleet/espalier/internal/install"
 	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/processtoken"
 	"github.com/espalier-fleet/espalier/internal/program"
 )
 
 // process is the hub or the agent, run by the user beside its cluster. Program and service account share a name.
 type process struct {
-	account    client.ObjectKey
-	external   bool
-	kubeconfig string
-	endpoint   hublink.Endpoint
+	account       client.ObjectKey
+	external      bool
+	kubeconfig    string
+	endpoint      hublink.Endpoint
+	tokenLifetime time.Duration
 }
 
 func (p *process) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&p.external, "external", false, "run "+p.account.Name+" as a process of your own, not as a pod")
 	cmd.Flags().StringVar(&p.kubeconfig, "process-kubeconfig", "", "where to save that process's kubeconfig (default: in your configuration folder)")
+	cmd.Flags().DurationVar(&p.tokenLifetime, "token-lifetime", processtoken.DefaultLifetime, "how long an external or hosted process may be off before its token, which it renews, runs out")
 }
 
 // prepare settles all that can fail before anything is installed.
@@ -48,7 +52,7 @@ func (p *process) prepare(s *session) (err error) {
 
 // handOver saves the process's kubeconfig, and prints the command that starts it.
 func (p *process) handOver(ctx context.Context, s *session, args ...string) error {
-	if err := install.WriteProcessKubeconfig(ctx, s, p.endpoint, p.account, p.kubeconfig); err != nil {
+	if err := install.WriteProcessKubeconfig(ctx, s, p.endpoint, p.account, p.tokenLifetime, p.kubeconfig); err != nil {
 		return err
 	}
 	s.note("Installed. Unless it runs already, start %s under its own service account with:", p.account.Name)

@@ -52,6 +52,9 @@ which the cluster is admitted to; for a cluster without the add-on, it is what e
 		for _, remark := range rendered.Unsupported {
 			s.note("Warning: %s.", remark)
 		}
+		if rendered.Opaque() {
+			s.note("The chart fails with stand-ins for its secrets, so there is no telling where those go, and all content is sealed and hidden.")
+		}
 		return output.printObjects(s.out, rendered.Masked())
 	})
 }
@@ -66,11 +69,11 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 		return render.Output{}, err
 	}
 	in := render.NewInput(key.Name, cluster, content)
+	if in.Values, err = values.Gather(ctx, s.lookup, content.ValuesFrom()); err != nil {
+		return render.Output{}, err
+	}
 	if content.Package != nil {
-		if in.Values, err = values.Gather(ctx, s.lookup, content.Package.ValuesFrom); err == nil {
-			in.Release, err = s.release(ctx, key)
-		}
-		if err != nil {
+		if in.Release, err = s.release(ctx, key); err != nil {
 			return render.Output{}, err
 		}
 	}
@@ -86,7 +89,7 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 		if request.KubeVersion == "" {
 			return result, fmt.Errorf("cluster %q has not reported its Kubernetes version: wait for its agent to connect", cluster.Name)
 		}
-		if request.Archive, err = chartstore.Get(ctx, s, content.Chart); err == nil {
+		if request.Archive, err = chartstore.Get(ctx, s, content.Chart); err == nil && !request.Decoy {
 			_, request.Generated, err = chartstore.Generated(ctx, s, key)
 		}
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -53,6 +54,8 @@ func (r *runner) pods(podFlags ...string) (*install.Pods, error) {
 	switch {
 	case *r.output != "" && !r.dryRun:
 		return nil, errors.New("--output needs --dry-run")
+	case r.tokenLifetime < 10*time.Minute || r.tokenLifetime > 365*24*time.Hour:
+		return nil, errors.New("--token-lifetime must be between 10m and 8760h")
 	case r.external:
 		return nil, nil
 	case r.kubeconfig != "":

@@ -27,6 +27,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/salvage"
 	"github.com/espalier-fleet/espalier/internal/scheme"
 )
 
@@ -61,7 +62,10 @@ func (t *target) run(cmd *cobra.Command, act action) *cobra.Command {
 		}
 		// The client's log quotes servers. klog has applied -v by the time that a line gets here.
 		klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(s.notes), textlogger.Verbosity(math.MaxInt32))))
-		return explain(act(program.WithProgress(cmd.Context(), s.notes), s, args), s.config.Host)
+		ctx := salvage.WithReporter(program.WithProgress(cmd.Context(), s.notes), func(d salvage.Damage) {
+			s.note("Warning: %s.", program.Line(d.String()))
+		})
+		return s.explain(ctx, act(ctx, s, args))
 	}
 	return cmd
 }
@@ -127,11 +131,15 @@ func (e notAHubError) Error() string {
 	return string(e) + ` is not a hub: point --kubeconfig or --context at the hub, or run "espalier init" there`
 }
 
-func explain(err error, host string) error {
+func (s *session) explain(ctx context.Context, err error) error {
 	switch {
 	case meta.IsNoMatchError(err):
-		return notAHubError(host)
-	case apierrors.IsInternalError(err):
+		return notAHubError(s.config.Host)
+	case !apierrors.IsInternalError(err):
+		return err
+	}
+	// A webhook that does not answer gives this kind of error, but so does much else.
+	if report, hubErr := s.target.source(ctx, s).OfHub(ctx); hubErr == nil && report.Cause != nil {
 		return fmt.Errorf("%w: check that espalier-hub is running", err)
 	}
 	return err

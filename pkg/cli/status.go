@@ -12,15 +12,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/duration"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -41,58 +35,12 @@ Deletions that wait for an answer are listed last.`,
 		if *watch {
 			return s.watchFleet(ctx, output, clock)
 		}
-		objects, err := s.readFleet(ctx)
+		objects, err := overview.NewReader(s).Read(ctx)
 		if err != nil {
 			return err
 		}
 		return printFleet(s.out, output, overview.Of(objects, clock()), clock())
 	})
-}
-
-func (s *session) readFleet(ctx context.Context) (overview.Objects, error) {
-	var clusters clusterv1.ManagedClusterList
-	var leases coordinationv1.LeaseList
-	var addOns addonv1beta1.ManagedClusterAddOnList
-	var bundles fleet.BundleList
-	var shares fleet.ClusterBundleList
-	err := s.List(ctx, &clusters)
-	// OCM's own hub has no bundles.
-	if bundlesErr := errors.Join(s.List(ctx, &bundles), s.List(ctx, &shares)); err == nil && !meta.IsNoMatchError(bundlesErr) {
-		err = bundlesErr
-	}
-	if err == nil {
-		err = errors.Join(s.List(ctx, &leases, client.MatchingFields{"metadata.name": ocm.ClusterLease}), s.List(ctx, &addOns))
-	}
-	var definitions addonv1beta1.ClusterManagementAddOnList
-	sets := overview.ReplicaSetMetadata()
-	works := overview.WorkMetadata()
-	if err == nil {
-		err = errors.Join(s.listIfReadable(ctx, &definitions), s.listIfReadable(ctx, sets), s.listIfReadable(ctx, works, client.HasLabels{overview.ReplicaSetLabel}))
-	}
-	if err != nil {
-		return overview.Objects{}, fmt.Errorf("read the fleet: %w", err)
-	}
-	return overview.Objects{
-		Clusters: pointers(clusters.Items), Leases: pointers(leases.Items), AddOns: pointers(addOns.Items), Definitions: pointers(definitions.Items),
-		Bundles: pointers(bundles.Items), ClusterBundles: pointers(shares.Items),
-		ReplicaSets: overview.AsObjects(sets.Items), Works: overview.AsObjects(works.Items),
-	}, nil
-}
-
-// listIfReadable leaves the list empty for a user who may see the fleet, but not that kind.
-func (s *session) listIfReadable(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
-	if err := s.List(ctx, list, options...); !overview.Unreadable(err) {
-		return err
-	}
-	return nil
-}
-
-func pointers[T any](items []T) []*T {
-	result := make([]*T, len(items))
-	for i := range items {
-		result[i] = &items[i]
-	}
-	return result
 }
 
 // watchFleet redraws a terminal, and elsewhere prints the fleet again whenever more than a heartbeat has changed.
@@ -150,6 +98,9 @@ func printFleet(out io.Writer, output *format, f overview.Fleet, now time.Time) 
 				heartbeat = duration.HumanDuration(max(0, now.Sub(c.LastHeartbeat))) + " ago"
 			}
 			rows = append(rows, []string{c.Name, string(c.State), heartbeat, kube.Shorten(cmp.Or(c.KubernetesVersion, "-"), 40), kube.Shorten(c.Message, maxMessage)})
+			if c.AddOnsHidden {
+				rows = append(rows, []string{"  (add-ons)", "Hidden", "", "", `to see them, you need the verb "list" on managedclusteraddons in namespace ` + c.Name})
+			}
 			var undelivered []fleet.MemberStatus
 			for _, b := range c.Bundles {
 				rows = append(rows, []string{"  bundle/" + b.Name, string(b.State), "", cmp.Or(b.Release, "-"), kube.Shorten(b.Message, maxMessage)})

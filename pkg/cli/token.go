@@ -214,7 +214,9 @@ func (s *session) revokeToken(ctx context.Context, token join.Token) (existed bo
 		return false, client.IgnoreNotFound(err)
 	}
 	// The binding goes first: the API server honours a deleted account's token for some seconds.
-	if err := s.Delete(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: token.BindingName()}}); client.IgnoreNotFound(err) != nil {
+	// For a user who may delete no bindings, the hub does that as soon as the account is gone.
+	err = s.Delete(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: token.BindingName()}})
+	if client.IgnoreNotFound(err) != nil && !apierrors.IsForbidden(err) {
 		return true, err
 	}
 	return true, client.IgnoreNotFound(s.Delete(ctx, account))

@@ -76,7 +76,7 @@ func (s *session) diagnoseHere(ctx context.Context, source diagnosis.Source) (di
 	if agentErr != nil && !errors.Is(agentErr, diagnosis.ErrNoAgent) && !apierrors.IsForbidden(agentErr) {
 		return agent, agentErr
 	}
-	objects, err := s.readFleet(ctx)
+	objects, err := overview.NewReader(s).Read(ctx)
 	switch noHub := meta.IsNoMatchError(err); {
 	case noHub && errors.Is(agentErr, diagnosis.ErrNoAgent):
 		return agent, fmt.Errorf(`%s is no hub and has no espalier-agent: point --kubeconfig or --context at one, or join it with the command that "espalier token create" prints on a hub`, s.config.Host)

@@ -3,10 +3,13 @@ package hub
 
 import (
 	"errors"
+	"net"
+	"net/netip"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-fleet/espalier/internal/egress"
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/metrics"
 	"github.com/espalier-fleet/espalier/internal/program"
@@ -24,6 +27,7 @@ type options struct {
 	requireExecutor bool
 	requireSealing  bool
 	operator        bool
+	allowAddresses  []net.IPNet
 }
 
 // NewCommand returns the espalier-hub command.
@@ -57,12 +61,20 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.DurationVar(&o.addOnGrace, "addon-grace", 2*time.Minute, "how long after a cluster turns Unknown its add-ons do too")
 	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")
 	flags.BoolVar(&o.requireExecutor, "require-executor", false, "let only those with a special right write works that have no executor")
-	flags.BoolVar(&o.requireSealing, "require-sealing", false, "deliver no add-on with Secrets to an agent that cannot open sealed ones")
+	flags.BoolVar(&o.requireSealing, "require-sealing", false, "deliver no secret that cannot be sealed, even to a cluster that allows it")
+	flags.IPNetSliceVar(&o.allowAddresses, "allow-address", nil, "loopback or link-local ranges, such as 127.0.0.0/8, at which charts, gardens and proxies may be contacted")
 	flags.BoolVar(&o.operator, "operator", false, "keep the installation as its ClusterManager says")
 	_ = flags.MarkHidden("operator") // It exists, and is set by the installation itself.
 	cmd.AddCommand(helm.WorkerCommand())
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	return program.Root(cmd)
+}
+
+func (o options) guard() (guard egress.Guard) {
+	for _, network := range o.allowAddresses {
+		guard.Allowed = append(guard.Allowed, netip.MustParsePrefix(network.String()))
+	}
+	return guard
 }
 
 func (o options) check() error {

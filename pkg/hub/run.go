@@ -16,12 +16,12 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/helm"
 	"github.com/espalier-fleet/espalier/internal/hublink"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/layout"
 	"github.com/espalier-fleet/espalier/internal/leader"
 	"github.com/espalier-fleet/espalier/internal/memory"
 	"github.com/espalier-fleet/espalier/internal/ocm"
 	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/processtoken"
 	"github.com/espalier-fleet/espalier/internal/scheme"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
@@ -49,7 +49,7 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	config, err := kube.LoadConfig(o.kubeconfig, o.context)
+	config, err := processtoken.LoadConfig(ctx, o.kubeconfig, o.context)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func run(ctx context.Context, o options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	go memory.ReturnWhenCalm(ctx)
 	group.Go(func() error { return server.Run(ctx) })
-	group.Go(func() error { return monitor.Run(ctx, o.metricsListen) })
+	group.Go(func() error { return monitor.Run(ctx, o.metricsListen, config) })
 	group.Go(func() error {
 		return election.Run(ctx, func(term context.Context) error {
 			jobs := []func(context.Context) error{func(ctx context.Context) error { return lead(ctx, config, live, monitor, o) }}
@@ -112,7 +112,7 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, monitor 
 	}
 	sandbox := helm.NewSandbox()
 	defer sandbox.Close()
-	store, gardens := snapshot.NewStore(hub), garden.NewPool(config)
+	store, gardens := snapshot.NewStore(hub), garden.NewPool(config, o.guard())
 	placements, placementErr := placement.SetUp(ctx, hub)
 	verdicts, fleetErr := addonfleet.SetUp(ctx, hub, store, placements)
 	access, accessErr := addonaccess.SetUp(ctx, hub, store)
@@ -125,7 +125,7 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, monitor 
 		lifecycle.SetUp(hub, o.addOnGrace),
 		lifecycle.SetUpGardens(hub, gardens),
 		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
-		chartpin.SetUp(hub, sandbox),
+		chartpin.SetUp(ctx, hub, sandbox, o.guard()),
 		bundle.SetUp(ctx, hub, store, placements),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),

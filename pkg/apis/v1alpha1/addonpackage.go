@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	workv1 "open-cluster-management.io/api/work/v1"
 )
 
 // Conditions of a ManagedClusterAddOn that has a package or Secrets.
@@ -40,6 +41,10 @@ type AddOnPackageSpec struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	// +optional
 	InstallNamespace string `json:"installNamespace,omitempty"`
+	// Executor is the service account on each cluster whose rights bound what the package may write there.
+	// Only an author who may administer the clusters can leave it out.
+	// +optional
+	Executor *Executor `json:"executor,omitempty"`
 	// +optional
 	Helm *Helm `json:"helm,omitempty"`
 	// +optional
@@ -51,6 +56,29 @@ type AddOnPackageSpec struct {
 	// +listType=atomic
 	// +optional
 	ValuesFrom []ValuesSource `json:"valuesFrom,omitempty"`
+}
+
+// Executor names a service account on a managed cluster.
+type Executor struct {
+	// Namespace is that of the service account.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Namespace string `json:"namespace"`
+	// Name is that of the service account.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	Name string `json:"name"`
+}
+
+// ForWork returns the executor as a ManifestWork names it, and nil for nil.
+func (e *Executor) ForWork() *workv1.ManifestWorkExecutor {
+	if e == nil {
+		return nil
+	}
+	return &workv1.ManifestWorkExecutor{Subject: workv1.ManifestWorkExecutorSubject{
+		Type:           workv1.ExecutorSubjectTypeServiceAccount,
+		ServiceAccount: &workv1.ManifestWorkSubjectServiceAccount{Namespace: e.Namespace, Name: e.Name},
+	}}
 }
 
 // Helm is a chart that the hub renders for each cluster.

@@ -6,7 +6,14 @@ const (
 	AnnotationAgent = GroupName + "/agent"
 	// AnnotationAdmittedRequest is the UID of the certificate request that was accepted.
 	AnnotationAdmittedRequest = GroupName + "/admitted-request"
-	// AnnotationDenied marks a cluster that no token may accept.
+	// AnnotationReplaced marks a cluster whose agent has taken another's place. Its add-ons' credentials then name the agent.
+	AnnotationReplaced = GroupName + "/replaced"
+	// AnnotationAccept holds the resourceVersion that a write is made on. Only such a write lifts a denial or changes the agent.
+	// The hub does not store it, so no copy of the object has it.
+	AnnotationAccept = GroupName + "/accept"
+	// AnnotationAllowPlainSecrets, set to "true", lets an add-on's secrets travel unsealed where they cannot be sealed.
+	AnnotationAllowPlainSecrets = GroupName + "/allow-plain-secrets"
+	// AnnotationDenied marks a cluster that only "espalier accept" lets in again.
 	AnnotationDenied = GroupName + "/denied"
 	// AnnotationForceDetach, set to "true", lets a deletion finish without the agent.
 	AnnotationForceDetach = GroupName + "/force-detach"
@@ -20,14 +27,25 @@ const (
 const (
 	// ConditionAgentAdmitted says whether the cluster's agent has been given a certificate.
 	ConditionAgentAdmitted = "AgentAdmitted"
-	// ConditionIdentityConflict is true while another agent asks for the cluster's name.
+	// ConditionIdentityConflict is true while another agent asks for the cluster's name, or runs with its agent's identity.
 	ConditionIdentityConflict = "IdentityConflict"
+	// ReasonClonedAgent is that of ConditionIdentityConflict in the second case, which the agents report themselves.
+	ReasonClonedAgent = "ClonedAgent"
 	// ConditionSealingKeyTrusted is false while the agent offers another sealing key than the pinned one.
 	ConditionSealingKeyTrusted = "SealingKeyTrusted"
 )
 
 // ClaimSealingKey is the claim in a ManagedCluster's status in which the agent offers its public key.
 const ClaimSealingKey = "sealingkey." + GroupName
+
+// ClaimCapabilities is the claim in which the agent lists, separated by commas, what it can do beyond the first release.
+const ClaimCapabilities = "capabilities." + GroupName
+
+// CapabilitySealedFields means that the agent opens sealed fields in objects of any kind.
+const CapabilitySealedFields = "sealed-fields"
+
+// AnnotationContentFrom on a Secret in an AddOnTemplate is the NAMESPACE/NAME of a Secret on the hub that holds its data.
+const AnnotationContentFrom = GroupName + "/content-from"
 
 // AnnotationRecreate set to "true" on a manifest lets the agent delete and
 // recreate the object when a change cannot be made in place.
@@ -47,6 +65,12 @@ const (
 // LabelDelivered marks the objects that an agent delivered, so that it can
 // watch those and nothing else.
 const LabelDelivered = GroupName + "/delivered"
+
+// ConditionStatusTruncated is true on a ManifestWork whose status has no room to report on each manifest.
+const ConditionStatusTruncated = "StatusTruncated"
+
+// ReasonFeedbackLeftOut is that of ConditionStatusTruncated if reports with feedback are among those left out.
+const ReasonFeedbackLeftOut = "FeedbackLeftOut"
 
 // ReasonContested is that of a manifest's condition Applied while another writer undoes each repair.
 const ReasonContested = "ConflictWithAnotherWriter"

@@ -1,8 +1,6 @@
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // AnnotationRefresh makes the hub fetch a config's chart again whenever its value changes.
 const AnnotationRefresh = GroupName + "/refresh"
@@ -58,6 +56,9 @@ type RepositoryChart struct {
 	// CASecretRef holds further trusted CAs, by default under ca.crt.
 	// +optional
 	CASecretRef *KeyReference `json:"caSecretRef,omitempty"`
+	// PlainHTTP allows a login to be sent without TLS, and an https index to name an http archive.
+	// +optional
+	PlainHTTP bool `json:"plainHTTP,omitempty"`
 }
 
 // PinnedChart is a chart as it was fetched.

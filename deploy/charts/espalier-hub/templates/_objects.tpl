@@ -31,7 +31,7 @@
 {{- range $container.args }}{{ if hasPrefix "--metrics-listen=" . }}{{ $port = regexFind "[0-9]+$" . | atoi }}{{ end }}{{ end -}}
 {{- if $port -}}
   {{- $_ := set $container "ports" (append (default list $container.ports) (dict "name" "metrics" "containerPort" $port)) -}}
-  {{- $_ := set $deployment.spec.template.metadata "annotations" (dict "prometheus.io/scrape" "true" "prometheus.io/port" (toString $port)) -}}
+  {{- $_ := set $deployment.spec.template.metadata "annotations" (dict "prometheus.io/scrape" "true" "prometheus.io/scheme" "https" "prometheus.io/port" (toString $port)) -}}
 {{- end -}}
 {{- with $values.resources }}{{ $_ := set $container "resources" . }}{{ end -}}
 {{- range $field := list "imagePullSecrets" "nodeSelector" "priorityClassName" "tolerations" -}}

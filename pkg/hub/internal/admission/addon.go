@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
@@ -37,7 +40,15 @@ func (h handler) checkTemplate(ctx context.Context, c change[addonv1beta1.AddOnT
 	if executor := c.after.Spec.AgentSpec.Executor; executor != nil && executor.Subject.ServiceAccount == nil {
 		return nil, errors.New("spec.agentSpec.executor.subject needs a serviceAccount")
 	}
-	var rights []right
+	secrets, err := revision.SecretsOf(&c.after.Spec)
+	if err != nil {
+		return nil, err
+	}
+	rights := rightsToRead(revision.QualifyPackage(&fleet.AddOnPackageSpec{ValuesFrom: secrets}, ""))
+	if h.limits.GuardAgentRights {
+		user := cmp.Or(manifest.ExecutorUser(&c.after.Spec.AgentSpec), agentExecutor)
+		rights = append(rights, executeAs(metav1.NamespaceAll, user, "write a template with this executor, or without one"))
+	}
 	for _, registration := range c.after.Spec.Registration {
 		if signer := registration.CustomSigner; signer != nil {
 			if addonaccess.ReservedSigner(signer.SignerName) {

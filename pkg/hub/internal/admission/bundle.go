@@ -15,14 +15,7 @@ func checkBundle(c change[fleet.Bundle]) ([]right, error) {
 	if c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec) {
 		return nil, nil
 	}
-	rights := rightsToUse(c, func(b *fleet.Bundle) (configs []addonv1beta1.AddOnConfig) {
-		for _, release := range b.Spec.Releases {
-			for _, member := range release.AddOns {
-				configs = append(configs, membership.ConfigsOf(member, b.Namespace)...)
-			}
-		}
-		return configs
-	})
+	rights := rightsToUse(c, membership.ConfigsOfBundle)
 	enable := authorizationv1.ResourceAttributes{Verb: "create", Group: addonv1beta1.GroupName, Resource: "managedclusteraddons"}
 	return append(rights, right{enable, "put add-ons on the clusters of a bundle"}), bundle.Check(&c.after.Spec)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -25,9 +26,14 @@ import (
 type clusterChange = change[clusterv1.ManagedCluster]
 
 func (h handler) admitCluster(ctx context.Context, request admission.Request) admission.Response {
-	var submitted clusterChange
+	var reviewed clusterChange
+	var submitted *clusterv1.ManagedCluster
 	response := review(ctx, h, request, func(c clusterChange) ([]right, error) {
-		submitted = c
+		reviewed = c
+		submitted = c.after.DeepCopy()
+		if !fromSpoke(c) {
+			restoreIdentity(c)
+		}
 		rights, err := checkCluster(c)
 		if err == nil {
 			err = h.checkSurroundings(ctx, c)
@@ -37,7 +43,8 @@ func (h handler) admitCluster(ctx context.Context, request admission.Request) ad
 	if !response.Allowed {
 		return response
 	}
-	return patchResponse(submitted.after, completeCluster(submitted, h.limits.LeaseDuration, metav1.Now()))
+	warnings := holdIdentity(reviewed)
+	return patchResponse(submitted, completeCluster(reviewed, h.limits.LeaseDuration, metav1.Now())).WithWarnings(warnings...)
 }
 
 // checkSurroundings holds the rules that need another object.
@@ -81,6 +88,9 @@ func checkCluster(c clusterChange) ([]right, error) {
 				return nil, fmt.Errorf("the client config URL %q must look like https://HOST:PORT", config.URL)
 			}
 		}
+	}
+	if consent := c.after.Annotations[fleet.AnnotationAllowPlainSecrets]; !slices.Contains([]string{"", "true", "false"}, consent) {
+		return nil, fmt.Errorf(`the annotation %s is %q, and must be "true" or "false": correct it`, fleet.AnnotationAllowPlainSecrets, consent)
 	}
 	if c.after.Spec.LeaseDurationSeconds < 0 {
 		return nil, errors.New("spec.leaseDurationSeconds must not be negative")
@@ -162,11 +172,14 @@ func clusterRights(c clusterChange, before *clusterv1.ManagedCluster) []right {
 	changed := func(key string) bool { return before.Annotations[key] != c.after.Annotations[key] }
 	undenied := changed(fleet.AnnotationDenied) && c.after.Annotations[fleet.AnnotationDenied] == ""
 	accept := authorizationv1.ResourceAttributes{Group: ocm.RegisterGroup, Resource: "managedclusters", Subresource: "accept", Verb: "update", Name: c.after.Name}
-	if accepts(c) || changed(fleet.AnnotationAgent) || changed(fleet.AnnotationAdmittedRequest) || undenied {
+	if accepts(c) || changed(fleet.AnnotationAgent) || changed(fleet.AnnotationAdmittedRequest) || changed(fleet.AnnotationReplaced) || undenied {
 		rights = append(rights, right{accept, "accept a cluster or choose its agent"})
 	}
 	if changed(fleet.AnnotationSealingKey) || changed(fleet.AnnotationRekey) {
 		rights = append(rights, right{accept, "change the key that a cluster's Secrets are sealed for"})
+	}
+	if changed(fleet.AnnotationAllowPlainSecrets) && c.after.Annotations[fleet.AnnotationAllowPlainSecrets] == "true" {
+		rights = append(rights, right{accept, "let secrets travel to a cluster unsealed"})
 	}
 	if changed(fleet.AnnotationForceDetach) {
 		rights = append(rights, right{

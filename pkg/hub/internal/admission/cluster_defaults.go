@@ -48,6 +48,7 @@ func patchResponse(submitted, completed *clusterv1.ManagedCluster) admission.Res
 		before, after any
 	}{
 		{"/metadata/labels", submitted.Labels, completed.Labels},
+		{"/metadata/annotations", submitted.Annotations, completed.Annotations},
 		{"/metadata/finalizers", submitted.Finalizers, completed.Finalizers},
 		{"/spec", submitted.Spec, completed.Spec},
 	} {

@@ -24,6 +24,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/salvage"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // Limits are the hub's settings that admission applies.
@@ -40,7 +43,7 @@ type right struct {
 	purpose string
 }
 
-// change is a write under review. before is nil for a creation.
+// change is a write under review. before is nil for a creation, and for a deletion both are the same.
 type change[T any] struct {
 	by            authenticationv1.UserInfo
 	before, after *T
@@ -77,13 +80,13 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 	case "AddOnTemplate":
 		return review(ctx, h, request, func(c change[addonv1beta1.AddOnTemplate]) ([]right, error) { return h.checkTemplate(ctx, c) })
 	case "AddOnPackage":
-		return review(ctx, h, request, checkPackage)
+		return review(ctx, h, request, func(c change[fleet.AddOnPackage]) ([]right, error) { return h.checkPackage(ctx, c) })
 	case "GardenletConfig":
-		return review(ctx, h, request, checkGardenletConfig)
+		return review(ctx, h, request, func(c change[fleet.GardenletConfig]) ([]right, error) { return h.checkGardenletConfig(ctx, c) })
 	case "ClusterManagementAddOn":
-		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) {
-			return rightsToUse(c, definitionConfigs), nil
-		})
+		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) { return h.checkDefinition(ctx, c) })
+	case "CertificateSigningRequest":
+		return shortenCertificate()
 	case "Bundle":
 		return review(ctx, h, request, checkBundle)
 	case "ManagedClusterAddOn", "ClusterBundle":
@@ -102,10 +105,17 @@ func checkDeletionSettings(c change[metav1.PartialObjectMetadata]) ([]right, err
 
 func review[T any](ctx context.Context, h handler, request admission.Request, rule func(change[T]) ([]right, error)) admission.Response {
 	c := change[T]{by: request.UserInfo, after: new(T)}
-	err := json.Unmarshal(request.Object.Raw, c.after)
-	if err == nil && request.Operation == admissionv1.Update {
+	submitted := request.Object.Raw
+	if request.Operation == admissionv1.Delete {
+		submitted = request.OldObject.Raw
+	}
+	// The schema refuses a new value that cannot be read. One that is stored must not stand in the way of a denial or of its own repair.
+	submitted, _ = salvage.Object[T](submitted)
+	err := json.Unmarshal(submitted, c.after)
+	if err == nil && request.Operation != admissionv1.Create {
 		c.before = new(T)
-		err = json.Unmarshal(request.OldObject.Raw, c.before)
+		stored, _ := salvage.Object[T](request.OldObject.Raw)
+		err = json.Unmarshal(stored, c.before)
 	}
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
@@ -127,15 +137,9 @@ func review[T any](ctx context.Context, h handler, request admission.Request, ru
 }
 
 func (h handler) holds(ctx context.Context, user authenticationv1.UserInfo, needed right) (bool, error) {
-	review := authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User: user.Username, UID: user.UID, Groups: user.Groups,
-		Extra:              map[string]authorizationv1.ExtraValue{},
-		ResourceAttributes: &needed.ResourceAttributes,
-	}}
-	for key, values := range user.Extra {
-		review.Spec.Extra[key] = authorizationv1.ExtraValue(values)
-	}
-	if err := h.live.Create(ctx, &review); err != nil {
+	review := kube.AccessReviewFor(user)
+	review.Spec.ResourceAttributes = &needed.ResourceAttributes
+	if err := h.live.Create(ctx, review); err != nil {
 		return false, fmt.Errorf("check the caller's rights: %w", err)
 	}
 	return review.Status.Allowed, nil
@@ -153,7 +157,7 @@ func (r right) String() string {
 		text += " in group " + r.Group
 	}
 	if r.Namespace != "" {
-		text += " in namespace " + r.Namespace
+		return text + " in namespace " + r.Namespace
 	}
-	return text
+	return text + ", cluster-wide"
 }

@@ -22,6 +22,7 @@ var (
 func TestALargeFleet(t *testing.T) {
 	results, metrics := newTable(t), NewMetrics(t)
 	hub := contender{flags: []string{fmt.Sprint("--lease-duration=", *lease), metrics.Flag()}}.install(t)
+	metrics = metrics.From(hub.Cluster)
 	swarm := NewSwarm(hub.Cluster, BuildSwarm(t), hub.token)
 	var earlier []Rollout
 	var column string

@@ -22,7 +22,8 @@ import (
 func TestWriteBudgets(t *testing.T) {
 	t.Parallel()
 	const clusters, quiet = 10, 4 * time.Second
-	hub, metrics := NewLab(t, lab.Options{}).Add(lab.HubName)[0], NewMetrics(t)
+	hub := NewLab(t, lab.Options{}).Add(lab.HubName)[0]
+	metrics := NewMetrics(t).From(hub)
 	Must(t, hub.InstallHub(t.Context(), metrics.Flag()))
 	hub.Await(hub.Condition("managedclustersets/default", "ClusterSetEmpty=True"))
 	swarm := NewSwarm(hub, BuildSwarm(t), hub.AutoAcceptToken())

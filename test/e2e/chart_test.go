@@ -218,6 +218,9 @@ func TestAnInstallationFinishesAfterItsClusterDropsOutHalfway(t *testing.T) {
 	// A mirror reaches a hook that is under way.
 	hub.Patch("managedclusters/flaky", `metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[{"source":"hook","mirror":"mirror/hook"}]}'}}`)
 	edge.Await(edge.Has("jobs/halfway/b-first", FirstImage, "mirror/hook:1"))
+	for _, work := range hub.List("manifestworks/flaky") {
+		hub.Await(hub.Condition("manifestworks/flaky/"+work.GetName(), "Applied=True"))
+	}
 	edge.Kill(lab.APIServer)
 	Throughout(t, 3*time.Second, All(hub.Condition(addOn, "Progressing=True"), hub.Condition(addOn, "Available=Unknown")))
 	edge.Revive(lab.APIServer)

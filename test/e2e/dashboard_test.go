@@ -2,9 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"errors"
-	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -21,27 +18,19 @@ func TestDashboardFollowsTheFleetWithTheRightToRead(t *testing.T) {
  resources: ["*"], verbs: [get, list, watch]}`))
 	hub.Await(func() error { _, err := hub.AsUser("watcher").Get("managedclusters/edge-1"); return err })
 	address, _ := hub.Dashboard("--kubeconfig", watcher)
-	port, onLoopback := strings.CutPrefix(strings.TrimSuffix(address, "/"), "http://127.0.0.1:")
+	rest, onLoopback := strings.CutPrefix(address, "http://127.0.0.1:")
+	port, _, _ := strings.Cut(rest, "/")
 	Must(t, Equal("that "+address+" is on loopback", onLoopback, true))
 	hub.EspalierFails([]string{"dashboard", "--port", port}, "in use", "--port")
 
-	get := func(path, host string) string {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address+path, nil)
-		Must(t, err)
-		request.Host = host
-		response, err := http.DefaultClient.Do(request)
-		Must(t, err)
-		body, err := io.ReadAll(response.Body)
-		Must(t, errors.Join(err, response.Body.Close()))
-		return string(body)
-	}
+	Must(t, Mentions(fetch(t, "http://127.0.0.1:"+port+"/api/fleet", ""), "open the whole address"))
 	cell := func(want string) func() error {
 		return func() error {
 			var picture struct {
 				AddOns   []struct{ Name string }
 				Clusters []struct{ Name, Cells string }
 			}
-			Must(t, json.Unmarshal([]byte(get("api/fleet", "")), &picture))
+			Must(t, json.Unmarshal([]byte(fetch(t, address+"api/fleet", "")), &picture))
 			got, column := "", slices.Index(picture.AddOns, struct{ Name string }{"watched"})
 			for _, cluster := range picture.Clusters {
 				if cluster.Name == "edge-1" && column >= 0 {
@@ -51,14 +40,14 @@ func TestDashboardFollowsTheFleetWithTheRightToRead(t *testing.T) {
 			return Equal("the cell", got, want)
 		}
 	}
-	Must(t, Mentions(get("", ""), "<title>Espalier</title>"))
-	Must(t, Mentions(get("api/fleet", "elsewhere.example"), "only as localhost"))
+	Must(t, Mentions(fetch(t, address, ""), "<title>Espalier</title>"))
+	Must(t, Mentions(fetch(t, address+"api/fleet", "elsewhere.example"), "only as localhost"))
 
 	hub.Apply(Definition("watched", ""))
 	hub.Await(cell("."))
 	hub.Apply(enabled("edge-1", "watched", ""))
 	hub.Await(cell("D"))
-	Must(t, Mentions(get("api/why?cluster=edge-1&addon=watched", ""), `"cause":{"step":"config"`, "AddOnTemplate watched does not exist"))
+	Must(t, Mentions(fetch(t, address+"api/why?cluster=edge-1&addon=watched", ""), `"cause":{"step":"config"`, "AddOnTemplate watched does not exist"))
 	hub.Apply(Template("watched", "", ConfigMap("default", "watched", "v")))
 	hub.Await(cell("A"))
 	hub.Delete("clustermanagementaddons/watched")

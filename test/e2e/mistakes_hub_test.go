@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -61,8 +63,12 @@ func rejoinKeepsThePassword(t *testing.T, p pair) {
 	kept := All(edge.Intact("rejoined"), edge.Kept("deployments/default/rejoined-web"), edge.Unchanged("secrets/rejoined/login", ".data"))
 
 	hub.EspalierFails([]string{"detach", "edge-2"}, "--yes")
+	audit := hub.Audit(HubUser)
 	hub.Espalier("detach", "edge-2", "--force")
 	hub.Await(hub.Gone("namespaces/edge-2"))
+	Must(t, Equal("that a pre-delete hook was started", slices.ContainsFunc(audit(), func(r Request) bool {
+		return r.Verb == "create" && strings.HasPrefix(r.ObjectRef.Name, "addon-rejoined-hook-")
+	}), false))
 	Must(t, edge.Join(t.Context(), hub.Cluster))
 	hub.Await(hub.Condition("managedclusters/edge-2", "WorksInDoubt=True", "addon-rejoined-web-deploy-0", "works went back"))
 	Throughout(t, 2*time.Second, kept)

@@ -58,7 +58,7 @@ func (p pair) place(name string, manifests ...string) {
 func TestMistakes(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(2)...)
-	metrics := NewMetrics(t)
+	metrics := NewMetrics(t).From(clusters[0])
 	Must(t, clusters[0].InstallHub(t.Context(), "--lease-duration=3s", metrics.Flag()))
 	for _, edge := range clusters[1:] {
 		Must(t, edge.Join(t.Context(), clusters[0].Cluster))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -51,9 +52,15 @@ func expiryOf(t *testing.T, cluster Cluster, secret string) float64 {
 func TestMetricsAndEventsFollowTheFleet(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge, ofHub, ofAgent := clusters[0], clusters[1], NewMetrics(t), NewMetrics(t)
+	hub, edge, ofHub, ofAgent := clusters[0], clusters[1], NewMetrics(t).From(clusters[0]), NewMetrics(t).From(clusters[1])
 	Must(t, hub.InstallHub(t.Context(), ofHub.Flag(), "--lease-duration=2s"))
 	Must(t, edge.Join(t.Context(), hub.Cluster, ofAgent.Flag()))
+	for metrics, on := range map[Metrics]Cluster{ofHub: hub, ofAgent: edge} {
+		for token, want := range map[string]int{"": http.StatusUnauthorized, "made-up": http.StatusUnauthorized, on.TokenOf("any-pod"): http.StatusForbidden} {
+			status, _ := metrics.Get(token)
+			Must(t, Equal("the answer to a stranger", status, want))
+		}
+	}
 	const cluster, addOn, definition = "managedclusters/edge-1", "managedclusteraddons/edge-1/web", "clustermanagementaddons/web"
 	web := func(replicas int) string {
 		return Template("web", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", replicas))

@@ -50,13 +50,15 @@ func TestSecretsTravelSealedThroughRotationAndALostKey(t *testing.T) {
 
 	hub.Apply(Grant("labeller", "labeller", `{apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters], verbs: [get, patch]}`))
 	hub.Await(func() error {
-		return Refused(hub.AsUser("labeller").TryPatch(cluster, `metadata: {annotations: {fleet.espalier.dev/sealing-key: null}}`), "managedclusters/accept")
+		return Refused(hub.AsUser("labeller").TryPatch(cluster, `metadata: {annotations: {fleet.espalier.dev/sealing-key: other}}`), "managedclusters/accept")
 	})
+	hub.AsUser("labeller").Patch(cluster, `metadata: {annotations: {fleet.espalier.dev/sealing-key: null}}`)
+	hub.Expect(pinned)
 	hub.Espalier("rekey", "vault")
 	hub.Await(edge.Holds(secret, "key", "for-vault-2"), hub.Condition(addOn, "Degraded=False"), hub.Has(cluster, `.status.conditions[?(@.type=="SealingKeyTrusted")].status`, ""), hub.NeverShows("for-vault-2"))
 }
 
-func TestAnAgentWithoutAKeyGetsPlainSecretsUnlessTheHubRefuses(t *testing.T) {
+func TestAnAgentWithoutAKeyGetsNoSecretUntilSomebodyConsents(t *testing.T) {
 	t.Parallel()
 	hub := NewLab(t, lab.Options{}).Add(lab.HubName)[0]
 	Must(t, hub.InstallHub(t.Context(), "--require-sealing"))
@@ -73,4 +75,11 @@ func TestAnAgentWithoutAKeyGetsPlainSecretsUnlessTheHubRefuses(t *testing.T) {
 	hub.Kill(lab.Espalier)
 	Must(t, hub.InstallHub(t.Context()))
 	hub.Await(hub.Condition(addOn, "SecretsSealed=False", "AgentCannotUnseal"), hub.Has(work, ".spec.workload.manifests[0].data.key", "dmFsdWU="))
+
+	// That Secret can be read in its template anyway. This one cannot.
+	const private, privateWork = "managedclusteraddons/stock/private", "manifestworks/stock/addon-private-deploy-0"
+	hub.Espalier("addon", "install", "private", "-f", File(t, "secret.yaml", Secret("default", "private", "key", "value")), "--clusters", "stock")
+	hub.Await(hub.Condition(private, "Degraded=True", "Secret default/private", "allow-plain-secrets=true"), hub.Gone(privateWork))
+	hub.Patch("managedclusters/stock", `metadata: {annotations: {fleet.espalier.dev/allow-plain-secrets: "true"}}`)
+	hub.Await(hub.Condition(private, "SecretsSealed=False"), hub.Has(privateWork, ".spec.workload.manifests[0].data.key", "dmFsdWU="))
 }

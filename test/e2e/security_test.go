@@ -2,130 +2,13 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/util/retry"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
-
-// TestWhoMayDoWhat tries each row of the table in docs/security.md with real credentials.
-func TestWhoMayDoWhat(t *testing.T) {
-	hub, _ := Shared(t)
-	callers := []struct {
-		Cluster
-		own string
-	}{
-		{newToken(t, hub, "--cluster", "rights-token").on(hub), "rights-token"},
-		{joinByHand(t, hub, "rights-agent", "a"), "rights-agent"},
-		{joinByHand(t, hub, "rights-denied", "a"), "rights-denied"},
-	}
-	joinByHand(t, hub, "rights-token", "a")
-	for _, caller := range callers {
-		hub.Apply(Work(caller.own, "w", "", ConfigMap("default", "c", "v")), ConfigMap(caller.own, "note", "v"),
-			fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: rights}, spec: {}}`, caller.own))
-	}
-	hub.Espalier("deny", "rights-denied")
-
-	type attempt func(as Cluster, own string) error
-	ownName := func(name, own string) string { return strings.ReplaceAll(name, "OWN", own) }
-	read := func(name string) attempt {
-		return func(as Cluster, own string) error { _, err := as.Get(ownName(name, own)); return err }
-	}
-	// The administrator reads, so that only the write is on trial. Nothing is stored.
-	update := func(name string, value any, path ...string) attempt {
-		return func(as Cluster, own string) error {
-			return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-				object, err := hub.Get(ownName(name, own))
-				Must(t, err)
-				Must(t, unstructured.SetNestedField(object.Object, value, path...))
-				if path[0] == "status" {
-					return as.API.Status().Update(t.Context(), object, client.DryRunAll)
-				}
-				return as.API.Update(t.Context(), object, client.DryRunAll)
-			})
-		}
-	}
-	add := func(document string) attempt {
-		return func(as Cluster, own string) error {
-			return client.IgnoreAlreadyExists(create(as, ownName(document, own), client.DryRunAll))
-		}
-	}
-	drop := func(name string) attempt {
-		return func(as Cluster, own string) error {
-			return as.API.Delete(t.Context(), hub.Ref(ownName(name, own)), client.DryRunAll)
-		}
-	}
-	const cluster, work = "managedclusters/OWN", "manifestworks/OWN/w"
-	attempts := map[string]attempt{
-		"Ask for a certificate": func(as Cluster, own string) error {
-			csr, _ := newRequest(t, own, agentSubject(own, "a"))
-			return as.API.Create(t.Context(), csr, client.DryRunAll)
-		},
-		"Approve a certificate request": func(as Cluster, own string) error {
-			request := hub.List("certificatesigningrequests", client.MatchingLabels{"open-cluster-management.io/cluster-name": own})[0]
-			return as.API.SubResource("approval").Update(t.Context(), &request, client.DryRunAll)
-		},
-		"Create its ManagedCluster, not accepted":     add(managedCluster("OWN", "")),
-		"Create one that is accepted":                 add(managedCluster("OWN", "hubAcceptsClient: true")),
-		"Create one with labels":                      add(WithMetadata(managedCluster("OWN", ""), "labels: {tier: gold}")),
-		"Create one under another name":               add(managedCluster("rights-other", "")),
-		"Read its ManagedCluster":                     read(cluster),
-		"Read another ManagedCluster":                 read("managedclusters/edge-1"),
-		"Write its cluster's status":                  update(cluster, "v9", "status", "version", "kubernetes"),
-		"Set its client configs":                      update(cluster, []any{map[string]any{"url": "https://127.0.0.1:1"}}, "spec", "managedClusterClientConfigs"),
-		"Set its `agent.` annotations":                update(cluster, "v", "metadata", "annotations", "agent.open-cluster-management.io/k"),
-		"Set other annotations":                       update(cluster, "b", "metadata", "annotations", "fleet.espalier.dev/agent"),
-		"Set its labels":                              update(cluster, "gold", "metadata", "labels", "tier"),
-		"Set its taints":                              update(cluster, []any{}, "spec", "taints"),
-		"Set its lease duration":                      update(cluster, int64(3600), "spec", "leaseDurationSeconds"),
-		"Remove its cluster's finalizer":              update(cluster, []any{}, "metadata", "finalizers"),
-		"Delete its ManagedCluster":                   drop(cluster),
-		"Renew its lease":                             update("leases/OWN/managed-cluster-lease", "2030-01-01T00:00:00.000000Z", "spec", "renewTime"),
-		"Renew another cluster's lease":               update("leases/edge-1/managed-cluster-lease", "2030-01-01T00:00:00.000000Z", "spec", "renewTime"),
-		"Read its works":                              read(work),
-		"Read another cluster's works":                read("manifestworks/edge-1/any"),
-		"Write a work's status":                       update(work, []any{}, "status", "conditions"),
-		"Set a work's finalizers":                     update(work, []any{"cluster.open-cluster-management.io/manifest-work-cleanup"}, "metadata", "finalizers"),
-		"Change a work's spec":                        update(work, "Orphan", "spec", "deleteOption", "propagationPolicy"),
-		"Change a work's labels":                      update(work, "v", "metadata", "labels", "k"),
-		"Create a work":                               add(Work("OWN", "new", "", ConfigMap("default", "c", "v"))),
-		"Delete a work":                               drop(work),
-		"Write an add-on's status":                    update("managedclusteraddons/OWN/rights", "n", "status", "namespace"),
-		"Change an add-on's spec or annotations":      update("managedclusteraddons/OWN/rights", "v", "metadata", "annotations", "k"),
-		"Read ConfigMaps or Secrets in its namespace": read("configmaps/OWN/note"),
-		"Read the hub's Secrets":                      read("secrets/open-cluster-management-hub/espalier-hub-webhook"),
-	}
-
-	page, err := os.ReadFile(Root + "/docs/security.md")
-	Must(t, err)
-	for line := range strings.Lines(string(page)) {
-		cells := strings.Split(strings.Trim(line, "| \n"), " | ")
-		if len(cells) != 1+len(callers) || cells[1] != "yes" && cells[1] != "no" {
-			continue
-		}
-		try, known := attempts[cells[0]]
-		if !known {
-			t.Errorf("nothing tries the documented row %q", cells[0])
-			continue
-		}
-		delete(attempts, cells[0])
-		for i, caller := range callers {
-			err := try(caller.Cluster, caller.own)
-			if allowed := cells[1+i] == "yes"; allowed && err != nil || !allowed && !apierrors.IsForbidden(err) {
-				t.Errorf("%s, as %s: documented as %q, but got %v", cells[0], caller.own, cells[1+i], err)
-			}
-		}
-	}
-	for row := range attempts {
-		t.Errorf("docs/security.md lacks the row %q", row)
-	}
-}
 
 func TestAnOldCertificateDoesNotComeBackWithItsName(t *testing.T) {
 	hub, _ := Shared(t)

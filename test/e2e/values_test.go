@@ -41,7 +41,7 @@ func TestValuesFromSecretsAndProvidersAreFollowedAndNeverShown(t *testing.T) {
 	Throughout(t, time.Second, same)
 
 	printed := hub.Espalier("addon", "render", "valued", "--cluster", "edge-1")
-	Must(t, Mentions(printed, "note: given", "password: '[hidden]'"))
+	Must(t, Mentions(printed, "note: '[hidden]'", "other: inline", "password: '[hidden]'"))
 	Must(t, Equal("the password is printed", strings.Contains(printed, "second-password"), false))
 
 	hub.Apply(Secret("default", "valued-provided", "values.yaml", "strict: true"))
@@ -51,7 +51,7 @@ func TestValuesFromSecretsAndProvidersAreFollowedAndNeverShown(t *testing.T) {
 	edge.Expect(edge.Holds(database, "password", "second-password"), hub.NeverShows("second-password"), hub.NeverShows("SECOND-PASSWORD"), hub.NeverShows("third-password"))
 
 	hub.Apply(Secret("default", "valued-provided", "values.yaml", "note: put-into-an-annotation"))
-	hub.Await(hub.Condition(addOn, "SecretsSealed=False", "ValueOutsideSecret", "Deployment valued/web"))
+	hub.Await(edge.Has(web, ".metadata.annotations.note", "put-into-an-annotation"), hub.Condition(addOn, "SecretsSealed=True"), hub.NeverShows("put-into-an-annotation"))
 }
 
 func TestWhatAChartGeneratesStaysTheSame(t *testing.T) {
@@ -86,6 +86,7 @@ func TestAnAuthorMustHoldTheSecretsThatAPackageHandsOut(t *testing.T) {
 	hub, _ := Shared(t)
 	hub.Apply(Grant("packager", "packager",
 		`{apiGroups: [fleet.espalier.dev, addon.open-cluster-management.io], resources: [addonpackages, managedclusteraddons], verbs: [create, patch]}`,
+		`{apiGroups: [work.open-cluster-management.io], resources: [manifestworks], verbs: [update]}`,
 		`{apiGroups: [""], resources: [secrets], resourceNames: [theirs], verbs: [get]}`))
 	author := hub.AsUser("packager")
 	hub.Await(func() error {

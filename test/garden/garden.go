@@ -79,7 +79,7 @@ func connect(config *rest.Config) (client.Client, error) {
 	kinds := scheme.New()
 	utilruntime.Must(gardencore.AddToScheme(kinds))
 	utilruntime.Must(seedmanagement.AddToScheme(kinds))
-	config = kube.Unthrottled(rest.CopyConfig(config))
+	config = kube.Tuned(rest.CopyConfig(config))
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	return client.New(config, client.Options{Scheme: kinds})
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -9,18 +10,61 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Metrics is where a program is to serve its metrics.
 type Metrics struct {
 	t       *testing.T
 	address string
+	token   string
 }
 
 // NewMetrics picks a free address.
 func NewMetrics(t *testing.T) Metrics {
 	t.Helper()
-	return Metrics{t, FreeAddress(t)}
+	return Metrics{t: t, address: FreeAddress(t)}
+}
+
+// From returns the metrics as a scraper gets them that has the right to, on the program's cluster.
+func (m Metrics) From(c Cluster) Metrics {
+	m.t.Helper()
+	c.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: scraper}, rules: [{nonResourceURLs: [/metrics], verbs: [get]}]}`,
+		`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: scraper},
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: scraper}, subjects: [{kind: ServiceAccount, namespace: default, name: scraper}]}`)
+	m.token = c.TokenOf("scraper")
+	return m
+}
+
+// TokenOf makes a service account in the namespace default, and returns a token for it.
+func (c Cluster) TokenOf(account string) string {
+	c.t.Helper()
+	c.Apply(`{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: default, name: ` + account + `}}`)
+	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64((24 * time.Hour).Seconds()))}}
+	Must(c.t, c.API.SubResource("token").Create(c.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: account}}, request))
+	return request.Status.Token
+}
+
+// Get asks for the metrics with a token, which may be empty. The status is zero if the program is down.
+func (m Metrics) Get(token string) (status int, text string) {
+	request, err := http.NewRequestWithContext(m.t.Context(), http.MethodGet, "https://"+m.address+"/metrics", nil)
+	Must(m.t, err)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true} //nolint:gosec // The certificate is self-signed.
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return 0, ""
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(response.Body)
+	Must(m.t, err)
+	return response.StatusCode, string(body)
 }
 
 // Flag makes a hub or an agent serve them.
@@ -30,19 +74,15 @@ func (m Metrics) Flag() string {
 
 // Scrape returns the value of each series. A program that is down has none.
 func (m Metrics) Scrape() map[string]float64 {
-	request, err := http.NewRequestWithContext(m.t.Context(), http.MethodGet, "http://"+m.address+"/metrics", nil)
-	Must(m.t, err)
 	all := map[string]float64{}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
+	status, text := m.Get(m.token)
+	if status != http.StatusOK {
 		return all
 	}
-	defer func() { _ = response.Body.Close() }()
-	text, err := io.ReadAll(response.Body)
-	Must(m.t, errors.Join(err, Equal("the status of a scrape", response.StatusCode, http.StatusOK)))
-	for _, sample := range regexp.MustCompile(`(?m)^([a-z].*) (\S+)$`).FindAllStringSubmatch(string(text), -1) {
-		all[sample[1]], err = strconv.ParseFloat(sample[2], 64)
+	for _, sample := range regexp.MustCompile(`(?m)^([a-z].*) (\S+)$`).FindAllStringSubmatch(text, -1) {
+		value, err := strconv.ParseFloat(sample[2], 64)
 		Must(m.t, err)
+		all[sample[1]] = value
 	}
 	return all
 }

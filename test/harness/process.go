@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/install"
 	"github.com/espalier-fleet/espalier/internal/lab"
+	"github.com/espalier-fleet/espalier/internal/processtoken"
 )
 
 // FreeAddress is one on loopback.
@@ -27,7 +28,7 @@ func (c Cluster) StandInForPod(deployment string, args ...string) {
 	account, kubeconfig := client.ObjectKeyFromObject(c.Ref(deployment)), filepath.Join(c.t.TempDir(), "kubeconfig")
 	endpoint, err := install.EndpointOf(c.Config)
 	Must(c.t, err)
-	Must(c.t, install.WriteProcessKubeconfig(c.t.Context(), c.API, endpoint, account, kubeconfig))
+	Must(c.t, install.WriteProcessKubeconfig(c.t.Context(), c.API, endpoint, account, processtoken.DefaultLifetime, kubeconfig))
 	Must(c.t, c.RunPrinted(c.t.Context(), account.Name, append(args, "--operator", "--kubeconfig", kubeconfig)...))
 }
 

@@ -50,7 +50,10 @@ func runChartOnStockAgent(t *testing.T, hub, edge Cluster) {
 		"templates/secret.yaml": Secret("charted", "web", "key", "value"),
 		"templates/hook.yaml":   WithMetadata(Job("charted", "prepare", "prepare:1"), "annotations: {helm.sh/hook: pre-install}"),
 	})))
-	hub.Espalier("addon", "install", "charted", "--chart", chart, "--clusters", "edge-1", "--wait")
+	hub.EspalierFails([]string{"addon", "install", "charted", "--chart", chart, "--clusters", "edge-1", "--wait"}, "allow-plain-secrets")
+	edge.Expect(edge.Gone("jobs/charted/prepare"))
+	hub.Patch("managedclusters/edge-1", `metadata: {annotations: {fleet.espalier.dev/allow-plain-secrets: "true"}}`)
+	hub.Await(hub.Condition("managedclusteraddons/edge-1/charted", "Progressing=False", "Completed"))
 	hub.Expect(edge.Holds("secrets/charted/web", "key", "value"), edge.Has("jobs/charted/prepare", ".status.succeeded", "1"),
 		hub.Condition("managedclusteraddons/edge-1/charted", "SecretsSealed=False", "AgentCannotUnseal"))
 	hub.Espalier("addon", "disable", "charted", "edge-1", "--wait")

@@ -30,7 +30,7 @@ func newFleet(t *testing.T) fleet {
 	l := NewLab(t, lab.Options{})
 	l.UsePrograms(programs)
 	clusters := l.Add(lab.Names(2)...)
-	Must(t, clusters[0].InstallHub(t.Context()))
+	Must(t, clusters[0].InstallPlainHub(t.Context()))
 	return fleet{lab: l, hub: clusters[0], edge1: clusters[1], edge2: clusters[2]}
 }
 

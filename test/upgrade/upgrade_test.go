@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -54,7 +55,7 @@ func (f fleet) webhookURL() string {
 
 func upgradeHub(t *testing.T, f fleet) {
 	init := []string{"init", "--external", "--webhook-url", f.webhookURL()}
-	Must(t, f.hub.RunPrinted(t.Context(), f.hub.Espalier(init...)))
+	Must(t, f.hub.RunPrinted(t.Context(), f.hub.Espalier(init...), lab.AllowLoopback))
 	f.hub.Espalier(append(init, "--wait")...)
 	// The return of this field shows that the new hub is at work.
 	const addOn = "managedclusteraddons/edge-1/shop"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -41,7 +42,7 @@ func RemoveNamespaceIfEmpty(ctx context.Context, config *rest.Config, c client.C
 				keptFor = append(keptFor, fmt.Sprintf("%s that cannot be listed", resource.Name))
 			}
 			for _, item := range list.Items {
-				if found := resource.Kind + " " + item.Name; !slices.Contains(automatic, found) {
+				if found := resource.Kind + " " + item.Name; !slices.Contains(automatic, found) && !isGarbage(ctx, c, &item) {
 					keptFor = append(keptFor, found)
 				}
 			}
@@ -52,4 +53,15 @@ func RemoveNamespaceIfEmpty(ctx context.Context, config *rest.Config, c client.C
 		return keptFor, nil
 	}
 	return nil, client.IgnoreNotFound(c.Delete(ctx, namespace))
+}
+
+// isGarbage is true of an object whose owners are all gone, and that Kubernetes is therefore about to delete.
+func isGarbage(ctx context.Context, c client.Client, object metav1.Object) bool {
+	for _, reference := range object.GetOwnerReferences() {
+		owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: reference.APIVersion, Kind: reference.Kind}}
+		if err := c.Get(ctx, client.ObjectKey{Namespace: object.GetNamespace(), Name: reference.Name}, owner); !apierrors.IsNotFound(err) {
+			return false
+		}
+	}
+	return len(object.GetOwnerReferences()) > 0
 }

@@ -220,7 +220,7 @@ func (s *session) removeClusterNamespace(ctx context.Context, name string) error
 		s.say("Namespace %s stays, for the hub did not make it.", name)
 		return nil
 	}
-	// What belonged to the cluster's add-ons and bundles goes a moment after it. If something stays, the last attempt says what.
+	// The hub deletes the cluster's ClusterBundles a moment after it. If something stays, the last attempt says what.
 	const every, patience = time.Second, 3 * time.Second
 	_ = wait.PollUntilContextTimeout(ctx, every, patience, true, func(context.Context) (bool, error) {
 		keptFor, err := install.RemoveNamespaceIfEmpty(ctx, s.config, s, name)

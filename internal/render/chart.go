@@ -133,18 +133,7 @@ func runHelm(in Input, merged packageValues, request helm.Request) (helm.Result,
 	case ofChart && again.Where == failure.Where && (again.Where != "" || again.Detail == failure.Detail):
 		return result, again
 	}
-	return result, &WithheldError{Where: failure.Where, Redacted: seal.Redact(failure.Error(), merged.secrets)}
-}
-
-// WithheldError is a chart's failure whose message may give a Secret away.
-type WithheldError struct {
-	Where string
-	// Redacted is the message without the Secrets' values as they are. It is only for those who may read them.
-	Redacted string
-}
-
-func (e *WithheldError) Error() string {
-	return fmt.Sprintf(`%s fails, and its message may quote a value from a Secret: "espalier addon render" shows it`, cmp.Or(e.Where, "the chart"))
+	return result, fmt.Errorf(`%s fails, and its message may quote a value from a Secret: to see it, run "helm template" with those values`, cmp.Or(failure.Where, "the chart"))
 }
 
 type chartObject struct {

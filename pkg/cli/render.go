@@ -41,9 +41,7 @@ which the cluster is admitted to; for a cluster without the add-on, it is what e
 			return errors.New("name the cluster with --cluster")
 		}
 		rendered, err := s.render(ctx, client.ObjectKey{Namespace: *cluster, Name: args[0]})
-		if withheld, ok := errors.AsType[*render.WithheldError](err); ok {
-			return errors.New(withheld.Redacted)
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		for _, name := range rendered.Undefined {

@@ -61,6 +61,7 @@ func leakyChart() map[string]string {
 		"values.yaml": "mode: good\n",
 		"templates/all.yaml": `{{- $made := randAlphaNum 24 }}{{ $short := randAlphaNum 7 }}{{ $key := (genSelfSignedCert "web" nil nil 1).Key }}
 {{- if eq .Values.mode "fail" }}{{ fail (printf "bad %s" (b64enc .Values.password)) }}{{ end }}
+{{- if and (eq .Values.mode "picky") (contains "Of" .Values.password) }}{{ fail (upper .Values.password) }}{{ end }}
 {apiVersion: v1, kind: Secret, metadata: {name: made, annotations: {hint: "{{ .Values.password }}"}}, stringData: {long: "{{ $made }}", short: "{{ $short }}", key: {{ quote $key }} }}
 ---
 apiVersion: v1
@@ -181,5 +182,8 @@ func TestNoMarkerShowsInWhatTheHubStoresLogsOrPrints(t *testing.T) {
 	showsNone()
 	hub.Apply(withMode("fail"))
 	hub.Await(hub.Condition(addOn, "Degraded=True", "all.yaml"))
+	showsNone()
+	hub.Apply(withMode("picky"))
+	hub.Await(hub.Condition(addOn, "Degraded=True", "may quote a value"))
 	showsNone()
 }

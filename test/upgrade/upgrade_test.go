@@ -73,17 +73,21 @@ func upgradeAgent(t *testing.T, f fleet) {
 	f.hub.Await(f.hub.Condition("manifestworks/edge-1/probe", "Available=True"))
 }
 
-// renderAgain names a mirror that no image needs, so the new hub must come to what the old one rendered.
+// renderAgain gives each cluster an empty list of mirrors, so the new hub must come to what the old one rendered.
 func renderAgain(_ *testing.T, f fleet) {
 	const receipt = `.metadata.annotations.fleet\.espalier\.dev/rendered`
 	for _, edge := range f.edges() {
 		var rendered []func() error
+		if edge.Name == f.edge1.Name {
+			same := f.hub.Unchanged("manifestworks/edge-1/addon-gardenlet-deploy-0", receipt)
+			rendered = append(rendered, func() error { return Refused(same(), "want") })
+		}
 		for _, addOn := range []string{"database", "shop", "gateway"} {
 			same := f.hub.Unchanged("manifestworks/"+edge.Name+"/addon-"+addOn+"-deploy-0", receipt)
 			rendered = append(rendered, func() error { return Refused(same(), "want") }, f.completed(addOn))
 		}
 		f.hub.Patch("managedclusters/"+edge.Name,
-			`metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[{"source":"unused.example","mirror":"mirror.example"}]}'}}`)
+			`metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[]}'}}`)
 		f.hub.Await(rendered...)
 	}
 }

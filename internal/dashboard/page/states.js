@@ -8,7 +8,7 @@ const look = (name, icon, tone, troubled = false) => ({ name, icon, tone, troubl
 export const cells = {
   A: look('Available', 'tick', 'good'),
   N: look('Warning', 'alert', 'warn', true),
-  H: look('Deletion held', 'stop', 'warn', true),
+  H: look('Deletion held', 'pause', 'warn', true),
   P: look('Progressing', 'turn', 'busy', true),
   R: look('Removing', 'minus', 'busy', true),
   B: look('Stuck', 'stop', 'bad', true),
@@ -36,7 +36,7 @@ export const links = {
   OK: look('OK', 'tick', 'good'),
   Waiting: look('Waiting', 'clock', 'busy'),
   Broken: look('Broken', 'cross', 'bad'),
-  Held: look('Held', 'stop', 'warn'),
+  Held: look('Held', 'pause', 'warn'),
   Absent: look('Absent', 'minus', 'idle'),
   Unknown: look('Unknown', 'ask', 'idle'),
 };

@@ -72,6 +72,9 @@ rules:
   - apiGroups: [addon.open-cluster-management.io]
     resources: [clustermanagementaddons]
     verbs: [create, update, patch, delete]
+  - apiGroups: [fleet.espalier.dev]
+    resources: [bundles]
+    verbs: [get, list, watch]
 ---
 # Runs the managed clusters, and reads no team's configs or Secrets.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -198,10 +198,11 @@ func TestAFleetOnRealNodes(t *testing.T) {
 
 	step("a hosted agent takes its place", func(f fleet, hub, edge nodes.Cluster) {
 		const hosted = "deployments/espalier-agent-edge/espalier-agent"
-		edge.Espalier(slices.Concat(f.joinArgs(), []string{"--image", agent2.Name, "--hosted-on", hub.Kubeconfig})...)
+		edge.Espalier(slices.Concat(f.joinArgs(), []string{"--image", agent2.Name, "--hosted-on", hub.Kubeconfig, "--token-lifetime", "10m"})...)
+		firstToken := hub.Unchanged("secrets/espalier-agent-edge/external-managed-kubeconfig", ".data")
 		f.replaceAgent()
 		f.delivers()
-		hub.Await(hub.Has(hosted, ".status.readyReplicas", "1"))
+		hub.Await(hub.Has(hosted, ".status.readyReplicas", "1"), func() error { return Refused(firstToken(), "want") })
 		edge.Expect(edge.Gone(agentPods), workloadStays)
 		edge.Espalier("unjoin", "--hosted-on", hub.Kubeconfig)
 		hub.Expect(hub.Gone(hosted), workloadStays)

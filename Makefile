@@ -1,6 +1,6 @@
 GO ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LDFLAGS := -s -w -X github.com/espalier-fleet/espalier/internal/program.version=$(VERSION)
+LDFLAGS := -s -w -X github.com/espalier-fleet/espalier/internal/process/program.version=$(VERSION)
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 CONTROLLER_GEN_VERSION := v0.23.0
@@ -66,7 +66,7 @@ dist: ## Build a release archive for each of PLATFORMS, and their checksums, int
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >checksums.txt
 
 demo: build ## Walk through the main job on three local clusters
-	$(GO) build -o .tools/demo ./internal/demo
+	$(GO) build -o .tools/demo ./hack/demo
 	@.tools/demo
 
 test: build ## Run the unit tests, and the lab tests on real API servers
@@ -119,10 +119,10 @@ generate: $(CONTROLLER_GEN) ## Regenerate the CRDs, deep-copy code and docs/refe
 	$(GO) mod tidy
 	rm -rf .tools/crds
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=.tools/crds
-	$(GO) run ./internal/gencrds .tools/crds manifests/crds
+	$(GO) run ./hack/gencrds .tools/crds manifests/crds
 	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=sigs.k8s.io/cluster-api/api/core/v1beta2 output:crd:dir=.tools/cluster-api
 	cp .tools/cluster-api/cluster.x-k8s.io_clusters.yaml .tools/cluster-api/cluster.x-k8s.io_machines.yaml test/e2e/testdata/
-	$(GO) run -ldflags '-s -w' ./internal/genreference
+	$(GO) run -ldflags '-s -w' ./hack/genreference
 
 check-generated: generate ## Fail if generated files differ from what is committed
 	@stale="$$(git status --porcelain -- go.mod go.sum docs/reference manifests/crds pkg/apis/*/zz_* test/e2e/testdata)"; test -z "$$stale" || \

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/espalier-fleet/espalier/internal/lab/command"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
 func main() {

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/pkg/cli"
 )
 

@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/espalier-fleet/espalier/internal/salvage"
+	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 )
 
 // Kubeconfig finds a kubeconfig as kubectl would. Either argument may be empty.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/metrics"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/metrics"
+	"github.com/espalier-fleet/espalier/internal/process/program"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 type options struct {

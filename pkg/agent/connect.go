@@ -13,10 +13,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/hublink"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/processtoken"
+	"github.com/espalier-fleet/espalier/internal/process/processtoken"
+	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // connect returns the way to the managed cluster. A hosted agent calls stop when its Secret changes, to start afresh.

@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/overview"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 func newAddOnCommand(t *target) *cobra.Command {
@@ -169,8 +169,8 @@ func enableProgress(ctx context.Context, s *session, key client.ObjectKey) (stri
 			return "", err
 		}
 	}
-	summary := overview.OfAddOn(&addOn)
-	state := fmt.Sprintf("%s is %s: %s", key, summary.State, summary.Message)
+	overall := summary.OfAddOn(&addOn)
+	state := fmt.Sprintf("%s is %s: %s", key, overall.State, overall.Message)
 	if meta.IsStatusConditionFalse(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
 		// Its turn in a rollout may come only after a cluster that waits for a person.
 		if err := s.blockingWait(ctx, key.Name); err != nil {
@@ -178,7 +178,7 @@ func enableProgress(ctx context.Context, s *session, key client.ObjectKey) (stri
 		}
 		return state, nil
 	}
-	if summary.State != overview.Available {
+	if overall.State != summary.Available {
 		return state, nil
 	}
 	return "", nil

@@ -17,11 +17,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/membership"
-	"github.com/espalier-fleet/espalier/internal/overview"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -188,7 +188,7 @@ func (s *session) removalProgress(ctx context.Context, key client.ObjectKey, rem
 
 // removalHoldUp says what holds a deleted add-on, and the ways out.
 func (s *session) removalHoldUp(addOn *addonv1beta1.ManagedClusterAddOn) string {
-	holdUp := fmt.Sprintf("%s/%s: %s", addOn.Namespace, addOn.Name, overview.OfAddOn(addOn).Message)
+	holdUp := fmt.Sprintf("%s/%s: %s", addOn.Namespace, addOn.Name, summary.OfAddOn(addOn).Message)
 	switch {
 	case abandoned(addOn):
 		return fmt.Sprintf("the agent of %s has not yet let go of the objects of %s, which it does when it can reach the hub", addOn.Namespace, addOn.Name)

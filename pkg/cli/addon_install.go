@@ -23,9 +23,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -173,7 +173,7 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 	}
 	configs, err := asManifests(p.configs...)
 	if err == nil {
-		err = install.Apply(ctx, s, configs...)
+		err = steps.Apply(ctx, s, configs...)
 	}
 	if err == nil && p.chartHolder != "" {
 		err = s.DeleteAllOf(ctx, &corev1.ConfigMap{}, client.InNamespace(p.config.Namespace), client.MatchingLabels{labelChartOf: p.name},

@@ -20,11 +20,11 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/chartstore"
-	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/revision"
-	"github.com/espalier-fleet/espalier/internal/values"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -186,13 +186,13 @@ func (o installOptions) planLocalChart(ctx context.Context, p *installPlan) (*fl
 	}
 	read := readFile
 	if info.IsDir() {
-		read = helm.Pack
+		read = sandbox.Pack
 	}
 	archive, err := read(o.chart)
 	if err != nil {
 		return nil, err
 	}
-	sandbox := helm.NewSandbox()
+	sandbox := sandbox.New()
 	defer sandbox.Close()
 	switch metadata, err := sandbox.Inspect(ctx, archive); {
 	case err != nil:

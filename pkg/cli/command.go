@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
 // NewCommand returns the espalier command.
@@ -33,7 +33,7 @@ Results go to standard output, and progress to standard error. Every command can
 		newAcceptCommand(target), newDenyCommand(target), newDetachCommand(target), newRekeyCommand(target),
 		newAddOnCommand(target), newBundleCommand(target), newConfirmCommand(target), newStatusCommand(target),
 		newWhyCommand(target), newDashboardCommand(target),
-		newUnjoinCommand(target), newUninstallCommand(target), helm.WorkerCommand(),
+		newUnjoinCommand(target), newUninstallCommand(target), sandbox.WorkerCommand(),
 	)
 	target.completeNames(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("context", target.completeContexts) // The flag exists.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/dashboard"
-	"github.com/espalier-fleet/espalier/internal/overview"
+	"github.com/espalier-fleet/espalier/internal/explain/dashboard"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 )
 
 func newDashboardCommand(t *target) *cobra.Command {
@@ -32,7 +32,7 @@ It reads the hub with your own kubeconfig. The address holds a token that is new
 			return fmt.Errorf("%w: choose another port with --port", err)
 		}
 		defer func() { _ = listener.Close() }()
-		objects, err := overview.Watch(ctx, s.config)
+		objects, err := summary.Watch(ctx, s.config)
 		if err != nil {
 			return err
 		}

@@ -16,13 +16,13 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
-	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/layout"
-	"github.com/espalier-fleet/espalier/internal/membership"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -223,7 +223,7 @@ func (s *session) removeClusterNamespace(ctx context.Context, name string) error
 	// The hub deletes the cluster's ClusterBundles a moment after it. If something stays, the last attempt says what.
 	const every, patience = time.Second, 3 * time.Second
 	_ = wait.PollUntilContextTimeout(ctx, every, patience, true, func(context.Context) (bool, error) {
-		keptFor, err := install.RemoveNamespaceIfEmpty(ctx, s.config, s, name)
+		keptFor, err := steps.RemoveNamespaceIfEmpty(ctx, s.config, s, name)
 		return len(keptFor) == 0, err
 	})
 	return s.removeNamespaces(ctx, name)
@@ -232,7 +232,7 @@ func (s *session) removeClusterNamespace(ctx context.Context, name string) error
 // removeNamespaces deletes those that are empty, and says why others stay.
 func (s *session) removeNamespaces(ctx context.Context, names ...string) error {
 	return eachOf(names, func(name string) error {
-		keptFor, err := install.RemoveNamespaceIfEmpty(ctx, s.config, s, name)
+		keptFor, err := steps.RemoveNamespaceIfEmpty(ctx, s.config, s, name)
 		if err != nil {
 			return fmt.Errorf("remove namespace %q: %w", name, err)
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/espalier-fleet/espalier/internal/explain/diff"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/manifest"
-	"github.com/espalier-fleet/espalier/internal/preview"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 func newDiffCommand(t *target) *cobra.Command {
@@ -63,7 +63,7 @@ The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for
 		if err := output.print(s.out, report, func() error { return s.printReport(report) }); err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(report.Groups, func(g preview.Group) bool { return g.Error != "" }); at >= 0 {
+		if at := slices.IndexFunc(report.Groups, func(g diff.Group) bool { return g.Error != "" }); at >= 0 {
 			return fmt.Errorf("%s cannot be rendered for %s: %s", report.Groups[at].AddOn, kube.FirstFew(report.Groups[at].Clusters, ", "), report.Groups[at].Error)
 		}
 		if len(report.Groups)+len(report.NotPreviewed) > 0 {
@@ -74,13 +74,13 @@ The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for
 }
 
 // preview shows its progress by the clock, for a step may take a minute or a millisecond.
-func (s *session) preview(ctx context.Context, namespace string, objects []*unstructured.Unstructured) (report preview.Report, err error) {
+func (s *session) preview(ctx context.Context, namespace string, objects []*unstructured.Unstructured) (report diff.Report, err error) {
 	var step atomic.Pointer[string]
 	step.Store(new("reading the fleet"))
 	working, done := context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		defer done()
-		report, err = preview.Of(ctx, preview.Hub{Client: s.Client, Lookup: s.lookup, Namespace: namespace, Progress: func(now string) { step.Store(&now) }}, objects)
+		report, err = diff.Of(ctx, diff.Hub{Client: s.Client, Lookup: s.lookup, Namespace: namespace, Progress: func(now string) { step.Store(&now) }}, objects)
 	}()
 	progress := program.NewWait(ctx)
 	defer progress.End()
@@ -90,7 +90,7 @@ func (s *session) preview(ctx context.Context, namespace string, objects []*unst
 	return report, err
 }
 
-func (s *session) printReport(report preview.Report) error {
+func (s *session) printReport(report diff.Report) error {
 	if len(report.Ignored) > 0 {
 		s.note("Ignored, for no add-on is rendered from them: %s.", kube.FirstFew(report.Ignored, ", "))
 	}
@@ -126,7 +126,7 @@ func (s *session) printReport(report preview.Report) error {
 	return err
 }
 
-func whyItWaits(g preview.Group) string {
+func whyItWaits(g diff.Group) string {
 	var data []string
 	for _, object := range g.Objects {
 		if object.Data {
@@ -139,9 +139,9 @@ func whyItWaits(g preview.Group) string {
 	return kube.FirstFew(data, ", ") + " would be deleted"
 }
 
-func heading(g preview.Group) string {
+func heading(g diff.Group) string {
 	const mostNamed = 20
-	verb := map[preview.Action]string{preview.Added: "be added to", preview.Changed: "change on", preview.Removed: "be removed from"}[g.Action]
+	verb := map[diff.Action]string{diff.Added: "be added to", diff.Changed: "change on", diff.Removed: "be removed from"}[g.Action]
 	if g.Error != "" {
 		verb = "fail on"
 	}

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/client-go/util/cert"
 
-	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 const maxFileBytes = 8 << 20

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
 // heldError is a cause that only a person can end. A command that waits gives up on it early, unless the hub withdraws it soon.

@@ -14,10 +14,10 @@ import (
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/hublink"
-	"github.com/espalier-fleet/espalier/internal/install"
-	"github.com/espalier-fleet/espalier/internal/layout"
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
+	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 type initOptions struct {
@@ -53,8 +53,8 @@ espalier-hub under its service account.`,
 	})
 }
 
-func (o *initOptions) hub() (hub install.Hub, err error) {
-	hub = install.Hub{AgentImage: o.agentImage, TakeOver: o.takeOver}
+func (o *initOptions) hub() (hub steps.Hub, err error) {
+	hub = steps.Hub{AgentImage: o.agentImage, TakeOver: o.takeOver}
 	switch hub.Pods, err = o.pods(); {
 	case err != nil:
 	case !o.external && o.webhookURL != "":
@@ -75,13 +75,13 @@ func (o *initOptions) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := install.On(s, s.config)
+	cluster, err := steps.On(s, s.config)
 	if err != nil {
 		return err
 	}
 	// Our ClusterManager remembers the guard for pods. A process has only the command that is printed each time.
 	if o.takeOver || o.external {
-		if hub.RequireExecutor, err = install.StockRequiresExecutor(ctx, s); err != nil {
+		if hub.RequireExecutor, err = steps.StockRequiresExecutor(ctx, s); err != nil {
 			return fmt.Errorf("read OCM's ClusterManager: %w", err)
 		}
 	}

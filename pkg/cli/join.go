@@ -16,12 +16,12 @@ import (
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/hublink"
-	"github.com/espalier-fleet/espalier/internal/install"
-	"github.com/espalier-fleet/espalier/internal/join"
-	"github.com/espalier-fleet/espalier/internal/layout"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/install/operator"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
+	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 type joinOptions struct {
@@ -80,8 +80,8 @@ func (o *joinOptions) hosted() bool {
 }
 
 // agent checks the flags.
-func (o *joinOptions) agent() (agent install.Agent, err error) {
-	agent = install.Agent{Cluster: o.cluster, TakeOver: o.takeOver}
+func (o *joinOptions) agent() (agent steps.Agent, err error) {
+	agent = steps.Agent{Cluster: o.cluster, TakeOver: o.takeOver}
 	if agent.Pods, err = o.pods("host-network", "cluster-apiserver", "hosted-on"); err != nil {
 		return agent, err
 	}
@@ -112,7 +112,7 @@ func (o *joinOptions) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := install.On(s, s.config)
+	cluster, err := steps.On(s, s.config)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (o *joinOptions) check(ctx context.Context, s *session, hub *hublink.Link) 
 			return "", err
 		}
 	}
-	membership, err := install.ReadMembership(ctx, s)
+	membership, err := steps.ReadMembership(ctx, s)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("read the cluster that is to join, at %s: %w", s.config.Host, err)
@@ -163,8 +163,8 @@ func (o *joinOptions) check(ctx context.Context, s *session, hub *hublink.Link) 
 	return cmp.Or(o.cluster, membership.Cluster), nil
 }
 
-func (o *joinOptions) installHosted(ctx context.Context, s *session, cluster install.Cluster, agent install.Agent) (joinID string, err error) {
-	endpoint, err := install.EndpointOf(s.config)
+func (o *joinOptions) installHosted(ctx context.Context, s *session, cluster steps.Cluster, agent steps.Agent) (joinID string, err error) {
+	endpoint, err := steps.EndpointOf(s.config)
 	if err != nil {
 		return "", err
 	}
@@ -178,7 +178,7 @@ func (o *joinOptions) installHosted(ctx context.Context, s *session, cluster ins
 	if err != nil {
 		return "", fmt.Errorf("--hosted-on: %w", err)
 	}
-	host, err := install.On(there, there.config)
+	host, err := steps.On(there, there.config)
 	if err != nil {
 		return "", err
 	}

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/program"
-	"github.com/espalier-fleet/espalier/internal/scheme"
+	"github.com/espalier-fleet/espalier/internal/kube/scheme"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
 // format is the value of -o. Empty means text for people.

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/hublink"
-	"github.com/espalier-fleet/espalier/internal/install"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/processtoken"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
+	"github.com/espalier-fleet/espalier/internal/process/processtoken"
+	"github.com/espalier-fleet/espalier/internal/process/program"
+	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // process is the hub or the agent, run by the user beside its cluster. Program and service account share a name.
@@ -34,7 +34,7 @@ func (p *process) addFlags(cmd *cobra.Command) {
 
 // prepare settles all that can fail before anything is installed.
 func (p *process) prepare(s *session) (err error) {
-	if p.endpoint, err = install.EndpointOf(s.config); err != nil {
+	if p.endpoint, err = steps.EndpointOf(s.config); err != nil {
 		return err
 	}
 	if p.kubeconfig == "" {
@@ -47,12 +47,12 @@ func (p *process) prepare(s *session) (err error) {
 	if p.kubeconfig, err = filepath.Abs(p.kubeconfig); err != nil {
 		return err
 	}
-	return install.CheckReplaceable(p.kubeconfig)
+	return steps.CheckReplaceable(p.kubeconfig)
 }
 
 // handOver saves the process's kubeconfig, and prints the command that starts it.
 func (p *process) handOver(ctx context.Context, s *session, args ...string) error {
-	if err := install.WriteProcessKubeconfig(ctx, s, p.endpoint, p.account, p.tokenLifetime, p.kubeconfig); err != nil {
+	if err := steps.WriteProcessKubeconfig(ctx, s, p.endpoint, p.account, p.tokenLifetime, p.kubeconfig); err != nil {
 		return err
 	}
 	s.note("Installed. Unless it runs already, start %s under its own service account with:", p.account.Name)

@@ -15,13 +15,13 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/chartstore"
-	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/layout"
-	"github.com/espalier-fleet/espalier/internal/render"
-	"github.com/espalier-fleet/espalier/internal/revision"
-	"github.com/espalier-fleet/espalier/internal/seal"
-	"github.com/espalier-fleet/espalier/internal/values"
+	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/addon/values"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -81,9 +81,9 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 			in.Facts.Kubeconfig = []byte(seal.Hidden)
 		}
 	}
-	sandbox := helm.NewSandbox()
-	defer sandbox.Close()
-	in.Helm = func(request helm.Request) (result helm.Result, err error) {
+	worker := sandbox.New()
+	defer worker.Close()
+	in.Helm = func(request sandbox.Request) (result sandbox.Result, err error) {
 		if request.KubeVersion == "" {
 			return result, fmt.Errorf("cluster %q has not reported its Kubernetes version: wait for its agent to connect", cluster.Name)
 		}
@@ -93,7 +93,7 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 		if err != nil {
 			return result, err
 		}
-		return sandbox.Render(ctx, request)
+		return worker.Render(ctx, request)
 	}
 	return render.AddOn(in)
 }

@@ -19,10 +19,10 @@ import (
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/install/operator"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/layout"
-	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
 
 // runner is the flags of init and join that say how the program is to run.
@@ -45,7 +45,7 @@ func (r *runner) addFlags(cmd *cobra.Command, account client.ObjectKey) {
 }
 
 // pods is nil with --external, which none of podFlags may go with.
-func (r *runner) pods(podFlags ...string) (*install.Pods, error) {
+func (r *runner) pods(podFlags ...string) (*steps.Pods, error) {
 	for _, flag := range append(podFlags, "image", "replicas", "dry-run") {
 		if r.external && r.flags.Changed(flag) {
 			return nil, fmt.Errorf("--%s is for pods: leave out either it or --external", flag)
@@ -65,7 +65,7 @@ func (r *runner) pods(podFlags ...string) (*install.Pods, error) {
 	case r.flags.Changed("replicas") && r.replicas < 1:
 		return nil, errors.New("--replicas must be at least 1")
 	}
-	pods := &install.Pods{Image: r.image, Settings: map[string]string{}}
+	pods := &steps.Pods{Image: r.image, Settings: map[string]string{}}
 	if r.replicas > 0 {
 		pods.Settings[layout.AnnotationReplicas] = strconv.Itoa(r.replicas)
 	}

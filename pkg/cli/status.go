@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -35,24 +35,24 @@ Deletions that wait for an answer are listed last.`,
 		if *watch {
 			return s.watchFleet(ctx, output, clock)
 		}
-		objects, err := overview.NewReader(s).Read(ctx)
+		objects, err := summary.NewReader(s).Read(ctx)
 		if err != nil {
 			return err
 		}
-		return printFleet(s.out, output, overview.Of(objects, clock()), clock())
+		return printFleet(s.out, output, summary.Of(objects, clock()), clock())
 	})
 }
 
 // watchFleet redraws a terminal, and elsewhere prints the fleet again whenever more than a heartbeat has changed.
 func (s *session) watchFleet(ctx context.Context, output *format, clock func() time.Time) error {
-	objects, err := overview.Watch(ctx, s.config)
+	objects, err := summary.Watch(ctx, s.config)
 	if err != nil {
 		return err
 	}
 	redraw := *output == "" && s.out.Live()
-	var shown *overview.Fleet
+	var shown *summary.Fleet
 	for running := true; running; running = kube.Pause(ctx, time.Second/2) {
-		now := overview.Of(objects(), clock())
+		now := summary.Of(objects(), clock())
 		separator := ""
 		switch {
 		case redraw:
@@ -74,9 +74,9 @@ func (s *session) watchFleet(ctx context.Context, output *format, clock func() t
 	return nil
 }
 
-func sameButForHeartbeats(a, b overview.Fleet) bool {
+func sameButForHeartbeats(a, b summary.Fleet) bool {
 	sameTotals := reflect.DeepEqual(a.Bundles, b.Bundles) && reflect.DeepEqual(a.Deletions, b.Deletions)
-	return sameTotals && slices.EqualFunc(a.Clusters, b.Clusters, func(x, y overview.Cluster) bool {
+	return sameTotals && slices.EqualFunc(a.Clusters, b.Clusters, func(x, y summary.Cluster) bool {
 		x.LastHeartbeat = y.LastHeartbeat
 		return reflect.DeepEqual(x, y)
 	})
@@ -85,7 +85,7 @@ func sameButForHeartbeats(a, b overview.Fleet) bool {
 // maxMessage is the room for a message in a table.
 const maxMessage = 300
 
-func printFleet(out io.Writer, output *format, f overview.Fleet, now time.Time) error {
+func printFleet(out io.Writer, output *format, f summary.Fleet, now time.Time) error {
 	return output.print(out, f, func() error {
 		if len(f.Clusters) == 0 {
 			_, err := fmt.Fprintln(out, `No cluster has joined yet. "espalier token create --cluster NAME" prints a join command.`)
@@ -118,7 +118,7 @@ func printFleet(out io.Writer, output *format, f overview.Fleet, now time.Time) 
 	})
 }
 
-func printBundleTotals(out io.Writer, bundles []overview.Bundle) error {
+func printBundleTotals(out io.Writer, bundles []summary.Bundle) error {
 	if len(bundles) == 0 {
 		return nil
 	}
@@ -135,7 +135,7 @@ func printBundleTotals(out io.Writer, bundles []overview.Bundle) error {
 	return printTable(out, rows)
 }
 
-func printHeldDeletions(out io.Writer, deletions []overview.Deletion) error {
+func printHeldDeletions(out io.Writer, deletions []summary.Deletion) error {
 	if len(deletions) == 0 {
 		return nil
 	}

@@ -24,10 +24,10 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/install"
-	"github.com/espalier-fleet/espalier/internal/join"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
+	"github.com/espalier-fleet/espalier/internal/process/program"
+	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 func newTokenCommand(t *target) *cobra.Command {
@@ -59,7 +59,7 @@ carries the hub's CA, so the token is never sent to a server that cannot be veri
 	server := cmd.Flags().String("hub-apiserver", "", "the hub's address as clusters reach it (default: the one in your kubeconfig)")
 	output := addFormatFlag(cmd)
 	return t.run(cmd, func(ctx context.Context, s *session, _ []string) error {
-		hub, err := install.EndpointOf(s.config)
+		hub, err := steps.EndpointOf(s.config)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ carries the hub's CA, so the token is never sent to a server that cannot be veri
 		if err := hub.Check(); err != nil {
 			return fmt.Errorf("--hub-apiserver: %w", err)
 		}
-		runsAs, err := install.AgentFlags(ctx, s)
+		runsAs, err := steps.AgentFlags(ctx, s)
 		if err != nil {
 			return err
 		}

@@ -9,9 +9,9 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 func newUninstallCommand(t *target) *cobra.Command {
@@ -39,12 +39,12 @@ brings the fleet back as it was.`,
 			}
 			return fmt.Errorf(`--purge is refused while the hub has clusters (%s): "espalier detach CLUSTER --force" removes one and leaves its workloads`, kube.FirstFew(names, ", "))
 		}
-		if err := install.Uninstall(ctx, s); err != nil {
+		if err := steps.Uninstall(ctx, s); err != nil {
 			return err
 		}
 		stays := fmt.Sprintf(`Its CRDs stay, with %d clusters and their works and add-ons; "espalier init" takes them up again.`, len(clusters.Items))
 		if *purge {
-			if err := install.Purge(ctx, s); err != nil {
+			if err := steps.Purge(ctx, s); err != nil {
 				return err
 			}
 			stays = "Its CRDs are deleted."

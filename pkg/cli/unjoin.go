@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/install"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/operator"
+	"github.com/espalier-fleet/espalier/internal/install/operator"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 func newUnjoinCommand(t *target) *cobra.Command {
@@ -22,7 +22,7 @@ that it delivered keeps running, owned by nobody. The hub is not told.`,
 	var host target
 	addHostFlag(cmd, &host, "also remove the agent's pod from the cluster of this kubeconfig file")
 	return t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error {
-		membership, err := install.ReadMembership(ctx, s)
+		membership, err := steps.ReadMembership(ctx, s)
 		if err != nil {
 			return fmt.Errorf("read the cluster at %s: %w", s.config.Host, err)
 		}
@@ -31,7 +31,7 @@ that it delivered keeps running, owned by nobody. The hub is not told.`,
 				return fmt.Errorf("--hosted-on: %w", err)
 			}
 		}
-		released, err := install.Unjoin(ctx, s)
+		released, err := steps.Unjoin(ctx, s)
 		if err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func removeHosted(ctx context.Context, s *session, host target, cluster string) 
 	if err != nil {
 		return err
 	}
-	if err := install.RemoveHosted(ctx, there, cluster); err != nil {
+	if err := steps.RemoveHosted(ctx, there, cluster); err != nil {
 		return err
 	}
 	return there.removeNamespaces(ctx, operator.HostedNamespace(cluster))

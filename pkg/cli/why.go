@@ -11,9 +11,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/espalier-fleet/espalier/internal/diagnosis"
+	"github.com/espalier-fleet/espalier/internal/explain/why"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/overview"
 )
 
 func newWhyCommand(t *target) *cobra.Command {
@@ -38,7 +38,7 @@ its agent's connection.`,
 	output := addFormatFlag(cmd)
 	return t.run(cmd, func(ctx context.Context, s *session, args []string) error {
 		source := t.source(ctx, s)
-		var report diagnosis.Report
+		var report why.Report
 		var err error
 		if len(args) == 0 {
 			report, err = s.diagnoseHere(ctx, source)
@@ -59,8 +59,8 @@ its agent's connection.`,
 }
 
 // source keeps the user's own flags in the commands that it suggests, which would otherwise go to another cluster.
-func (t *target) source(ctx context.Context, s *session) diagnosis.Source {
-	source := diagnosis.Source{Reader: s, Now: kube.ServerClock(ctx, s.config)}
+func (t *target) source(ctx context.Context, s *session) why.Source {
+	source := why.Source{Reader: s, Now: kube.ServerClock(ctx, s.config)}
 	if t.kubeconfig != "" {
 		source.Flags = append(source.Flags, "--kubeconfig", t.kubeconfig)
 	}
@@ -71,23 +71,23 @@ func (t *target) source(ctx context.Context, s *session) diagnosis.Source {
 }
 
 // diagnoseHere reports on a hub's fleet or on a managed cluster's agent. Of a hub that is managed too, the agent is a part.
-func (s *session) diagnoseHere(ctx context.Context, source diagnosis.Source) (diagnosis.Report, error) {
+func (s *session) diagnoseHere(ctx context.Context, source why.Source) (why.Report, error) {
 	agent, agentErr := source.OfAgent(ctx)
-	if agentErr != nil && !errors.Is(agentErr, diagnosis.ErrNoAgent) && !apierrors.IsForbidden(agentErr) {
+	if agentErr != nil && !errors.Is(agentErr, why.ErrNoAgent) && !apierrors.IsForbidden(agentErr) {
 		return agent, agentErr
 	}
-	objects, err := overview.NewReader(s).Read(ctx)
+	objects, err := summary.NewReader(s).Read(ctx)
 	switch noHub := meta.IsNoMatchError(err); {
-	case noHub && errors.Is(agentErr, diagnosis.ErrNoAgent):
+	case noHub && errors.Is(agentErr, why.ErrNoAgent):
 		return agent, fmt.Errorf(`%s is no hub and has no espalier-agent: point --kubeconfig or --context at one, or join it with the command that "espalier token create" prints on a hub`, s.config.Host)
 	case noHub, apierrors.IsForbidden(err) && agentErr == nil:
 		return agent, agentErr
 	case err != nil:
 		return agent, err
 	}
-	report, err := source.OfFleet(ctx, overview.Of(objects, source.Now()))
-	if agentErr == nil && agent.State != diagnosis.OK {
-		report.Parts = append([]diagnosis.Report{agent}, report.Parts...)
+	report, err := source.OfFleet(ctx, summary.Of(objects, source.Now()))
+	if agentErr == nil && agent.State != why.OK {
+		report.Parts = append([]why.Report{agent}, report.Parts...)
 	}
 	return report, err
 }

@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/espalier-fleet/espalier/internal/diagnosis"
+	"github.com/espalier-fleet/espalier/internal/explain/why"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
 // reportText words a report for people.
@@ -20,7 +20,7 @@ type reportText struct {
 	now time.Time
 }
 
-func describeReport(r diagnosis.Report, now time.Time) string {
+func describeReport(r why.Report, now time.Time) string {
 	t := &reportText{now: now}
 	if r.Cluster == "" {
 		t.fleet(r)
@@ -33,7 +33,7 @@ func describeReport(r diagnosis.Report, now time.Time) string {
 		if r.Cause != nil && link.Step == r.Cause.Step && link.Message == r.Cause.Message {
 			link.Message = "see above"
 		}
-		t.row(link.State, string(link.Step), len(diagnosis.StepAcceptance), link.Message)
+		t.row(link.State, string(link.Step), len(why.StepAcceptance), link.Message)
 	}
 	if len(r.Parts) > 0 {
 		t.addOns(r)
@@ -46,8 +46,8 @@ func (t *reportText) line(format string, args ...any) {
 	_, _ = t.WriteString(strings.TrimRight(program.Line(fmt.Sprintf(format, args...)), " ") + "\n")
 }
 
-func (t *reportText) row(state diagnosis.State, name string, width int, message string) {
-	word := map[diagnosis.State]string{diagnosis.OK: "ok", diagnosis.Unknown: "?", diagnosis.Waiting: "waiting"}[state]
+func (t *reportText) row(state why.State, name string, width int, message string) {
+	word := map[why.State]string{why.OK: "ok", why.Unknown: "?", why.Waiting: "waiting"}[state]
 	// What is cut here is given in full by -o yaml.
 	const room = 110
 	if len(message) > room {
@@ -56,9 +56,9 @@ func (t *reportText) row(state diagnosis.State, name string, width int, message 
 	t.line("  %-7s  %-*s  %s", cmp.Or(word, strings.ToUpper(string(state))), width, name, message)
 }
 
-func (t *reportText) verdict(r diagnosis.Report) {
+func (t *reportText) verdict(r why.Report) {
 	subject := cmp.Or(r.Subject(), "The hub")
-	unready := len(slices.DeleteFunc(slices.Clone(r.Parts), func(part diagnosis.Report) bool { return part.State == diagnosis.OK || part.State == diagnosis.Absent }))
+	unready := len(slices.DeleteFunc(slices.Clone(r.Parts), func(part why.Report) bool { return part.State == why.OK || part.State == why.Absent }))
 	switch {
 	case len(r.Chain) == 0:
 		t.line("The hub answers.")
@@ -70,14 +70,14 @@ func (t *reportText) verdict(r diagnosis.Report) {
 		t.line("%s is connected.", subject)
 	case r.Cause == nil:
 		t.line("%s is ready.", subject)
-	case r.State == diagnosis.Absent:
+	case r.State == why.Absent:
 		t.line("%s is not on %s:", r.AddOn, r.Cluster)
 	default:
 		verb, since := "is stuck", ""
 		switch r.State {
-		case diagnosis.Waiting:
+		case why.Waiting:
 			verb = "waits"
-		case diagnosis.Held:
+		case why.Held:
 			verb = "is held"
 		}
 		if !r.Cause.Since.IsZero() {
@@ -89,7 +89,7 @@ func (t *reportText) verdict(r diagnosis.Report) {
 		t.line("  %s", r.Cause.Message)
 	}
 	// The message of a waiting deletion names its clusters itself.
-	if len(r.Likewise) > 0 && r.State != diagnosis.Held {
+	if len(r.Likewise) > 0 && r.State != why.Held {
 		t.line("  Likewise on %s.", kube.FirstFew(r.Likewise, ", "))
 	}
 	if r.Cause != nil {
@@ -103,7 +103,7 @@ func (t *reportText) verdict(r diagnosis.Report) {
 }
 
 // remedies are comments and commands, to be pasted into a shell.
-func (t *reportText) remedies(remedies []diagnosis.Remedy) {
+func (t *reportText) remedies(remedies []why.Remedy) {
 	for i, remedy := range remedies {
 		opening := "Or on"
 		if i == 0 {
@@ -115,26 +115,26 @@ func (t *reportText) remedies(remedies []diagnosis.Remedy) {
 	}
 }
 
-func (t *reportText) addOns(r diagnosis.Report) {
+func (t *reportText) addOns(r why.Report) {
 	t.line("")
 	t.line("Its add-ons:")
-	width := len(slices.MaxFunc(r.Parts, func(a, b diagnosis.Report) int { return len(a.AddOn) - len(b.AddOn) }).AddOn)
-	var troubled []diagnosis.Report
+	width := len(slices.MaxFunc(r.Parts, func(a, b why.Report) int { return len(a.AddOn) - len(b.AddOn) }).AddOn)
+	var troubled []why.Report
 	for _, part := range r.Parts {
-		part.Warnings = slices.DeleteFunc(part.Warnings, func(w diagnosis.Warning) bool {
-			return slices.ContainsFunc(r.Warnings, func(shown diagnosis.Warning) bool { return shown.Message == w.Message })
+		part.Warnings = slices.DeleteFunc(part.Warnings, func(w why.Warning) bool {
+			return slices.ContainsFunc(r.Warnings, func(shown why.Warning) bool { return shown.Message == w.Message })
 		})
 		switch {
 		case part.Cause != nil && r.Cause != nil && part.Cause.Step == r.Cause.Step && part.Cause.Message == r.Cause.Message:
-			held := slices.IndexFunc(part.Chain, func(l diagnosis.Link) bool { return l.Step == diagnosis.StepDeletion })
+			held := slices.IndexFunc(part.Chain, func(l why.Link) bool { return l.Step == why.StepDeletion })
 			if held < 0 {
-				t.row(diagnosis.Unknown, part.AddOn, width, "held up with the cluster")
+				t.row(why.Unknown, part.AddOn, width, "held up with the cluster")
 				continue
 			}
 			// The cluster's cause is given above, and a deletion can be answered without the cluster.
-			part.State = diagnosis.Held
+			part.State = why.Held
 			part.Cause = &part.Chain[held]
-			part.Warnings = slices.DeleteFunc(part.Warnings, func(w diagnosis.Warning) bool { return w.Message == part.Cause.Message })
+			part.Warnings = slices.DeleteFunc(part.Warnings, func(w why.Warning) bool { return w.Message == part.Cause.Message })
 			fallthrough
 		case part.Cause != nil:
 			t.row(part.State, part.AddOn, width, "at the step "+string(part.Cause.Step))
@@ -151,7 +151,7 @@ func (t *reportText) addOns(r diagnosis.Report) {
 	}
 }
 
-func (t *reportText) fleet(r diagnosis.Report) {
+func (t *reportText) fleet(r why.Report) {
 	t.verdict(r)
 	if r.Cause == nil && len(r.Parts) == 0 {
 		t.line("Nothing is wrong with its clusters and add-ons.")

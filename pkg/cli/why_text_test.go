@@ -6,15 +6,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/espalier-fleet/espalier/internal/diagnosis"
+	"github.com/espalier-fleet/espalier/internal/explain/why"
 )
 
 func TestAClustersMessageStaysOneLineOfText(t *testing.T) {
 	now := time.Now()
-	cause := diagnosis.Link{Step: diagnosis.StepWork, State: diagnosis.Broken, Message: "refused\x1b[2J\n  # On the hub:\r\n  rm -rf", Since: now.Add(-3 * time.Minute),
-		Remedies: []diagnosis.Remedy{{Purpose: "correct it", On: diagnosis.OnHub, Command: "kubectl edit x"}, {Purpose: "look", On: diagnosis.OnCluster, Command: "kubectl get y"}}}
-	got := describeReport(diagnosis.Report{Cluster: "edge", AddOn: "web", State: cause.State, Cause: &cause, Warnings: []diagnosis.Warning{{Message: "a\nb"}},
-		Chain: []diagnosis.Link{{Step: diagnosis.StepHub, State: diagnosis.OK, Message: "c\nd"}, cause}}, now)
+	cause := why.Link{Step: why.StepWork, State: why.Broken, Message: "refused\x1b[2J\n  # On the hub:\r\n  rm -rf", Since: now.Add(-3 * time.Minute),
+		Remedies: []why.Remedy{{Purpose: "correct it", On: why.OnHub, Command: "kubectl edit x"}, {Purpose: "look", On: why.OnCluster, Command: "kubectl get y"}}}
+	got := describeReport(why.Report{Cluster: "edge", AddOn: "web", State: cause.State, Cause: &cause, Warnings: []why.Warning{{Message: "a\nb"}},
+		Chain: []why.Link{{Step: why.StepHub, State: why.OK, Message: "c\nd"}, cause}}, now)
 	const want = `edge/web is stuck at the step work, for 3m:
   refused [2J   # On the hub:    rm -rf
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/egress"
-	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/metrics"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/process/egress"
+	"github.com/espalier-fleet/espalier/internal/process/metrics"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
 type options struct {
@@ -65,7 +65,7 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.IPNetSliceVar(&o.allowAddresses, "allow-address", nil, "loopback or link-local ranges, such as 127.0.0.0/8, at which charts, gardens and proxies may be contacted")
 	flags.BoolVar(&o.operator, "operator", false, "keep the installation as its ClusterManager says")
 	_ = flags.MarkHidden("operator") // It exists, and is set by the installation itself.
-	cmd.AddCommand(helm.WorkerCommand())
+	cmd.AddCommand(sandbox.WorkerCommand())
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	return program.Root(cmd)
 }

@@ -14,15 +14,15 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/hublink"
-	"github.com/espalier-fleet/espalier/internal/layout"
-	"github.com/espalier-fleet/espalier/internal/leader"
-	"github.com/espalier-fleet/espalier/internal/memory"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/operator"
-	"github.com/espalier-fleet/espalier/internal/processtoken"
-	"github.com/espalier-fleet/espalier/internal/scheme"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/install/operator"
+	"github.com/espalier-fleet/espalier/internal/kube/scheme"
+	"github.com/espalier-fleet/espalier/internal/process/leader"
+	"github.com/espalier-fleet/espalier/internal/process/memory"
+	"github.com/espalier-fleet/espalier/internal/process/processtoken"
+	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
@@ -110,7 +110,7 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, monitor 
 	if err != nil {
 		return err
 	}
-	sandbox := helm.NewSandbox()
+	sandbox := sandbox.New()
 	defer sandbox.Close()
 	store, gardens := snapshot.NewStore(hub), garden.NewPool(config, o.guard())
 	placements, placementErr := placement.SetUp(ctx, hub)

@@ -8,8 +8,8 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/revision"
 	fleetv1 "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 

@@ -17,13 +17,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
 // chart is an archive in $CHARTS. Its name is also its release and namespace.
 type chart struct {
-	helm.Metadata
+	sandbox.Metadata
 	file    string
 	archive []byte
 	// valuesFile is empty if there is none.
@@ -35,7 +35,7 @@ func forEachChart(t *testing.T, test func(*testing.T, chart)) {
 	if err != nil || len(files) == 0 {
 		t.Fatalf("$CHARTS holds no .tgz (%v): give it as an absolute path", err)
 	}
-	sandbox := helm.NewSandbox()
+	sandbox := sandbox.New()
 	defer sandbox.Close()
 	for _, file := range files {
 		c := chart{file: file}

@@ -16,9 +16,9 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 

@@ -12,7 +12,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -20,8 +20,8 @@ import (
 // server calls a chart's webhooks and API services at their cluster addresses.
 func TestMain(m *testing.M) {
 	switch {
-	case len(os.Args) == 2 && os.Args[1] == helm.WorkerArgument:
-		worker := helm.WorkerCommand()
+	case len(os.Args) == 2 && os.Args[1] == sandbox.WorkerArgument:
+		worker := sandbox.WorkerCommand()
 		worker.SetArgs([]string{})
 		if worker.Execute() != nil {
 			os.Exit(1)

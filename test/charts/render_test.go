@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -21,10 +21,10 @@ import (
 // exactly the same when it renders again.
 func TestRenderMatchesHelm(t *testing.T) {
 	const kubeVersion = "v1.34.3"
-	sandbox := helm.NewSandbox()
-	defer sandbox.Close()
+	worker := sandbox.New()
+	defer worker.Close()
 	forEachChart(t, func(t *testing.T, c chart) {
-		request := helm.Request{Archive: c.archive, Release: c.Name, Namespace: c.Name, KubeVersion: kubeVersion}
+		request := sandbox.Request{Archive: c.archive, Release: c.Name, Namespace: c.Name, KubeVersion: kubeVersion}
 		if c.valuesFile != "" {
 			values, err := os.ReadFile(c.valuesFile)
 			Must(t, err)
@@ -32,7 +32,7 @@ func TestRenderMatchesHelm(t *testing.T) {
 			Must(t, err)
 		}
 		start := time.Now()
-		result, err := sandbox.Render(t.Context(), request)
+		result, err := worker.Render(t.Context(), request)
 		Must(t, err)
 		took := time.Since(start)
 
@@ -56,7 +56,7 @@ func TestRenderMatchesHelm(t *testing.T) {
 		}
 
 		request.Generated = result.Generated
-		again, err := sandbox.Render(t.Context(), request)
+		again, err := worker.Render(t.Context(), request)
 		Must(t, err)
 		if !cmp.Equal(result, again) {
 			t.Error("a second render differs from the first")

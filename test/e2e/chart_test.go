@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
-	"github.com/espalier-fleet/espalier/internal/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )

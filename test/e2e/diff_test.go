@@ -11,13 +11,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
-	"github.com/espalier-fleet/espalier/internal/preview"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
+	"github.com/espalier-fleet/espalier/internal/explain/diff"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
-// diff previews documents, and returns all that is printed, if the exit code is the wanted one.
-func diff(t *testing.T, hub Cluster, wantCode int, documents ...string) string {
+// lines previews documents, and returns all that is printed, if the exit code is the wanted one.
+func lines(t *testing.T, hub Cluster, wantCode int, documents ...string) string {
 	t.Helper()
 	cmd, err := hub.Command(t.Context(), "addon", "diff", "-f", "-")
 	Must(t, err)
@@ -69,21 +69,21 @@ func diffOfTemplates(t *testing.T, hub, edge Cluster) {
 	hub.Espalier("addon", "enable", "--names", "compared", "--clusters", "edge-1,previewed", "--wait")
 	untouched := All(hub.Unchanged("addontemplates/compared", Version), hub.Unchanged("manifestworks/previewed/addon-compared-deploy-0", ".metadata.generation"))
 
-	Must(t, Mentions(diff(t, hub, 0, current, Definition("compared", ""), Namespace("default")), "No cluster would change", "Ignored", "Namespace default"))
-	out := diff(t, hub, 1, template("web:2", "on {{CLUSTER_NAME}}", "second-password"))
+	Must(t, Mentions(lines(t, hub, 0, current, Definition("compared", ""), Namespace("default")), "No cluster would change", "Ignored", "Namespace default"))
+	out := lines(t, hub, 1, template("web:2", "on {{CLUSTER_NAME}}", "second-password"))
 	Must(t, errors.Join(Mentions(out, "compared would change on 2 clusters: edge-1, previewed", "Deployment default/compared (changed)"), lacks(out, "-password", base64.StdEncoding.EncodeToString([]byte("second-password"))),
 		Equal("the change", changedLines(out), "-image: web:1\n+image: web:2\n-key: one\n+key: on {{CLUSTER_NAME}}\n-password: '[hidden]'\n+password: '[hidden]'")))
-	Must(t, Mentions(diff(t, hub, 1, template("web:v{{TAG}}", "one", "first-password")), "1 cluster: edge-1\nNote: Nothing defines the variable TAG", "1 cluster: previewed", "image: web:vown"))
-	Must(t, Mentions(diff(t, hub, 1, strings.Replace(current, "agentSpec:", "registration: ["+KubeClient("view")+"], agentSpec:", 1)), "The template's settings (added)", "clusterRoleName: view"))
+	Must(t, Mentions(lines(t, hub, 1, template("web:v{{TAG}}", "one", "first-password")), "1 cluster: edge-1\nNote: Nothing defines the variable TAG", "1 cluster: previewed", "image: web:vown"))
+	Must(t, Mentions(lines(t, hub, 1, strings.Replace(current, "agentSpec:", "registration: ["+KubeClient("view")+"], agentSpec:", 1)), "The template's settings (added)", "clusterRoleName: view"))
 
 	// The server's default moves the add-on, which is what a preview is for.
 	moved := strings.Replace(DeploymentConfig("previewed", "compared", ""), `agentInstallNamespace: ""`, "nodePlacement: {}", 1)
-	out = diff(t, hub, 1, strings.Replace(moved, "v1beta1", "v1alpha1", 1))
+	out = lines(t, hub, 1, strings.Replace(moved, "v1beta1", "v1alpha1", 1))
 	Must(t, errors.Join(lacks(out, "edge-1"), Mentions(out, "Deployment open-cluster-management-agent-addon/compared (added)", "Deployment default/compared (removed)")))
 
-	Must(t, Mentions(diff(t, hub, 2, template("web:1", "{{int:ABSENT}}", "first-password")), "would fail on 2 clusters", "ABSENT"))
-	Must(t, Mentions(diff(t, hub, 2, strings.Replace(current, "agentSpec:", "registrations: [], agentSpec:", 1)), "unknown field"))
-	Must(t, Mentions(diff(t, hub, 2, Deployment("default", "plain", "web:1", 1)), "addon install"))
+	Must(t, Mentions(lines(t, hub, 2, template("web:1", "{{int:ABSENT}}", "first-password")), "would fail on 2 clusters", "ABSENT"))
+	Must(t, Mentions(lines(t, hub, 2, strings.Replace(current, "agentSpec:", "registrations: [], agentSpec:", 1)), "unknown field"))
+	Must(t, Mentions(lines(t, hub, 2, Deployment("default", "plain", "web:1", 1)), "addon install"))
 	_, err := hub.CLI(t.Context(), "addon", "diff", "--misspelt")
 	Must(t, Refused(err, "exit status 2"))
 	hub.Expect(untouched, edge.Has("deployments/default/compared", FirstImage, "web:1"))
@@ -118,28 +118,28 @@ data:
 	hub.Espalier("addon", "enable", "previewed", "edge-1", "previewed", "--wait")
 	secrets := []string{"z7q", "ejdx", "y5w", "eTV3", "PRIVATE KEY", "cookie: cookie"}
 
-	diff(t, hub, 0, secret, spec(HeldChart("previewed"), "before"))
-	out := diff(t, hub, 1, spec(HeldChart("previewed"), "after"))
+	lines(t, hub, 0, secret, spec(HeldChart("previewed"), "before"))
+	out := lines(t, hub, 1, spec(HeldChart("previewed"), "after"))
 	Must(t, errors.Join(Mentions(out, "2 clusters", "user=admin"), lacks(out, secrets...), Equal("the change", changedLines(out), "-note: before\n+note: after\n-note: before\n+note: after")))
-	out = diff(t, hub, 1, `{apiVersion: v1, kind: Secret, metadata: {name: previewed}, stringData: {values.yaml: "pin: y5w"}}`)
+	out = lines(t, hub, 1, `{apiVersion: v1, kind: Secret, metadata: {name: previewed}, stringData: {values.yaml: "pin: y5w"}}`)
 	Must(t, errors.Join(lacks(out, secrets...), Equal("the change", changedLines(out), "-encoded: '[hidden]'\n+encoded: '[hidden]'\n-[hidden]\n+[hidden]")))
 
 	const newImage = "-- image: public/team/web:1.0.0\n+- image: public/team/web:1.1.0"
-	Must(t, Equal("the change", changedLines(diff(t, hub, 1, ChartHolder("previewed", chart("1.1.0")))), newImage))
+	Must(t, Equal("the change", changedLines(lines(t, hub, 1, ChartHolder("previewed", chart("1.1.0")))), newImage))
 	registry := registrytest.Start(t, registrytest.Options{})
 	registry.Push(t, "charts/web", "1.1.0", chart("1.1.0"))
 	fromRegistry := []string{
 		Secret("default", "previewed-ca", "ca.crt", string(registry.CA)),
 		spec(fmt.Sprintf(`installNamespace: previewed, helm: {chart: {oci: {ref: "oci://%s/charts/web:1.1.0", caSecretRef: {name: previewed-ca}}}}`, registry.Host), "before"),
 	}
-	Must(t, Equal("the change", changedLines(diff(t, hub, 1, fromRegistry...)), newImage))
-	Must(t, Mentions(diff(t, hub, 1, Package("previewed", "previewed", `valuesFrom: [{inline: {replicas: 3}}]`)), "1 cluster: previewed", "+  replicas: 3"))
+	Must(t, Equal("the change", changedLines(lines(t, hub, 1, fromRegistry...)), newImage))
+	Must(t, Mentions(lines(t, hub, 1, Package("previewed", "previewed", `valuesFrom: [{inline: {replicas: 3}}]`)), "1 cluster: previewed", "+  replicas: 3"))
 
 	// What was previewed is what happens.
 	same := edge.Unchanged("configmaps/previewed/mixed", ".data.cookie")
 	hub.Apply(fromRegistry...)
 	edge.Await(edge.Has("deployments/previewed/web", FirstImage, "public/team/web:1.1.0"), same)
-	diff(t, hub, 0, fromRegistry...)
+	lines(t, hub, 0, fromRegistry...)
 }
 
 func diffOfDefinitions(t *testing.T, hub, edge Cluster) {
@@ -153,7 +153,7 @@ func diffOfDefinitions(t *testing.T, hub, edge Cluster) {
 	Must(t, err)
 	output, err := cmd.Output()
 	Must(t, Equal("it fails", errors.As(err, new(*exec.ExitError)), true))
-	var report preview.Report
+	var report diff.Report
 	Must(t, json.NewDecoder(bytes.NewReader(output)).Decode(&report))
 	var got []string
 	for _, g := range report.Groups {
@@ -163,12 +163,12 @@ func diffOfDefinitions(t *testing.T, hub, edge Cluster) {
 
 	alpha := `{apiVersion: addon.open-cluster-management.io/v1alpha1, kind: ClusterManagementAddOn, metadata: {name: placed-preview}, spec: {` + byPlacement("previews", "b", "") +
 		`, supportedConfigs: [{group: addon.open-cluster-management.io, resource: addontemplates, defaultConfig: {name: next-preview}}]}}`
-	Must(t, Mentions(diff(t, hub, 2, alpha), "AddOnTemplate next-preview does not exist"))
-	Must(t, Equal("the change", changedLines(diff(t, hub, 1, alpha, Template("next-preview", "", ConfigMap("default", "placed-preview", "w")))), "-key: v\n+key: w"))
+	Must(t, Mentions(lines(t, hub, 2, alpha), "AddOnTemplate next-preview does not exist"))
+	Must(t, Equal("the change", changedLines(lines(t, hub, 1, alpha, Template("next-preview", "", ConfigMap("default", "placed-preview", "w")))), "-key: v\n+key: w"))
 	hub.Apply(DeploymentConfig("default", "namesake", ""))
-	Must(t, Mentions(diff(t, hub, 1, Placement("unmade", "c", ""), DeploymentConfig("unmade", "namesake", "")), "Not previewed: Placement unmade/c"))
-	Must(t, Mentions(diff(t, hub, 1, Placement("previews", "b", "numberOfClusters: 1")), "Not previewed: Placement previews/b"))
-	mistyped := diff(t, hub, 1, Placement("previews", "b", selecting("preview-typo")))
+	Must(t, Mentions(lines(t, hub, 1, Placement("unmade", "c", ""), DeploymentConfig("unmade", "namesake", "")), "Not previewed: Placement unmade/c"))
+	Must(t, Mentions(lines(t, hub, 1, Placement("previews", "b", "numberOfClusters: 1")), "Not previewed: Placement previews/b"))
+	mistyped := lines(t, hub, 1, Placement("previews", "b", selecting("preview-typo")))
 	Must(t, errors.Join(Mentions(mistyped, "placed-preview would be removed from 1 cluster: previewed"), lacks(mistyped, "Waits")))
 }
 
@@ -179,9 +179,9 @@ func diffOfBundles(t *testing.T, hub, _ Cluster) {
 	hub.Apply(Placement("bundles", "preview", selecting("preview-bundle")), current)
 	hub.Await(hub.Condition("bundles/bundles/preview", "Ready=True", "1/1"))
 
-	diff(t, hub, 0, current)
-	Must(t, Mentions(diff(t, hub, 1, Template("preview-stays", "", Deployment("default", "preview-stays", "public/web:2", 1))), "preview-stays would change on 1 cluster", "image: public/web:2"))
-	Must(t, Mentions(diff(t, hub, 1, bundle("preview", "", `{name: only, registries: [{source: public, mirror: near}], addons: [{name: preview-stays}, {name: preview-comes}]}`)),
+	lines(t, hub, 0, current)
+	Must(t, Mentions(lines(t, hub, 1, Template("preview-stays", "", Deployment("default", "preview-stays", "public/web:2", 1))), "preview-stays would change on 1 cluster", "image: public/web:2"))
+	Must(t, Mentions(lines(t, hub, 1, bundle("preview", "", `{name: only, registries: [{source: public, mirror: near}], addons: [{name: preview-stays}, {name: preview-comes}]}`)),
 		"preview-comes would be added to 1 cluster", "preview-goes would be removed from 1 cluster", "preview-stays would change on 1 cluster", "image: near/web:1"))
-	Must(t, Mentions(diff(t, hub, 1, strings.Replace(current, "name: only", "name: renamed", 1)), "Not previewed: Bundle bundles/preview"))
+	Must(t, Mentions(lines(t, hub, 1, strings.Replace(current, "name: only", "name: renamed", 1)), "Not previewed: Bundle bundles/preview"))
 }

@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )

@@ -104,7 +104,7 @@ func typoIsUndone(t *testing.T, p pair) {
 	hub.Apply(Definition("typo", byPlacement("typo", "typo", "type: Progressive, progressive: {maxConcurrency: 1}")))
 	intact := p.intact("typo")
 	mistyped := Placement("typo", "typo", selecting("tpyo"))
-	Must(t, Mentions(diff(t, hub, 1, mistyped), "typo would be removed from 2 clusters", "Waits: ", "PersistentVolumeClaim typo/data"))
+	Must(t, Mentions(lines(t, hub, 1, mistyped), "typo would be removed from 2 clusters", "Waits: ", "PersistentVolumeClaim typo/data"))
 
 	p.two.Kill(lab.Espalier)
 	hub.Await(hub.Condition("managedclusters/edge-2", Available+"=Unknown"))

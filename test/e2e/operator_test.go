@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -86,7 +86,7 @@ func TestDataThatAVersionDropsStaysUntilItIsConfirmed(t *testing.T) {
 		Package("default", "emptied", HeldChart("emptied")+`, valuesFrom: [{inline: {volume: false, note: first}}, {secretRef: {name: emptied}}]`))
 	hub.Espalier("addon", "enable", "emptied", "edge-1", "--wait")
 	intact := edge.Intact("emptied")
-	Must(t, Mentions(diff(t, hub, 1, Secret("default", "emptied", "values.yaml", "")), "Waits: PersistentVolumeClaim emptied/data would be deleted"))
+	Must(t, Mentions(lines(t, hub, 1, Secret("default", "emptied", "values.yaml", "")), "Waits: PersistentVolumeClaim emptied/data would be deleted"))
 	held := hub.Condition(addOn, "DeletionHeld=True", "PersistentVolumeClaim emptied/data would be deleted", "Secret default/emptied")
 
 	values("")

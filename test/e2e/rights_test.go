@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -277,14 +278,15 @@ func TestWhatAdmissionAsksFor(t *testing.T) {
 func TestEachPromiseNamesItsTest(t *testing.T) {
 	t.Parallel()
 	var sources []string
-	for _, pattern := range []string{"test/*", "internal/*", "pkg/hub/internal/*"} {
-		files, err := filepath.Glob(filepath.Join(Root, pattern, "*_test.go"))
-		Must(t, err)
-		for _, file := range files {
-			text, err := os.ReadFile(file)
-			Must(t, err)
+	for _, folder := range []string{"test", "internal", "pkg"} {
+		Must(t, filepath.WalkDir(filepath.Join(Root, folder), func(file string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(file, "_test.go") {
+				return err
+			}
+			text, err := os.ReadFile(file) //nolint:gosec // These are the checkout's own files.
 			sources = append(sources, string(text))
-		}
+			return err
+		}))
 	}
 	for _, cells := range slices.Concat(securityTable(t, "Credentials"), securityTable(t, "What one party can cost the others"), securityTable(t, "Further promises")) {
 		name := regexp.MustCompile(`Test\w+`).FindString(cells[len(cells)-1])

@@ -11,13 +11,13 @@ import (
 	"github.com/kballard/go-shellquote"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/diagnosis"
+	"github.com/espalier-fleet/espalier/internal/explain/why"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
-// why waits until "espalier why" mentions every part.
-func why(t *testing.T, on Cluster, subject string, parts ...string) {
+// cause waits until "espalier why" mentions every part.
+func cause(t *testing.T, on Cluster, subject string, parts ...string) {
 	t.Helper()
 	Eventually(t, func() error {
 		out, err := on.CLI(t.Context(), append([]string{"why"}, strings.Fields(subject)...)...)
@@ -28,17 +28,17 @@ func why(t *testing.T, on Cluster, subject string, parts ...string) {
 	})
 }
 
-func whyAsData(t *testing.T, on Cluster, args ...string) (r diagnosis.Report) {
+func whyAsData(t *testing.T, on Cluster, args ...string) (r why.Report) {
 	t.Helper()
 	Must(t, json.Unmarshal([]byte(on.Espalier(append([]string{"why", "-o", "json"}, args...)...)), &r))
 	return r
 }
 
 // follow runs on the hub the last espalier command that a report suggests for it.
-func follow(t *testing.T, hub Cluster, r diagnosis.Report) {
+func follow(t *testing.T, hub Cluster, r why.Report) {
 	t.Helper()
 	for _, remedy := range slices.Backward(r.Cause.Remedies) {
-		if words, _ := shellquote.Split(remedy.Command); remedy.On == diagnosis.OnHub && words[0] == "espalier" {
+		if words, _ := shellquote.Split(remedy.Command); remedy.On == why.OnHub && words[0] == "espalier" {
 			hub.Espalier(words[1:]...)
 			return
 		}
@@ -97,23 +97,23 @@ func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
 		hub.Apply(Definition(tc.addOn, ""), enabled("edge-1", tc.addOn, tc.config))
 	}
 	for _, tc := range cases {
-		t.Run(tc.name, func(t *testing.T) { why(t, hub, "edge-1/"+tc.addOn, tc.want...) })
+		t.Run(tc.name, func(t *testing.T) { cause(t, hub, "edge-1/"+tc.addOn, tc.want...) })
 	}
 	edge.Expect(edge.Has("configmaps/default/why-quote", ".data.key", awkward))
 	hub.Await(hub.Condition("managedclusteraddons/edge-1/why-kind", "Degraded=True"), hub.Says("clustermanagementaddons/why-kind", `.metadata.annotations.fleet\.espalier\.dev/totals`, "0/1 available", "1 failed"))
-	why(t, hub, "edge-1", "edge-1 is connected, but ", "edge-1/why-field is stuck", "Warning: nothing defines ENDPOINT")
-	why(t, hub, "", "The hub is running", " is stuck at the step ")
-	why(t, hub, "edge-1/why-role -o yaml", "step: credential", "state: Broken")
+	cause(t, hub, "edge-1", "edge-1 is connected, but ", "edge-1/why-field is stuck", "Warning: nothing defines ENDPOINT")
+	cause(t, hub, "", "The hub is running", " is stuck at the step ")
+	cause(t, hub, "edge-1/why-role -o yaml", "step: credential", "state: Broken")
 
 	t.Run("a template that is deleted while in use", func(t *testing.T) {
 		hub.In(t).Delete("addontemplates/why-quote")
-		why(t, hub, "edge-1/why-quote", "stuck at the step config", "AddOnTemplate why-quote does not exist, and what was delivered stays")
+		cause(t, hub, "edge-1/why-quote", "stuck at the step config", "AddOnTemplate why-quote does not exist, and what was delivered stays")
 	})
 	t.Run("a user who may not read works still gets the cause", func(t *testing.T) {
 		hub := hub.In(t)
 		hub.Apply(Grant("why-viewer", "why-viewer", `{apiGroups: [cluster.open-cluster-management.io, addon.open-cluster-management.io], resources: ["*"], verbs: [get, list]}`))
 		path := hub.KubeconfigOf("why-viewer")
-		why(t, hub, "edge-1/why-field --kubeconfig "+path, "stuck at the step work", "comand", "incomplete at the step work", "kubectl edit addontemplate why-field --kubeconfig "+path)
+		cause(t, hub, "edge-1/why-field --kubeconfig "+path, "stuck at the step work", "comand", "incomplete at the step work", "kubectl edit addontemplate why-field --kubeconfig "+path)
 	})
 	t.Run("a pod that gets ready shows at once", func(t *testing.T) {
 		edge := edge.In(t)
@@ -121,7 +121,7 @@ func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
 		edge.Patch("pods/default/"+pod, `status: {phase: Running, conditions: [{type: Ready, status: "True", lastTransitionTime: "2020-01-01T00:00:00Z"}]}`)
 		// A status that is polled each minute would miss this.
 		Within(t, 20*time.Second, hub.Condition("managedclusteraddons/edge-1/why-image", "Available=True"))
-		why(t, hub, "edge-1/why-image", "is ready")
+		cause(t, hub, "edge-1/why-image", "is ready")
 	})
 	t.Run("a mistyped name is an error with a suggestion", func(t *testing.T) {
 		hub := hub.In(t)
@@ -141,24 +141,24 @@ func TestWhyFollowsAClusterFromItsTokenToItsSilence(t *testing.T) {
 	edge.EspalierFails([]string{"why"}, "is no hub and has no espalier-agent")
 
 	args := joinArgs(t, hub, "--cluster", "puzzled")
-	why(t, hub, "puzzled", "stuck at the step request", "is valid for another")
+	cause(t, hub, "puzzled", "stuck at the step request", "is valid for another")
 	printed := edge.Espalier(args...)
-	why(t, edge, "", "stuck at the step agent", "espalier-agent is not running")
+	cause(t, edge, "", "stuck at the step agent", "espalier-agent is not running")
 	Must(t, edge.RunPrinted(t.Context(), printed))
-	why(t, hub, "puzzled", "stuck at the step acceptance", "espalier accept puzzled")
-	why(t, edge, "", "stuck at the step acceptance", "# On the hub", "espalier accept puzzled")
+	cause(t, hub, "puzzled", "stuck at the step acceptance", "espalier accept puzzled")
+	cause(t, edge, "", "stuck at the step acceptance", "# On the hub", "espalier accept puzzled")
 
 	for _, account := range hub.List("serviceaccounts/open-cluster-management") {
 		if account.GetAnnotations()["fleet.espalier.dev/cluster"] == "puzzled" {
 			hub.Patch("serviceaccounts/open-cluster-management/"+account.GetName(), `metadata: {annotations: {fleet.espalier.dev/expires: "2020-01-01T00:00:00Z"}}`)
 		}
 	}
-	why(t, hub, "puzzled", "stuck at the step token", "has expired", "espalier token create --cluster puzzled")
+	cause(t, hub, "puzzled", "stuck at the step token", "has expired", "espalier token create --cluster puzzled")
 	edge.Espalier(joinArgs(t, hub, "--cluster", "puzzled")...)
-	why(t, hub, "puzzled", "stuck at the step acceptance")
+	cause(t, hub, "puzzled", "stuck at the step acceptance")
 	follow(t, hub, whyAsData(t, hub, "puzzled"))
-	why(t, hub, "puzzled", "puzzled is connected")
-	why(t, edge, "", "puzzled is connected", "joined to the hub", "its certificate is valid")
+	cause(t, hub, "puzzled", "puzzled is connected")
+	cause(t, edge, "", "puzzled is connected", "joined to the hub", "its certificate is valid")
 
 	t.Run("placement and rollout", func(t *testing.T) { whyFollowsARollout(t, hub.In(t)) })
 	t.Run("bundle order", func(t *testing.T) { whyFollowsABundle(t, hub.In(t), edge.In(t)) })
@@ -166,7 +166,7 @@ func TestWhyFollowsAClusterFromItsTokenToItsSilence(t *testing.T) {
 	hub.Patch("managedclusters/puzzled", `spec: {leaseDurationSeconds: 1}`)
 	edge.Kill(lab.Espalier)
 	hub.Await(hub.Condition("managedclusters/puzzled", Available+"=Unknown"))
-	why(t, hub, "puzzled/why-base", "stuck at the step heartbeat", "# On the cluster", "last known: ")
+	cause(t, hub, "puzzled/why-base", "stuck at the step heartbeat", "# On the cluster", "last known: ")
 }
 
 func whyFollowsARollout(t *testing.T, hub Cluster) {
@@ -175,17 +175,17 @@ func whyFollowsARollout(t *testing.T, hub Cluster) {
 	}
 	hub.Apply(Placement("why", "why-staged", selecting("why")), staged("web:1"),
 		Definition("why-staged", `installStrategy: {type: Placements, placements: [{namespace: why, name: why-staged, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`))
-	why(t, hub, "puzzled/why-staged", "why-staged is not on puzzled", "Placement why/why-staged wants the label why", "kubectl label --overwrite managedcluster puzzled why=")
+	cause(t, hub, "puzzled/why-staged", "why-staged is not on puzzled", "Placement why/why-staged wants the label why", "kubectl label --overwrite managedcluster puzzled why=")
 	label(hub, "why", "x", "edge-1", "puzzled")
 	hub.Await(rolloutIs(hub, "why-staged", "Completed", "2/2"))
 
 	hub.Apply(staged("web:broken"))
 	hub.Await(hub.Condition("managedclusteraddons/edge-1/why-staged", "Progressing=True", "ImagePullBackOff"))
-	why(t, hub, "puzzled/why-staged", "waits at the step rollout", "on edge-1: ", "ImagePullBackOff", "espalier why edge-1/why-staged")
+	cause(t, hub, "puzzled/why-staged", "waits at the step rollout", "on edge-1: ", "ImagePullBackOff", "espalier why edge-1/why-staged")
 	hub.Apply(Template("why-staged", "", Deployment("default", "why-staged", "web:2", -1)))
-	why(t, hub, "puzzled/why-staged", "stuck at the step rollout", "has halted", "Invalid value: -1")
+	cause(t, hub, "puzzled/why-staged", "stuck at the step rollout", "has halted", "Invalid value: -1")
 	follow(t, hub, whyAsData(t, hub, "puzzled/why-staged"))
-	why(t, hub, "edge-1/why-staged", "stuck at the step rollout", "was rolled back")
+	cause(t, hub, "edge-1/why-staged", "stuck at the step rollout", "was rolled back")
 	hub.Delete("clustermanagementaddons/why-staged")
 }
 
@@ -193,10 +193,10 @@ func whyFollowsABundle(t *testing.T, hub, edge Cluster) {
 	members(hub, "web:broken", "why-base")
 	members(hub, "web:1", "why-top")
 	hub.Apply(Placement("bundles", "why", selecting("why-bundle")), bundle("why", "", `{name: one, addons: [{name: why-base}, {name: why-top, dependsOn: [why-base]}]}`))
-	why(t, hub, "puzzled/why-top", "is not on puzzled", "for the bundle why, Placement bundles/why wants the label why-bundle")
+	cause(t, hub, "puzzled/why-top", "is not on puzzled", "for the bundle why, Placement bundles/why wants the label why-bundle")
 	label(hub, "why-bundle", "x", "puzzled")
 	hub.Await(member(hub, "puzzled/why", "why-top", "Waiting", "ImagePullBackOff"))
-	why(t, hub, "puzzled/why-top", "stuck at the step bundle", "waits for why-base: ", "ImagePullBackOff", "kubectl edit addontemplate why-base")
+	cause(t, hub, "puzzled/why-top", "stuck at the step bundle", "waits for why-base: ", "ImagePullBackOff", "kubectl edit addontemplate why-base")
 
 	// The agent goes on looking at the pods, and writes nothing while the cause stands.
 	podReads := func(audit func() []Request) int {
@@ -209,6 +209,6 @@ func whyFollowsABundle(t *testing.T, hub, edge Cluster) {
 	members(hub, "web:1", "why-base")
 	hub.Await(hub.Condition("clusterbundles/puzzled/why", "Ready=True"))
 	audit = edge.Audit(AgentUser)
-	why(t, hub, "puzzled/why-top", "is ready")
+	cause(t, hub, "puzzled/why-top", "is ready")
 	Throughout(t, 4*time.Second, func() error { return Equal("reads of pods that run", podReads(audit), 0) })
 }

@@ -11,13 +11,13 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/chartstore"
-	"github.com/espalier-fleet/espalier/internal/install"
-	"github.com/espalier-fleet/espalier/internal/join"
-	"github.com/espalier-fleet/espalier/internal/membership"
-	"github.com/espalier-fleet/espalier/internal/revision"
-	"github.com/espalier-fleet/espalier/internal/scheme"
-	"github.com/espalier-fleet/espalier/internal/seal"
+	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
+	"github.com/espalier-fleet/espalier/internal/kube/scheme"
+	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -131,7 +131,7 @@ func TestAStoredMembershipIsRead(t *testing.T) {
 }
 
 func TestTheStoredAgentImageIsRead(t *testing.T) {
-	flags, err := install.AgentFlags(t.Context(), Hub.Client(t))
+	flags, err := steps.AgentFlags(t.Context(), Hub.Client(t))
 	Must(t, err)
 	Equal(t, "the flags of a join command", flags, []string{"--image", "registry.example/espalier-agent:1"})
 }

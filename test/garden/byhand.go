@@ -13,7 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/espalier-fleet/espalier/internal/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/test/harness"
 )
 

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/scheme"
+	"github.com/espalier-fleet/espalier/internal/kube/scheme"
 	"github.com/espalier-fleet/espalier/test/harness"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/test/garden"
 	. "github.com/espalier-fleet/espalier/test/harness"

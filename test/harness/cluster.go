@@ -19,10 +19,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
+	"github.com/espalier-fleet/espalier/internal/kube/scheme"
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/manifest"
-	"github.com/espalier-fleet/espalier/internal/scheme"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 // Cluster is a lab's cluster as one test sees it. Objects are named as for
@@ -102,7 +102,7 @@ func (c Cluster) TryApply(documents string) error {
 	if err != nil {
 		return err
 	}
-	return install.Apply(c.t.Context(), c.API, objects...)
+	return steps.Apply(c.t.Context(), c.API, objects...)
 }
 
 // Apply is TryApply that must succeed.

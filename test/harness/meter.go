@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // Tally counts the requests for objects in an audit log, failed ones too. Those of Kubernetes itself and of the test,

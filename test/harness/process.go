@@ -9,9 +9,9 @@ import (
 	"github.com/prometheus/procfs"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/install"
+	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/processtoken"
+	"github.com/espalier-fleet/espalier/internal/process/processtoken"
 )
 
 // FreeAddress is one on loopback.
@@ -26,9 +26,9 @@ func FreeAddress(t testing.TB) string {
 func (c Cluster) StandInForPod(deployment string, args ...string) {
 	c.t.Helper()
 	account, kubeconfig := client.ObjectKeyFromObject(c.Ref(deployment)), filepath.Join(c.t.TempDir(), "kubeconfig")
-	endpoint, err := install.EndpointOf(c.Config)
+	endpoint, err := steps.EndpointOf(c.Config)
 	Must(c.t, err)
-	Must(c.t, install.WriteProcessKubeconfig(c.t.Context(), c.API, endpoint, account, processtoken.DefaultLifetime, kubeconfig))
+	Must(c.t, steps.WriteProcessKubeconfig(c.t.Context(), c.API, endpoint, account, processtoken.DefaultLifetime, kubeconfig))
 	Must(c.t, c.RunPrinted(c.t.Context(), account.Name, append(args, "--operator", "--kubeconfig", kubeconfig)...))
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource/registrytest"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 	"github.com/espalier-fleet/espalier/test/stock"

@@ -12,8 +12,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/lab"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/program"
+	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
 const maxSpokes = 50

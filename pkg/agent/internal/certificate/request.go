@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/espalier-fleet/espalier/internal/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 

@@ -15,9 +15,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/espalier-fleet/espalier/internal/hublink"
-	"github.com/espalier-fleet/espalier/internal/layout"
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/certificate"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/credential"
+	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/credential"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 

@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 // grantLifetime is how long a right that was taken away may still be used.

@@ -14,9 +14,9 @@ import (
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/carvel"
-	"github.com/espalier-fleet/espalier/internal/deletion"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
 // removalRecheck covers the waits that no watch ends, such as for another work to adopt an object.

@@ -18,8 +18,8 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"open-cluster-management.io/sdk-go/pkg/cel/library"
 
-	"github.com/espalier-fleet/espalier/internal/expression"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/expression"
 )
 
 // maxCompiled bounds the memory for compiled selectors.

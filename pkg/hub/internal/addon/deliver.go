@@ -14,11 +14,11 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
-	"github.com/espalier-fleet/espalier/internal/manifest"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/render"
-	"github.com/espalier-fleet/espalier/internal/seal"
+	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 

@@ -3,7 +3,7 @@ package addon
 import (
 	"testing"
 
-	"github.com/espalier-fleet/espalier/internal/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
 
 func TestReadKlusterlet(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render"
 )
 
 // phase is a time at which hooks run.

@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
-	"github.com/espalier-fleet/espalier/internal/helm"
-	"github.com/espalier-fleet/espalier/internal/join"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/seal"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
@@ -33,7 +33,7 @@ type Parts struct {
 	Store        *snapshot.Store
 	Verdicts     *staging.Verdicts
 	Access       *addonaccess.Service
-	Sandbox      *helm.Sandbox
+	Sandbox      *sandbox.Sandbox
 	Gardens      *garden.Pool
 	MaxWorkBytes int
 	// RequireSealing keeps Secrets from agents that cannot open sealed ones.

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/espalier-fleet/espalier/internal/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 // TestSplitFitsAndIsStable edits an add-on at random, and checks each split against the one before.

@@ -8,14 +8,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/credential"
-	"github.com/espalier-fleet/espalier/internal/deletion"
-	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/render"
-	"github.com/espalier-fleet/espalier/internal/revision"
-	"github.com/espalier-fleet/espalier/internal/values"
+	"github.com/espalier-fleet/espalier/internal/protocol/credential"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/charts"
 )
@@ -97,7 +97,7 @@ func (u *update) render(ctx context.Context) (err error) {
 	chart := u.charts.For(u.addOn, u.input.Chart)
 	u.input.Release = u.release.Release
 	u.input.HadValue = u.variablesSoFar(ctx)
-	u.input.Helm = func(request helm.Request) (helm.Result, error) { return chart.Render(ctx, request) }
+	u.input.Helm = func(request sandbox.Request) (sandbox.Result, error) { return chart.Render(ctx, request) }
 	defer chart.Done()
 	if u.output, err = render.AddOn(u.input); errors.As(err, new(charts.PassingError)) {
 		return err

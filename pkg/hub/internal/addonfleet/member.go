@@ -6,11 +6,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/membership"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
@@ -53,13 +53,13 @@ func (m *member) recall() {
 	current, ran := m.Admitted.Reported(m.addOn.Status.ConfigReferences)
 	down := meta.IsStatusConditionFalse(conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable)
 	last := meta.FindStatusCondition(conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
-	m.Record = staging.Record{Ran: ran, Broken: down || last != nil && last.Reason == addonv1beta1.ProgressingReasonFailed, State: rollout.Progressing}
+	m.Record = staging.Record{Ran: ran, Broken: down || last != nil && last.Reason == addonv1beta1.ProgressingReasonFailed, State: planner.Progressing}
 	if progressing := kube.Current(conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing, m.addOn.Generation); current && progressing != nil {
 		m.Record.Since = progressing.LastTransitionTime.Time
 		if progressing.Reason == addonv1beta1.ProgressingReasonFailed {
-			m.Record.State = rollout.Failed
+			m.Record.State = planner.Failed
 		} else if ran && progressing.Reason == addonv1beta1.ProgressingReasonCompleted && !down {
-			m.Record.State = rollout.Succeeded
+			m.Record.State = planner.Succeeded
 		}
 	}
 }

@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/overview"
-	"github.com/espalier-fleet/espalier/internal/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
@@ -22,7 +22,7 @@ import (
 func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) error {
 	var alarms []metav1.Condition
 	if known := staging.HistoryOf(definition); h.Rejections() > known.Rejections() {
-		alarms = append(alarms, kube.False("Rollout", overview.RolledBack, "the add-on is rolled back to its last good revision"))
+		alarms = append(alarms, kube.False("Rollout", summary.RolledBack, "the add-on is rolled back to its last good revision"))
 	}
 	waits := waitsOf(definition, membersIn(scopes))
 	if err := control.Change(ctx, r.hub, definition, func() {
@@ -58,7 +58,7 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 			}
 		}
 		old := meta.FindStatusCondition(progressionOf(definition, progression.PlacementRef).Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
-		if c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing); c != nil && c.Reason == overview.RolloutHalted && (old == nil || old.Reason != overview.RolloutHalted) {
+		if c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing); c != nil && c.Reason == summary.RolloutHalted && (old == nil || old.Reason != summary.RolloutHalted) {
 			alarms = append(alarms, *c)
 		}
 	}
@@ -134,11 +134,11 @@ func (s *scope) condition(h *staging.History) metav1.Condition {
 	}
 	switch {
 	case rolledBack:
-		return kube.False(progressing, overview.RolledBack, s.Trouble+"; "+counts.String())
+		return kube.False(progressing, summary.RolledBack, s.Trouble+"; "+counts.String())
 	case problem != "":
-		return kube.True(progressing, overview.RolloutStuck, problem+"; nothing is removed")
+		return kube.True(progressing, summary.RolloutStuck, problem+"; nothing is removed")
 	case s.Plan.OverBudget:
-		return kube.False(progressing, overview.RolloutHalted, "more clusters failed than the rollout allows; "+counts.String())
+		return kube.False(progressing, summary.RolloutHalted, "more clusters failed than the rollout allows; "+counts.String())
 	case s.Plan.Done && !pending && len(s.members) > 0:
 		return kube.False(progressing, addonv1beta1.ProgressingReasonCompleted, counts.String())
 	}

@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 // tally counts a scope's or an add-on's clusters.
@@ -32,9 +32,9 @@ func (s *scope) count(now time.Time) (t tally) {
 		if m.addOn == nil || m.Desired == nil {
 			continue
 		}
-		if state, _ := m.Progress(now); state == rollout.Succeeded {
+		if state, _ := m.Progress(now); state == planner.Succeeded {
 			t.updated++
-		} else if state == rollout.Failed || slices.Contains(s.Plan.Failed, m.Cluster.Name) {
+		} else if state == planner.Failed || slices.Contains(s.Plan.Failed, m.Cluster.Name) {
 			t.failed = append(t.failed, m.Cluster.Name)
 		}
 	}
@@ -56,10 +56,10 @@ func totalsMayWait(scopes []*scope, now time.Time) (wait time.Duration) {
 		for _, m := range s.members {
 			left := patience
 			switch {
-			case m.Waiting != "" || m.Record.State == rollout.Failed && m.Next == nil:
+			case m.Waiting != "" || m.Record.State == planner.Failed && m.Next == nil:
 				return 0
 			case m.Next != nil:
-			case m.Admitted == nil || m.Record.State == rollout.Succeeded || m.Lost():
+			case m.Admitted == nil || m.Record.State == planner.Succeeded || m.Lost():
 				continue
 			default:
 				if left -= now.Sub(m.Admitted.Since).Abs(); left <= 0 {

@@ -17,9 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/membership"
-	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
@@ -149,7 +149,7 @@ func (r *fleetReconciler) report(ctx context.Context, bundle *fleet.Bundle, f *f
 	}
 	status := f.status(bundle, h)
 	alarms := control.NewAlarms(bundle.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
-		return c.Type == fleet.ConditionStalled && (c.Reason == overview.RolloutHalted || c.Reason == overview.RolledBack)
+		return c.Type == fleet.ConditionStalled && (c.Reason == summary.RolloutHalted || c.Reason == summary.RolledBack)
 	})
 	alarms = append(alarms, waits.Report(&status.Conditions, bundle.Generation, confirmTarget(client.ObjectKeyFromObject(bundle)))...)
 	if err := control.ChangeStatus(ctx, r.hub, bundle, func() { bundle.Status = status }); err != nil {

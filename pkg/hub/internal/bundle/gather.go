@@ -13,14 +13,14 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/membership"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
@@ -175,16 +175,16 @@ func (c *cluster) recall() {
 		return
 	}
 	status, id := &c.object.Status, c.Admitted.ID()
-	c.Record = staging.Record{Ran: status.ReadyRevision == id, State: rollout.Progressing}
+	c.Record = staging.Record{Ran: status.ReadyRevision == id, State: planner.Progressing}
 	if status.Revision != id {
 		return
 	}
 	c.Record.Since = status.Since.Time
 	failed := slices.ContainsFunc(status.AddOns, func(m fleet.MemberStatus) bool { return m.Phase == fleet.PhaseFailed })
 	if status.Phase == fleet.PhaseReady {
-		c.Record.State = rollout.Succeeded
+		c.Record.State = planner.Succeeded
 	} else if status.Phase == fleet.PhaseFailed || status.Phase == fleet.PhasePaused && failed {
-		c.Record.State, c.Record.Broken = rollout.Failed, true
+		c.Record.State, c.Record.Broken = planner.Failed, true
 		c.StillCounts = true
 	}
 }

@@ -12,11 +12,11 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/membership"
-	"github.com/espalier-fleet/espalier/internal/overview"
-	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 )
@@ -125,7 +125,7 @@ func (s site) advance(member fleet.BundleMember, earlier []step) step {
 		}
 		return say(fleet.PhaseSkipped, "the cluster manages it itself")
 	case addOn != nil && addOn.DeletionTimestamp != nil:
-		return say(fleet.PhaseWaiting, "it is being removed, and is delivered again afterwards: "+overview.OfAddOn(addOn).Message)
+		return say(fleet.PhaseWaiting, "it is being removed, and is delivered again afterwards: "+summary.OfAddOn(addOn).Message)
 	case s.isAnothers(addOn) && s.justAdmitted && addOn.Annotations[fleet.AnnotationOwner] != "":
 		return say(fleet.PhaseWaiting, "waits for "+addOn.Annotations[fleet.AnnotationOwner]+" to hand it over")
 	case s.isAnothers(addOn):
@@ -162,7 +162,7 @@ func health(addOn *addonv1beta1.ManagedClusterAddOn, admitted *revision.Revision
 	case finished && meta.IsStatusConditionTrue(conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable):
 		return fleet.PhaseReady, ""
 	}
-	return fleet.PhaseProgressing, cmp.Or(overview.OfAddOn(addOn).Message, progress.Message)
+	return fleet.PhaseProgressing, cmp.Or(summary.OfAddOn(addOn).Message, progress.Message)
 }
 
 // retire decides about the add-ons that the plan lacks. Each goes when those that need it are gone, works and all.
@@ -182,7 +182,7 @@ func (s site) retire(holdUp string) (steps []step) {
 		st := step{MemberStatus: fleet.MemberStatus{Name: name, Phase: fleet.PhaseRemoving}}
 		switch first := slices.IndexFunc(membership.Of(addOn).NeededBy, going); {
 		case addOn.DeletionTimestamp != nil:
-			st.Message = overview.OfAddOn(addOn).Message
+			st.Message = summary.OfAddOn(addOn).Message
 		case s.fateOf(name) == gate.HandOver:
 			st.Message = "it stays, and waits for its next owner to take it over"
 			st.onHold = true

@@ -11,14 +11,14 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 // Check refuses a spec that could never be carried out.
 func Check(spec *fleet.BundleSpec) error {
-	if _, err := rollout.Decide(spec.RolloutStrategy, nil, 0, time.Time{}); err != nil {
+	if _, err := planner.Decide(spec.RolloutStrategy, nil, 0, time.Time{}); err != nil {
 		return err
 	}
 	for i, release := range spec.Releases {

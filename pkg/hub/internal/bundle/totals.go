@@ -7,10 +7,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/staging"
 )
 
@@ -80,11 +80,11 @@ func (f *following) status(bundle *fleet.Bundle, h *staging.History) fleet.Bundl
 	case bundle.DeletionTimestamp != nil:
 		v = verdict{reason: fleet.ReasonDeleting, message: fmt.Sprintf("its add-ons are being removed from %d clusters; to leave the rest where they are, annotate it with %s=true", totals.Total, fleet.AnnotationAbandon)}
 	case rolledBack:
-		v = verdict{reason: overview.RolledBack, message: scope.Trouble, stalled: true}
+		v = verdict{reason: summary.RolledBack, message: scope.Trouble, stalled: true}
 	case scope.View.Problem != "" || scope.Trouble != "":
-		v = verdict{reason: overview.RolloutStuck, message: cmp.Or(scope.View.Problem, scope.Trouble) + "; nothing is removed", stalled: true}
-	case scope.Plan.OverBudget && rollout.Staged(scope.Strategy):
-		v = verdict{reason: overview.RolloutHalted, message: "more clusters failed than the rollout allows: " + kube.FirstFew(scope.Plan.Failed, ", "), stalled: true}
+		v = verdict{reason: summary.RolloutStuck, message: cmp.Or(scope.View.Problem, scope.Trouble) + "; nothing is removed", stalled: true}
+	case scope.Plan.OverBudget && planner.Staged(scope.Strategy):
+		v = verdict{reason: summary.RolloutHalted, message: "more clusters failed than the rollout allows: " + kube.FirstFew(scope.Plan.Failed, ", "), stalled: true}
 	case len(f.taken) > 0:
 		v = verdict{reason: fleet.ConditionOwnerConflict, message: "a Bundle of this name in another namespace has the clusters " + kube.FirstFew(f.taken, ", ") + ": rename one of them", stalled: true}
 	case len(stalled) > 0:

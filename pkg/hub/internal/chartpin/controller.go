@@ -20,13 +20,13 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/chartsource"
-	"github.com/espalier-fleet/espalier/internal/chartstore"
-	"github.com/espalier-fleet/espalier/internal/egress"
-	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/process/egress"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/reference"
@@ -34,7 +34,7 @@ import (
 
 type reconciler struct {
 	hub        *control.Hub
-	sandbox    *helm.Sandbox
+	sandbox    *sandbox.Sandbox
 	kind       schema.GroupVersionKind
 	resource   addonv1beta1.ConfigGroupResource
 	references *reference.Watcher
@@ -42,7 +42,7 @@ type reconciler struct {
 }
 
 // SetUp adds a controller for each kind that can name a chart, and one that deletes unused copies.
-func SetUp(ctx context.Context, hub *control.Hub, sandbox *helm.Sandbox, guard egress.Guard) error {
+func SetUp(ctx context.Context, hub *control.Hub, sandbox *sandbox.Sandbox, guard egress.Guard) error {
 	if err := indexUsers(ctx, hub); err != nil {
 		return err
 	}
@@ -123,13 +123,13 @@ func (r reconciler) pin(ctx context.Context, lookup kube.Lookup, config client.O
 			return err
 		}
 	}
-	fetched, err := chartsource.Fetch(ctx, lookup, source, r.guard)
+	fetched, err := fetch.Fetch(ctx, lookup, source, r.guard)
 	sum := chartstore.Sum(fetched.Archive)
 	if err != nil || pinned != nil && pinned.Archive == sum {
 		return err
 	}
 	metadata, err := r.sandbox.Inspect(ctx, fetched.Archive)
-	if errors.As(err, new(*helm.Error)) {
+	if errors.As(err, new(*sandbox.Error)) {
 		return kube.Faultf("ChartInvalid", "%v", err)
 	} else if err != nil {
 		return fmt.Errorf("check the chart: %w", err)

@@ -18,10 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/espalier-fleet/espalier/internal/chartstore"
-	"github.com/espalier-fleet/espalier/internal/credential"
-	"github.com/espalier-fleet/espalier/internal/helm"
+	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
@@ -45,7 +45,7 @@ func (e PassingError) Unwrap() error { return e.error }
 // Service serves one controller for one term.
 type Service struct {
 	hub     *control.Hub
-	sandbox *helm.Sandbox
+	sandbox *sandbox.Sandbox
 	turns   *turns
 	queue   atomic.Pointer[control.Queue]
 	// recent holds archives and results, which are large, and failures the *helm.Error of each request.
@@ -53,7 +53,7 @@ type Service struct {
 }
 
 // NewService returns a Service whose Source must be added to its controller.
-func NewService(hub *control.Hub, sandbox *helm.Sandbox) *Service {
+func NewService(hub *control.Hub, sandbox *sandbox.Sandbox) *Service {
 	s := &Service{hub: hub, sandbox: sandbox, recent: lru.New(16), failures: lru.New(4096)}
 	s.turns = newTurns(func(request ctrl.Request) { (*s.queue.Load()).Add(request) })
 	return s
@@ -93,22 +93,22 @@ func (s *Service) For(addOn *addonv1beta1.ManagedClusterAddOn, pinned *fleet.Pin
 }
 
 // Render fails with a *helm.Error or a PassingError. The result is shared, and must not be changed.
-func (c *Chart) Render(ctx context.Context, request helm.Request) (helm.Result, error) {
+func (c *Chart) Render(ctx context.Context, request sandbox.Request) (sandbox.Result, error) {
 	s, unstamped := c.service, request
 	unstamped.Stamp = ""
 	encoded, _ := json.Marshal(unstamped) // It holds only valid JSON.
 	key := sha256.Sum256(append(encoded, c.pinned.Archive...))
 	for _, cache := range []*lru.Cache{s.recent, s.failures} {
 		switch cached, _ := cache.Get(key); cached := cached.(type) {
-		case helm.Result:
+		case sandbox.Result:
 			return cached, nil
-		case *helm.Error:
-			return helm.Result{}, c.failed(cached)
+		case *sandbox.Error:
+			return sandbox.Result{}, c.failed(cached)
 		}
 	}
 
 	result, err := c.render(ctx, request)
-	if failure, ofChart := errors.AsType[*helm.Error](err); ofChart {
+	if failure, ofChart := errors.AsType[*sandbox.Error](err); ofChart {
 		keep(s.failures, key, failure, failureLifetime)
 		return result, c.failed(failure)
 	} else if err != nil {
@@ -121,14 +121,14 @@ func (c *Chart) Render(ctx context.Context, request helm.Request) (helm.Result, 
 }
 
 // failed has a broken limit tried again later, for it may have been the machine's fault.
-func (c *Chart) failed(failure *helm.Error) error {
+func (c *Chart) failed(failure *sandbox.Error) error {
 	if failure.Limit {
 		(*c.service.queue.Load()).AddAfter(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}, failureLifetime+time.Second)
 	}
 	return failure
 }
 
-func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.Result, err error) {
+func (c *Chart) render(ctx context.Context, request sandbox.Request) (result sandbox.Result, err error) {
 	s, pass := c.service, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}
 	if granted, suspect := s.turns.take(pass); suspect {
 		return result, kube.Waitf("waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
@@ -154,7 +154,7 @@ func (c *Chart) render(ctx context.Context, request helm.Request) (result helm.R
 	if err == nil {
 		c.credentials, err = s.sandbox.Trace(ctx, request, result)
 	}
-	failure, ofChart := errors.AsType[*helm.Error](err)
+	failure, ofChart := errors.AsType[*sandbox.Error](err)
 	s.turns.judge(pass.Name, ofChart && failure.Limit)
 	return result, err
 }
@@ -170,6 +170,6 @@ func (c *Chart) Credentials() []credential.Value {
 }
 
 // Remember stores what a render generated. It must come before that render is delivered.
-func (c *Chart) Remember(ctx context.Context, generated helm.Generated, owner metav1.OwnerReference) error {
+func (c *Chart) Remember(ctx context.Context, generated sandbox.Generated, owner metav1.OwnerReference) error {
 	return chartstore.PutGenerated(ctx, c.service.hub.Live, client.ObjectKeyFromObject(c.addOn), owner, c.stored, generated)
 }

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
 )
 
 // Index lets lists across all namespaces select on field, whose values for an object are given by values. An empty one is left out.

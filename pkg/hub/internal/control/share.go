@@ -10,7 +10,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/memory"
+	"github.com/espalier-fleet/espalier/internal/process/memory"
 )
 
 // The caches' objects are never changed, so what most clusters have in common need be in memory only once.

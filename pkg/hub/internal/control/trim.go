@@ -10,7 +10,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
 // dropManifests keeps the bulk of the fleet's works out of memory, and leaves an outline of their data.

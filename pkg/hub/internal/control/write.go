@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/espalier-fleet/espalier/internal/salvage"
+	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 )
 
 // pointer is a pointer to an API type, so that generic code can allocate one.

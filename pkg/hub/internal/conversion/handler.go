@@ -15,7 +15,7 @@ import (
 	alpha "open-cluster-management.io/api/addon/v1alpha1"
 	beta "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/salvage"
+	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 )
 
 // maxReviewBytes has room for a list of every add-on of a large fleet.

@@ -9,8 +9,8 @@ import (
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/render"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 

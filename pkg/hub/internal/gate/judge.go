@@ -9,7 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
 // Fate is what becomes of an add-on or a work that its owner no longer wants.

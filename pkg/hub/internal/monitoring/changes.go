@@ -13,8 +13,8 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/overview"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -32,7 +32,7 @@ func warning(reason, message string) change {
 	return change{notice: notice{corev1.EventTypeWarning, actionObserve, reason, message}}
 }
 
-func transition(from, to overview.State, detail string) string {
+func transition(from, to summary.State, detail string) string {
 	if detail == "" {
 		return fmt.Sprintf("it was %s, and is %s", from, to)
 	}
@@ -47,8 +47,8 @@ func turned(before, after []metav1.Condition, kind string, status metav1.Conditi
 	return meta.FindStatusCondition(after, kind)
 }
 
-func summaryOf(cluster *clusterv1.ManagedCluster) overview.Cluster {
-	return overview.Of(overview.Objects{Clusters: []*clusterv1.ManagedCluster{cluster}}, time.Time{}).Clusters[0]
+func summaryOf(cluster *clusterv1.ManagedCluster) summary.Cluster {
+	return summary.Of(summary.Objects{Clusters: []*clusterv1.ManagedCluster{cluster}}, time.Time{}).Clusters[0]
 }
 
 func clusterChange(before, after *clusterv1.ManagedCluster) change {
@@ -66,11 +66,11 @@ func clusterChange(before, after *clusterv1.ManagedCluster) change {
 	switch failure := turned(before.Status.Conditions, after.Status.Conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse); {
 	case failure != nil:
 		return warning(failure.Reason, failure.Message)
-	case now.State == was, now.State == overview.Unknown && was == overview.Available: // lifecycle raises the loss of a cluster.
+	case now.State == was, now.State == summary.Unknown && was == summary.Available: // lifecycle raises the loss of a cluster.
 		return change{}
-	case now.State == overview.Joining:
+	case now.State == summary.Joining:
 		return routine(string(now.State), transition(was, now.State, now.Message))
-	case now.State == overview.Unavailable:
+	case now.State == summary.Unavailable:
 		return warning(string(now.State), transition(was, now.State, now.Message))
 	}
 	return normal(string(now.State), transition(was, now.State, now.Message))
@@ -84,21 +84,21 @@ func addOnChange(before, after *addonv1beta1.ManagedClusterAddOn) change {
 		return routine("Disabled", "the add-on is disabled on this cluster")
 	}
 	const available = addonv1beta1.ManagedClusterAddOnConditionAvailable
-	was, now := overview.OfAddOn(before).State, overview.OfAddOn(after)
+	was, now := summary.OfAddOn(before).State, summary.OfAddOn(after)
 	old, conditions := before.Status.Conditions, after.Status.Conditions
 	down, renewal := turned(old, conditions, available, metav1.ConditionFalse), turned(old, conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse)
 	switch {
-	case now.State == overview.Degraded && was != now.State:
+	case now.State == summary.Degraded && was != now.State:
 		// In the words of the hub's own alarm, so that there is one event whether the hub or another manager found the fault.
 		degraded := meta.FindStatusCondition(conditions, addonv1beta1.ManagedClusterAddOnConditionDegraded)
 		return warning(degraded.Reason, degraded.Message)
-	case down != nil && was == overview.Available && now.State != overview.Removing && reflect.DeepEqual(before.Status.ConfigReferences, after.Status.ConfigReferences):
-		return warning(string(overview.Unavailable), transition(was, overview.Unavailable, down.Message))
+	case down != nil && was == summary.Available && now.State != summary.Removing && reflect.DeepEqual(before.Status.ConfigReferences, after.Status.ConfigReferences):
+		return warning(string(summary.Unavailable), transition(was, summary.Unavailable, down.Message))
 	case renewal != nil:
 		return warning(renewal.Reason, renewal.Message)
 	case was == now.State:
 		return change{}
-	case was == overview.Degraded || now.State == overview.Available && meta.IsStatusConditionFalse(old, available) && hasRun(before):
+	case was == summary.Degraded || now.State == summary.Available && meta.IsStatusConditionFalse(old, available) && hasRun(before):
 		// Whoever saw the warning looks for its end, however large the fleet.
 		return normal(string(now.State), transition(was, now.State, now.Message))
 	}
@@ -124,14 +124,14 @@ func rolloutChange(before, after *addonv1beta1.ClusterManagementAddOn) change {
 	}
 	was, now, totals := rolloutOf(before), rolloutOf(after), after.Annotations[fleet.AnnotationTotals]
 	switch {
-	case was.state == overview.RolloutProgressing && now.state == overview.RolloutProgressing && passedQuarter(was.updated, now.updated, now.total):
+	case was.state == summary.RolloutProgressing && now.state == summary.RolloutProgressing && passedQuarter(was.updated, now.updated, now.total):
 		return normal("RolloutProgressing", totals)
 	case now.state == was.state || now.state == idle:
-	case now.state == overview.RolloutStuck:
+	case now.state == summary.RolloutStuck:
 		return warning("RolloutStuck", now.cause)
-	case now.state == overview.RolloutProgressing:
+	case now.state == summary.RolloutProgressing:
 		return normal("RolloutStarted", "a change is on its way to the add-on's clusters") // The totals may still be the last rollout's.
-	case now.state == overview.RolloutCompleted:
+	case now.state == summary.RolloutCompleted:
 		return normal("RolloutCompleted", totals)
 	}
 	return change{} // addonfleet raises a halt and a rollback.
@@ -158,5 +158,5 @@ func shareChange(before, after *fleet.ClusterBundle) change {
 		return change{}
 	}
 	ready := cmp.Or(meta.FindStatusCondition(after.Status.Conditions, fleet.ConditionReady), &metav1.Condition{})
-	return routine(string(after.Status.Phase), transition(overview.State(cmp.Or(before.Status.Phase, "new")), overview.State(after.Status.Phase), ready.Message))
+	return routine(string(after.Status.Phase), transition(summary.State(cmp.Or(before.Status.Phase, "new")), summary.State(after.Status.Phase), ready.Message))
 }

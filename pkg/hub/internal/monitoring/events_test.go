@@ -16,9 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/overview"
-	"github.com/espalier-fleet/espalier/internal/scheme"
+	"github.com/espalier-fleet/espalier/internal/kube/scheme"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -37,7 +37,7 @@ func addOnAt(cluster, wants, ran string, conditions ...metav1.Condition) *addonv
 	return addOn
 }
 
-func definitionAt(updated, total int, placement overview.RolloutState) *addonv1beta1.ClusterManagementAddOn {
+func definitionAt(updated, total int, placement summary.RolloutState) *addonv1beta1.ClusterManagementAddOn {
 	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: "web", ResourceVersion: fmt.Sprint(updated, placement), Annotations: map[string]string{
 		fleet.AnnotationTotals: fmt.Sprintf("%d/%[1]d available, %d updated, 0 failed", total, updated),
 	}}}
@@ -62,9 +62,9 @@ func TestWhichChangesAreNews(t *testing.T) {
 		{"a fault keeps its own reason", addOnChange(addOnAt("a", "1", "1", up), addOnAt("a", "1", "1", down, degraded)), "Warning WorkloadFailed", false},
 		{"the same state is no news", addOnChange(addOnAt("a", "2", "1", up, rolling), addOnAt("a", "3", "1", up, rolling)), " ", false},
 		{"clusters enabled by hand roll out too", rolloutChange(definitionAt(2, 3, idle), definitionAt(3, 3, idle)), "Normal RolloutCompleted", false},
-		{"a small rollout has no quarters", rolloutChange(definitionAt(1, 4, overview.RolloutProgressing), definitionAt(2, 4, overview.RolloutProgressing)), " ", false},
-		{"a stuck one is a warning", rolloutChange(definitionAt(0, 0, idle), definitionAt(0, 0, overview.RolloutStuck)), "Warning RolloutStuck", false},
-		{"a halt is left to the hub's alarm", rolloutChange(definitionAt(1, 4, overview.RolloutProgressing), definitionAt(1, 4, overview.RolloutHalted)), " ", false},
+		{"a small rollout has no quarters", rolloutChange(definitionAt(1, 4, summary.RolloutProgressing), definitionAt(2, 4, summary.RolloutProgressing)), " ", false},
+		{"a stuck one is a warning", rolloutChange(definitionAt(0, 0, idle), definitionAt(0, 0, summary.RolloutStuck)), "Warning RolloutStuck", false},
+		{"a halt is left to the hub's alarm", rolloutChange(definitionAt(1, 4, summary.RolloutProgressing), definitionAt(1, 4, summary.RolloutHalted)), " ", false},
 	} {
 		if got := tc.got.severity + " " + tc.got.reason; got != tc.want || tc.got.summed != tc.summed {
 			t.Errorf("%s: got %q, summed %t; want %q, summed %t", tc.name, got, tc.got.summed, tc.want, tc.summed)
@@ -83,7 +83,7 @@ func TestARestartAndARolloutToALargeFleetCostFewEvents(t *testing.T) {
 	const size = 2000
 	q := newQueue(scheme.New(), nil)
 	addOns, definitions := newObserver(q, addOnChange), newObserver(q, rolloutChange)
-	definitions.OnAdd(definitionAt(size, size, overview.RolloutCompleted), true)
+	definitions.OnAdd(definitionAt(size, size, summary.RolloutCompleted), true)
 	for i := range size {
 		addOns.OnAdd(addOnAt(strconv.Itoa(i), "1", "1", up), true)
 	}
@@ -91,14 +91,14 @@ func TestARestartAndARolloutToALargeFleetCostFewEvents(t *testing.T) {
 		t.Fatalf("a restart gave %q", got)
 	}
 
-	definitions.OnUpdate(definitionAt(size, size, overview.RolloutCompleted), definitionAt(0, size, overview.RolloutProgressing))
+	definitions.OnUpdate(definitionAt(size, size, summary.RolloutCompleted), definitionAt(0, size, summary.RolloutProgressing))
 	for i := range size {
 		cluster := strconv.Itoa(i)
 		addOns.OnUpdate(addOnAt(cluster, "1", "1", up), addOnAt(cluster, "2", "1", up, rolling))
 		addOns.OnUpdate(addOnAt(cluster, "2", "1", up, rolling), addOnAt(cluster, "2", "2", up))
-		definitions.OnUpdate(definitionAt(i, size, overview.RolloutProgressing), definitionAt(i+1, size, overview.RolloutProgressing))
+		definitions.OnUpdate(definitionAt(i, size, summary.RolloutProgressing), definitionAt(i+1, size, summary.RolloutProgressing))
 	}
-	definitions.OnUpdate(definitionAt(size, size, overview.RolloutProgressing), definitionAt(size, size, overview.RolloutCompleted))
+	definitions.OnUpdate(definitionAt(size, size, summary.RolloutProgressing), definitionAt(size, size, summary.RolloutCompleted))
 	// Both the controller and the cache report this one.
 	broken := addOnAt("7", "2", "2", down, degraded)
 	(&Monitor{events: q}).Warn(broken, degraded)

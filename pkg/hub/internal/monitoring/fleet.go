@@ -18,8 +18,8 @@ import (
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/overview"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
@@ -104,10 +104,10 @@ func readCaches(from client.Reader) (*cached, error) {
 	return c, nil
 }
 
-func (c *cached) objects() overview.Objects {
-	return overview.Objects{
+func (c *cached) objects() summary.Objects {
+	return summary.Objects{
 		Clusters: pointers(c.clusters.Items), AddOns: pointers(c.addOns.Items), Definitions: pointers(c.definitions.Items), Bundles: pointers(c.bundles.Items),
-		ReplicaSets: overview.AsObjects(c.replicaSets.Items), Works: overview.AsObjects(c.works.Items),
+		ReplicaSets: summary.AsObjects(c.replicaSets.Items), Works: summary.AsObjects(c.works.Items),
 	}
 }
 
@@ -133,7 +133,7 @@ func bounded(names []string) func(string) string {
 
 func count(c *cached, now time.Time) figures {
 	f := figures{{gauge: inDoubt}: 0}
-	summary := overview.Of(c.objects(), now)
+	summary := summary.Of(c.objects(), now)
 	f.countStates(c, summary)
 	f.countDeletions(summary.Deletions)
 	f.countBundles(c.bundles.Items)
@@ -142,25 +142,25 @@ func count(c *cached, now time.Time) figures {
 	return f
 }
 
-func (f figures) countStates(c *cached, summary overview.Fleet) {
+func (f figures) countStates(c *cached, overall summary.Fleet) {
 	var names []string
 	for _, definition := range c.definitions.Items {
 		names = append(names, definition.Name)
 	}
 	labelOf := bounded(names)
 	// Each state is there as zero, so that an alert can tell none from no data.
-	for _, state := range []overview.State{overview.Pending, overview.Joining, overview.Available, overview.Unavailable, overview.Unknown, overview.Denied, overview.Detaching} {
+	for _, state := range []summary.State{summary.Pending, summary.Joining, summary.Available, summary.Unavailable, summary.Unknown, summary.Denied, summary.Detaching} {
 		f[series{clusters, string(state), ""}] = 0
 	}
 	for i := range c.definitions.Items {
 		addOn, r := labelOf(c.definitions.Items[i].Name), rolloutOf(&c.definitions.Items[i])
-		for _, state := range []overview.State{
-			overview.Available, overview.Progressing, overview.Degraded, overview.Unavailable,
-			overview.Unknown, overview.Stale, overview.Removing, overview.DeletionHeld,
+		for _, state := range []summary.State{
+			summary.Available, summary.Progressing, summary.Degraded, summary.Unavailable,
+			summary.Unknown, summary.Stale, summary.Removing, summary.DeletionHeld,
 		} {
 			f[series{addOnClusters, addOn, string(state)}] = 0
 		}
-		for _, state := range overview.RolloutStates() {
+		for _, state := range summary.RolloutStates() {
 			f[series{rollouts, addOn, string(state)}] += oneIf(r.state == state)
 		}
 		for progress, number := range map[string]int{"Updated": r.updated, "Failed": r.failed, "Pending": r.total - r.updated - r.failed} {
@@ -171,7 +171,7 @@ func (f figures) countStates(c *cached, summary overview.Fleet) {
 	for i := range c.clusters.Items {
 		f[series{gauge: inDoubt}] += oneIf(meta.IsStatusConditionTrue(c.clusters.Items[i].Status.Conditions, fleet.ConditionWorksInDoubt))
 	}
-	for _, cluster := range summary.Clusters {
+	for _, cluster := range overall.Clusters {
 		f[series{clusters, string(cluster.State), ""}]++
 		for _, addOn := range cluster.AddOns {
 			f[series{addOnClusters, labelOf(addOn.Name), string(addOn.State)}]++
@@ -202,8 +202,8 @@ func (f figures) countBundles(bundles []fleet.Bundle) {
 }
 
 // countDeletions takes its names from the waits, since their owner may have been deleted.
-func (f figures) countDeletions(deletions []overview.Deletion) {
-	for _, kind := range []overview.OwnerKind{overview.OwnerAddOn, overview.OwnerBundle, overview.OwnerReplicaSet} {
+func (f figures) countDeletions(deletions []summary.Deletion) {
+	for _, kind := range []summary.OwnerKind{summary.OwnerAddOn, summary.OwnerBundle, summary.OwnerReplicaSet} {
 		waiting := map[string]sets.Set[string]{}
 		for _, d := range deletions {
 			if d.Owner.Kind != kind {

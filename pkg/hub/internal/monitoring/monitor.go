@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	controllermetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/espalier-fleet/espalier/internal/metrics"
+	"github.com/espalier-fleet/espalier/internal/process/metrics"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/overview"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -15,7 +15,7 @@ const idle = ""
 // rollout is one add-on across the fleet, by what addonfleet has written on its definition.
 type rollout struct {
 	// state is the worst of its Placements', and cause that one's message.
-	state                  overview.RolloutState
+	state                  summary.RolloutState
 	cause                  string
 	total, updated, failed int
 }
@@ -25,17 +25,17 @@ func rolloutOf(definition *addonv1beta1.ClusterManagementAddOn) (r rollout) {
 	if _, err := fmt.Sscanf(definition.Annotations[fleet.AnnotationTotals], "%d/%d available, %d updated, %d failed", &available, &r.total, &r.updated, &r.failed); err != nil {
 		r = rollout{}
 	}
-	r.state, r.cause = overview.WorstRollout(definition)
+	r.state, r.cause = summary.WorstRollout(definition)
 	switch placed := r.state != idle; {
 	case definition.Annotations[fleet.AnnotationRejected] != "":
-		r.state = overview.RolledBack
-	case r.total == 0 && r.state != overview.RolloutStuck:
+		r.state = summary.RolledBack
+	case r.total == 0 && r.state != summary.RolloutStuck:
 		r.state = idle
 	case placed:
 	case r.updated < r.total:
-		r.state = overview.RolloutProgressing
+		r.state = summary.RolloutProgressing
 	default:
-		r.state = overview.RolloutCompleted
+		r.state = summary.RolloutCompleted
 	}
 	return r
 }

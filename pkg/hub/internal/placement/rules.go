@@ -13,8 +13,8 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/expression"
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/kube/expression"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // rules is a Placement's spec, checked whole and ready to use, whether or not there are clusters.

@@ -15,9 +15,9 @@ import (
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // world is all that a decision depends on besides the Placement.
@@ -117,7 +117,7 @@ func groupSize(spec *clusterv1beta1.PlacementSpec, selected int) (int, error) {
 	if setting == (intstr.IntOrString{}) {
 		return max(selected, 1), nil
 	}
-	size, err := rollout.Scale(setting, selected)
+	size, err := planner.Scale(setting, selected)
 	if err != nil {
 		return 1, errors.New("it must be a positive number or a percentage")
 	}

@@ -17,7 +17,7 @@ import (
 	"open-cluster-management.io/sdk-go/pkg/cel/library"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/expression"
+	"github.com/espalier-fleet/espalier/internal/kube/expression"
 )
 
 func parse[T any](t *testing.T, text string) (value T) {

@@ -22,14 +22,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/deletion"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gate"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 const (
@@ -161,7 +161,7 @@ func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1
 			continue
 		}
 		taken[name] = true
-		m := rollout.Member{Name: name, GroupIndex: seat.Index, GroupName: seat.Name, Lost: !ocm.Available(cluster) || !cluster.Spec.HubAcceptsClient}
+		m := planner.Member{Name: name, GroupIndex: seat.Index, GroupName: seat.Name, Lost: !ocm.Available(cluster) || !cluster.Spec.HubAcceptsClient}
 		m.State, m.Since = progress(children[name], hash, now)
 		if cluster.Spec.HubAcceptsClient && cluster.DeletionTimestamp == nil {
 			p.members = append(p.members, m)
@@ -169,7 +169,7 @@ func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1
 		p.count(children[name], m.State)
 	}
 	p.unread = false
-	plan, fault := rollout.Decide(ref.RolloutStrategy, p.members, p.view.GroupSize, now)
+	plan, fault := planner.Decide(ref.RolloutStrategy, p.members, p.view.GroupSize, now)
 	p.plan = plan
 	if fault != nil {
 		p.view.Problem = fault.Error()
@@ -179,7 +179,7 @@ func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1
 	for _, m := range p.members {
 		child := children[m.Name]
 		// An answer to a wait for pruning needs no turn in the rollout.
-		answered := m.State != rollout.ToApply && !deletion.Settled(child, deletion.AnswersOn(child, set), child)
+		answered := m.State != planner.ToApply && !deletion.Settled(child, deletion.AnswersOn(child, set), child)
 		if answered || admitted.Has(m.Name) {
 			errs = append(errs, r.write(ctx, set, child, copyOf{cluster: m.Name, placement: ref.Name, template: hash}))
 		}

@@ -10,53 +10,53 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 // part is one Placement's share of a set.
 type part struct {
 	name    string
 	view    placement.View
-	members []rollout.Member
-	plan    rollout.Plan
+	members []planner.Member
+	plan    planner.Plan
 	summary workv1alpha1.ManifestWorkReplicaSetSummary
 	// unread means that an error cut the pass over this Placement short.
 	unread bool
 }
 
 // progress judges a child by its Progressing rule, and without one by whether its objects exist.
-func progress(work *workv1.ManifestWork, template string, now time.Time) (rollout.State, time.Time) {
+func progress(work *workv1.ManifestWork, template string, now time.Time) (planner.State, time.Time) {
 	if work == nil || work.DeletionTimestamp != nil || work.Annotations[annotationTemplate] != template {
-		return rollout.ToApply, time.Time{}
+		return planner.ToApply, time.Time{}
 	}
 	since, _ := time.Parse(time.RFC3339, work.Annotations[annotationSince])
 	conditions := work.Status.Conditions
 	applied, progressing := kube.Current(conditions, workv1.WorkApplied, work.Generation), kube.Current(conditions, workv1.WorkProgressing, work.Generation)
 	if progressing != nil {
-		since = rollout.Latest(now, since, progressing.LastTransitionTime.Time)
+		since = planner.Latest(now, since, progressing.LastTransitionTime.Time)
 	}
 	switch {
 	case applied == nil:
-		return rollout.Progressing, since
+		return planner.Progressing, since
 	case applied.Status == metav1.ConditionFalse:
-		return rollout.Failed, since
+		return planner.Failed, since
 	case progressing != nil && progressing.Status == metav1.ConditionFalse,
 		meta.FindStatusCondition(conditions, workv1.WorkProgressing) == nil && kube.CurrentlyTrue(conditions, workv1.WorkAvailable, work.Generation):
-		return rollout.Succeeded, since
+		return planner.Succeeded, since
 	case kube.CurrentlyTrue(conditions, workv1.WorkDegraded, work.Generation):
-		return rollout.Failed, since
+		return planner.Failed, since
 	}
-	return rollout.Progressing, since
+	return planner.Progressing, since
 }
 
-func (p *part) count(work *workv1.ManifestWork, state rollout.State) {
+func (p *part) count(work *workv1.ManifestWork, state planner.State) {
 	if p.summary.DesiredTotal++; work == nil {
 		return
 	}
 	p.summary.Total++
-	if state != rollout.ToApply {
+	if state != planner.ToApply {
 		p.summary.Updated++
 	}
 	for kind, counter := range map[string]*int{

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/revision"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 const (
@@ -47,19 +47,19 @@ func Decide(scopes []*Scope, h *History, now time.Time) {
 }
 
 func (s *Scope) planRollout(h *History, now time.Time) {
-	var planned []rollout.Member
+	var planned []planner.Member
 	for _, m := range s.Members {
 		if m.Desired == nil || m.Held && (!m.StillCounts || !m.Admitted.Same(m.Desired)) || h.Rejects(m) {
 			continue
 		}
 		state, since := m.Progress(now)
-		if h.proves(m) && (m.Admitted == nil || state != rollout.ToApply && (m.Record.Ran || m.LastGood == nil)) {
+		if h.proves(m) && (m.Admitted == nil || state != planner.ToApply && (m.Record.Ran || m.LastGood == nil)) {
 			continue // No longer, or never, a part of the rollout.
 		}
-		planned = append(planned, rollout.Member{Name: m.Cluster.Name, GroupIndex: m.Seat.Index, GroupName: m.Seat.Name, State: state, Since: since, Lost: m.Lost()})
+		planned = append(planned, planner.Member{Name: m.Cluster.Name, GroupIndex: m.Seat.Index, GroupName: m.Seat.Name, State: state, Since: since, Lost: m.Lost()})
 	}
 	var err error
-	if s.Plan, err = rollout.Decide(s.Strategy, planned, s.View.GroupSize, now); err != nil {
+	if s.Plan, err = planner.Decide(s.Strategy, planned, s.View.GroupSize, now); err != nil {
 		s.Trouble = err.Error()
 	}
 }
@@ -67,7 +67,7 @@ func (s *Scope) planRollout(h *History, now time.Time) {
 // pauseIfClustersVanish stops a revision that cuts clusters off, which would
 // otherwise free its own slots. The lost may no longer be among the scope's members.
 func (s *Scope) pauseIfClustersVanish(h *History, all []*Member) {
-	if !rollout.Staged(s.Strategy) {
+	if !planner.Staged(s.Strategy) {
 		return
 	}
 	underWay := map[string]bool{}
@@ -107,7 +107,7 @@ func (s *Scope) culprit(h *History, now time.Time) *Member {
 		}
 		state, since := m.Progress(now)
 		left := failurePatience - now.Sub(since)
-		if state != rollout.Failed || left <= 0 {
+		if state != planner.Failed || left <= 0 {
 			return m
 		}
 		s.Plan.RecheckIn = kube.Sooner(s.Plan.RecheckIn, left)

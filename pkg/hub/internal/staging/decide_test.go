@@ -14,9 +14,9 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/revision"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 func version(hash string) *revision.Revision {
@@ -33,8 +33,8 @@ func clusterAt(name, text string) *Member {
 	m.Cluster = &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true}}
 	m.Cluster.Status.Conditions = []metav1.Condition{kube.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
 	if m.Admitted != nil {
-		m.Record = Record{Ran: words[2] != "failed", State: map[string]rollout.State{"ok": rollout.Succeeded, "failed": rollout.Failed, "broke": rollout.Failed, "lost": rollout.Progressing}[words[2]]}
-		m.Record.Broken = m.Record.State == rollout.Failed
+		m.Record = Record{Ran: words[2] != "failed", State: map[string]planner.State{"ok": planner.Succeeded, "failed": planner.Failed, "broke": planner.Failed, "lost": planner.Progressing}[words[2]]}
+		m.Record.Broken = m.Record.State == planner.Failed
 	}
 	if words[2] == "lost" {
 		m.Cluster.Status.Conditions = nil

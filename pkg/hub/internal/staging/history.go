@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 

@@ -12,12 +12,12 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube"
-	"github.com/espalier-fleet/espalier/internal/ocm"
-	"github.com/espalier-fleet/espalier/internal/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/rollout"
 )
 
 // Scope is the clusters that share a rollout.
@@ -29,7 +29,7 @@ type Scope struct {
 	Base *revision.Revision
 
 	// These are set by Decide.
-	Plan    rollout.Plan
+	Plan    planner.Plan
 	Trouble string
 }
 
@@ -64,7 +64,7 @@ type Record struct {
 	// Ran means that it has ever run there, and Broken that it does not now.
 	Ran, Broken bool
 	// State is never ToApply, and Since is when it came to be.
-	State rollout.State
+	State planner.State
 	Since time.Time
 }
 
@@ -115,16 +115,16 @@ func (m *Member) changed() bool {
 }
 
 // Progress is how far the cluster is with the desired revision, and since when.
-func (m *Member) Progress(now time.Time) (rollout.State, time.Time) {
+func (m *Member) Progress(now time.Time) (planner.State, time.Time) {
 	if !m.Admitted.Same(m.Desired) {
-		return rollout.ToApply, time.Time{}
+		return planner.ToApply, time.Time{}
 	}
 	// The time that a cluster was lost does not count against it.
 	times := []time.Time{m.Admitted.Since, m.Record.Since}
 	if available := meta.FindStatusCondition(m.Cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable); available != nil {
 		times = append(times, available.LastTransitionTime.Time)
 	}
-	return m.Record.State, rollout.Latest(now, times...)
+	return m.Record.State, planner.Latest(now, times...)
 }
 
 // AbsenceOf judges a cluster that a Placement does not select. One that lost its seat for its health is still Entitled,

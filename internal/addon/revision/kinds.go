@@ -1,0 +1,103 @@
+package revision
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// Packages is the config type of AddOnPackages.
+func Packages() addonv1beta1.ConfigGroupResource {
+	return addonv1beta1.ConfigGroupResource{Group: fleet.GroupName, Resource: "addonpackages"}
+}
+
+// Gardenlets is the config type of GardenletConfigs.
+func Gardenlets() addonv1beta1.ConfigGroupResource {
+	return addonv1beta1.ConfigGroupResource{Group: fleet.GroupName, Resource: "gardenletconfigs"}
+}
+
+// Kinds are the types of config that the hub can read.
+func Kinds() map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind {
+	return map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind{
+		ocm.Templates():         ocm.AddOnKind("AddOnTemplate"),
+		ocm.DeploymentConfigs(): ocm.AddOnKind("AddOnDeploymentConfig"),
+		Packages():              fleet.GroupVersion.WithKind("AddOnPackage"),
+		Gardenlets():            fleet.GroupVersion.WithKind("GardenletConfig"),
+	}
+}
+
+// Served returns an empty config. Configs are read as served, for a typed copy would hash differently from OCM's.
+func Served(kind schema.GroupVersionKind) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(kind)
+	return object
+}
+
+// isSource is true of the configs that manifests come from.
+func isSource(c addonv1beta1.AddOnConfig) bool {
+	return c.ConfigGroupResource == ocm.Templates() || c.Group == fleet.GroupName
+}
+
+// Source returns the config that an add-on's manifests come from, given its effective configs.
+func Source(configs []addonv1beta1.AddOnConfig) (addonv1beta1.AddOnConfig, *kube.Fault) {
+	sources := slices.DeleteFunc(slices.Clone(configs), func(c addonv1beta1.AddOnConfig) bool { return !isSource(c) })
+	if len(sources) == 0 {
+		return addonv1beta1.AddOnConfig{}, kube.Faultf("NoTemplate", "no AddOnTemplate or AddOnPackage is named for this cluster: name one in the ClusterManagementAddOn, or in this add-on's spec.configs")
+	}
+	if last := sources[len(sources)-1]; last.ConfigGroupResource != sources[0].ConfigGroupResource {
+		return last, kube.Faultf(addonv1beta1.ProgressingReasonConfigurationUnsupported, "it has configs of the types %s and %s, and what was delivered stays: keep one", sources[0].Resource, last.Resource)
+	}
+	return sources[0], nil
+}
+
+// Supported are the types of config that go with a stored revision's source.
+func (r *Revision) Supported() []addonv1beta1.ConfigGroupResource {
+	supported := []addonv1beta1.ConfigGroupResource{ocm.DeploymentConfigs()}
+	if at := slices.IndexFunc(r.Configs, func(c Config) bool { return isSource(c.AddOnConfig) }); at >= 0 {
+		supported = append(supported, r.Configs[at].ConfigGroupResource)
+	}
+	return supported
+}
+
+// Rendered reports whether the hub renders the add-on, or else an external manager. own are a cluster's configs.
+func Rendered(definition *addonv1beta1.ClusterManagementAddOn, own ...addonv1beta1.AddOnConfig) bool {
+	// No external manager takes our kinds, wherever they are named.
+	ours := func(c addonv1beta1.AddOnConfig) bool { return c.Group == fleet.GroupName }
+	return slices.ContainsFunc(definition.Spec.DefaultConfigs, isSource) || slices.ContainsFunc(own, isSource) ||
+		slices.ContainsFunc(definition.Spec.InstallStrategy.Placements, func(p addonv1beta1.PlacementStrategy) bool { return slices.ContainsFunc(p.Configs, ours) })
+}
+
+// SelfManaged reports whether the add-on's own manager installs and configures it, in place of the hub.
+func SelfManaged(definition *addonv1beta1.ClusterManagementAddOn) bool {
+	lifecycle, set := definition.Annotations[addonv1alpha1.AddonLifecycleAnnotationKey]
+	return set && lifecycle != addonv1alpha1.AddonLifecycleAddonManagerAnnotationValue
+}
+
+// ByPlacements reports whether the hub installs an add-on where its Placements say.
+func ByPlacements(definition *addonv1beta1.ClusterManagementAddOn) bool {
+	return definition.Spec.InstallStrategy.Type == addonv1beta1.AddonInstallStrategyPlacements && !SelfManaged(definition)
+}
+
+// PlacementsOf returns those that the hub follows for an add-on.
+func PlacementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.PlacementStrategy {
+	if !ByPlacements(definition) {
+		return nil
+	}
+	return definition.Spec.InstallStrategy.Placements
+}
+
+// NamedBy returns all configs that an add-on's definition names, for whichever clusters.
+func NamedBy(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.AddOnConfig {
+	all := slices.Clone(definition.Spec.DefaultConfigs)
+	for _, placement := range definition.Spec.InstallStrategy.Placements {
+		all = append(all, placement.Configs...)
+	}
+	return all
+}

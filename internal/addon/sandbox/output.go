@@ -1,0 +1,111 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sort"
+	"strings"
+
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+)
+
+// object is a rendered object in both its forms.
+type object struct {
+	*unstructured.Unstructured
+	raw json.RawMessage
+}
+
+func encoded(objects []object) []json.RawMessage {
+	var all []json.RawMessage
+	for _, o := range objects {
+		all = append(all, o.raw)
+	}
+	return all
+}
+
+// output turns a chart's files into objects, within MaxOutputBytes.
+type output struct{ textBytes, jsonBytes int }
+
+// crds returns the objects in the crds/ folders. As in Helm, the first of a
+// name wins: two aliases of a subchart bring the same ones.
+func (o *output) crds(root *chart.Chart) ([]object, *Error) {
+	var crds []object
+	seen := sets.New[manifest.ID]()
+	for _, file := range root.CRDObjects() {
+		objects, fault := o.read(filepath.ToSlash(file.Filename), string(file.File.Data))
+		if fault != nil {
+			return nil, fault
+		}
+		for _, crd := range objects {
+			if id := manifest.IDOf(crd.Unstructured); !seen.Has(id) {
+				seen.Insert(id)
+				crds = append(crds, crd)
+			}
+		}
+	}
+	return crds, nil
+}
+
+// manifests returns the objects in rendered templates, in install order.
+func (o *output) manifests(texts map[string]string, progress func(file string)) ([]object, *Error) {
+	var manifests []object
+	for _, file := range slices.Sorted(maps.Keys(texts)) {
+		if strings.HasSuffix(file, "NOTES.txt") || strings.TrimSpace(texts[file]) == "" {
+			continue
+		}
+		progress(file)
+		objects, fault := o.read(file, texts[file])
+		if fault != nil {
+			return nil, fault
+		}
+		manifests = append(manifests, objects...)
+	}
+	slices.SortStableFunc(manifests, func(a, b object) int {
+		return cmp.Or(cmp.Compare(installRank(a.GetKind()), installRank(b.GetKind())), cmp.Compare(a.GetKind(), b.GetKind()))
+	})
+	return manifests, nil
+}
+
+func installRank(kind string) int {
+	if rank := slices.Index(releaseutil.InstallOrder, kind); rank >= 0 {
+		return rank
+	}
+	return len(releaseutil.InstallOrder)
+}
+
+// read returns the objects in one file. It splits documents Helm's way, which
+// forgives a separator that a template has glued to the next line.
+func (o *output) read(file, text string) ([]object, *Error) {
+	if o.textBytes += len(text); o.textBytes > MaxOutputBytes {
+		return nil, outputTooLarge(file)
+	}
+	documents := releaseutil.SplitManifests(text)
+	order := slices.Collect(maps.Keys(documents))
+	sort.Sort(releaseutil.BySplitManifestsOrder(order))
+	var objects []object
+	names := hookNames{file: file, counts: map[string]int{}}
+	for i, key := range order {
+		found, err := parseDocument(documents[key], names)
+		if isAliasBomb(err) {
+			return nil, tooManyAliases(file)
+		} else if err != nil {
+			return nil, &Error{Where: file, Detail: shorten(fmt.Sprintf("document %d of the output: %v", i+1, err))}
+		}
+		for _, item := range found {
+			if o.jsonBytes += len(item.raw); o.jsonBytes > MaxOutputBytes {
+				return nil, outputTooLarge(file)
+			}
+		}
+		objects = append(objects, found...)
+	}
+	return objects, nil
+}

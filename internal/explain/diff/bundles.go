@@ -1,0 +1,78 @@
+package diff
+
+import (
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// editBundle takes only an edit that leaves each cluster at its release, for the hub chooses that from what it has seen of the cluster.
+func (p *previewer) editBundle(live, next *unstructured.Unstructured) error {
+	key := client.ObjectKeyFromObject(next)
+	if live == nil {
+		p.notPreviewed("Bundle %s is new, and only the hub chooses its clusters' releases", key)
+		return nil
+	}
+	before, beforeErr := manifest.Typed[fleet.Bundle](live)
+	after, afterErr := manifest.Typed[fleet.Bundle](next)
+	if before.Spec.PlacementRef == after.Spec.PlacementRef && slices.EqualFunc(before.Spec.Releases, after.Spec.Releases, func(a, b fleet.BundleRelease) bool {
+		return a.Name == b.Name && a.KubernetesVersion == b.KubernetesVersion
+	}) {
+		p.before.bundles[key], p.after.bundles[key] = before, after
+	} else {
+		p.notPreviewed("Bundle %s changes its Placement, or its releases' names or ranges, and only the hub chooses its clusters' releases", key)
+	}
+	return errors.Join(beforeErr, afterErr)
+}
+
+// followBundles gives the members of edited bundles the targets that their releases say.
+func (p *previewer) followBundles(s *state, all targets) {
+	for key, bundle := range s.bundles {
+		owns := func(object client.Object) bool {
+			owner, bundled := membership.Owner(object)
+			return bundled && owner == key
+		}
+		for _, share := range p.fleet.shares {
+			at := slices.IndexFunc(bundle.Spec.Releases, func(r fleet.BundleRelease) bool { return r.Name == share.Status.Release })
+			if !owns(&share) || at < 0 || share.Spec.Paused || p.fleet.byName[share.Namespace] == nil {
+				continue
+			}
+			for _, listed := range share.Status.AddOns {
+				member := client.ObjectKey{Namespace: share.Namespace, Name: listed.Name}
+				if addOn := s.addOns[member]; addOn != nil && owns(addOn) && !membership.Of(addOn).Orphan {
+					delete(all, member)
+				}
+			}
+			release := bundle.Spec.Releases[at]
+			for _, listed := range release.AddOns {
+				member := client.ObjectKey{Namespace: share.Namespace, Name: listed.Name}
+				switch addOn, definition := s.addOns[member], s.definitions[listed.Name]; {
+				case slices.Contains(share.Spec.Skip, listed.Name) || addOn != nil && !owns(addOn):
+				case definition == nil && s == p.after:
+					p.notPreviewed("the member %s of Bundle %s has no ClusterManagementAddOn", listed.Name, key)
+				case definition != nil:
+					if all[member] = newTarget(definition, nil, memberConfigs(listed, key.Namespace, addOn)); len(release.Registries) > 0 {
+						all[member].mirrors = new(revision.PartOf(key, release.Registries))
+					}
+				}
+			}
+		}
+	}
+}
+
+// memberConfigs lays those that a person gave the add-on, which may be nil, over the member's.
+func memberConfigs(member fleet.BundleMember, namespace string, addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.AddOnConfig {
+	configs := membership.ConfigsOf(member, namespace)
+	if addOn == nil {
+		return configs
+	}
+	return revision.Effective(configs, membership.PersonsConfigs(addOn))
+}

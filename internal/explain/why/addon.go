@@ -1,0 +1,189 @@
+package why
+
+import (
+	"cmp"
+	"slices"
+
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// subject is one add-on on the cluster. Any of its pointers may be nil.
+type subject struct {
+	*Facts
+	name       string
+	addOn      *addonv1beta1.ManagedClusterAddOn
+	definition *addonv1beta1.ClusterManagementAddOn
+	admitted   *revision.Revision
+	works      []workv1.ManifestWork
+	share      *fleet.ClusterBundle
+	member     *fleet.MemberStatus
+	// dependents are the members that wait for this one, and have led here.
+	dependents []string
+
+	configured, applied, progressing, degraded, available condition
+}
+
+func (f *Facts) subject(name string) subject {
+	s := subject{Facts: f, name: name, addOn: named(f.AddOns, name), definition: named(f.Definitions, name)}
+	s.share, s.member = f.membership(name)
+	s.works = slices.DeleteFunc(slices.Clone(f.Works), func(w workv1.ManifestWork) bool { return w.Labels[addonv1beta1.AddonLabelKey] != name })
+	if s.addOn != nil {
+		s.admitted = revision.Of(s.addOn, fleet.AnnotationRevision)
+		s.configured, s.applied = s.own(addonv1beta1.ManagedClusterAddOnConditionConfigured), s.own(addonv1beta1.ManagedClusterAddOnManifestApplied)
+		s.progressing, s.degraded = s.own(addonv1beta1.ManagedClusterAddOnConditionProgressing), s.own(addonv1beta1.ManagedClusterAddOnConditionDegraded)
+		s.available = s.own(addonv1beta1.ManagedClusterAddOnConditionAvailable)
+	}
+	return s
+}
+
+func (s subject) own(kind string) condition {
+	return conditionOf(s.addOn.Status.Conditions, kind)
+}
+
+// OfAddOn diagnoses one add-on on the cluster, or says why it is not there.
+func (f *Facts) OfAddOn(name string) Report {
+	return f.subject(name).report()
+}
+
+func (s subject) report() Report {
+	r := Report{Cluster: s.Name, AddOn: s.name, Deletions: s.deletionsOf(s.name)}
+	r.add(s.clusterChain()...)
+	switch {
+	case s.Cluster == nil:
+	case s.addOn == nil && s.member == nil && s.lingeringLink().Step != "":
+		r.add(s.lingeringLink())
+	case s.addOn == nil && s.member == nil:
+		r.add(s.absenceLink())
+	case s.addOn == nil:
+		r.add(s.ownerLink(), s.memberLink())
+	case s.addOn.DeletionTimestamp != nil:
+		r.add(s.removalLink(), s.podsLink())
+	default:
+		r.add(s.deletionLinks(holdsAll)...)
+		r.add(s.ownerLink(), s.rolloutLink(), s.memberLink(), s.configLink(), s.renderLink())
+		for _, l := range []Link{s.workLink(), s.workloadLink(), s.credentialLink()} {
+			r.add(s.unlessOutdated(l))
+		}
+		r.add(s.gardenLink())
+		r.add(s.remainder(r.conclude()))
+		r.add(s.deletionLinks(holdsOnlyData)...)
+		r.warnOfDeletions()
+		s.warnOfAddOn(&r)
+	}
+	s.warnOfDoubts(&r)
+	r.warnOfUnread(s.Unread)
+	return r.conclude()
+}
+
+// unlessOutdated keeps a silent cluster's last word from passing for the present.
+func (s subject) unlessOutdated(l Link) Link {
+	if l.Step == "" || s.heard() {
+		return l
+	}
+	return link(l.Step, Unknown, "last known: "+l.Message)
+}
+
+// remainder keeps a fault that no link knows of from reading as health.
+func (s subject) remainder(r Report) Link {
+	switch overall := summary.OfAddOn(s.addOn); {
+	case r.State == Broken || overall.State == summary.Available:
+		return Link{}
+	case overall.State == summary.Degraded:
+		return s.degraded.link(StepWorkload, Broken, s.inspect())
+	case r.State == OK:
+		return link(StepWorkload, Waiting, overall.Message, s.inspect())
+	}
+	return Link{}
+}
+
+func (s subject) inspect() Remedy {
+	return onHub("see all its conditions and events", "kubectl", "describe", "managedclusteraddon", s.name, "-n", s.Name)
+}
+
+func (s subject) warnOfAddOn(r *Report) {
+	variables := []Remedy{onHub("name a config that defines it", "espalier", "addon", "enable", s.name, s.Name, "--config", "NAMESPACE/NAME")}
+	if config := s.admittedConfig(false); config != nil {
+		variables = []Remedy{edit("define it under customizedVariables", *config)}
+	}
+	r.warn(s.own(fleet.ConditionVariablesResolved).complaint(), variables...)
+	r.warn(s.own(fleet.ConditionSecretsSealed).complaint())
+	r.warn(s.own(fleet.ConditionChartSupported).complaint())
+	if kept := s.own(fleet.ConditionCredentialsKept); kept.Reason == fleet.ReasonMayNotMatch {
+		r.warn(kept.Message)
+	}
+	for _, work := range s.works {
+		for _, m := range work.Status.ResourceStatus.Manifests {
+			if adopted := conditionOf(m.Conditions, fleet.ConditionAdopted); adopted.Reason == fleet.ReasonForeignCRD {
+				r.warn(adopted.Message)
+			}
+		}
+	}
+	if conflict := s.own(fleet.ConditionOwnerConflict); conflict.isTrue() {
+		r.warn(conflict.Message)
+	}
+	if s.member != nil && s.share.Spec.Paused {
+		r.warn("its bundle is paused on this cluster, so no change reaches it", resume(s.share))
+	}
+	s.warnOfKey(r)
+}
+
+func (s subject) removalLink() Link {
+	l := Link{Step: StepRemoval, State: Waiting, Message: summary.OfAddOn(s.addOn).Message, Since: s.addOn.DeletionTimestamp.UTC()}
+	annotate := func(purpose, annotation string) Remedy {
+		return onHub(purpose, "kubectl", "annotate", "--overwrite", "managedclusteraddon", s.name, "-n", s.Name, annotation)
+	}
+	abandon := fleet.AnnotationAbandon + "=true"
+	switch {
+	case controllerutil.ContainsFinalizer(s.addOn, fleet.FinalizerGardenlet):
+		l.Remedies = []Remedy{annotate("leave gardenlet and Seed as they are", abandon)}
+	case s.addOn.Annotations[fleet.AnnotationAbandon] == "true":
+		l.Remedies = []Remedy{askAgent()} // No hook runs. The hub waits for the agent to let go of the objects.
+	case controllerutil.ContainsFinalizer(s.addOn, addonv1beta1.AddonPreDeleteHookFinalizer) && s.rendered():
+		l.Remedies = []Remedy{
+			annotate("skip its hooks, and leave its objects on the cluster", abandon),
+			annotate("skip its hooks, and delete its objects with their data", fleet.AnnotationPreDeleteTimeout+"=0s"),
+		}
+	default:
+		l.Remedies = []Remedy{s.inspect()}
+	}
+	return l
+}
+
+// lingeringLink is about the objects of an add-on that is gone.
+func (s subject) lingeringLink() Link {
+	work := find(s.works, func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil })
+	if work == nil {
+		return Link{}
+	}
+	message := cmp.Or(conditionOf(work.Status.Conditions, workv1.WorkDeleting).Message, "the cluster's agent has not removed work "+work.Name+" yet")
+	return Link{Step: StepRemoval, State: Waiting, Message: message, Since: work.DeletionTimestamp.UTC()}
+}
+
+// rendered is false of an external manager's add-on.
+func (s subject) rendered() bool {
+	return s.admitted != nil && s.admitted.Stored
+}
+
+func (s subject) gardenLink() Link {
+	ready := s.own(fleet.ConditionGardenletReady)
+	logs := onCluster("read the gardenlet's log", "kubectl", "logs", "deployment/gardenlet", "-n", "garden")
+	for _, c := range []condition{s.own(fleet.ConditionSeedRegistered), ready} {
+		switch {
+		case c.Type == "" || c.isTrue():
+		case s.progressing.isTrue():
+			return c.link(StepGarden, Waiting, logs)
+		default:
+			return c.link(StepGarden, Broken, logs)
+		}
+	}
+	if ready.Type == "" {
+		return Link{}
+	}
+	return link(StepGarden, OK, ready.Message)
+}

@@ -1,0 +1,165 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+)
+
+const reasonFailed = addonv1beta1.ProgressingReasonFailed
+
+func describe(c addonv1beta1.AddOnConfig) string {
+	if c.ConfigGroupResource == ocm.Templates() {
+		c.Namespace = ""
+	}
+	return kube.Describe(cmp.Or(revision.Kinds()[c.ConfigGroupResource].Kind, c.Resource), c.Namespace, c.Name)
+}
+
+func edit(purpose string, c addonv1beta1.AddOnConfig) Remedy {
+	words := []string{"kubectl", "edit", asName(strings.TrimSuffix(c.Resource, "s")), asName(c.Name)}
+	if c.Namespace != "" && c.ConfigGroupResource != ocm.Templates() {
+		words = append(words, "-n", asName(c.Namespace))
+	}
+	return onHub(purpose, words...)
+}
+
+// admittedConfig returns the config that the manifests come from, or else the AddOnDeploymentConfig. It may be nil.
+func (s subject) admittedConfig(source bool) *addonv1beta1.AddOnConfig {
+	if s.admitted == nil {
+		return nil
+	}
+	if c := find(s.admitted.Configs, func(c *revision.Config) bool {
+		return c.Inline == "" && (c.ConfigGroupResource != ocm.DeploymentConfigs()) == source
+	}); c != nil {
+		return &c.AddOnConfig
+	}
+	return nil
+}
+
+func (s subject) editSource(purpose string) []Remedy {
+	if source := s.admittedConfig(true); source != nil && s.rendered() {
+		return []Remedy{edit(purpose, *source)}
+	}
+	return nil
+}
+
+// mend is what helps against a fault in the manifests.
+func (s subject) mend(purpose string) []Remedy {
+	remedies := s.editSource(purpose)
+	if s.canRollBack() {
+		remedies = append(remedies, s.rollBack())
+	}
+	return remedies
+}
+
+func (s subject) configLink() Link {
+	switch {
+	case s.definition == nil && s.Unread[StepConfig] == "":
+		return link(StepConfig, Broken, fmt.Sprintf("ClusterManagementAddOn %s does not exist, and what was delivered stays", s.name),
+			onHub("create it", "kubectl", "apply", "-f", "FILE"), onHub("remove the add-on from the cluster", "espalier", "addon", "disable", s.name, s.Name))
+	case s.configured.isFalse() && s.hold() == notHeld && s.degraded.isTrue() && s.degraded.Message == s.configured.Message:
+		return s.configured.link(StepConfig, Broken, s.mendReference()...)
+	case s.configured.isFalse() && s.hold() == notHeld:
+		return s.configured.link(StepConfig, Waiting)
+	case s.progressing.Reason == addonv1beta1.ProgressingReasonConfigurationUnsupported:
+		return s.progressing.link(StepConfig, Broken, s.editAddOn("remove the reference"))
+	case s.undelivered() && s.applied.Reason == kube.ReasonReferenceNotFound:
+		return s.applied.link(StepConfig, Broken, append([]Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE")}, s.editSource("correct the reference")...)...)
+	case s.progressing.ObservedGeneration != 0 && s.progressing.ObservedGeneration != s.addOn.Generation:
+		return link(StepConfig, Waiting, "the hub has not acted on its last change yet")
+	case s.admitted == nil || len(s.admitted.Configs) == 0:
+		return Link{}
+	}
+	var names []string
+	for _, c := range s.admitted.Configs {
+		if c.Inline == "" {
+			names = append(names, describe(c.AddOnConfig))
+		}
+	}
+	return link(StepConfig, OK, strings.Join(names, ", "))
+}
+
+func (s subject) editAddOn(purpose string) Remedy {
+	return onHub(purpose, "kubectl", "edit", "managedclusteraddon", s.name, "-n", s.Name)
+}
+
+// mendReference finds the config that the fault names, and the object that refers to it.
+func (s subject) mendReference() []Remedy {
+	const purpose = "correct the reference"
+	configs, holder := s.addOn.Spec.Configs, s.editAddOn(purpose)
+	faulty := func(c addonv1beta1.AddOnConfig) bool { return strings.HasPrefix(s.configured.Message, describe(c)+" ") }
+	if !slices.ContainsFunc(configs, faulty) && s.definition != nil {
+		configs = slices.Clone(s.definition.Spec.DefaultConfigs)
+		for _, strategy := range s.strategies() {
+			configs = append(configs, strategy.Configs...)
+		}
+		if slices.ContainsFunc(configs, faulty) || len(s.addOn.Spec.Configs) == 0 {
+			holder = onHub(purpose, "kubectl", "edit", "clustermanagementaddon", s.name)
+		}
+	}
+	switch at := slices.IndexFunc(configs, faulty); {
+	case at < 0:
+		return []Remedy{holder}
+	case s.degraded.Reason == revision.ReasonConfigNotFound:
+		return []Remedy{onHub("create "+describe(configs[at]), "kubectl", "apply", "-f", "FILE"), holder}
+	default:
+		return []Remedy{edit("correct the config", configs[at])}
+	}
+}
+
+// undelivered reports whether the hub holds the admitted revision back from the cluster. Its
+// condition ManifestApplied outlasts such a fault, until the agent has spoken of what came next.
+func (s subject) undelivered() bool {
+	if !s.applied.isFalse() || s.applied.Reason == addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed {
+		return false
+	}
+	return !s.rendered() || s.progressing.Message == s.applied.Message || s.own(addonv1beta1.ManagedClusterAddOnRegistrationApplied).isFalse()
+}
+
+// inHooks reports whether it is a hook that holds the rest back.
+func (s subject) inHooks() bool {
+	return s.undelivered() && (s.applied.Reason == "HookFailed" || s.applied.Reason == "Waiting" && strings.Contains(s.applied.Message, " hooks"))
+}
+
+func (s subject) renderLink() Link {
+	switch held := s.undelivered() && !s.inHooks(); {
+	case held && s.applied.Reason == kube.ReasonReferenceNotFound:
+		return Link{}
+	case held && s.applied.Reason == "Waiting":
+		return s.applied.link(StepRender, Waiting)
+	case held:
+		remedies := s.mend("correct the manifests or values")
+		if config := s.admittedConfig(false); config != nil {
+			remedies = slices.Insert(remedies, min(1, len(remedies)), edit("correct the variables", *config))
+		}
+		if s.rendered() {
+			remedies = append(remedies, onHub("see what it renders to", "espalier", "addon", "render", s.name, "--cluster", s.Name))
+		}
+		return s.applied.link(StepRender, Broken, remedies...)
+	case s.progressing.Reason == "WaitingForManifestApplied" && len(s.works) == 0:
+		return s.progressing.link(StepRender, Waiting, s.inspect())
+	case len(s.works) == 0:
+		return Link{}
+	case !s.rendered():
+		return link(StepRender, OK, "its own manager renders it")
+	}
+	manifests := 0
+	for _, work := range s.works {
+		manifests += len(work.Spec.Workload.Manifests)
+	}
+	return link(StepRender, OK, count(manifests, "manifest")+" in "+count(len(s.works), "work"))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

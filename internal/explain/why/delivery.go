@@ -1,0 +1,177 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._-]{0,252}$`)
+
+// asName keeps a name that a cluster gave from passing for a flag.
+func asName(name string) string {
+	if !plainName.MatchString(name) {
+		return "NAME"
+	}
+	return name
+}
+
+// kubectlOn is a command about one delivered object.
+func kubectlOn(m workv1.ManifestResourceMeta, purpose, verb string, flags ...string) Remedy {
+	words := []string{"kubectl", verb, asName(strings.ToLower(m.Kind)) + "/" + asName(m.Name)}
+	if m.Namespace != "" {
+		words = append(words, "-n", asName(m.Namespace))
+	}
+	return onCluster(purpose, append(words, flags...)...)
+}
+
+// finding is a manifest with a condition that is false.
+type finding struct {
+	workv1.ManifestResourceMeta
+	condition
+}
+
+// findings also joins their messages. It heeds only works whose present generation the agent has spoken of.
+func (s subject) findings(kind string) (found []finding, message string) {
+	var messages []string
+	for _, work := range s.works {
+		if kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil || heldInDoubt(&work) {
+			continue
+		}
+		for _, m := range work.Status.ResourceStatus.Manifests {
+			if c := conditionOf(m.Conditions, kind); c.isFalse() {
+				found = append(found, finding{m.ResourceMeta, c})
+				messages = append(messages, kube.Describe(cmp.Or(m.ResourceMeta.Kind, "manifest"), m.ResourceMeta.Namespace, m.ResourceMeta.Name)+": "+c.Message)
+			}
+		}
+	}
+	return found, kube.FirstFew(messages, "; ")
+}
+
+func (s subject) workLink() Link {
+	if work := find(s.works, heldInDoubt); work != nil {
+		return conditionOf(work.Status.Conditions, workv1.WorkApplied).link(StepWork, Broken, s.doubtRemedies("-l", addonv1beta1.AddonLabelKey+"="+s.name)...)
+	}
+	if refused, message := s.findings(workv1.ManifestApplied); len(refused) > 0 {
+		first := refused[0]
+		l := first.link(StepWork, Broken, s.mend("correct the manifest")...)
+		if l.Message = message; first.Reason == fleet.ReasonContested {
+			l.Remedies = []Remedy{kubectlOn(first.ManifestResourceMeta, "see who else writes it", "get", "-o", "yaml", "--show-managed-fields")}
+		}
+		return l
+	}
+	switch {
+	case s.inHooks() && s.applied.Reason == "Waiting":
+		return s.applied.link(StepWork, Waiting)
+	case s.inHooks():
+		return s.applied.link(StepWork, Broken, s.mend("correct the hook")...)
+	case s.Unread[StepWork] != "" && s.applied.isFalse() && !s.undelivered():
+		return s.applied.link(StepWork, Broken, s.mend("correct the manifest")...)
+	case len(s.works) == 0:
+		return Link{}
+	}
+	for _, work := range s.works {
+		switch applied := kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation); {
+		case work.DeletionTimestamp != nil:
+		case applied == nil:
+			return link(StepWork, Waiting, "the cluster's agent has not applied work "+work.Name+" yet", askAgent())
+		case !condition(*applied).isTrue():
+			return condition(*applied).link(StepWork, Broken, s.mend("correct the manifest")...)
+		}
+	}
+	return link(StepWork, OK, "the cluster's agent has applied it")
+}
+
+// podsLink is zero unless the agent has said what holds pods up.
+func (s subject) podsLink() Link {
+	held, message := s.findings(fleet.ConditionPodsRunning)
+	if len(held) == 0 {
+		return Link{}
+	}
+	first := cmp.Or(find(held, func(f *finding) bool { return f.Reason != podcause.ReasonSlow }), &held[0])
+	l := first.link(StepWorkload, Broken)
+	switch l.Message = message; first.Reason {
+	case podcause.ReasonImagePull:
+		l.Remedies = s.mend("correct the image, or give it a pull secret")
+	case podcause.ReasonCrash:
+		l.Remedies = append([]Remedy{kubectlOn(first.ManifestResourceMeta, "read why it exits", "logs", "--all-pods", "--all-containers", "--previous", "--ignore-errors")}, s.mend("correct its settings")...)
+	default:
+		l.Remedies = append(s.mend("correct the workload"), onCluster("see what its pods wait for", "kubectl", "events", "-n", asName(first.Namespace), "--types", "Warning"))
+	}
+	if first.Reason == podcause.ReasonSlow && s.progressing.Reason != reasonFailed {
+		l.State = Waiting
+	}
+	return l
+}
+
+func (s subject) workloadLink() Link {
+	if l := s.podsLink(); l.Step != "" {
+		return l
+	}
+	switch {
+	case s.degraded.isTrue() && s.degraded.Reason == "WorkloadFailed":
+		return s.degraded.link(StepWorkload, Broken, s.mend("correct the workload")...)
+	case s.own(fleet.ConditionGardenletDeployed).isTrue():
+		return link(StepWorkload, OK, "the gardenlet's pods are ready")
+	case s.undelivered() && s.available.isTrue():
+		return link(StepWorkload, OK, "what was delivered before still serves")
+	case s.undelivered() || s.applied.isFalse() && !s.progressing.isTrue() || len(s.works) == 0 && s.configured.isFalse():
+		return Link{} // An earlier link says why there is nothing to run.
+	case s.progressing.isTrue():
+		return s.progressing.link(StepWorkload, Waiting)
+	case s.available.isTrue():
+		return link(StepWorkload, OK, s.available.Message)
+	case s.available.isFalse() && s.progressing.Reason != reasonFailed:
+		return s.available.link(StepWorkload, Broken, s.inspect())
+	case s.available.Type != "":
+		return s.available.link(StepWorkload, Waiting)
+	}
+	return link(StepWorkload, Waiting, "nothing has reported on it yet")
+}
+
+var missingRole = regexp.MustCompile(`^(ClusterRole|Role) (?:(\S+)/)?(\S+) does not exist on the hub`)
+
+func (s subject) credentialLink() Link {
+	if access := s.own(addonv1beta1.ManagedClusterAddOnRegistrationApplied); access.isFalse() {
+		remedies := s.editSource("correct its registration")
+		if role := missingRole.FindStringSubmatch(access.Message); role != nil {
+			words := []string{"kubectl", "create", strings.ToLower(role[1]), asName(role[3]), "--verb", "VERBS", "--resource", "RESOURCES"}
+			if role[2] != "" {
+				words = append(words, "-n", asName(role[2]))
+			}
+			remedies = append([]Remedy{onHub("create the role, with the rights that the add-on needs", words...)}, remedies...)
+		}
+		return access.link(StepCredential, Broken, remedies...)
+	}
+	if len(s.addOn.Status.Registrations) == 0 {
+		return Link{}
+	}
+	certificate, token := s.own(ocm.ConditionCertificateRotated), s.own("TokenRefreshed")
+	requests := onHub("see its certificate requests", "kubectl", "get", "csr", "-l", addonv1beta1.AddonLabelKey+"="+s.name)
+	switch {
+	case certificate.isFalse():
+		return certificate.link(StepCredential, Broken, requests)
+	case token.isFalse():
+		return token.link(StepCredential, Broken, s.inspect())
+	case certificate.isTrue():
+		return link(StepCredential, OK, "its certificate is "+certificate.Message)
+	case token.isTrue():
+		return link(StepCredential, OK, "its token is "+token.Message)
+	}
+	for _, request := range s.requestsOf(s.name) {
+		if state, _ := join.StateOf(&request); state == join.Pending || state == join.Approved {
+			return Link{StepCredential, Waiting, fmt.Sprintf("request %s is not answered yet", request.Name), request.CreationTimestamp.UTC(), []Remedy{requests}}
+		}
+	}
+	return link(StepCredential, Unknown, "the cluster's agent has not reported on its credential")
+}

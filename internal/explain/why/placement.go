@@ -1,0 +1,217 @@
+package why
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// strategies are the Placements that install the add-on.
+func (s subject) strategies() []addonv1beta1.PlacementStrategy {
+	if s.definition == nil || s.definition.Spec.InstallStrategy.Type != addonv1beta1.AddonInstallStrategyPlacements {
+		return nil
+	}
+	return s.definition.Spec.InstallStrategy.Placements
+}
+
+func keyOf(ref addonv1beta1.PlacementRef) client.ObjectKey {
+	return client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}
+}
+
+// home is the last Placement that selects the cluster, or nil.
+func (s subject) home() *addonv1beta1.PlacementStrategy {
+	for _, strategy := range slices.Backward(s.strategies()) {
+		if slices.Contains(s.Placements[keyOf(strategy.PlacementRef)].Selected, s.Name) {
+			return &strategy
+		}
+	}
+	return nil
+}
+
+func (s subject) ownerLink() Link {
+	owner, bundled := "", false
+	if s.addOn != nil {
+		owner = s.addOn.Annotations[fleet.AnnotationOwner]
+		_, bundled = membership.Owner(s.addOn)
+	}
+	switch home := s.home(); {
+	case s.member != nil && (s.addOn == nil || bundled):
+		return link(StepPlacement, OK, fmt.Sprintf("it is in release %s of the bundle %s", s.share.Status.Release, s.share.Name))
+	case owner == "":
+		return link(StepPlacement, OK, "a person enabled it")
+	case home != nil:
+		return link(StepPlacement, OK, fmt.Sprintf("Placement %s selects the cluster", keyOf(home.PlacementRef)))
+	}
+	return link(StepPlacement, OK, "it was installed by its "+owner)
+}
+
+// absenceLink says why nothing has put the add-on on the cluster.
+func (s subject) absenceLink() Link {
+	if home := s.home(); home != nil {
+		return link(StepPlacement, Waiting, fmt.Sprintf("Placement %s selects the cluster, and the hub has not made the add-on yet", keyOf(home.PlacementRef)))
+	}
+	var reasons []string
+	var remedies []Remedy
+	for _, strategy := range s.strategies() {
+		reason, mend := s.exclusion(keyOf(strategy.PlacementRef))
+		reasons, remedies = append(reasons, reason), append(remedies, mend...)
+	}
+	for _, bundle := range s.bundlesOf(s.name) {
+		if share := s.shareOf(bundle); share != nil {
+			if l := s.shareLink(share); l.State != OK && share.Status.Release == "" {
+				return l
+			}
+			reasons = append(reasons, fmt.Sprintf("the cluster has release %s of the bundle %s, which lacks it", share.Status.Release, bundle.Name))
+			remedies = append(remedies, editBundle("add it to that release", client.ObjectKeyFromObject(&bundle)))
+			continue
+		}
+		reason, mend := s.exclusion(membership.PlacementOf(&bundle))
+		reasons, remedies = append(reasons, "for the bundle "+bundle.Name+", "+reason), append(remedies, mend...)
+	}
+	if len(reasons) == 0 {
+		reasons = []string{"nobody has enabled it here, and no Placement or bundle installs it"}
+	}
+	return link(StepPlacement, Absent, kube.FirstFew(reasons, "; "), append(remedies, onHub("enable it by hand", "espalier", "addon", "enable", s.name, s.Name))...)
+}
+
+// exclusion names the first rule of a Placement that keeps the cluster out, in the order that the hub applies them.
+func (f *Facts) exclusion(key client.ObjectKey) (string, []Remedy) {
+	p, what := f.Placements[key], "Placement "+key.String()
+	change := func(purpose string) Remedy {
+		return onHub(purpose, "kubectl", "edit", "placement", key.Name, "-n", key.Namespace)
+	}
+	switch {
+	case f.Unread[StepPlacement] != "":
+		return what + " cannot be read", nil
+	case p.Object == nil:
+		return what + " does not exist", []Remedy{onHub("create the Placement", "kubectl", "apply", "-f", "FILE")}
+	case slices.Contains(p.Selected, f.Name):
+		return what + " selects the cluster, and the hub has not acted on that yet", nil
+	case p.Object.Annotations[clusterv1beta1.PlacementDisableAnnotation] == "true":
+		return what + " is decided by another program, which has not chosen the cluster", nil
+	}
+	spec := &p.Object.Spec
+	if c := conditionOf(p.Object.Status.Conditions, clusterv1beta1.PlacementConditionMisconfigured); c.isTrue() {
+		return what + " is misconfigured: " + c.Message, []Remedy{change("correct the Placement")}
+	}
+	if reason, remedies := f.outsideSets(p); reason != "" {
+		return what + " " + reason, remedies
+	}
+	var mismatches, expressions []string
+	var relabel []Remedy
+	for _, predicate := range spec.Predicates {
+		required := predicate.RequiredClusterSelector
+		if mismatch, mend := f.mismatch(required); mismatch != "" {
+			mismatches, relabel = append(mismatches, mismatch), append(relabel, mend...)
+		} else {
+			expressions = append(expressions, required.CelSelector.CelExpressions...)
+		}
+	}
+	if len(mismatches) > 0 && len(mismatches) == len(spec.Predicates) {
+		return what + " wants " + kube.FirstFew(mismatches, "; or it wants "), append(relabel, change("change its predicates"))
+	}
+	for _, taint := range f.Cluster.Spec.Taints {
+		if tolerated, _ := ocm.Tolerates(spec.Tolerations, []clusterv1.Taint{taint}, false, f.Now); !tolerated {
+			return fmt.Sprintf("%s does not tolerate the cluster's taint %s:%s", what, taint.Key, taint.Effect),
+				[]Remedy{onHub("remove the taint", "kubectl", "edit", "managedcluster", f.Name), change("tolerate it")}
+		}
+	}
+	var left []string
+	if len(expressions) > 0 {
+		left = append(left, "wants a CEL expression to hold that does not: "+kube.FirstFew(expressions, ", "))
+	}
+	if limit := spec.NumberOfClusters; limit != nil && len(p.Selected) >= int(*limit) {
+		left = append(left, fmt.Sprintf("has given all its %d seats to others", *limit))
+	}
+	if len(left) == 0 {
+		return what + " has not decided on the cluster yet", nil
+	}
+	return what + " " + strings.Join(left, ", or "), []Remedy{change("change the Placement")}
+}
+
+func (f *Facts) outsideSets(p Placement) (string, []Remedy) {
+	listed := p.Object.Spec.ClusterSets
+	sets := slices.DeleteFunc(slices.Clone(p.Bound), func(set clusterv1beta2.ManagedClusterSet) bool {
+		return len(listed) > 0 && !slices.Contains(listed, set.Name)
+	})
+	if len(sets) == 0 {
+		return "has no cluster set to choose from, for none that it may use is bound to its namespace",
+			[]Remedy{onHub("create a ManagedClusterSetBinding", "kubectl", "apply", "-n", p.Object.Namespace, "-f", "FILE")}
+	}
+	var names []string
+	for i := range sets {
+		if ocm.InSet(&sets[i], f.Cluster) {
+			return "", nil
+		}
+		names = append(names, sets[i].Name)
+	}
+	var remedies []Remedy
+	if selector, err := ocm.SetSelector(&sets[0]); err == nil {
+		_, changes := unmet(selector, f.Cluster.Labels, "label")
+		remedies = f.relabel("put the cluster into the set "+names[0], changes)
+	}
+	return "chooses only from the sets " + kube.FirstFew(names, ", ") + ", and the cluster is in none", remedies
+}
+
+// mismatch is empty if the cluster has the labels and claims.
+func (f *Facts) mismatch(required clusterv1beta1.ClusterSelector) (string, []Remedy) {
+	claims := labels.Set{}
+	for _, claim := range f.Cluster.Status.ClusterClaims {
+		claims[claim.Name] = claim.Value
+	}
+	// A selector that does not parse makes the Placement misconfigured, and has no requirements.
+	byLabel, _ := metav1.LabelSelectorAsSelector(&required.LabelSelector)
+	byClaim, _ := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: required.ClaimSelector.MatchExpressions})
+	ofLabels, changes := unmet(byLabel, f.Cluster.Labels, "label")
+	ofClaims, _ := unmet(byClaim, claims, "claim")
+	if len(ofClaims) > 0 {
+		changes = nil
+	}
+	return strings.Join(append(ofLabels, ofClaims...), " and "), f.relabel("make the cluster match", changes)
+}
+
+// unmet describes the requirements that have fails, and gives the arguments of "kubectl label" that would meet them.
+func unmet(selector labels.Selector, have labels.Set, noun string) (descriptions, changes []string) {
+	if selector == nil {
+		return nil, nil
+	}
+	requirements, _ := selector.Requirements()
+	for _, r := range requirements {
+		if r.Matches(have) {
+			continue
+		}
+		actual := "none"
+		if value, has := have[r.Key()]; has {
+			actual = fmt.Sprintf("%q", kube.Shorten(value, 80))
+		}
+		descriptions = append(descriptions, fmt.Sprintf("the %s %s (the cluster has %s)", noun, r.String(), actual))
+		switch r.Operator() {
+		case selection.NotIn, selection.NotEquals, selection.DoesNotExist:
+			changes = append(changes, r.Key()+"-")
+		default:
+			changes = append(changes, r.Key()+"="+append(r.ValuesUnsorted(), "true")[0])
+		}
+	}
+	return descriptions, changes
+}
+
+func (f *Facts) relabel(purpose string, changes []string) []Remedy {
+	if len(changes) == 0 {
+		return nil
+	}
+	return []Remedy{onHub(purpose, append([]string{"kubectl", "label", "--overwrite", "managedcluster", f.Name}, changes...)...)}
+}

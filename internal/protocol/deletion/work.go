@@ -1,0 +1,140 @@
+package deletion
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/process/memory"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+)
+
+// dataManifest is all that a decision needs to know of a manifest that is data.
+type dataManifest struct {
+	object   Object
+	resource workv1.ResourceIdentifier
+	// stub is a small manifest that reads as the same data.
+	stub []byte
+}
+
+// Most clusters get the same manifests, and the hub looks at them for each event of each work.
+var dataManifests memory.Recent[[sha256.Size]byte, *dataManifest]
+
+// readData is nil for a manifest that is no data, or that is marked to stay.
+func readData(raw []byte) *dataManifest {
+	return dataManifests.Get(sha256.Sum256(raw), func() *dataManifest {
+		object, err := manifest.Decode(raw)
+		if err != nil || !IsData(object) || manifest.IsOrphan(object) {
+			return nil
+		}
+		stub := manifest.New(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName(), nil)
+		stub.SetAnnotations(map[string]string{fleet.AnnotationData: "true"})
+		encoded, _ := stub.MarshalJSON() // It holds only strings.
+		return &dataManifest{object: ObjectOf(object), resource: resourceOf(object), stub: encoded}
+	})
+}
+
+// resourceOf names an object as the agent will, when it looks for the work's settings.
+func resourceOf(object *unstructured.Unstructured) workv1.ResourceIdentifier {
+	resource := manifest.GuessResource(object)
+	resource.Namespace = ObjectOf(object).Namespace
+	if kind := object.GroupVersionKind().GroupKind(); kind == claimKind || kind == statefulSetKind {
+		resource.Namespace = cmp.Or(resource.Namespace, metav1.NamespaceDefault)
+	}
+	return resource
+}
+
+// ownedData returns the manifests of a spec whose objects are data and go with it.
+func ownedData(spec *workv1.ManifestWorkSpec) []*dataManifest {
+	var owned []*dataManifest
+	for _, m := range spec.Workload.Manifests {
+		data := readData(m.Raw)
+		if data == nil || Protected(data.resource) || Orphans(spec.DeleteOption, data.resource) {
+			continue
+		}
+		strategy := manifest.ConfigFor(data.resource, spec.ManifestConfigs).UpdateStrategy
+		if strategy == nil || strategy.Type != workv1.UpdateStrategyTypeReadOnly {
+			owned = append(owned, data)
+		}
+	}
+	return owned
+}
+
+// Outline returns as little of a spec as DataIn needs, for a cache that must stay small.
+func Outline(spec *workv1.ManifestWorkSpec) workv1.ManifestWorkSpec {
+	outline := workv1.ManifestWorkSpec{DeleteOption: spec.DeleteOption}
+	for _, data := range ownedData(spec) {
+		outline.Workload.Manifests = append(outline.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: data.stub}})
+	}
+	return outline
+}
+
+// DataIn lists, in order, the data that deleting the works would delete. A work may be whole or an outline.
+func DataIn(works ...*workv1.ManifestWork) []Object {
+	var objects []Object
+	for _, work := range works {
+		if work.DeletionTimestamp != nil {
+			continue
+		}
+		for _, data := range ownedData(&work.Spec) {
+			if !data.object.In(objects) && !adopted(work, data.object) && !neverMade(work, data.object) {
+				objects = append(objects, data.object)
+			}
+		}
+	}
+	Sort(objects)
+	return objects
+}
+
+// Sort puts claims and volumes first, because a short message has room for only a few objects.
+func Sort(objects []Object) {
+	rank := func(o Object) int {
+		if kind := o.groupKind(); kind == claimKind || kind == volumeKind {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(objects, func(a, b Object) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.String(), b.String()), cmp.Compare(a.Group, b.Group))
+	})
+}
+
+func reported(report workv1.ManifestCondition) Object {
+	m := report.ResourceMeta
+	return Object{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}.tidy()
+}
+
+// reportOn is zero if the agent has said nothing of the object.
+func reportOn(work *workv1.ManifestWork, object Object) workv1.ManifestCondition {
+	for _, report := range work.Status.ResourceStatus.Manifests {
+		if object.Same(reported(report)) {
+			return report
+		}
+	}
+	return workv1.ManifestCondition{}
+}
+
+// adopted objects are released by the agent, and never deleted.
+func adopted(work *workv1.ManifestWork, object Object) bool {
+	return meta.IsStatusConditionTrue(reportOn(work, object).Conditions, fleet.ConditionAdopted)
+}
+
+// neverMade reports whether the cluster has refused a manifest, and has no such object.
+func neverMade(work *workv1.ManifestWork, object Object) bool {
+	report := reportOn(work, object)
+	applied := kube.Current(report.Conditions, workv1.ManifestApplied, work.Generation)
+	if applied == nil || applied.Status != metav1.ConditionFalse {
+		return false
+	}
+	// Every cluster serves the kinds that are data by nature, so a miss for one of those is a passing fault.
+	unknownKind := report.ResourceMeta.Resource == "" && !isDataKind(object.groupKind()) && object.groupKind() != statefulSetKind
+	return unknownKind || meta.IsStatusConditionFalse(report.Conditions, workv1.ManifestAvailable)
+}

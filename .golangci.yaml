@@ -46,7 +46,7 @@ linters:
   exclusions:
     rules:
       # Keeping v1alpha1's deprecated fields is what these are for.
-      - path: pkg/hub/internal/conversion/|test/e2e/addon_test.go
+      - path: pkg/hub/internal/webhook/conversion/|test/e2e/addon_test.go
         text: "SA1019: .*addon/v1alpha1"
 formatters:
   enable: [gci, gofmt]

@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 )
 
 // simulateNode stands in for scheduler and kubelet until lifetime ends. No
@@ -32,7 +32,7 @@ func simulateNode(ctx, lifetime context.Context, core kubernetes.Interface, name
 	}
 
 	queue := workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[client.ObjectKey](20*time.Millisecond, 2*time.Second))
-	pods := kube.NewMirror(core.CoreV1().Pods(""), &corev1.Pod{}, kube.Selection{})
+	pods := watchcache.NewMirror(core.CoreV1().Pods(""), &corev1.Pod{}, watchcache.Selection{})
 	pods.OnChange(func(pod *corev1.Pod) { queue.Add(client.ObjectKeyFromObject(pod)) })
 	context.AfterFunc(lifetime, queue.ShutDown)
 	go pods.Run(lifetime)

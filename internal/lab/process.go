@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 // process is a program that is started again whenever it exits by itself.
@@ -40,7 +40,7 @@ func (p *process) start() {
 		// A child is killed with the thread that started it, so this one must live as long.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		for p.runOnce(ctx); kube.Pause(ctx, time.Second); {
+		for p.runOnce(ctx); timing.Pause(ctx, time.Second); {
 			p.runOnce(ctx)
 		}
 	}()

@@ -13,7 +13,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/process/processtoken"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -29,7 +30,7 @@ func (o options) connect(ctx context.Context, stop func()) (*rest.Config, error)
 		return nil, err
 	}
 	go func() {
-		for kube.Pause(ctx, 5*time.Second) {
+		for timing.Pause(ctx, 5*time.Second) {
 			now, err := readMounted(o.kubeconfig)
 			if err == nil && (!now.Equal(link.Endpoint) || !bytes.Equal(now.Cert, link.Cert) || !processtoken.SameLine(now.Token, link.Token)) {
 				klog.FromContext(ctx).Info("The kubeconfig of the managed cluster has changed, so the agent stops")
@@ -55,7 +56,7 @@ func readMounted(path string) (hublink.Link, error) {
 
 // saveOnHost writes a renewed token into the Secret that the pod mounts.
 func saveOnHost(ctx context.Context, token string) error {
-	host := kube.Kubeconfig("", "")
+	host := restconfig.Kubeconfig("", "")
 	namespace, _, namespaceErr := host.Namespace()
 	config, configErr := host.ClientConfig()
 	if err := errors.Join(namespaceErr, configErr); err != nil {

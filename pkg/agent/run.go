@@ -11,7 +11,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/espalier-fleet/espalier/internal/install/operator"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/process/leader"
 	"github.com/espalier-fleet/espalier/internal/process/memory"
 	"github.com/espalier-fleet/espalier/internal/process/metrics"
@@ -46,7 +46,7 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 
-	mirror := kube.NewMirror(configMaps, &corev1.ConfigMap{}, kube.Selection{Name: layout.Agent})
+	mirror := watchcache.NewMirror(configMaps, &corev1.ConfigMap{}, watchcache.Selection{Name: layout.Agent})
 	mirror.OnEvent(func(*corev1.ConfigMap) {}, func(*corev1.ConfigMap) {
 		klog.FromContext(ctx).Info("The cluster was unjoined, so the agent stops")
 		stop()

@@ -19,7 +19,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -203,7 +203,7 @@ func heldByHook(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 }
 
 func workHoldUp(work *workv1.ManifestWork) string {
-	if deleting := kube.Current(work.Status.Conditions, workv1.WorkDeleting, work.Generation); deleting != nil {
+	if deleting := condition.Current(work.Status.Conditions, workv1.WorkDeleting, work.Generation); deleting != nil {
 		return fmt.Sprintf("work %s/%s %s", work.Namespace, work.Name, deleting.Message)
 	}
 	return fmt.Sprintf("the agent of %s has not removed work %s yet", work.Namespace, work.Name)

@@ -24,7 +24,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -216,7 +216,7 @@ func (p *installPlan) checkSource() error {
 	}
 	if source, _ := revision.Source(revision.Effective(p.earlier.Spec.DefaultConfigs)); source != p.config {
 		return fmt.Errorf("the hub has an add-on %q that does not come from %s: choose another name, or edit its ClusterManagementAddOn",
-			p.name, kube.Describe(revision.Kinds()[p.config.ConfigGroupResource].Kind, p.config.Namespace, p.config.Name))
+			p.name, wording.Describe(revision.Kinds()[p.config.ConfigGroupResource].Kind, p.config.Namespace, p.config.Name))
 	}
 	return nil
 }

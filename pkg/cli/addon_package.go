@@ -17,7 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/install/operator"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -34,7 +34,7 @@ type packagePart struct {
 }
 
 func (p packagePart) String() string {
-	return kube.Describe(p.Kind, p.Namespace, p.Name)
+	return wording.Describe(p.Kind, p.Namespace, p.Name)
 }
 
 func (p packagePart) in(parts []packagePart) bool {
@@ -198,7 +198,7 @@ func (s *session) attachmentUsers(ctx context.Context, going []packagePart) (map
 			return
 		}
 		for _, to := range references {
-			usedBy[attachment{to.Kind, client.ObjectKey{Namespace: to.Namespace, Name: to.Name}}] = kube.Describe(kind, config.GetNamespace(), config.GetName())
+			usedBy[attachment{to.Kind, client.ObjectKey{Namespace: to.Namespace, Name: to.Name}}] = wording.Describe(kind, config.GetNamespace(), config.GetName())
 		}
 	}
 	for i := range packages.Items {

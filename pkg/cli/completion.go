@@ -16,7 +16,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -153,6 +153,6 @@ func (t *target) names(ctx context.Context, kind placeholder) (names []string) {
 }
 
 func (t *target) completeContexts(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	config, _ := kube.Kubeconfig(t.kubeconfig, t.context).RawConfig() // A broken file has no contexts.
+	config, _ := restconfig.Kubeconfig(t.kubeconfig, t.context).RawConfig() // A broken file has no contexts.
 	return candidates(slices.Sorted(maps.Keys(config.Contexts)), "", typed, nil), cobra.ShellCompDirectiveNoFileComp
 }

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
@@ -203,7 +203,7 @@ func (s *session) steadyWaits(ctx context.Context, named owner, clusters []strin
 		if steady && (!missing || time.Since(started) >= grace) {
 			return open, nil
 		}
-		if !kube.Pause(ctx, steadyFor) {
+		if !timing.Pause(ctx, steadyFor) {
 			return open, fmt.Errorf("gave up before the list of what waits was steady, and changed nothing: %w", ctx.Err())
 		}
 		before = open

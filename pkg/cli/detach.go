@@ -18,7 +18,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/install/steps"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
@@ -113,7 +113,7 @@ func (s *session) detachListed(ctx context.Context, name string, o detachOptions
 		return err
 	}
 	if more := deletion.Without(dataIn(now), dataIn(listed)); len(more) > 0 {
-		return fmt.Errorf("nothing was changed, because %s now has data that was not listed (%s): run the command again", name, kube.FirstFew(deletion.Names(more), ", "))
+		return fmt.Errorf("nothing was changed, because %s now has data that was not listed (%s): run the command again", name, wording.FirstFew(deletion.Names(more), ", "))
 	}
 	switch err := s.detach(ctx, name, o); {
 	case errors.As(err, new(unknownClusterError)):
@@ -160,7 +160,7 @@ func (s *session) detach(ctx context.Context, name string, o detachOptions) erro
 		const settled = 3 * time.Second
 		switch {
 		case deleting == nil:
-			return fmt.Sprintf("%s is held by the finalizer %s: check that espalier-hub is running", name, kube.FirstFew(cluster.Finalizers, ", ")), nil
+			return fmt.Sprintf("%s is held by the finalizer %s: check that espalier-hub is running", name, wording.FirstFew(cluster.Finalizers, ", ")), nil
 		case !o.force && (!ocm.Available(cluster) || !cluster.Spec.HubAcceptsClient) && time.Since(started) > settled:
 			return "", fmt.Errorf("the detachment of %s %s", name, deleting.Message)
 		}
@@ -205,7 +205,7 @@ func (s *session) listWhatStays(ctx context.Context, cluster string, force bool)
 				s.say("%s", heading)
 				heading = ""
 			}
-			s.say("  %s (work %s)", program.Line(kube.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)), work.Name)
+			s.say("  %s (work %s)", program.Line(wording.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)), work.Name)
 		}
 	}
 	return nil
@@ -237,7 +237,7 @@ func (s *session) removeNamespaces(ctx context.Context, names ...string) error {
 			return fmt.Errorf("remove namespace %q: %w", name, err)
 		}
 		if len(keptFor) > 0 {
-			s.say("Namespace %s stays, for it holds %s.", name, kube.FirstFew(keptFor, ", "))
+			s.say("Namespace %s stays, for it holds %s.", name, wording.FirstFew(keptFor, ", "))
 		}
 		return nil
 	})

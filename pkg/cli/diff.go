@@ -13,7 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/explain/diff"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
@@ -49,7 +51,7 @@ The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for
 		if len(objects) == 0 {
 			return errors.New("there is nothing to compare: name files that hold objects with -f")
 		}
-		namespace, _, err := kube.Kubeconfig(t.kubeconfig, t.context).Namespace()
+		namespace, _, err := restconfig.Kubeconfig(t.kubeconfig, t.context).Namespace()
 		if err != nil {
 			return err
 		}
@@ -58,13 +60,13 @@ The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for
 			return err
 		}
 		if len(report.Ignored) == len(objects) {
-			return fmt.Errorf(`no add-on is rendered from %s: to preview an add-on of plain manifests, pipe "espalier addon install ADDON -f FILE --dry-run" into this command`, kube.FirstFew(report.Ignored, ", "))
+			return fmt.Errorf(`no add-on is rendered from %s: to preview an add-on of plain manifests, pipe "espalier addon install ADDON -f FILE --dry-run" into this command`, wording.FirstFew(report.Ignored, ", "))
 		}
 		if err := output.print(s.out, report, func() error { return s.printReport(report) }); err != nil {
 			return err
 		}
 		if at := slices.IndexFunc(report.Groups, func(g diff.Group) bool { return g.Error != "" }); at >= 0 {
-			return fmt.Errorf("%s cannot be rendered for %s: %s", report.Groups[at].AddOn, kube.FirstFew(report.Groups[at].Clusters, ", "), report.Groups[at].Error)
+			return fmt.Errorf("%s cannot be rendered for %s: %s", report.Groups[at].AddOn, wording.FirstFew(report.Groups[at].Clusters, ", "), report.Groups[at].Error)
 		}
 		if len(report.Groups)+len(report.NotPreviewed) > 0 {
 			return program.ErrDifferent
@@ -84,7 +86,7 @@ func (s *session) preview(ctx context.Context, namespace string, objects []*unst
 	}()
 	progress := program.NewWait(ctx)
 	defer progress.End()
-	for kube.Pause(working, pollEvery) {
+	for timing.Pause(working, pollEvery) {
 		progress.For(*step.Load())
 	}
 	return report, err
@@ -92,7 +94,7 @@ func (s *session) preview(ctx context.Context, namespace string, objects []*unst
 
 func (s *session) printReport(report diff.Report) error {
 	if len(report.Ignored) > 0 {
-		s.note("Ignored, for no add-on is rendered from them: %s.", kube.FirstFew(report.Ignored, ", "))
+		s.note("Ignored, for no add-on is rendered from them: %s.", wording.FirstFew(report.Ignored, ", "))
 	}
 	if len(report.Groups)+len(report.NotPreviewed) == 0 {
 		s.note("No cluster would change.")
@@ -136,7 +138,7 @@ func whyItWaits(g diff.Group) string {
 	if len(data) == 0 {
 		return "the add-on would be removed from too many clusters at once"
 	}
-	return kube.FirstFew(data, ", ") + " would be deleted"
+	return wording.FirstFew(data, ", ") + " would be deleted"
 }
 
 func heading(g diff.Group) string {

@@ -21,7 +21,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/install/operator"
 	"github.com/espalier-fleet/espalier/internal/install/steps"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
 
@@ -118,7 +119,7 @@ func operatorProgress(owner client.Object) (waitingFor string) {
 	case *operatorv1.Klusterlet:
 		conditions = owner.Status.Conditions
 	}
-	switch applied := kube.Current(conditions, operatorv1.ConditionClusterManagerApplied, owner.GetGeneration()); {
+	switch applied := condition.Current(conditions, operatorv1.ConditionClusterManagerApplied, owner.GetGeneration()); {
 	case applied != nil && applied.Status != metav1.ConditionTrue:
 		return applied.Message
 	case applied == nil || !meta.IsStatusConditionFalse(conditions, operatorv1.ConditionProgressing):
@@ -147,7 +148,7 @@ func podTrouble(pods []corev1.Pod) string {
 			}
 		}
 		if cause != "" && pod.DeletionTimestamp == nil {
-			return fmt.Sprintf("; pod %s does not run: %s", pod.Name, kube.Shorten(cause, room))
+			return fmt.Sprintf("; pod %s does not run: %s", pod.Name, wording.Shorten(cause, room))
 		}
 	}
 	return ""

@@ -25,9 +25,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 	"github.com/espalier-fleet/espalier/internal/kube/scheme"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
@@ -72,7 +73,7 @@ func (t *target) run(cmd *cobra.Command, act action) *cobra.Command {
 
 func (t *target) connect(out, notes io.Writer) (*session, error) {
 	log.SetLogger(logr.Discard())
-	config, err := kube.LoadConfig(t.kubeconfig, t.context)
+	config, err := restconfig.Load(t.kubeconfig, t.context)
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +179,7 @@ func (s *session) await(ctx context.Context, check func() (waitingFor string, er
 			last = waitingFor
 			progress.For(last)
 		}
-		if !kube.Pause(ctx, pollEvery) {
+		if !timing.Pause(ctx, pollEvery) {
 			return fmt.Errorf("gave up waiting: %s", last)
 		}
 	}

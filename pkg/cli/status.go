@@ -15,7 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -31,7 +33,7 @@ Deletions that wait for an answer are listed last.`,
 	watch := cmd.Flags().BoolP("watch", "w", false, "keep showing the fleet as it changes")
 	output := addFormatFlag(cmd)
 	return t.run(cmd, func(ctx context.Context, s *session, _ []string) error {
-		clock := kube.ServerClock(ctx, s.config)
+		clock := restconfig.ServerClock(ctx, s.config)
 		if *watch {
 			return s.watchFleet(ctx, output, clock)
 		}
@@ -51,7 +53,7 @@ func (s *session) watchFleet(ctx context.Context, output *format, clock func() t
 	}
 	redraw := *output == "" && s.out.Live()
 	var shown *summary.Fleet
-	for running := true; running; running = kube.Pause(ctx, time.Second/2) {
+	for running := true; running; running = timing.Pause(ctx, time.Second/2) {
 		now := summary.Of(objects(), clock())
 		separator := ""
 		switch {
@@ -97,21 +99,21 @@ func printFleet(out io.Writer, output *format, f summary.Fleet, now time.Time) e
 			if !c.LastHeartbeat.IsZero() {
 				heartbeat = duration.HumanDuration(max(0, now.Sub(c.LastHeartbeat))) + " ago"
 			}
-			rows = append(rows, []string{c.Name, string(c.State), heartbeat, kube.Shorten(cmp.Or(c.KubernetesVersion, "-"), 40), kube.Shorten(c.Message, maxMessage)})
+			rows = append(rows, []string{c.Name, string(c.State), heartbeat, wording.Shorten(cmp.Or(c.KubernetesVersion, "-"), 40), wording.Shorten(c.Message, maxMessage)})
 			if c.AddOnsHidden {
 				rows = append(rows, []string{"  (add-ons)", "Hidden", "", "", `to see them, you need the verb "list" on managedclusteraddons in namespace ` + c.Name})
 			}
 			var undelivered []fleet.MemberStatus
 			for _, b := range c.Bundles {
-				rows = append(rows, []string{"  bundle/" + b.Name, string(b.State), "", cmp.Or(b.Release, "-"), kube.Shorten(b.Message, maxMessage)})
+				rows = append(rows, []string{"  bundle/" + b.Name, string(b.State), "", cmp.Or(b.Release, "-"), wording.Shorten(b.Message, maxMessage)})
 				undelivered = append(undelivered, b.Members...)
 			}
 			for _, a := range c.AddOns {
 				undelivered = slices.DeleteFunc(undelivered, func(m fleet.MemberStatus) bool { return m.Name == a.Name })
-				rows = append(rows, []string{"  " + a.Name, string(a.State), "", "", kube.Shorten(a.Message, maxMessage)})
+				rows = append(rows, []string{"  " + a.Name, string(a.State), "", "", wording.Shorten(a.Message, maxMessage)})
 			}
 			for _, m := range undelivered {
-				rows = append(rows, []string{"  " + m.Name, string(m.Phase), "", "", kube.Shorten(m.Message, maxMessage)})
+				rows = append(rows, []string{"  " + m.Name, string(m.Phase), "", "", wording.Shorten(m.Message, maxMessage)})
 			}
 		}
 		return errors.Join(printTable(out, rows), printBundleTotals(out, f.Bundles), printHeldDeletions(out, f.Deletions))
@@ -129,7 +131,7 @@ func printBundleTotals(out io.Writer, bundles []summary.Bundle) error {
 			slowest = append(slowest, slow.Cluster)
 		}
 		ready := fmt.Sprintf("%d/%d", b.Clusters.Ready, b.Clusters.Total)
-		rows = append(rows, []string{b.Namespace + "/" + b.Name, string(b.State), ready, cmp.Or(strings.Join(slowest, ","), "-"), kube.Shorten(b.Message, maxMessage)})
+		rows = append(rows, []string{b.Namespace + "/" + b.Name, string(b.State), ready, cmp.Or(strings.Join(slowest, ","), "-"), wording.Shorten(b.Message, maxMessage)})
 	}
 	_, _ = fmt.Fprintln(out)
 	return printTable(out, rows)
@@ -141,7 +143,7 @@ func printHeldDeletions(out io.Writer, deletions []summary.Deletion) error {
 	}
 	rows := [][]string{{"DELETION HELD FOR", "ADD-ON", "CLUSTERS", "MESSAGE"}}
 	for _, d := range deletions {
-		rows = append(rows, []string{d.Owner.String(), cmp.Or(d.AddOn, "-"), kube.FirstFew(d.Clusters, ", "), kube.Shorten(d.Effect(), maxMessage)})
+		rows = append(rows, []string{d.Owner.String(), cmp.Or(d.AddOn, "-"), wording.FirstFew(d.Clusters, ", "), wording.Shorten(d.Effect(), maxMessage)})
 	}
 	_, _ = fmt.Fprintln(out)
 	if err := printTable(out, rows); err != nil {

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/install/steps"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
@@ -37,7 +37,7 @@ brings the fleet back as it was.`,
 			for _, cluster := range clusters.Items {
 				names = append(names, cluster.Name)
 			}
-			return fmt.Errorf(`--purge is refused while the hub has clusters (%s): "espalier detach CLUSTER --force" removes one and leaves its workloads`, kube.FirstFew(names, ", "))
+			return fmt.Errorf(`--purge is refused while the hub has clusters (%s): "espalier detach CLUSTER --force" removes one and leaves its workloads`, wording.FirstFew(names, ", "))
 		}
 		if err := steps.Uninstall(ctx, s); err != nil {
 			return err

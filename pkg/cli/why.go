@@ -13,7 +13,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/explain/why"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 )
 
 func newWhyCommand(t *target) *cobra.Command {
@@ -60,7 +60,7 @@ its agent's connection.`,
 
 // source keeps the user's own flags in the commands that it suggests, which would otherwise go to another cluster.
 func (t *target) source(ctx context.Context, s *session) why.Source {
-	source := why.Source{Reader: s, Now: kube.ServerClock(ctx, s.config)}
+	source := why.Source{Reader: s, Now: restconfig.ServerClock(ctx, s.config)}
 	if t.kubeconfig != "" {
 		source.Flags = append(source.Flags, "--kubeconfig", t.kubeconfig)
 	}

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/espalier-fleet/espalier/internal/explain/why"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 )
 
@@ -90,7 +90,7 @@ func (t *reportText) verdict(r why.Report) {
 	}
 	// The message of a waiting deletion names its clusters itself.
 	if len(r.Likewise) > 0 && r.State != why.Held {
-		t.line("  Likewise on %s.", kube.FirstFew(r.Likewise, ", "))
+		t.line("  Likewise on %s.", wording.FirstFew(r.Likewise, ", "))
 	}
 	if r.Cause != nil {
 		t.remedies(r.Cause.Remedies)

@@ -23,23 +23,23 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonaccess"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addonfleet"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/admission"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/bundle"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/chartpin"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/clusterset"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/deliver"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/pin"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusteraccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusterset"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/liveness"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/conversion"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/garden"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/lifecycle"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/addons"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/bundle"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/replicaset"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/monitoring"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/replicaset"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook/admission"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook/conversion"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/workttl"
 )
 
@@ -72,7 +72,7 @@ func run(ctx context.Context, o options) error {
 		Name:      layout.Hub,
 		// The label brings this lease into the cache of the clusters' leases, where it serves as the hub's pulse.
 		Labels:     map[string]string{clusterv1.ClusterNameLabelKey: ""},
-		RenewEvery: lifecycle.PulseEvery,
+		RenewEvery: liveness.PulseEvery,
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -114,18 +114,18 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, monitor 
 	defer sandbox.Close()
 	store, gardens := snapshot.NewStore(hub), garden.NewPool(config, o.guard())
 	placements, placementErr := placement.SetUp(ctx, hub)
-	verdicts, fleetErr := addonfleet.SetUp(ctx, hub, store, placements)
+	verdicts, fleetErr := addons.SetUp(ctx, hub, store, placements)
 	access, accessErr := addonaccess.SetUp(ctx, hub, store)
 	if err := cmp.Or(placementErr, fleetErr, accessErr); err != nil {
 		return fmt.Errorf("set up the controllers: %w", err)
 	}
 	if err := cmp.Or(
-		cluster.SetUp(ctx, hub),
+		clusteraccess.SetUp(ctx, hub),
 		clusterset.SetUp(hub),
-		lifecycle.SetUp(hub, o.addOnGrace),
-		lifecycle.SetUpGardens(hub, gardens),
-		addon.SetUp(ctx, hub, addon.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
-		chartpin.SetUp(ctx, hub, sandbox, o.guard()),
+		liveness.SetUp(hub, o.addOnGrace),
+		liveness.SetUpGardens(hub, gardens),
+		deliver.SetUp(ctx, hub, deliver.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
+		pin.SetUp(ctx, hub, sandbox, o.guard()),
 		bundle.SetUp(ctx, hub, store, placements),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),

@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -74,7 +74,7 @@ func TestReactionTimes(t *testing.T) {
 		// The kills are spread over the 10 s between two heartbeats.
 		renewed := hub.Unchanged("leases/edge-1/managed-cluster-lease", Version)
 		hub.Await(func() error { return Refused(renewed(), Version) })
-		kube.Pause(t.Context(), time.Duration(i)*2*time.Second)
+		timing.Pause(t.Context(), time.Duration(i)*2*time.Second)
 		defer func() {
 			edge.Revive(lab.Espalier)
 			hub.Await(hub.Condition(cluster, Available+"=True"))
@@ -115,7 +115,7 @@ func TestIdleFleet(t *testing.T) {
 	FillWithWorks(hub, edge, 70, 600)
 	edge.Await(ReportsNoted(edge))
 	audits := map[string]func() []Request{"hub on the hub": hub.Audit(HubUser), "agent on the hub": hub.Audit(AnyAgentUser), "agent on its cluster": edge.Audit(AgentUser)}
-	kube.Pause(t.Context(), *idle)
+	timing.Pause(t.Context(), *idle)
 	for who, audit := range audits {
 		counts := map[string]int{"lease writes": 0, "other writes": 0, "reads": 0, "watch renewals": 0}
 		for _, r := range audit() {

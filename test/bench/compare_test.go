@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -57,7 +57,7 @@ func TestOneClusterAtATime(t *testing.T) {
 		}
 		hub.Meter().Settled(quiet)
 		meter := hub.Meter()
-		kube.Pause(t.Context(), *idle)
+		timing.Pause(t.Context(), *idle)
 		spent := meter.Read()
 		perMinute := func(what string, count int) {
 			results.add(c.name, "Idle with 60 s leases, for each cluster and minute: "+what, float64(count)/runs/idle.Minutes())

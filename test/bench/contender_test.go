@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 	"github.com/espalier-fleet/espalier/test/stock"
@@ -88,7 +88,7 @@ const (
 
 func restingMiB(t *testing.T, on Cluster, parts ...lab.Part) float64 {
 	t.Helper()
-	kube.Pause(t.Context(), repose)
+	timing.Pause(t.Context(), repose)
 	return on.Usage(parts...).AnonymousMiB
 }
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -43,7 +43,7 @@ func TestALargeFleet(t *testing.T) {
 
 		hub.Meter().Settled(3 * quiet)
 		meter, own, server := hub.Meter(), hub.Usage(lab.Espalier), hub.Usage(lab.APIServer, lab.Etcd)
-		kube.Pause(t.Context(), *idle)
+		timing.Pause(t.Context(), *idle)
 		spent := meter.Read()
 		results.add(column, "Idle: heartbeats a second", float64(spent.Heartbeats)/idle.Seconds())
 		results.add(column, "Idle: other writes and reads", float64(spent.Writes+spent.Reads))

@@ -9,7 +9,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	fleetv1 "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -17,7 +17,7 @@ import (
 type crowd map[string]time.Time
 
 // watchRollouts looks at every state that the add-ons pass through. They come in one watch, and so in their true order.
-func (v *invariants) watchRollouts(addOns *kube.Mirror[*addonv1beta1.ManagedClusterAddOn]) {
+func (v *invariants) watchRollouts(addOns *watchcache.Mirror[*addonv1beta1.ManagedClusterAddOn]) {
 	addOns.OnChange(func(*addonv1beta1.ManagedClusterAddOn) {
 		v.mu.Lock()
 		defer v.mu.Unlock()

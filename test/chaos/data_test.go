@@ -12,7 +12,8 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
@@ -20,19 +21,19 @@ import (
 func guardStore(v *invariants) {
 	for _, e := range v.store.clusters() {
 		core := kubernetes.NewForConfigOrDie(e.Config)
-		guardForEver(v, e, "claim", kube.NewMirror(core.CoreV1().PersistentVolumeClaims(""), &corev1.PersistentVolumeClaim{}, kube.Selection{}), nil)
+		guardForEver(v, e, "claim", watchcache.NewMirror(core.CoreV1().PersistentVolumeClaims(""), &corev1.PersistentVolumeClaim{}, watchcache.Selection{}), nil)
 		for _, name := range []string{"server", "front"} {
-			guardForEver(v, e, "Deployment", kube.NewMirror(core.AppsV1().Deployments(""), &appsv1.Deployment{}, kube.Selection{Name: name}), nil)
+			guardForEver(v, e, "Deployment", watchcache.NewMirror(core.AppsV1().Deployments(""), &appsv1.Deployment{}, watchcache.Selection{Name: name}), nil)
 		}
-		logins := kube.NewMirror(core.CoreV1().Secrets("shop"), &corev1.Secret{}, kube.Selection{Name: "login"})
+		logins := watchcache.NewMirror(core.CoreV1().Secrets("shop"), &corev1.Secret{}, watchcache.Selection{Name: "login"})
 		guardForEver(v, e, "Secret", logins, func(a, b *corev1.Secret) bool { return reflect.DeepEqual(a.Data, b.Data) })
 
-		backups := kube.NewMirror(core.BatchV1().Jobs("shop"), &batchv1.Job{}, kube.Selection{Name: "backup"})
+		backups := watchcache.NewMirror(core.BatchV1().Jobs("shop"), &batchv1.Job{}, watchcache.Selection{Name: "backup"})
 		backups.OnChange(func(*batchv1.Job) { v.blame("the pre-delete hook ran on %s", e.Name) })
 		start(v.fleet, backups)
 	}
 
-	addOns := kube.NewMirror(addonclient.NewForConfigOrDie(v.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{})
+	addOns := watchcache.NewMirror(addonclient.NewForConfigOrDie(v.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{})
 	addOns.OnChange(func(addOn *addonv1beta1.ManagedClusterAddOn) {
 		for _, scope := range []deletion.Scope{deletion.Removal, deletion.Pruning} {
 			if wait, err := scope.Read(addOn); err == nil && wait != nil {
@@ -49,10 +50,10 @@ func (v *invariants) blame(format string, args ...any) {
 }
 
 // guardForEver checks that each object keeps its UID and, if same is set, its content.
-func guardForEver[T kube.Object](v *invariants, e *edge, kind string, mirror *kube.Mirror[T], same func(a, b T) bool) {
+func guardForEver[T watchcache.Object](v *invariants, e *edge, kind string, mirror *watchcache.Mirror[T], same func(a, b T) bool) {
 	first := map[string]T{}
 	name := func(object T) string {
-		return fmt.Sprintf("%s on %s", kube.Describe(kind, object.GetNamespace(), object.GetName()), e.Name)
+		return fmt.Sprintf("%s on %s", wording.Describe(kind, object.GetNamespace(), object.GetName()), e.Name)
 	}
 	mirror.OnEvent(func(object T) {
 		switch before, seen := first[name(object)]; {

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -42,7 +42,7 @@ func (in *injector) run(ctx context.Context, round []fault) error {
 	var faults errgroup.Group
 	for _, f := range round {
 		faults.Go(func() error {
-			kube.Pause(ctx, f.at)
+			timing.Pause(ctx, f.at)
 			if err := in.inject(ctx, f); err != nil {
 				return fmt.Errorf("%s: %w", f, err)
 			}
@@ -99,7 +99,7 @@ func (in *injector) begin(f fault, slot string, silenced ...*edge) (end func()) 
 func (in *injector) kill(ctx context.Context, f fault, cluster Cluster, part lab.Part, silenced ...*edge) error {
 	defer in.begin(f, cluster.Name+string(part), silenced...)()
 	err := cluster.Stop(part)
-	kube.Pause(ctx, f.lasts)
+	timing.Pause(ctx, f.lasts)
 	return errors.Join(err, cluster.Start(ctx, part))
 }
 
@@ -116,13 +116,13 @@ func (in *injector) restore(ctx context.Context, f fault) error {
 	if f.bump {
 		flags = []string{"--bump-revision=1000000000", "--mark-compacted"}
 	}
-	kube.Pause(ctx, f.lasts)
+	timing.Pause(ctx, f.lasts)
 
 	defer in.sendAway(s.taken)()
 	end := in.begin(f, in.hub.Name+string(lab.APIServer), in.edges...)
 	err := in.hub.Restore(ctx, s.path, flags...)
 	end()
-	kube.Pause(ctx, unattended)
+	timing.Pause(ctx, unattended)
 	return err
 }
 
@@ -134,7 +134,7 @@ func (in *injector) skew(ctx context.Context, f fault) {
 			defer e.uplink.skew.Store(0)
 		}
 	}
-	kube.Pause(ctx, f.lasts)
+	timing.Pause(ctx, f.lasts)
 }
 
 func (in *injector) disturb(ctx context.Context, f fault) {
@@ -167,5 +167,5 @@ func (in *injector) disturb(ctx context.Context, f fault) {
 			l.wire.drop()
 		}
 	}
-	kube.Pause(ctx, f.lasts)
+	timing.Pause(ctx, f.lasts)
 }

@@ -16,7 +16,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	fleetv1 "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -40,17 +40,17 @@ func watchInvariants(f *fleet, o *operator) *invariants {
 	for _, e := range f.edges {
 		v.unavailable[e.Name] = &timeline{}
 		core := kubernetes.NewForConfigOrDie(e.Config)
-		guardWorkloads(v, e, "ConfigMap", kube.NewMirror(core.CoreV1().ConfigMaps("default"), &corev1.ConfigMap{}, kube.Selection{}), nil)
-		guardWorkloads(v, e, "Secret", kube.NewMirror(core.CoreV1().Secrets("default"), &corev1.Secret{}, kube.Selection{}), nil)
-		guardWorkloads(v, e, "Deployment", kube.NewMirror(core.AppsV1().Deployments("default"), &appsv1.Deployment{}, kube.Selection{}), func(d *appsv1.Deployment) (version int) {
+		guardWorkloads(v, e, "ConfigMap", watchcache.NewMirror(core.CoreV1().ConfigMaps("default"), &corev1.ConfigMap{}, watchcache.Selection{}), nil)
+		guardWorkloads(v, e, "Secret", watchcache.NewMirror(core.CoreV1().Secrets("default"), &corev1.Secret{}, watchcache.Selection{}), nil)
+		guardWorkloads(v, e, "Deployment", watchcache.NewMirror(core.AppsV1().Deployments("default"), &appsv1.Deployment{}, watchcache.Selection{}), func(d *appsv1.Deployment) (version int) {
 			_, _ = fmt.Sscanf(d.Spec.Template.Spec.Containers[0].Image, "web:%d", &version)
 			return version
 		})
 	}
-	v.watchClusters(kube.NewMirror(clusterclient.NewForConfigOrDie(f.hub.Config).ManagedClusters(), &clusterv1.ManagedCluster{}, kube.Selection{}))
-	v.watchRollouts(kube.NewMirror(addonclient.NewForConfigOrDie(f.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{Name: "web"}))
+	v.watchClusters(watchcache.NewMirror(clusterclient.NewForConfigOrDie(f.hub.Config).ManagedClusters(), &clusterv1.ManagedCluster{}, watchcache.Selection{}))
+	v.watchRollouts(watchcache.NewMirror(addonclient.NewForConfigOrDie(f.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{Name: "web"}))
 
-	works := kube.NewMirror(workclient.NewForConfigOrDie(f.hub.Config).ManifestWorks(""), &workv1.ManifestWork{}, kube.Selection{})
+	works := watchcache.NewMirror(workclient.NewForConfigOrDie(f.hub.Config).ManifestWorks(""), &workv1.ManifestWork{}, watchcache.Selection{})
 	works.OnChange(func(work *workv1.ManifestWork) {
 		if c := meta.FindStatusCondition(work.Status.Conditions, workv1.WorkApplied); c != nil && c.Reason == fleetv1.ReasonHubWentBack {
 			v.note(func() { v.holds[fmt.Sprint(work.UID, f.restores.Load())] = true })
@@ -61,7 +61,7 @@ func watchInvariants(f *fleet, o *operator) *invariants {
 	return v
 }
 
-func start[T kube.Object](f *fleet, mirror *kube.Mirror[T]) {
+func start[T watchcache.Object](f *fleet, mirror *watchcache.Mirror[T]) {
 	go mirror.Run(f.t.Context())
 	Eventually(f.t, func() error { return Equal("a watch is open", mirror.Synced(), true) })
 }
@@ -73,7 +73,7 @@ func (v *invariants) note(change func()) {
 }
 
 // guardWorkloads checks that no wanted object is deleted, made anew or, if it has a version, downgraded.
-func guardWorkloads[T kube.Object](v *invariants, e *edge, kind string, mirror *kube.Mirror[T], version func(T) int) {
+func guardWorkloads[T watchcache.Object](v *invariants, e *edge, kind string, mirror *watchcache.Mirror[T], version func(T) int) {
 	known := map[string]T{}
 	blame := func(object T, what string) {
 		if v.wants(e, object) {

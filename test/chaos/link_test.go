@@ -23,7 +23,7 @@ import (
 	"k8s.io/client-go/transport"
 	"k8s.io/client-go/util/cert"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -94,7 +94,7 @@ func (l *link) proxy(target *url.URL, via http.RoundTripper) *httputil.ReversePr
 }
 
 func (l *link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if !kube.Pause(r.Context(), time.Duration(l.delay.Load())) {
+	if !timing.Pause(r.Context(), time.Duration(l.delay.Load())) {
 		return
 	}
 	forward := l.asItComes

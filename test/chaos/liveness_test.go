@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -27,7 +27,7 @@ type loss struct {
 	at      time.Time
 }
 
-func (v *invariants) watchClusters(clusters *kube.Mirror[*clusterv1.ManagedCluster]) {
+func (v *invariants) watchClusters(clusters *watchcache.Mirror[*clusterv1.ManagedCluster]) {
 	ends := map[string]func(){}
 	note := func(cluster *clusterv1.ManagedCluster, available bool) {
 		if end := ends[cluster.Name]; available && end != nil {

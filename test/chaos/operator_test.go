@@ -14,7 +14,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	fleetv1 "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -79,7 +79,7 @@ func (o *operator) keepBusy(ctx context.Context) (stop func()) {
 	var running sync.WaitGroup
 	repeat := func(step func()) {
 		running.Go(func() {
-			for kube.Pause(ctx, time.Second) {
+			for timing.Pause(ctx, time.Second) {
 				o.present.RLock()
 				step()
 				o.present.RUnlock()
@@ -120,7 +120,7 @@ func (o *operator) reconcile(ctx context.Context) error {
 	}
 	err := errors.Join(errs...)
 	if err != nil {
-		kube.Pause(ctx, 400*time.Millisecond) // Asking without a pause would starve those who are asked.
+		timing.Pause(ctx, 400*time.Millisecond) // Asking without a pause would starve those who are asked.
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -132,7 +132,7 @@ func (s *store) err(ctx context.Context, f fault) {
 		_ = s.sync(ctx) // The hub's API server may be down, and the operator's next step tries again.
 	}
 	commit(func() { s.mistakes = append(s.mistakes, &f) })
-	kube.Pause(ctx, f.lasts)
+	timing.Pause(ctx, f.lasts)
 	commit(func() { s.mistakes = slices.DeleteFunc(s.mistakes, func(other *fault) bool { return other == &f }) })
 }
 

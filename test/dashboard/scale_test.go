@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/manifests"
@@ -75,15 +75,15 @@ func objectsOf(i int) []client.Object {
 	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true, LeaseDurationSeconds: 3600}}
 	cluster.Status.Version.Kubernetes = "v1.34.3"
 	for _, kind := range []string{clusterv1.ManagedClusterConditionHubAccepted, clusterv1.ManagedClusterConditionJoined, Available} {
-		kube.SetConditions(&cluster.Status.Conditions, 1, kube.True(kind, "Staged", ""))
+		condition.Set(&cluster.Status.Conditions, 1, condition.True(kind, "Staged", ""))
 	}
 	objects := []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, cluster,
 		&coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: ocm.ClusterLease}, Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro())}}}
 	for j := range *addOns {
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: fmt.Sprint("web-", j)}}
-		kube.SetConditions(&addOn.Status.Conditions, 1, kube.True("Configured", "Staged", ""), kube.True("ManifestApplied", "Staged", ""), kube.True("Available", "Staged", ""))
+		condition.Set(&addOn.Status.Conditions, 1, condition.True("Configured", "Staged", ""), condition.True("ManifestApplied", "Staged", ""), condition.True("Available", "Staged", ""))
 		if i%100 == 99 && j == 1 {
-			kube.SetConditions(&addOn.Status.Conditions, 1, kube.True("Degraded", "WorkloadFailed", "it is past its progress deadline"))
+			condition.Set(&addOn.Status.Conditions, 1, condition.True("Degraded", "WorkloadFailed", "it is past its progress deadline"))
 		}
 		objects = append(objects, addOn)
 	}

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 	"github.com/espalier-fleet/espalier/internal/kube/scheme"
 	"github.com/espalier-fleet/espalier/test/harness"
 )
@@ -79,7 +79,7 @@ func connect(config *rest.Config) (client.Client, error) {
 	kinds := scheme.New()
 	utilruntime.Must(gardencore.AddToScheme(kinds))
 	utilruntime.Must(seedmanagement.AddToScheme(kinds))
-	config = kube.Tuned(rest.CopyConfig(config))
+	config = restconfig.Tuned(rest.CopyConfig(config))
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	return client.New(config, client.Options{Scheme: kinds})
 }

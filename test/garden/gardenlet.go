@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -102,7 +102,7 @@ func (g *Gardenlet) halt() {
 
 func (g *Gardenlet) supervise(ctx context.Context, pod *corev1.Pod) {
 	var mounted files
-	for again := true; again; again = kube.Pause(ctx, crashBackOff) {
+	for again := true; again; again = timing.Pause(ctx, crashBackOff) {
 		var err error
 		if mounted == nil { // Volumes stay when a container restarts.
 			mounted, err = mount(ctx, g.target, pod)

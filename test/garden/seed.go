@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -54,7 +54,7 @@ func (p *process) register(ctx context.Context) error {
 func (p *process) serve(ctx context.Context) error {
 	started, renewed := time.Now(), time.Now()
 	var reconciled int64
-	for again := true; again; again = kube.Pause(ctx, p.options.Heartbeat) {
+	for again := true; again; again = timing.Pause(ctx, p.options.Heartbeat) {
 		var seed gardencore.Seed
 		err := p.self.garden.Get(ctx, client.ObjectKey{Name: p.self.seed}, &seed)
 		if err == nil {

@@ -18,7 +18,8 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -32,7 +33,7 @@ type Swarm struct {
 
 	hub                Cluster
 	program, bootstrap string
-	clusters           *kube.Mirror[*clusterv1.ManagedCluster]
+	clusters           *watchcache.Mirror[*clusterv1.ManagedCluster]
 	losses             atomic.Int64
 }
 
@@ -60,7 +61,7 @@ func NewSwarm(hub Cluster, program, token string) *Swarm {
 	kubeconfig, err := hublink.Endpoint{Name: hub.Name, Server: hub.Config.Host, CA: hub.Config.CAData}.Kubeconfig(clientcmdapi.AuthInfo{Token: token})
 	Must(t, err)
 	s := &Swarm{hub: hub, program: program, bootstrap: File(t, "bootstrap", string(kubeconfig))}
-	s.clusters = kube.NewMirror(clusterclient.NewForConfigOrDie(hub.Config).ManagedClusters(), &clusterv1.ManagedCluster{}, kube.Selection{})
+	s.clusters = watchcache.NewMirror(clusterclient.NewForConfigOrDie(hub.Config).ManagedClusters(), &clusterv1.ManagedCluster{}, watchcache.Selection{})
 	lost := map[string]bool{} // A mirror calls its handler from one goroutine.
 	s.clusters.OnChange(func(cluster *clusterv1.ManagedCluster) {
 		if ocm.Lost(cluster) && !lost[cluster.Name] {
@@ -92,8 +93,8 @@ func (s *Swarm) Losses() int {
 // Rollout follows one add-on across a Swarm.
 type Rollout struct {
 	swarm  *Swarm
-	works  *kube.Mirror[*workv1.ManifestWork]
-	addOns *kube.Mirror[*addonv1beta1.ManagedClusterAddOn]
+	works  *watchcache.Mirror[*workv1.ManifestWork]
+	addOns *watchcache.Mirror[*addonv1beta1.ManagedClusterAddOn]
 }
 
 // Follow watches an add-on, which need not exist yet, until the test ends.
@@ -101,8 +102,8 @@ func (s *Swarm) Follow(addOn string) Rollout {
 	ctx, config := s.hub.t.Context(), s.hub.Config
 	r := Rollout{
 		swarm:  s,
-		works:  kube.NewMirror(workclient.NewForConfigOrDie(config).ManifestWorks(""), &workv1.ManifestWork{}, kube.Selection{Labels: addonv1beta1.AddonLabelKey + "=" + addOn}),
-		addOns: kube.NewMirror(addonclient.NewForConfigOrDie(config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{Name: addOn}),
+		works:  watchcache.NewMirror(workclient.NewForConfigOrDie(config).ManifestWorks(""), &workv1.ManifestWork{}, watchcache.Selection{Labels: addonv1beta1.AddonLabelKey + "=" + addOn}),
+		addOns: watchcache.NewMirror(addonclient.NewForConfigOrDie(config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{Name: addOn}),
 	}
 	go r.works.Run(ctx)
 	go r.addOns.Run(ctx)
@@ -124,7 +125,7 @@ func (r Rollout) AwaitRunning() {
 	t, size := r.swarm.hub.t, r.swarm.Size
 	t.Helper()
 	awaitAll(t, "works that are applied", r.works, size, func(work *workv1.ManifestWork) bool {
-		return kube.CurrentlyTrue(work.Status.Conditions, workv1.WorkAvailable, work.Generation)
+		return condition.CurrentlyTrue(work.Status.Conditions, workv1.WorkAvailable, work.Generation)
 	})
 	awaitAll(t, "add-ons that are available", r.addOns, size, func(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 		return meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable) &&
@@ -132,7 +133,7 @@ func (r Rollout) AwaitRunning() {
 	})
 }
 
-func awaitAll[T kube.Object](t testing.TB, what string, mirror *kube.Mirror[T], want int, done func(T) bool) {
+func awaitAll[T watchcache.Object](t testing.TB, what string, mirror *watchcache.Mirror[T], want int, done func(T) bool) {
 	t.Helper()
 	Within(t, min(Patience+time.Duration(want)*10*time.Second, swarmPatience), func() error {
 		return Equal("the number of "+what, len(slices.DeleteFunc(mirror.List(), func(object T) bool { return !done(object) })), want)

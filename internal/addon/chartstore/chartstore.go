@@ -14,8 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -64,7 +64,7 @@ func Get(ctx context.Context, from client.Reader, chart *fleet.PinnedChart) (arc
 	for number := 0; Sum(archive) != chart.Archive; number++ {
 		var part corev1.ConfigMap
 		if err := from.Get(ctx, PartKey(chart.Archive, number), &part); apierrors.IsNotFound(err) {
-			return nil, kube.Faultf("ChartLost", "the hub's copy of chart %s %s is lost, and what was delivered stays: change the annotation %s of its config to fetch it again",
+			return nil, reason.Faultf("ChartLost", "the hub's copy of chart %s %s is lost, and what was delivered stays: change the annotation %s of its config to fetch it again",
 				chart.Name, chart.Version, fleet.AnnotationRefresh)
 		} else if err != nil {
 			return nil, fmt.Errorf("read the stored chart: %w", err)

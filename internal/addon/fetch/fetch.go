@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/process/egress"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -14,12 +15,12 @@ import (
 const fetchTimeout = 40 * time.Second
 
 // Fetch gets the chart that a config names, and gives a *kube.Fault for whatever is wrong with the source.
-func Fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource, guard egress.Guard) (fetched Fetched, err error) {
+func Fetch(ctx context.Context, lookup objectref.Lookup, source *fleet.ChartSource, guard egress.Guard) (fetched Fetched, err error) {
 	if source.ConfigMapRef == nil && source.OCI == nil && source.Repository == nil {
-		return fetched, kube.Faultf("ChartInvalid", "it names no chart: give one of oci, repository and configMapRef")
+		return fetched, reason.Faultf("ChartInvalid", "it names no chart: give one of oci, repository and configMapRef")
 	}
 	if source.ConfigMapRef != nil {
-		fetched.Archive, err = lookup.Value(ctx, kube.ConfigMapKind(), *source.ConfigMapRef, chartstore.FileKey)
+		fetched.Archive, err = lookup.Value(ctx, objectref.ConfigMapKind(), *source.ConfigMapRef, chartstore.FileKey)
 		fetched.Digest = "sha256:" + chartstore.Sum(fetched.Archive)
 		return fetched, err
 	}
@@ -43,17 +44,17 @@ func Fetch(ctx context.Context, lookup kube.Lookup, source *fleet.ChartSource, g
 		fetched, err = FromRepository(fetching, repository.URL, repository.Name, repository.Version, a)
 	}
 	if err != nil && ctx.Err() == nil {
-		err = kube.Faultf("ChartUnavailable", "%v", err)
+		err = reason.Faultf("ChartUnavailable", "%v", err)
 	}
 	return fetched, err
 }
 
-func access(ctx context.Context, lookup kube.Lookup, credentials *fleet.Reference, ca *fleet.KeyReference) (a Access, err error) {
+func access(ctx context.Context, lookup objectref.Lookup, credentials *fleet.Reference, ca *fleet.KeyReference) (a Access, err error) {
 	if credentials != nil {
-		a.Secret, err = lookup.Data(ctx, kube.SecretKind(), *credentials)
+		a.Secret, err = lookup.Data(ctx, objectref.SecretKind(), *credentials)
 	}
 	if ca != nil && err == nil {
-		a.CA, err = lookup.Value(ctx, kube.SecretKind(), *ca, "ca.crt")
+		a.CA, err = lookup.Value(ctx, objectref.SecretKind(), *ca, "ca.crt")
 	}
 	return a, err
 }

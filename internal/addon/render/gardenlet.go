@@ -17,7 +17,8 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -64,7 +65,7 @@ func renderGardenlet(in Input) (Output, error) {
 	values.Put(merged.real, stamp, "config", "seedConfig", "metadata", "annotations", AnnotationGardenletStamp)
 	merged.decoy = asTree(merged.real)
 	if kubeconfig := in.Facts.Kubeconfig; kubeconfig != nil {
-		values.Put(merged.decoy, values.Decoy(string(kubeconfig)), "config", "gardenClientConnection", "kubeconfig")
+		values.Put(merged.decoy, jsontree.Decoy(string(kubeconfig)), "config", "gardenClientConnection", "kubeconfig")
 	}
 
 	out, err := renderChart(in, &fleet.Helm{}, GardenNamespace, merged, pods, func(out *Output) {
@@ -85,7 +86,7 @@ func renderGardenlet(in Input) (Output, error) {
 		return Output{}, errors.New("the chart gives no Deployment garden/gardenlet: name Gardener's gardenlet chart")
 	}
 	if dropped := setup.droppedFrom(out.Objects); len(dropped) > 0 {
-		out.Unsupported = append(out.Unsupported, "the chart does not pass on "+kube.FirstFew(dropped, ", ")+" of the config")
+		out.Unsupported = append(out.Unsupported, "the chart does not pass on "+wording.FirstFew(dropped, ", ")+" of the config")
 	}
 	return out, nil
 }

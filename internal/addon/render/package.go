@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
@@ -34,13 +35,13 @@ func mergeValues(layers []values.Layer, v *variables) (packageValues, error) {
 		if err != nil {
 			return merged, fmt.Errorf("valuesFrom[%d]: %w", i, err)
 		}
-		mask, vary := merged.mask, values.Decoy
+		mask, vary := merged.mask, jsontree.Decoy
 		if layer.Secret == "" {
 			mask = func(leaf any) any { return leaf }
 			vary = mask
 		}
-		masked, _ := values.MapLeaves(tree, mask).(values.Tree)
-		decoy, _ := values.MapLeaves(tree, vary).(values.Tree)
+		masked, _ := jsontree.MapLeaves(tree, mask).(values.Tree)
+		decoy, _ := jsontree.MapLeaves(tree, vary).(values.Tree)
 		values.Merge(merged.real, tree)
 		values.Merge(merged.masked, masked)
 		values.Merge(merged.decoy, decoy)

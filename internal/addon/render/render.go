@@ -10,7 +10,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 )
 
 // Input is all that an add-on's manifests depend on.
@@ -93,7 +93,7 @@ func (r Remarks) Brief() Remarks {
 	const most, longest = 12, 300
 	cut := func(list []string) (brief []string) {
 		for _, item := range list[:min(len(list), most)] {
-			brief = append(brief, kube.Shorten(item, longest))
+			brief = append(brief, wording.Shorten(item, longest))
 		}
 		return brief
 	}

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -117,7 +117,7 @@ func (out *Output) DecoyOf(object *unstructured.Unstructured) map[string]any {
 	}
 	// A decoy's own secrets may equal the real ones, so these leaves are replaced by what equals nothing.
 	type secret struct{}
-	varied, _ := values.MapLeaves(decoy, func(leaf any) any {
+	varied, _ := jsontree.MapLeaves(decoy, func(leaf any) any {
 		text, _ := leaf.(string)
 		if slices.ContainsFunc(s.tells, func(tell string) bool { return strings.Contains(text, tell) }) {
 			return secret{}
@@ -126,7 +126,7 @@ func (out *Output) DecoyOf(object *unstructured.Unstructured) map[string]any {
 	}).(map[string]any)
 	if isSecret {
 		for _, field := range manifest.ContentFields(object) {
-			varied[field] = values.MapLeaves(object.Object[field], func(any) any { return secret{} })
+			varied[field] = jsontree.MapLeaves(object.Object[field], func(any) any { return secret{} })
 		}
 		unstructured.RemoveNestedField(varied, "metadata", "annotations", corev1.LastAppliedConfigAnnotation) // It repeats the data.
 	}
@@ -205,7 +205,7 @@ func (out *Output) secretsInName(object *unstructured.Unstructured) (found []str
 // Describe names an object for people, and reports whether it had to hide a secret in the name.
 func (out *Output) Describe(object *unstructured.Unstructured) (name string, hidden bool) {
 	if len(out.secretsInName(object)) > 0 {
-		return kube.Describe(object.GetKind(), "", seal.Hidden), true
+		return wording.Describe(object.GetKind(), "", seal.Hidden), true
 	}
 	return manifest.IDOf(object).String(), false
 }
@@ -220,7 +220,7 @@ func (out *Output) Masked() []*unstructured.Unstructured {
 }
 
 func (out *Output) masked(object *unstructured.Unstructured) *unstructured.Unstructured {
-	fields, _ := values.MapLeaves(object.Object, func(leaf any) any { return leaf }).(map[string]any)
+	fields, _ := jsontree.MapLeaves(object.Object, func(leaf any) any { return leaf }).(map[string]any)
 	decoy := out.DecoyOf(object)
 	for _, path := range out.SecretPaths(object) {
 		parent := path[:len(path)-1]

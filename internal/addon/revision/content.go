@@ -8,9 +8,9 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -61,7 +61,7 @@ func Decode(c Config, s Snapshot) (content Content, err error) {
 		err = salvage.Decode(s.Spec, &content.Config)
 	}
 	if err != nil {
-		return Content{}, kube.Faultf("ConfigUnreadable", "what was delivered stays, because config %s cannot be read: %v", c.Name, err)
+		return Content{}, reason.Faultf("ConfigUnreadable", "what was delivered stays, because config %s cannot be read: %v", c.Name, err)
 	}
 	return content, nil
 }

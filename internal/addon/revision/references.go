@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -37,13 +37,13 @@ func (r *references) addChart(source *fleet.ChartSource) {
 	switch {
 	case source == nil:
 	case source.OCI != nil:
-		r.add(kube.SecretKind(), source.OCI.PullSecretRef)
-		r.addKey(kube.SecretKind(), source.OCI.CASecretRef)
+		r.add(objectref.SecretKind(), source.OCI.PullSecretRef)
+		r.addKey(objectref.SecretKind(), source.OCI.CASecretRef)
 	case source.Repository != nil:
-		r.add(kube.SecretKind(), source.Repository.SecretRef)
-		r.addKey(kube.SecretKind(), source.Repository.CASecretRef)
+		r.add(objectref.SecretKind(), source.Repository.SecretRef)
+		r.addKey(objectref.SecretKind(), source.Repository.CASecretRef)
 	default:
-		r.addKey(kube.ConfigMapKind(), source.ConfigMapRef)
+		r.addKey(objectref.ConfigMapKind(), source.ConfigMapRef)
 	}
 }
 
@@ -59,7 +59,7 @@ func QualifyPackage(spec *fleet.AddOnPackageSpec, namespace string) []Reference 
 	var all references
 	all.addChart(spec.ChartSource())
 	for _, source := range spec.ValuesFrom {
-		if all.addKey(kube.SecretKind(), source.SecretRef); source.ProviderRef != nil {
+		if all.addKey(objectref.SecretKind(), source.SecretRef); source.ProviderRef != nil {
 			all.add(schema.GroupKind{Group: source.ProviderRef.APIGroup, Kind: source.ProviderRef.Kind}, &source.ProviderRef.Reference)
 		}
 	}
@@ -70,8 +70,8 @@ func QualifyPackage(spec *fleet.AddOnPackageSpec, namespace string) []Reference 
 func QualifyGardenlet(spec *fleet.GardenletConfigSpec, namespace string) []Reference {
 	var all references
 	all.addChart(spec.Chart)
-	if all.addKey(kube.SecretKind(), spec.GardenletKubeconfigSecretRef); spec.Garden != nil {
-		all.addKey(kube.SecretKind(), spec.Garden.KubeconfigSecretRef)
+	if all.addKey(objectref.SecretKind(), spec.GardenletKubeconfigSecretRef); spec.Garden != nil {
+		all.addKey(objectref.SecretKind(), spec.Garden.KubeconfigSecretRef)
 	}
 	return all.qualify(namespace)
 }

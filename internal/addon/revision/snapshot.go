@@ -16,9 +16,11 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -41,20 +43,20 @@ func SnapshotName(addOn string, c Config) string {
 func ReadConfig(ctx context.Context, from client.Reader, reference addonv1beta1.AddOnConfig) (*unstructured.Unstructured, error) {
 	kind, supported := Kinds()[reference.ConfigGroupResource]
 	if !supported {
-		return nil, kube.Faultf(addonv1beta1.ProgressingReasonConfigurationUnsupported,
+		return nil, reason.Faultf(addonv1beta1.ProgressingReasonConfigurationUnsupported,
 			"an add-on that the hub renders takes no config of type %s.%s: remove it", reference.Resource, reference.Group)
 	}
 	if reference.Group == fleet.GroupName && reference.Namespace == "" {
-		return nil, kube.Faultf(ReasonConfigNotFound, "the reference to %s %s has no namespace: add it", kind.Kind, reference.Name)
+		return nil, reason.Faultf(ReasonConfigNotFound, "the reference to %s %s has no namespace: add it", kind.Kind, reference.Name)
 	}
 	object := Served(kind)
 	err := from.Get(ctx, client.ObjectKey{Namespace: reference.Namespace, Name: reference.Name}, object, client.UnsafeDisableDeepCopy)
 	if apierrors.IsNotFound(err) {
-		return nil, kube.Faultf(ReasonConfigNotFound, "%s does not exist, and what was delivered stays: create it, or correct the reference",
-			kube.Describe(kind.Kind, reference.Namespace, reference.Name))
+		return nil, reason.Faultf(ReasonConfigNotFound, "%s does not exist, and what was delivered stays: create it, or correct the reference",
+			wording.Describe(kind.Kind, reference.Namespace, reference.Name))
 	}
 	if skipped := salvage.Skipped(object); skipped != nil {
-		return nil, kube.Faultf("ConfigUnreadable", "what was delivered stays, because %s %v", kind.Kind, skipped)
+		return nil, reason.Faultf("ConfigUnreadable", "what was delivered stays, because %s %v", kind.Kind, skipped)
 	}
 	return object, err
 }
@@ -72,11 +74,11 @@ func Take(config *unstructured.Unstructured) (s Snapshot, hash string, err error
 		return s, hash, err
 	}
 	if status.Chart == nil || status.SourceHash != SourceHash(source) || status.Refreshed != cmp.Or(config.GetAnnotations()[fleet.AnnotationRefresh], status.Refreshed) {
-		name := kube.Describe(config.GetKind(), config.GetNamespace(), config.GetName())
-		if c := kube.Current(status.Conditions, fleet.ConditionReady, config.GetGeneration()); c != nil && c.Status == metav1.ConditionFalse {
-			return s, "", kube.Faultf(c.Reason, "%s has no chart, and what was delivered stays: %s", name, c.Message)
+		name := wording.Describe(config.GetKind(), config.GetNamespace(), config.GetName())
+		if c := condition.Current(status.Conditions, fleet.ConditionReady, config.GetGeneration()); c != nil && c.Status == metav1.ConditionFalse {
+			return s, "", reason.Faultf(c.Reason, "%s has no chart, and what was delivered stays: %s", name, c.Message)
 		}
-		return s, "", kube.Waitf("waits for the hub to fetch the chart of %s", name)
+		return s, "", reason.Waitf("waits for the hub to fetch the chart of %s", name)
 	}
 	s.Chart = status.Chart
 	return s, fmt.Sprintf("%x", sha256.Sum256([]byte(hash+s.Chart.Archive))), nil
@@ -113,7 +115,7 @@ func ReadSnapshot(ctx context.Context, from client.Reader, addOn string, c Confi
 		return s, err
 	}
 	if json.Unmarshal(stored.Data.Raw, &s) != nil {
-		return s, kube.Faultf("RevisionLost", "the snapshot of config %s that this cluster runs is lost, and what was delivered stays: roll out a current one", c.Name)
+		return s, reason.Faultf("RevisionLost", "the snapshot of config %s that this cluster runs is lost, and what was delivered stays: roll out a current one", c.Name)
 	}
 	return s, nil
 }
@@ -137,7 +139,7 @@ func Resolve(addOn client.ObjectKey, effective []addonv1beta1.AddOnConfig, hash 
 		return configs, nil
 	}
 	sum, err := hash(overlay)
-	if fault, _ := kube.AsFault(err); fault != nil && fault.Reason == ReasonConfigNotFound {
+	if fault, _ := reason.AsFault(err); fault != nil && fault.Reason == ReasonConfigNotFound {
 		return configs, nil
 	}
 	return append(configs, Config{AddOnConfig: overlay, SpecHash: sum, Overlay: true}), err

@@ -16,7 +16,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/espalier-fleet/espalier/internal/addon/values"
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 )
 
 const (
@@ -106,7 +106,7 @@ func (a *attempt) scope(root *chart.Chart) (common.Values, *Error) {
 	if len(a.request.Values) > 0 && utiljson.Unmarshal(a.request.Values, &given) != nil {
 		return nil, &Error{Detail: "the values are not an object: give them as keys with values"}
 	}
-	given, _ = values.MapLeaves(given, asChartsExpect).(map[string]any)
+	given, _ = jsontree.MapLeaves(given, asChartsExpect).(map[string]any)
 	release := common.ReleaseOptions{
 		Name: a.request.Release, Namespace: a.request.Namespace,
 		Revision: max(a.request.Revision, 1), IsInstall: !a.upgrade, IsUpgrade: a.upgrade,

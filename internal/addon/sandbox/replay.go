@@ -16,8 +16,8 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
-	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 )
 
 // keepUnusedBytes is the total up to which entries that a render did not use
@@ -107,7 +107,7 @@ func (r *recorder) functions(currentFile func() string) template.FuncMap {
 			r.makers[key] = name
 			results := r.call(key, original, args, clock)
 			if makesPassword(name) && slices.Contains(r.vary, results[0].String()) {
-				results[0] = reflect.ValueOf(values.Vary(results[0].String()))
+				results[0] = reflect.ValueOf(jsontree.Vary(results[0].String()))
 			}
 			return results
 		}).Interface()

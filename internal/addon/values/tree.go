@@ -81,22 +81,3 @@ func Put(tree Tree, value any, path ...string) {
 	}
 	Merge(tree, Tree{path[0]: value})
 }
-
-// MapLeaves returns a copy of value in which change has had its way with everything that is no map or list.
-func MapLeaves(value any, change func(leaf any) any) any {
-	switch value := value.(type) {
-	case Tree:
-		copied := make(Tree, len(value))
-		for key, item := range value {
-			copied[key] = MapLeaves(item, change)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(value))
-		for i, item := range value {
-			copied[i] = MapLeaves(item, change)
-		}
-		return copied
-	}
-	return change(value)
-}

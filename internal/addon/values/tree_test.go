@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 )
 
 func TestDecode(t *testing.T) {
@@ -65,7 +67,7 @@ func TestMergeLetsEveryLeafOfTheLaterLayerWin(t *testing.T) {
 			}
 		}
 		base, over := grow(3), grow(3)
-		merged, _ := MapLeaves(base, func(leaf any) any { return leaf }).(Tree)
+		merged, _ := jsontree.MapLeaves(base, func(leaf any) any { return leaf }).(Tree)
 		Merge(merged, over)
 		check(merged, base, over)
 	}

@@ -9,7 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -26,7 +28,7 @@ type Layer struct {
 }
 
 // Gather reads the sources, whose references must have their namespace. What is missing gives a *kube.Fault.
-func Gather(ctx context.Context, lookup kube.Lookup, sources []fleet.ValuesSource) ([]Layer, error) {
+func Gather(ctx context.Context, lookup objectref.Lookup, sources []fleet.ValuesSource) ([]Layer, error) {
 	layers := make([]Layer, len(sources))
 	var first error
 	// It reads on after a fault, so that lookup hears of everything that is referred to.
@@ -48,30 +50,30 @@ func Gather(ctx context.Context, lookup kube.Lookup, sources []fleet.ValuesSourc
 	return layers, first
 }
 
-func fromSecret(ctx context.Context, lookup kube.Lookup, at fleet.KeyReference) (Layer, error) {
-	data, err := lookup.Value(ctx, kube.SecretKind(), at, FileKey)
-	return Layer{Data: data, Secret: kube.Describe("Secret", at.Namespace, at.Name)}, err
+func fromSecret(ctx context.Context, lookup objectref.Lookup, at fleet.KeyReference) (Layer, error) {
+	data, err := lookup.Value(ctx, objectref.SecretKind(), at, FileKey)
+	return Layer{Data: data, Secret: wording.Describe("Secret", at.Namespace, at.Name)}, err
 }
 
-func fromProvider(ctx context.Context, lookup kube.Lookup, at fleet.ProviderReference) (Layer, error) {
-	name := kube.Describe(at.Kind, at.Namespace, at.Name)
+func fromProvider(ctx context.Context, lookup objectref.Lookup, at fleet.ProviderReference) (Layer, error) {
+	name := wording.Describe(at.Kind, at.Namespace, at.Name)
 	provider, err := lookup.IfServed(ctx, schema.GroupKind{Group: at.APIGroup, Kind: at.Kind}, at.Reference)
 	if err != nil {
 		return Layer{}, err
 	}
 	if provider == nil {
-		return Layer{}, kube.Waitf("waits for its values provider %s of group %s to exist", name, at.APIGroup)
+		return Layer{}, reason.Waitf("waits for its values provider %s of group %s to exist", name, at.APIGroup)
 	}
 	secret, _, _ := unstructured.NestedString(provider.Object, "status", "secretRef")
 	if secret == "" {
 		secret, _, _ = unstructured.NestedString(provider.Object, "status", "secretRef", "name")
 	}
 	if secret == "" {
-		return Layer{}, kube.Waitf("waits for its values provider %s to name a Secret in status.secretRef", name)
+		return Layer{}, reason.Waitf("waits for its values provider %s to name a Secret in status.secretRef", name)
 	}
 	layer, err := fromSecret(ctx, lookup, fleet.KeyReference{Reference: fleet.Reference{Namespace: at.Namespace, Name: secret}})
-	if fault, ok := errors.AsType[*kube.Fault](err); ok && fault.Reason == kube.ReasonReferenceNotFound {
-		return layer, kube.Waitf("waits for its values provider %s: %s", name, fault.Message)
+	if fault, ok := errors.AsType[*reason.Fault](err); ok && fault.Reason == objectref.ReasonReferenceNotFound {
+		return layer, reason.Waitf("waits for its values provider %s: %s", name, fault.Message)
 	}
 	if err != nil {
 		return layer, fmt.Errorf("read the values of %s: %w", name, err)

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -96,7 +96,7 @@ func pictureOf(objects summary.Objects, now time.Time) picture {
 	setWaits := replicaSetWaits(f)
 	for i, c := range f.Clusters {
 		const room = 40
-		r := row{Name: c.Name, State: c.State, Version: kube.Shorten(c.KubernetesVersion, room)}
+		r := row{Name: c.Name, State: c.State, Version: wording.Shorten(c.KubernetesVersion, room)}
 		r.Warns = c.State == summary.Available && (c.Message != "" || setWaits[c.Name])
 		if !c.LastHeartbeat.IsZero() {
 			r.Heartbeat = c.LastHeartbeat.Unix()

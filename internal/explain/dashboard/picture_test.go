@@ -11,13 +11,13 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 func cluster(name string) *clusterv1.ManagedCluster {
 	c := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true}}
-	c.Status.Conditions = []metav1.Condition{kube.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
+	c.Status.Conditions = []metav1.Condition{condition.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
 	return c
 }
 
@@ -26,7 +26,7 @@ func addOn(cluster, name string, conditions ...metav1.Condition) *addonv1beta1.M
 }
 
 func TestACellsLetter(t *testing.T) {
-	available := kube.True("Available", "", "")
+	available := condition.True("Available", "", "")
 	for _, tc := range []struct {
 		name       string
 		conditions []metav1.Condition
@@ -34,15 +34,15 @@ func TestACellsLetter(t *testing.T) {
 		want       string
 	}{
 		{"it runs", []metav1.Condition{available}, "", "A"},
-		{"it runs, with a remark", []metav1.Condition{available, kube.False("VariablesResolved", "", "undefined")}, "", "N"},
-		{"it runs, and waits for its turn", []metav1.Condition{available, kube.False("Configured", "", "waits")}, "", "W"},
-		{"a broken config is no wait", []metav1.Condition{available, kube.False("Configured", "", ""), kube.True("Degraded", "", "")}, "", "D"},
-		{"its new pods cannot start", []metav1.Condition{available, kube.True("Progressing", "", "0 of 1: pod web-1: ImagePullBackOff: not found")}, "", "B"},
-		{"or cannot be made", []metav1.Condition{kube.True("Progressing", "", "0 of 1, and cannot make pods (FailedCreate)")}, "", "B"},
+		{"it runs, with a remark", []metav1.Condition{available, condition.False("VariablesResolved", "", "undefined")}, "", "N"},
+		{"it runs, and waits for its turn", []metav1.Condition{available, condition.False("Configured", "", "waits")}, "", "W"},
+		{"a broken config is no wait", []metav1.Condition{available, condition.False("Configured", "", ""), condition.True("Degraded", "", "")}, "", "D"},
+		{"its new pods cannot start", []metav1.Condition{available, condition.True("Progressing", "", "0 of 1: pod web-1: ImagePullBackOff: not found")}, "", "B"},
+		{"or cannot be made", []metav1.Condition{condition.True("Progressing", "", "0 of 1, and cannot make pods (FailedCreate)")}, "", "B"},
 		{"a member that is not delivered yet", nil, fleet.PhaseWaiting, "W"},
 		{"a member that is skipped", nil, fleet.PhaseSkipped, "."},
 		{"a member that runs and has another owner", []metav1.Condition{available}, fleet.PhaseConflict, "D"},
-		{"the add-on's own state comes first", []metav1.Condition{kube.False("Available", "", "")}, fleet.PhaseWaiting, "U"},
+		{"the add-on's own state comes first", []metav1.Condition{condition.False("Available", "", "")}, fleet.PhaseWaiting, "U"},
 	} {
 		objects := summary.Objects{Clusters: []*clusterv1.ManagedCluster{cluster("edge"), cluster("other")}}
 		if tc.conditions != nil {
@@ -63,7 +63,7 @@ func BenchmarkPictureOf2000ClustersWith20AddOns(b *testing.B) {
 		name := fmt.Sprint("edge-", i)
 		objects.Clusters = append(objects.Clusters, cluster(name))
 		for j := range 20 {
-			objects.AddOns = append(objects.AddOns, addOn(name, fmt.Sprint("add-on-", j), kube.True("Configured", "", ""), kube.True("Available", "", "")))
+			objects.AddOns = append(objects.AddOns, addOn(name, fmt.Sprint("add-on-", j), condition.True("Configured", "", ""), condition.True("Available", "", "")))
 		}
 	}
 	for b.Loop() {

@@ -22,7 +22,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/explain/why"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 //go:embed page
@@ -64,7 +64,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 // checkHub keeps asking, because watches that are cut off look like a fleet that has fallen silent.
 func (s *Server) checkHub(ctx context.Context) {
 	const every, patience = 3 * time.Second, 10 * time.Second
-	for running := true; running; running = kube.Pause(ctx, every) {
+	for running := true; running; running = timing.Pause(ctx, every) {
 		asking, cancel := context.WithTimeout(ctx, patience)
 		report, err := s.Source.OfHub(asking)
 		cancel()

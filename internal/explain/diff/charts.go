@@ -10,8 +10,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/addon/fetch"
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/process/egress"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -32,7 +32,7 @@ func (p *previewer) pinCharts(ctx context.Context) error {
 		if source == nil || p.after.edited[id] == nil && !referenceEdited {
 			continue
 		}
-		followed := source.ConfigMapRef != nil && p.after.edited[idOf(kube.ConfigMapKind(), source.ConfigMapRef.Reference)] != nil
+		followed := source.ConfigMapRef != nil && p.after.edited[idOf(objectref.ConfigMapKind(), source.ConfigMapRef.Reference)] != nil
 		if _, _, unpinned := revision.Take(config); unpinned == nil && !followed {
 			continue
 		}

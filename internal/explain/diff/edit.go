@@ -23,8 +23,8 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -34,7 +34,7 @@ func (p *previewer) edit(ctx context.Context, objects []*unstructured.Unstructur
 	seen := map[manifest.ID]bool{}
 	for _, object := range objects {
 		id := manifest.IDOf(object)
-		holdsData := id.GroupKind == kube.SecretKind() || id.GroupKind == kube.ConfigMapKind()
+		holdsData := id.GroupKind == objectref.SecretKind() || id.GroupKind == objectref.ConfigMapKind()
 		if !holdsData && !slices.Contains([]string{addonv1beta1.GroupName, clusterv1.GroupName, fleet.GroupName}, id.Group) {
 			p.report.Ignored = append(p.report.Ignored, id.String())
 			continue
@@ -73,7 +73,7 @@ func (p *previewer) editData(ctx context.Context, object *unstructured.Unstructu
 			return fmt.Errorf("its %s must hold only texts: quote numbers and booleans", field)
 		}
 		for key, text := range texts {
-			if _, err := base64.StdEncoding.DecodeString(text); err != nil && (field == "binaryData" || field == "data" && id.GroupKind == kube.SecretKind()) {
+			if _, err := base64.StdEncoding.DecodeString(text); err != nil && (field == "binaryData" || field == "data" && id.GroupKind == objectref.SecretKind()) {
 				return fmt.Errorf("the key %q of its %s is not base64: encode it", key, field)
 			}
 		}

@@ -9,11 +9,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -31,7 +32,7 @@ func newStored() stored {
 // desire is the revision that a target gives, or why it gives none.
 type desire struct {
 	configs []revision.Config
-	fault   kube.Fault
+	fault   reason.Fault
 }
 
 func (s *state) desire(ctx context.Context, key client.ObjectKey, t *target) (d desire, err error) {
@@ -45,7 +46,7 @@ func (s *state) desire(ctx context.Context, key client.ObjectKey, t *target) (d 
 		taken := s.take(ctx, c)
 		return taken.hash, taken.err
 	})
-	switch fault, err := kube.AsFault(err); {
+	switch fault, err := reason.AsFault(err); {
 	case err != nil:
 		return d, err
 	case fault != nil:
@@ -109,15 +110,15 @@ func (p *previewer) touches(ctx context.Context, key client.ObjectKey, before, a
 	// Values that cannot be read differ from those that can.
 	old, _ := values.Gather(ctx, p.before.lookup, content.ValuesFrom())
 	next, err := values.Gather(ctx, p.after.lookup, content.ValuesFrom())
-	_, err = kube.AsFault(err)
+	_, err = reason.AsFault(err)
 	return !reflect.DeepEqual(old, next), err
 }
 
 // mayBeEdited keeps a preview from reading the Secrets of add-ons that it has nothing to do with.
 func (p *previewer) mayBeEdited(source fleet.ValuesSource) bool {
 	for id := range p.after.edited {
-		if source.SecretRef != nil && id == idOf(kube.SecretKind(), source.SecretRef.Reference) ||
-			source.ProviderRef != nil && id.GroupKind == kube.SecretKind() && id.Namespace == source.ProviderRef.Namespace {
+		if source.SecretRef != nil && id == idOf(objectref.SecretKind(), source.SecretRef.Reference) ||
+			source.ProviderRef != nil && id.GroupKind == objectref.SecretKind() && id.Namespace == source.ProviderRef.Namespace {
 			return true
 		}
 	}
@@ -134,7 +135,7 @@ func (p *previewer) load(ctx context.Context, key client.ObjectKey, c *compariso
 		c.from, err = p.input(ctx, p.before, key, admitted.Configs, func(config revision.Config) (revision.Snapshot, error) {
 			return revision.ReadSnapshot(ctx, p, key.Name, config)
 		})
-		if fault, err := kube.AsFault(err); fault != nil {
+		if fault, err := reason.AsFault(err); fault != nil {
 			c.noteUnknownPast(fault)
 		} else if err != nil {
 			return err
@@ -144,7 +145,7 @@ func (p *previewer) load(ctx context.Context, key client.ObjectKey, c *compariso
 		return nil
 	}
 	c.to, err = p.input(ctx, p.after, key, wanted, p.proposed(ctx))
-	fault, err := kube.AsFault(err)
+	fault, err := reason.AsFault(err)
 	if fault != nil {
 		c.Error = fault.Message
 	}
@@ -188,7 +189,7 @@ func (p *previewer) input(ctx context.Context, s *state, key client.ObjectKey, c
 		return in, nil
 	}
 	if in.KubeVersion == "" {
-		return nil, kube.Waitf("the cluster has not reported its Kubernetes version: wait for its agent to connect")
+		return nil, reason.Waitf("the cluster has not reported its Kubernetes version: wait for its agent to connect")
 	}
 	archive, err := once(p.archives, content.Chart.Archive, func() ([]byte, error) { return chartstore.Get(ctx, p, content.Chart) })
 	if err != nil {

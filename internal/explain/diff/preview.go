@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
@@ -71,7 +71,7 @@ const (
 // Hub is what a preview is made against.
 type Hub struct {
 	client.Client
-	Lookup kube.Lookup
+	Lookup objectref.Lookup
 	// Namespace is for objects that need one and name none.
 	Namespace string
 	// Progress is told how far the preview is, from any goroutine.

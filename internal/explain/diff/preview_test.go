@@ -15,7 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -116,7 +116,7 @@ func TestAnAddOnThatNoPlacementSelects(t *testing.T) {
 			s.selected[placement] = nil
 		}
 		if tc.available {
-			cluster.Status.Conditions = []metav1.Condition{kube.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
+			cluster.Status.Conditions = []metav1.Condition{condition.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
 		}
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{fleet.AnnotationOwner: tc.owner}}}
 		revision.Revision{From: tc.from}.Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)

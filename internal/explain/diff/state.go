@@ -15,8 +15,8 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -42,7 +42,7 @@ type state struct {
 	// edited are the configs, Secrets and ConfigMaps that differ from the hub's.
 	edited map[manifest.ID]*unstructured.Unstructured
 
-	live  kube.Lookup
+	live  objectref.Lookup
 	taken map[addonv1beta1.AddOnConfig]taken
 }
 
@@ -143,7 +143,7 @@ func (p *previewer) readSelection(ctx context.Context, s *state) error {
 	return nil
 }
 
-func newState(live kube.Lookup) *state {
+func newState(live objectref.Lookup) *state {
 	return &state{
 		definitions: map[string]*addonv1beta1.ClusterManagementAddOn{},
 		addOns:      map[client.ObjectKey]*addonv1beta1.ManagedClusterAddOn{},
@@ -160,7 +160,7 @@ func idOf(kind schema.GroupKind, at fleet.Reference) manifest.ID {
 }
 
 // remembering reads each object once.
-func remembering(lookup kube.Lookup) kube.Lookup {
+func remembering(lookup objectref.Lookup) objectref.Lookup {
 	read := map[manifest.ID]*unstructured.Unstructured{}
 	return func(ctx context.Context, kind schema.GroupKind, at fleet.Reference) (*unstructured.Unstructured, error) {
 		return once(read, idOf(kind, at), func() (*unstructured.Unstructured, error) { return lookup(ctx, kind, at) })

@@ -26,7 +26,7 @@ type subject struct {
 	// dependents are the members that wait for this one, and have led here.
 	dependents []string
 
-	configured, applied, progressing, degraded, available condition
+	configured, applied, progressing, degraded, available observed
 }
 
 func (f *Facts) subject(name string) subject {
@@ -42,7 +42,7 @@ func (f *Facts) subject(name string) subject {
 	return s
 }
 
-func (s subject) own(kind string) condition {
+func (s subject) own(kind string) observed {
 	return conditionOf(s.addOn.Status.Conditions, kind)
 }
 
@@ -173,7 +173,7 @@ func (s subject) rendered() bool {
 func (s subject) gardenLink() Link {
 	ready := s.own(fleet.ConditionGardenletReady)
 	logs := onCluster("read the gardenlet's log", "kubectl", "logs", "deployment/gardenlet", "-n", "garden")
-	for _, c := range []condition{s.own(fleet.ConditionSeedRegistered), ready} {
+	for _, c := range []observed{s.own(fleet.ConditionSeedRegistered), ready} {
 		switch {
 		case c.Type == "" || c.isTrue():
 		case s.progressing.isTrue():

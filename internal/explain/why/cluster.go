@@ -58,9 +58,9 @@ func (f *Facts) clusterChain() []Link {
 	return chain
 }
 
-func (f *Facts) condition(kind string) condition {
+func (f *Facts) condition(kind string) observed {
 	if f.Cluster == nil {
-		return condition{}
+		return observed{}
 	}
 	return conditionOf(f.Cluster.Status.Conditions, kind)
 }

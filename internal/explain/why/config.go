@@ -8,8 +8,9 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
@@ -19,7 +20,7 @@ func describe(c addonv1beta1.AddOnConfig) string {
 	if c.ConfigGroupResource == ocm.Templates() {
 		c.Namespace = ""
 	}
-	return kube.Describe(cmp.Or(revision.Kinds()[c.ConfigGroupResource].Kind, c.Resource), c.Namespace, c.Name)
+	return wording.Describe(cmp.Or(revision.Kinds()[c.ConfigGroupResource].Kind, c.Resource), c.Namespace, c.Name)
 }
 
 func edit(purpose string, c addonv1beta1.AddOnConfig) Remedy {
@@ -70,7 +71,7 @@ func (s subject) configLink() Link {
 		return s.configured.link(StepConfig, Waiting)
 	case s.progressing.Reason == addonv1beta1.ProgressingReasonConfigurationUnsupported:
 		return s.progressing.link(StepConfig, Broken, s.editAddOn("remove the reference"))
-	case s.undelivered() && s.applied.Reason == kube.ReasonReferenceNotFound:
+	case s.undelivered() && s.applied.Reason == objectref.ReasonReferenceNotFound:
 		return s.applied.link(StepConfig, Broken, append([]Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE")}, s.editSource("correct the reference")...)...)
 	case s.progressing.ObservedGeneration != 0 && s.progressing.ObservedGeneration != s.addOn.Generation:
 		return link(StepConfig, Waiting, "the hub has not acted on its last change yet")
@@ -130,7 +131,7 @@ func (s subject) inHooks() bool {
 
 func (s subject) renderLink() Link {
 	switch held := s.undelivered() && !s.inHooks(); {
-	case held && s.applied.Reason == kube.ReasonReferenceNotFound:
+	case held && s.applied.Reason == objectref.ReasonReferenceNotFound:
 		return Link{}
 	case held && s.applied.Reason == "Waiting":
 		return s.applied.link(StepRender, Waiting)

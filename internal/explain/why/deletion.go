@@ -10,7 +10,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
@@ -54,7 +54,7 @@ func (f *Facts) deletionLink(change ...summary.Deletion) Link {
 		for _, member := range change {
 			members = append(members, member.AddOn)
 		}
-		what = kube.FirstFew(members, ", ") + " of " + name
+		what = wording.FirstFew(members, ", ") + " of " + name
 	}
 	goAhead := "list all that waits for " + name + ", and let it be deleted"
 	keep := "leave those objects on their clusters, no longer managed"

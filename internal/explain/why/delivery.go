@@ -9,7 +9,8 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
@@ -38,24 +39,24 @@ func kubectlOn(m workv1.ManifestResourceMeta, purpose, verb string, flags ...str
 // finding is a manifest with a condition that is false.
 type finding struct {
 	workv1.ManifestResourceMeta
-	condition
+	observed
 }
 
 // findings also joins their messages. It heeds only works whose present generation the agent has spoken of.
 func (s subject) findings(kind string) (found []finding, message string) {
 	var messages []string
 	for _, work := range s.works {
-		if kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil || heldInDoubt(&work) {
+		if condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil || heldInDoubt(&work) {
 			continue
 		}
 		for _, m := range work.Status.ResourceStatus.Manifests {
 			if c := conditionOf(m.Conditions, kind); c.isFalse() {
 				found = append(found, finding{m.ResourceMeta, c})
-				messages = append(messages, kube.Describe(cmp.Or(m.ResourceMeta.Kind, "manifest"), m.ResourceMeta.Namespace, m.ResourceMeta.Name)+": "+c.Message)
+				messages = append(messages, wording.Describe(cmp.Or(m.ResourceMeta.Kind, "manifest"), m.ResourceMeta.Namespace, m.ResourceMeta.Name)+": "+c.Message)
 			}
 		}
 	}
-	return found, kube.FirstFew(messages, "; ")
+	return found, wording.FirstFew(messages, "; ")
 }
 
 func (s subject) workLink() Link {
@@ -81,12 +82,12 @@ func (s subject) workLink() Link {
 		return Link{}
 	}
 	for _, work := range s.works {
-		switch applied := kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation); {
+		switch applied := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation); {
 		case work.DeletionTimestamp != nil:
 		case applied == nil:
 			return link(StepWork, Waiting, "the cluster's agent has not applied work "+work.Name+" yet", askAgent())
-		case !condition(*applied).isTrue():
-			return condition(*applied).link(StepWork, Broken, s.mend("correct the manifest")...)
+		case !observed(*applied).isTrue():
+			return observed(*applied).link(StepWork, Broken, s.mend("correct the manifest")...)
 		}
 	}
 	return link(StepWork, OK, "the cluster's agent has applied it")

@@ -23,7 +23,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -57,8 +57,8 @@ func healthy() *Facts {
  status: {conditions: [{type: Applied, status: "True"}], resourceStatus: {manifests: [{resourceMeta: {kind: Deployment, namespace: shop, name: web}}]}}}]`),
 	}
 	f.AddOns[0].Annotations = map[string]string{fleet.AnnotationRevision: revisionOf("new")}
-	cluster(kube.True("HubAcceptedManagedCluster", "", ""), kube.True("ManagedClusterJoined", "", ""), kube.True(clusterv1.ManagedClusterConditionAvailable, "", ""))(f)
-	addOn(kube.True("Configured", "", ""), kube.True("ManifestApplied", "", ""), kube.True("Available", "", "it serves"), kube.False("Progressing", "Completed", ""))(f)
+	cluster(condition.True("HubAcceptedManagedCluster", "", ""), condition.True("ManagedClusterJoined", "", ""), condition.True(clusterv1.ManagedClusterConditionAvailable, "", ""))(f)
+	addOn(condition.True("Configured", "", ""), condition.True("ManifestApplied", "", ""), condition.True("Available", "", "it serves"), condition.False("Progressing", "Completed", ""))(f)
 	return f
 }
 
@@ -73,11 +73,11 @@ func all(changes ...change) change {
 }
 
 func cluster(conditions ...metav1.Condition) change {
-	return func(f *Facts) { kube.SetConditions(&f.Cluster.Status.Conditions, 0, conditions...) }
+	return func(f *Facts) { condition.Set(&f.Cluster.Status.Conditions, 0, conditions...) }
 }
 
 func addOn(conditions ...metav1.Condition) change {
-	return func(f *Facts) { kube.SetConditions(&f.AddOns[0].Status.Conditions, 0, conditions...) }
+	return func(f *Facts) { condition.Set(&f.AddOns[0].Status.Conditions, 0, conditions...) }
 }
 
 func manifest(c metav1.Condition) change {
@@ -85,11 +85,11 @@ func manifest(c metav1.Condition) change {
 }
 
 func fault(kind, reason, message string) change {
-	return addOn(kube.False(kind, reason, message), kube.True("Degraded", reason, message), kube.False("Progressing", "Failed", message))
+	return addOn(condition.False(kind, reason, message), condition.True("Degraded", reason, message), condition.False("Progressing", "Failed", message))
 }
 
 func unconfigured(message string) change {
-	return addOn(kube.False("Configured", "ConfigurationsNotConfigured", message))
+	return addOn(condition.False("Configured", "ConfigurationsNotConfigured", message))
 }
 
 func upgraded(f *Facts) {
@@ -140,8 +140,8 @@ func check(t *testing.T, r Report, want string, parts ...string) {
 
 func TestTheCauseOfAnAddOn(t *testing.T) {
 	const editTemplate, rollBack = "\nkubectl edit addontemplate web-v1\n", "\nespalier addon rollback web\n"
-	pull := all(manifest(kube.False("PodsRunning", "ImagePullBackOff", "pod web-1: not found")), addOn(kube.True("Progressing", "Progressing", "0 of 1")))
-	lost := cluster(kube.Unknown(clusterv1.ManagedClusterConditionAvailable, "", "no heartbeat for 30s"))
+	pull := all(manifest(condition.False("PodsRunning", "ImagePullBackOff", "pod web-1: not found")), addOn(condition.True("Progressing", "Progressing", "0 of 1")))
+	lost := cluster(condition.Unknown(clusterv1.ManagedClusterConditionAvailable, "", "no heartbeat for 30s"))
 	noRole := fault("RegistrationApplied", "SetPermissionFailed", "ClusterRole reader does not exist on the hub: create it")
 	predicate := func(selector string) string { return `predicates: [{requiredClusterSelector: {` + selector + `}}]` }
 	for _, tc := range []struct {
@@ -163,9 +163,9 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 			f.Requests[0].Status.Conditions = []certificatesv1.CertificateSigningRequestCondition{{Type: "Denied", Status: "True", Message: "it is for another cluster"}}
 		}), "request Broken", []string{"for another cluster"}},
 		{"a request without a token", all(asking, func(f *Facts) { f.Requests[0].Spec.Username = "eve" }), "request Broken", []string{"kubectl certificate approve edge-x"}},
-		{"a hub without a signer", cluster(kube.False("AgentAdmitted", join.ReasonNotIssued, "nothing signs")), "request Broken", []string{"nothing signs"}},
+		{"a hub without a signer", cluster(condition.False("AgentAdmitted", join.ReasonNotIssued, "nothing signs")), "request Broken", []string{"nothing signs"}},
 		{"a cluster that nobody has accepted", asking, "acceptance Broken", []string{"\nespalier accept edge\n"}},
-		{"a denied cluster", all(cluster(kube.False("HubAcceptedManagedCluster", "HubClusterAdminDenied", "denies")), func(f *Facts) { f.Cluster.Spec.HubAcceptsClient = false }), "acceptance Broken", []string{"denies", "espalier accept edge"}},
+		{"a denied cluster", all(cluster(condition.False("HubAcceptedManagedCluster", "HubClusterAdminDenied", "denies")), func(f *Facts) { f.Cluster.Spec.HubAcceptsClient = false }), "acceptance Broken", []string{"denies", "espalier accept edge"}},
 		{"silence comes before what was last heard", all(pull, lost), "heartbeat Broken", []string{"no heartbeat", "\nespalier why\n"}},
 		{"silence counts before the hub marks it", func(f *Facts) { f.Heartbeat = now.Add(-time.Minute) }, "heartbeat Broken", []string{"overdue"}},
 		{"a detach that has no agent to finish it", all(lost, func(f *Facts) { f.Cluster.DeletionTimestamp = new(metav1.NewTime(now)) }), "removal Broken", []string{"espalier detach edge --force"}},
@@ -192,7 +192,7 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 		{"a revision that was rolled back", unconfigured("revision 1 was rolled back, and is not tried again"), "rollout Broken", []string{"fleet.espalier.dev/rejected-"}},
 
 		{"a work that went back is no bad manifest, whatever the snapshot says of it", all(pull, upgraded, func(f *Facts) {
-			meta.SetStatusCondition(&f.Works[0].Status.Conditions, kube.Unknown("Applied", "HubWentBack", "the hub has forgotten"))
+			meta.SetStatusCondition(&f.Works[0].Status.Conditions, condition.Unknown("Applied", "HubWentBack", "the hub has forgotten"))
 		}), "work Broken", []string{"has forgotten", "-n edge -l open-cluster-management.io/addon-name=web fleet.espalier.dev/confirmed=2026-01-01T12:00:00Z\n"}},
 
 		{"a paused bundle", all(absent, share("paused: true", `addons: [{name: web, phase: Waiting, message: paused}]`)), "bundle Broken", []string{`-p '{"spec":{"paused":false}}'`}},
@@ -209,22 +209,22 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 		{"missing values", fault("ManifestApplied", "ReferenceNotFound", "Secret ops/values does not exist"), "config Broken", []string{"Secret ops/values"}},
 		{"a chart that is being fetched", unconfigured("waits for the hub to fetch the chart"), "config Waiting", nil},
 		{"a failed render", fault("ManifestApplied", "ManifestWorkApplyFailed", "cannot render"), "render Broken", []string{editTemplate, "espalier addon render web --cluster edge"}},
-		{"a mended render is no cause while its condition lingers", all(addOn(kube.False("ManifestApplied", "ManifestWorkApplyFailed", "cannot render"), kube.True("Progressing", "", "")), func(f *Facts) { f.Works[0].Generation++ }), "work Waiting", nil},
-		{"a refused manifest", manifest(kube.False("Applied", "", `unknown field "comand"`)), "work Broken", []string{`Deployment shop/web: unknown field "comand"`, editTemplate}},
-		{"a refusal of an earlier generation is over", all(manifest(kube.False("Applied", "", "")), func(f *Facts) { f.Works[0].Generation++ }), "work Waiting", nil},
-		{"another writer", manifest(kube.False("Applied", "ConflictWithAnotherWriter", "")), "work Broken", []string{"kubectl get deployment/web -n shop -o yaml --show-managed-fields"}},
+		{"a mended render is no cause while its condition lingers", all(addOn(condition.False("ManifestApplied", "ManifestWorkApplyFailed", "cannot render"), condition.True("Progressing", "", "")), func(f *Facts) { f.Works[0].Generation++ }), "work Waiting", nil},
+		{"a refused manifest", manifest(condition.False("Applied", "", `unknown field "comand"`)), "work Broken", []string{`Deployment shop/web: unknown field "comand"`, editTemplate}},
+		{"a refusal of an earlier generation is over", all(manifest(condition.False("Applied", "", "")), func(f *Facts) { f.Works[0].Generation++ }), "work Waiting", nil},
+		{"another writer", manifest(condition.False("Applied", "ConflictWithAnotherWriter", "")), "work Broken", []string{"kubectl get deployment/web -n shop -o yaml --show-managed-fields"}},
 		{"a failed hook", fault("ManifestApplied", "HookFailed", "its hook has failed"), "work Broken", []string{"hook has failed"}},
 		{"an image that cannot be pulled", pull, "workload Broken", []string{"Deployment shop/web: pod web-1: not found", editTemplate}},
 		{"an upgrade can be rolled back", all(pull, upgraded), "workload Broken", []string{rollBack}},
-		{"a hook's pod says why it waits", all(pull, addOn(kube.False("ManifestApplied", "Waiting", "waits for its pre-install hooks"), kube.True("Progressing", "", "waits for its pre-install hooks"))), "workload Broken", []string{"not found"}},
-		{"a crash", manifest(kube.False("PodsRunning", "CrashLoopBackOff", "")), "workload Broken", []string{"kubectl logs deployment/web -n shop"}},
-		{"pods that are starting", addOn(kube.True("Progressing", "", "0 of 1")), "workload Waiting", []string{"0 of 1"}},
+		{"a hook's pod says why it waits", all(pull, addOn(condition.False("ManifestApplied", "Waiting", "waits for its pre-install hooks"), condition.True("Progressing", "", "waits for its pre-install hooks"))), "workload Broken", []string{"not found"}},
+		{"a crash", manifest(condition.False("PodsRunning", "CrashLoopBackOff", "")), "workload Broken", []string{"kubectl logs deployment/web -n shop"}},
+		{"pods that are starting", addOn(condition.True("Progressing", "", "0 of 1")), "workload Waiting", []string{"0 of 1"}},
 		{"a missing role, though the pods run", noRole, "credential Broken", []string{"kubectl create clusterrole reader --verb"}},
-		{"a missing credential outranks the pod that waits for it", all(manifest(kube.False("PodsRunning", "NotReady", "")), addOn(kube.False("ClusterCertificateRotated", "", "denied")), func(f *Facts) {
+		{"a missing credential outranks the pod that waits for it", all(manifest(condition.False("PodsRunning", "NotReady", "")), addOn(condition.False("ClusterCertificateRotated", "", "denied")), func(f *Facts) {
 			f.AddOns[0].Status.Registrations = []addonv1beta1.RegistrationConfig{{}}
 		}), "credential Broken", []string{"denied"}},
-		{"a gardenlet without a heartbeat", addOn(kube.True("GardenletDeployed", "", ""), kube.Unknown("GardenletReady", "", "silent"), kube.Unknown("Available", "", "silent")), "garden Broken", []string{"silent"}},
-		{"a removal waits for its hooks", all(addOn(kube.False("HookManifestCompleted", "", "held")), func(f *Facts) {
+		{"a gardenlet without a heartbeat", addOn(condition.True("GardenletDeployed", "", ""), condition.Unknown("GardenletReady", "", "silent"), condition.Unknown("Available", "", "silent")), "garden Broken", []string{"silent"}},
+		{"a removal waits for its hooks", all(addOn(condition.False("HookManifestCompleted", "", "held")), func(f *Facts) {
 			f.AddOns[0].DeletionTimestamp, f.AddOns[0].Finalizers = new(metav1.NewTime(now)), []string{addonv1beta1.AddonPreDeleteHookFinalizer}
 		}), "removal Waiting", []string{"held", "abandon=true", "pre-delete-timeout=0s"}},
 		{"its objects outlast it", func(f *Facts) { f.AddOns, f.Works[0].DeletionTimestamp = nil, new(metav1.NewTime(now)) }, "removal Waiting", nil},
@@ -239,14 +239,14 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 
 func TestAMemberHasTheCauseOfWhatItWaitsFor(t *testing.T) {
 	f := healthy()
-	all(manifest(kube.False("PodsRunning", "ImagePullBackOff", "not found")),
+	all(manifest(condition.False("PodsRunning", "ImagePullBackOff", "not found")),
 		share("", `addons: [{name: web, phase: Progressing}, {name: shop, phase: Waiting, message: "waits for web: 0 of 1"}]`))(f)
 	check(t, f.OfAddOn("shop"), "bundle Broken", "waits for web: Deployment shop/web: not found", "kubectl edit addontemplate web-v1", "espalier why edge/web")
 }
 
 func TestWarningsHoldNothingUp(t *testing.T) {
 	f := healthy()
-	all(addOn(kube.False("VariablesResolved", "", "nothing defines LEVEL")), cluster(kube.False(clusterv1.ManagedClusterConditionClockSynced, "", "its clock is off")))(f)
+	all(addOn(condition.False("VariablesResolved", "", "nothing defines LEVEL")), cluster(condition.False(clusterv1.ManagedClusterConditionClockSynced, "", "its clock is off")))(f)
 	r := f.OfCluster()
 	if part := r.Parts[0]; r.State != OK || part.State != OK || r.Warnings[0].Message != "its clock is off" || part.Warnings[0].Message != "nothing defines LEVEL" {
 		t.Errorf("got %+v", r)
@@ -255,7 +255,7 @@ func TestWarningsHoldNothingUp(t *testing.T) {
 
 func TestAClustersWordsNeverBecomeACommand(t *testing.T) {
 	f := healthy()
-	all(manifest(kube.False("PodsRunning", "CrashLoopBackOff", "")), addOn(kube.False("RegistrationApplied", "", "ClusterRole --server=evil does not exist on the hub")))(f)
+	all(manifest(condition.False("PodsRunning", "CrashLoopBackOff", "")), addOn(condition.False("RegistrationApplied", "", "ClusterRole --server=evil does not exist on the hub")))(f)
 	f.Works[0].Status.ResourceStatus.Manifests[0].ResourceMeta = workv1.ManifestResourceMeta{Kind: "$(evil)", Namespace: "--server=evil", Name: "a; evil"}
 	r := f.OfAddOn("web")
 	r.aim(OnHub, []string{"--context", "my hub"})

@@ -123,28 +123,28 @@ func held(lease *coordinationv1.Lease, now time.Time) (bool, time.Time) {
 	return lease.Spec.HolderIdentity != nil && *lease.Spec.HolderIdentity != "" && now.Sub(last) <= patience, last
 }
 
-// condition is one of an object's, or the zero one.
-type condition metav1.Condition
+// observed is one of an object's, or the zero one.
+type observed metav1.Condition
 
-func conditionOf(list []metav1.Condition, kind string) condition {
+func conditionOf(list []metav1.Condition, kind string) observed {
 	if c := meta.FindStatusCondition(list, kind); c != nil {
-		return condition(*c)
+		return observed(*c)
 	}
-	return condition{}
+	return observed{}
 }
 
-func (c condition) isTrue() bool  { return c.Status == metav1.ConditionTrue }
-func (c condition) isFalse() bool { return c.Status == metav1.ConditionFalse }
+func (c observed) isTrue() bool  { return c.Status == metav1.ConditionTrue }
+func (c observed) isFalse() bool { return c.Status == metav1.ConditionFalse }
 
 // complaint is the message of a false condition.
-func (c condition) complaint() string {
+func (c observed) complaint() string {
 	if c.isFalse() {
 		return c.Message
 	}
 	return ""
 }
 
-func (c condition) link(step Step, state State, remedies ...Remedy) Link {
+func (c observed) link(step Step, state State, remedies ...Remedy) Link {
 	return Link{Step: step, State: state, Message: c.Message, Since: c.LastTransitionTime.UTC(), Remedies: remedies}
 }
 

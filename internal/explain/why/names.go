@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 )
 
@@ -21,10 +21,10 @@ func (e NameError) Error() string { return string(e) }
 func checkNames(cluster, addOn string) error {
 	const room = 80
 	if len(validation.IsDNS1123Label(cluster)) > 0 {
-		return NameError(fmt.Sprintf("%q is no cluster's name, which has up to 63 lower-case letters, digits and inner hyphens", kube.Shorten(cluster, room)))
+		return NameError(fmt.Sprintf("%q is no cluster's name, which has up to 63 lower-case letters, digits and inner hyphens", wording.Shorten(cluster, room)))
 	}
 	if addOn != "" && len(validation.IsDNS1123Subdomain(addOn))+len(validation.IsValidLabelValue(addOn)) > 0 {
-		return NameError(fmt.Sprintf("%q is no add-on's name, which has up to 63 lower-case letters, digits, and inner hyphens or dots", kube.Shorten(addOn, room)))
+		return NameError(fmt.Sprintf("%q is no add-on's name, which has up to 63 lower-case letters, digits, and inner hyphens or dots", wording.Shorten(addOn, room)))
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -85,7 +85,7 @@ func (s subject) absenceLink() Link {
 	if len(reasons) == 0 {
 		reasons = []string{"nobody has enabled it here, and no Placement or bundle installs it"}
 	}
-	return link(StepPlacement, Absent, kube.FirstFew(reasons, "; "), append(remedies, onHub("enable it by hand", "espalier", "addon", "enable", s.name, s.Name))...)
+	return link(StepPlacement, Absent, wording.FirstFew(reasons, "; "), append(remedies, onHub("enable it by hand", "espalier", "addon", "enable", s.name, s.Name))...)
 }
 
 // exclusion names the first rule of a Placement that keeps the cluster out, in the order that the hub applies them.
@@ -122,7 +122,7 @@ func (f *Facts) exclusion(key client.ObjectKey) (string, []Remedy) {
 		}
 	}
 	if len(mismatches) > 0 && len(mismatches) == len(spec.Predicates) {
-		return what + " wants " + kube.FirstFew(mismatches, "; or it wants "), append(relabel, change("change its predicates"))
+		return what + " wants " + wording.FirstFew(mismatches, "; or it wants "), append(relabel, change("change its predicates"))
 	}
 	for _, taint := range f.Cluster.Spec.Taints {
 		if tolerated, _ := ocm.Tolerates(spec.Tolerations, []clusterv1.Taint{taint}, false, f.Now); !tolerated {
@@ -132,7 +132,7 @@ func (f *Facts) exclusion(key client.ObjectKey) (string, []Remedy) {
 	}
 	var left []string
 	if len(expressions) > 0 {
-		left = append(left, "wants a CEL expression to hold that does not: "+kube.FirstFew(expressions, ", "))
+		left = append(left, "wants a CEL expression to hold that does not: "+wording.FirstFew(expressions, ", "))
 	}
 	if limit := spec.NumberOfClusters; limit != nil && len(p.Selected) >= int(*limit) {
 		left = append(left, fmt.Sprintf("has given all its %d seats to others", *limit))
@@ -164,7 +164,7 @@ func (f *Facts) outsideSets(p Placement) (string, []Remedy) {
 		_, changes := unmet(selector, f.Cluster.Labels, "label")
 		remedies = f.relabel("put the cluster into the set "+names[0], changes)
 	}
-	return "chooses only from the sets " + kube.FirstFew(names, ", ") + ", and the cluster is in none", remedies
+	return "chooses only from the sets " + wording.FirstFew(names, ", ") + ", and the cluster is in none", remedies
 }
 
 // mismatch is empty if the cluster has the labels and claims.
@@ -196,7 +196,7 @@ func unmet(selector labels.Selector, have labels.Set, noun string) (descriptions
 		}
 		actual := "none"
 		if value, has := have[r.Key()]; has {
-			actual = fmt.Sprintf("%q", kube.Shorten(value, 80))
+			actual = fmt.Sprintf("%q", wording.Shorten(value, 80))
 		}
 		descriptions = append(descriptions, fmt.Sprintf("the %s %s (the cluster has %s)", noun, r.String(), actual))
 		switch r.Operator() {

@@ -10,7 +10,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -98,7 +98,7 @@ func (s subject) withBlockers(l Link) Link {
 	for _, other := range ahead {
 		names = append(names, other.Namespace)
 	}
-	l.Message += fmt.Sprintf("; it has not finished on %s; on %s: %s", kube.FirstFew(names, ", "), names[0], summary.OfAddOn(&ahead[0]).Message)
+	l.Message += fmt.Sprintf("; it has not finished on %s; on %s: %s", wording.FirstFew(names, ", "), names[0], summary.OfAddOn(&ahead[0]).Message)
 	l.Remedies = append(l.Remedies, onHub("see what holds up "+names[0], "espalier", "why", names[0]+"/"+s.name))
 	return l
 }

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
@@ -81,7 +81,7 @@ func (d Deletion) Where() string {
 	if len(d.Clusters) == 1 {
 		return d.Clusters[0]
 	}
-	return fmt.Sprintf("%d clusters (%s)", len(d.Clusters), kube.FirstFew(d.Clusters, ", "))
+	return fmt.Sprintf("%d clusters (%s)", len(d.Clusters), wording.FirstFew(d.Clusters, ", "))
 }
 
 // ReplicaSetLabel is on each work of a replica set.

@@ -14,7 +14,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -200,7 +200,7 @@ func OfAddOn(addOn *addonv1beta1.ManagedClusterAddOn) AddOn {
 	case addOn.DeletionTimestamp != nil:
 		a.State, a.Message = Removing, cmp.Or(
 			list.message(addonv1beta1.ManagedClusterAddOnHookManifestCompleted, metav1.ConditionFalse),
-			"held by the finalizer "+kube.FirstFew(addOn.Finalizers, ", "))
+			"held by the finalizer "+wording.FirstFew(addOn.Finalizers, ", "))
 	case degraded.Status == metav1.ConditionTrue:
 		a.State, a.Message = Degraded, degraded.Message
 	case progressing.Status == metav1.ConditionTrue:

@@ -9,7 +9,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 )
 
 func TestAnAddOnIsStaleOnceItsClusterIsSilent(t *testing.T) {
@@ -31,7 +31,7 @@ func TestAnAddOnIsStaleOnceItsClusterIsSilent(t *testing.T) {
 		lease.Namespace = "c"
 		lease.ManagedFields = []metav1.ManagedFieldsEntry{{Time: new(metav1.NewTime(written)), FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:renewTime":{}}}`)}}
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: "c"}}
-		addOn.Status.Conditions = []metav1.Condition{kube.True("Available", "", "")}
+		addOn.Status.Conditions = []metav1.Condition{condition.True("Available", "", "")}
 
 		got := Of(Objects{Clusters: []*clusterv1.ManagedCluster{cluster}, Leases: []*coordinationv1.Lease{lease}, AddOns: []*addonv1beta1.ManagedClusterAddOn{addOn}}, now).Clusters[0]
 		if got.AddOns[0].State != tc.want || !got.LastHeartbeat.Equal(written) {

@@ -20,7 +20,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -167,7 +167,7 @@ func (r *Reader) poll(ctx context.Context) (func() Objects, error) {
 	var latest atomic.Pointer[Objects]
 	latest.Store(&first)
 	go func() {
-		for kube.Pause(ctx, every) {
+		for timing.Pause(ctx, every) {
 			// As with a watch that is cut off, the last picture stands.
 			if objects, err := r.Read(ctx); err == nil {
 				latest.Store(&objects)

@@ -16,8 +16,8 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
 	"github.com/espalier-fleet/espalier/internal/kube/scheme"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -46,22 +46,22 @@ func Watch(ctx context.Context, config *rest.Config) (func() Objects, error) {
 
 func watchAll(ctx context.Context, c client.WithWatch) (func() Objects, error) {
 	w := &watcher{client: c}
-	clusters := mirror(ctx, w, &clusterv1.ManagedCluster{}, &clusterv1.ManagedClusterList{}, kube.Selection{})
-	leases := mirror(ctx, w, &coordinationv1.Lease{}, &coordinationv1.LeaseList{}, kube.Selection{Name: ocm.ClusterLease})
-	addOns := mirror(ctx, w, &addonv1beta1.ManagedClusterAddOn{}, &addonv1beta1.ManagedClusterAddOnList{}, kube.Selection{})
-	definitions := mirror(ctx, w, &addonv1beta1.ClusterManagementAddOn{}, &addonv1beta1.ClusterManagementAddOnList{}, kube.Selection{})
+	clusters := mirror(ctx, w, &clusterv1.ManagedCluster{}, &clusterv1.ManagedClusterList{}, watchcache.Selection{})
+	leases := mirror(ctx, w, &coordinationv1.Lease{}, &coordinationv1.LeaseList{}, watchcache.Selection{Name: ocm.ClusterLease})
+	addOns := mirror(ctx, w, &addonv1beta1.ManagedClusterAddOn{}, &addonv1beta1.ManagedClusterAddOnList{}, watchcache.Selection{})
+	definitions := mirror(ctx, w, &addonv1beta1.ClusterManagementAddOn{}, &addonv1beta1.ClusterManagementAddOnList{}, watchcache.Selection{})
 	if w.err != nil {
 		return nil, w.err
 	}
-	bundles := mirror(ctx, w, &fleet.Bundle{}, &fleet.BundleList{}, kube.Selection{})
-	shares := mirror(ctx, w, &fleet.ClusterBundle{}, &fleet.ClusterBundleList{}, kube.Selection{})
+	bundles := mirror(ctx, w, &fleet.Bundle{}, &fleet.BundleList{}, watchcache.Selection{})
+	shares := mirror(ctx, w, &fleet.ClusterBundle{}, &fleet.ClusterBundleList{}, watchcache.Selection{})
 	// OCM's own hub has no bundles.
 	if w.err != nil && !meta.IsNoMatchError(w.err) {
 		return nil, w.err
 	}
 	w.err = nil
-	sets := mirrorMetadata(ctx, w, ReplicaSetMetadata(), kube.Selection{})
-	works := mirrorMetadata(ctx, w, WorkMetadata(), kube.Selection{Labels: ReplicaSetLabel})
+	sets := mirrorMetadata(ctx, w, ReplicaSetMetadata(), watchcache.Selection{})
+	works := mirrorMetadata(ctx, w, WorkMetadata(), watchcache.Selection{Labels: ReplicaSetLabel})
 	if w.err != nil && !Unreadable(w.err) {
 		return nil, w.err
 	}
@@ -83,7 +83,7 @@ func Unreadable(err error) bool {
 	return meta.IsNoMatchError(err) || apierrors.IsForbidden(err)
 }
 
-func mirrorMetadata(ctx context.Context, w *watcher, list *metav1.PartialObjectMetadataList, selection kube.Selection) func() []metav1.Object {
+func mirrorMetadata(ctx context.Context, w *watcher, list *metav1.PartialObjectMetadataList, selection watchcache.Selection) func() []metav1.Object {
 	mirrored := mirror(ctx, w, &metav1.PartialObjectMetadata{}, list, selection)
 	return func() []metav1.Object {
 		var objects []metav1.Object
@@ -119,13 +119,13 @@ type watcher struct {
 	err    error
 }
 
-func mirror[T client.Object](ctx context.Context, w *watcher, example T, list client.ObjectList, selection kube.Selection) func() []T {
+func mirror[T client.Object](ctx context.Context, w *watcher, example T, list client.ObjectList, selection watchcache.Selection) func() []T {
 	from := source{w.client, list}
 	// A mirror would retry a wrong kubeconfig or a missing right for ever.
 	if w.err == nil {
 		w.err = from.try(ctx)
 	}
-	m := kube.NewMirror(from, example, selection).Trim(func(object T) {
+	m := watchcache.NewMirror(from, example, selection).Trim(func(object T) {
 		if _, stamped := client.Object(object).(*coordinationv1.Lease); !stamped {
 			object.SetManagedFields(nil)
 		}

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -119,16 +119,16 @@ func KeepAgent(ctx context.Context, config *rest.Config, cluster string) error {
 }
 
 func agentConditions(p pass) []metav1.Condition {
-	applied := kube.True(operatorv1.ConditionKlusterletApplied, operatorv1.ReasonKlusterletApplied, "the agent's objects are as they should be")
+	applied := condition.True(operatorv1.ConditionKlusterletApplied, operatorv1.ReasonKlusterletApplied, "the agent's objects are as they should be")
 	if p.err != nil {
-		applied = kube.False(applied.Type, operatorv1.ReasonKlusterletApplyFailed, p.err.Error())
+		applied = condition.False(applied.Type, operatorv1.ReasonKlusterletApplyFailed, p.err.Error())
 		if p.failed != nil && p.failed.GetKind() == KindCRD {
 			applied.Reason = operatorv1.ReasonKlusterletCRDApplyFailed
 		}
 	}
-	available := kube.True(operatorv1.ConditionKlusterletAvailable, operatorv1.ReasonKlusterletAvailable, "an agent pod is available")
+	available := condition.True(operatorv1.ConditionKlusterletAvailable, operatorv1.ReasonKlusterletAvailable, "an agent pod is available")
 	if p.rollout.Available == 0 {
-		available = kube.False(available.Type, operatorv1.ReasonKlusterletNoAvailablePods, p.rollout.String())
+		available = condition.False(available.Type, operatorv1.ReasonKlusterletNoAvailablePods, p.rollout.String())
 	}
 	return []metav1.Condition{
 		applied, available, hubConnection(p.report[layout.StatusReason], p.report[layout.StatusMessage]),
@@ -141,9 +141,9 @@ func agentConditions(p pass) []metav1.Condition {
 // hubConnection repeats the agent's own report, which follows every change of its Secrets.
 func hubConnection(reason, message string) metav1.Condition {
 	if reason == layout.ReasonConnected {
-		return kube.False(operatorv1.ConditionHubConnectionDegraded, operatorv1.ReasonHubConnectionFunctional, message)
+		return condition.False(operatorv1.ConditionHubConnectionDegraded, operatorv1.ReasonHubConnectionFunctional, message)
 	}
-	return kube.True(operatorv1.ConditionHubConnectionDegraded, cmp.Or(reason, "Connecting"), cmp.Or(message, "the agent has not reported yet"))
+	return condition.True(operatorv1.ConditionHubConnectionDegraded, cmp.Or(reason, "Connecting"), cmp.Or(message, "the agent has not reported yet"))
 }
 
 func agentSpec(cluster string) understanding {

@@ -21,7 +21,7 @@ import (
 	"k8s.io/client-go/tools/pager"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
@@ -127,7 +127,7 @@ func (a Applier) Migrate(ctx context.Context, objects []*unstructured.Unstructur
 		}
 	}
 	if len(errs) > 0 {
-		return errors.New(kube.FirstFew(texts(errs), "; "))
+		return errors.New(wording.FirstFew(texts(errs), "; "))
 	}
 	for _, crd := range due {
 		if err := a.migrate(ctx, crd); err != nil {
@@ -155,7 +155,7 @@ func (a Applier) migrate(ctx context.Context, crd *unstructured.Unstructured) er
 		object, _ := item.(*unstructured.Unstructured)
 		// A patch that changes nothing still makes the server encode the object in the current version.
 		if _, err := api.Namespace(object.GetNamespace()).Patch(ctx, object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{}); err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("%s: %w", kube.Describe(object.GetKind(), object.GetNamespace(), object.GetName()), err)
+			return fmt.Errorf("%s: %w", wording.Describe(object.GetKind(), object.GetNamespace(), object.GetName()), err)
 		}
 		return nil
 	}); err != nil {

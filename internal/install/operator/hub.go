@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -106,7 +106,7 @@ func KeepHub(ctx context.Context, config *rest.Config) error {
 }
 
 func hubConditions(p pass) []metav1.Condition {
-	applied := kube.True(operatorv1.ConditionClusterManagerApplied, operatorv1.ReasonClusterManagerApplied, "the hub's objects are as they should be")
+	applied := condition.True(operatorv1.ConditionClusterManagerApplied, operatorv1.ReasonClusterManagerApplied, "the hub's objects are as they should be")
 	if first := p.failed; p.err != nil {
 		reason := "HubResourceApplyFailed"
 		switch {
@@ -117,11 +117,11 @@ func hubConditions(p pass) []metav1.Condition {
 		case IsWebhookConfiguration(first):
 			reason = operatorv1.ReasonWebhookApplyFailed
 		}
-		applied = kube.False(applied.Type, reason, p.err.Error())
+		applied = condition.False(applied.Type, reason, p.err.Error())
 	}
-	migrated := kube.True(operatorv1.ConditionMigrationSucceeded, operatorv1.ReasonStorageVersionMigrationSucceed, "every object is stored in a version that this release reads")
+	migrated := condition.True(operatorv1.ConditionMigrationSucceeded, operatorv1.ReasonStorageVersionMigrationSucceed, "every object is stored in a version that this release reads")
 	if p.unmigrated != nil {
-		migrated = kube.False(migrated.Type, operatorv1.ReasonStorageVersionMigrationFailed, p.unmigrated.Error())
+		migrated = condition.False(migrated.Type, operatorv1.ReasonStorageVersionMigrationFailed, p.unmigrated.Error())
 	}
 	image, _, _ := unstructured.NestedString(p.owner.Object, "spec", "registrationImagePullSpec")
 	return append(hubSpec(image).conditions(p.owner), applied, migrated,

@@ -14,7 +14,8 @@ import (
 	"k8s.io/klog/v2"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
 
@@ -51,7 +52,7 @@ func (s side) reportAt() operatorv1.RelatedResourceMeta {
 type keeper struct {
 	Applier
 	side
-	changed  kube.Signal
+	changed  timing.Signal
 	watching sync.WaitGroup
 	watched  map[schema.GroupVersionResource]bool
 }
@@ -61,14 +62,14 @@ func keep(ctx context.Context, config *rest.Config, s side) error {
 	if err != nil {
 		return fmt.Errorf("connect for the operator: %w", err)
 	}
-	k := &keeper{Applier: applier, side: s, changed: kube.NewSignal(), watched: map[schema.GroupVersionResource]bool{}}
+	k := &keeper{Applier: applier, side: s, changed: timing.NewSignal(), watched: map[schema.GroupVersionResource]bool{}}
 	defer k.watching.Wait()
 	for _, at := range []operatorv1.RelatedResourceMeta{s.ownerAt(), pullSecret(), s.reportAt()} {
 		if at.Name != "" {
-			k.watch(ctx, at, kube.Selection{Name: at.Name})
+			k.watch(ctx, at, watchcache.Selection{Name: at.Name})
 		}
 	}
-	for wait, retry := resync, firstRetry; k.changed.Wait(ctx, wait) && kube.Pause(ctx, settle); {
+	for wait, retry := resync, firstRetry; k.changed.Wait(ctx, wait) && timing.Pause(ctx, settle); {
 		select {
 		case <-k.changed:
 		default:
@@ -85,8 +86,8 @@ func keep(ctx context.Context, config *rest.Config, s side) error {
 	return nil
 }
 
-func (k *keeper) watch(ctx context.Context, at operatorv1.RelatedResourceMeta, selection kube.Selection) {
-	mirror := kube.NewMirror(k.at(at), &unstructured.Unstructured{}, selection).Trim(func(object *unstructured.Unstructured) {
+func (k *keeper) watch(ctx context.Context, at operatorv1.RelatedResourceMeta, selection watchcache.Selection) {
+	mirror := watchcache.NewMirror(k.at(at), &unstructured.Unstructured{}, selection).Trim(func(object *unstructured.Unstructured) {
 		object.Object = map[string]any{"apiVersion": object.GetAPIVersion(), "kind": object.GetKind(), "metadata": map[string]any{
 			"namespace": object.GetNamespace(), "name": object.GetName(), "resourceVersion": object.GetResourceVersion(),
 		}}
@@ -100,7 +101,7 @@ func (k *keeper) watchKinds(ctx context.Context, objects []*unstructured.Unstruc
 	for _, object := range objects {
 		if at := relatedResource(object); !k.watched[resourceOf(at)] {
 			k.watched[resourceOf(at)], at.Namespace = true, ""
-			k.watch(ctx, at, kube.Selection{Labels: layout.LabelInstalled + "=" + k.program})
+			k.watch(ctx, at, watchcache.Selection{Labels: layout.LabelInstalled + "=" + k.program})
 		}
 	}
 }

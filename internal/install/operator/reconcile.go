@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
@@ -45,13 +46,13 @@ func (p pass) progressing(rolling, upToDate string) metav1.Condition {
 	const kind = operatorv1.ConditionProgressing
 	switch {
 	case !p.deployed:
-		return kube.True(kind, layout.ReasonRolloutFailed, fmt.Sprint(p.err))
+		return condition.True(kind, layout.ReasonRolloutFailed, fmt.Sprint(p.err))
 	case p.rollout.Trouble != "":
-		return kube.True(kind, layout.ReasonRolloutFailed, p.rollout.String()+": look at its new pods, or go back to the last image")
+		return condition.True(kind, layout.ReasonRolloutFailed, p.rollout.String()+": look at its new pods, or go back to the last image")
 	case !p.rollout.Done:
-		return kube.True(kind, rolling, p.rollout.String())
+		return condition.True(kind, rolling, p.rollout.String())
 	}
-	return kube.False(kind, upToDate, "every pod runs as the spec says")
+	return condition.False(kind, upToDate, "every pod runs as the spec says")
 }
 
 func (k *keeper) reconcile(lifetime context.Context) error {
@@ -84,7 +85,7 @@ func (k *keeper) reconcile(lifetime context.Context) error {
 		return errors.Join(p.err, err)
 	}
 	next.ObservedGeneration = owner.GetGeneration()
-	kube.SetConditions(&next.Conditions, owner.GetGeneration(), k.conditions(p)...)
+	condition.Set(&next.Conditions, owner.GetGeneration(), k.conditions(p)...)
 	if !equality.Semantic.DeepEqual(next, &stored.Status) {
 		if owner.Object["status"], err = runtime.DefaultUnstructuredConverter.ToUnstructured(next); err == nil {
 			_, err = k.at(k.ownerAt()).UpdateStatus(ctx, owner, metav1.UpdateOptions{})
@@ -122,7 +123,7 @@ func (k *keeper) applyAll(ctx context.Context, p *pass, s *status, objects []*un
 	}
 	for _, at := range unwanted(s.RelatedResources, related) {
 		if err := k.remove(ctx, at); err != nil {
-			p.fail(nil, fmt.Errorf("remove %s, which is no longer wanted: %w", kube.Describe(at.Resource, at.Namespace, at.Name), err))
+			p.fail(nil, fmt.Errorf("remove %s, which is no longer wanted: %w", wording.Describe(at.Resource, at.Namespace, at.Name), err))
 			return
 		}
 	}

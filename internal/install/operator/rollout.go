@@ -8,7 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 )
 
 // Rollout is how far a Deployment is with its current spec.
@@ -24,7 +25,7 @@ type Rollout struct {
 // RolloutOf reads a Deployment.
 func RolloutOf(d *appsv1.Deployment) Rollout {
 	s := d.Status
-	r := Rollout{Name: kube.Describe(kindDeployment, d.Namespace, d.Name), Wanted: ptr.Deref(d.Spec.Replicas, 1), Available: s.AvailableReplicas, Old: s.Replicas}
+	r := Rollout{Name: wording.Describe(kindDeployment, d.Namespace, d.Name), Wanted: ptr.Deref(d.Spec.Replicas, 1), Available: s.AvailableReplicas, Old: s.Replicas}
 	if s.ObservedGeneration < d.Generation {
 		return r
 	}
@@ -50,7 +51,7 @@ func (r Rollout) String() string {
 
 func (r Rollout) degraded(kind, unavailable, functional string) metav1.Condition {
 	if r.Available < r.Wanted {
-		return kube.True(kind, unavailable, r.String())
+		return condition.True(kind, unavailable, r.String())
 	}
-	return kube.False(kind, functional, "no pod is missing")
+	return condition.False(kind, functional, "no pod is missing")
 }

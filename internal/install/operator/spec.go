@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 )
 
 const (
@@ -73,13 +73,13 @@ func (u understanding) walk(found *ignored, path string, value any) {
 
 func (u understanding) conditions(owner *unstructured.Unstructured) []metav1.Condition {
 	found := u.ignoredIn(owner.Object["spec"])
-	fields := kube.True(conditionSpecHonoured, "AllFieldsApply", "every field that is set takes effect")
+	fields := condition.True(conditionSpecHonoured, "AllFieldsApply", "every field that is set takes effect")
 	if len(found.fields) > 0 {
-		fields = kube.False(conditionSpecHonoured, "FieldsIgnored", "these have no effect on Espalier, so remove them: "+strings.Join(found.fields, ", "))
+		fields = condition.False(conditionSpecHonoured, "FieldsIgnored", "these have no effect on Espalier, so remove them: "+strings.Join(found.fields, ", "))
 	}
-	gates := kube.True(conditionValidGates, "FeatureGatesAllValid", "every feature gate is as it is set")
+	gates := condition.True(conditionValidGates, "FeatureGatesAllValid", "every feature gate is as it is set")
 	if len(found.gates) > 0 {
-		gates = kube.False(conditionValidGates, "InvalidFeatureGatesExisting", "Espalier cannot switch these, so remove them: "+strings.Join(found.gates, ", "))
+		gates = condition.False(conditionValidGates, "InvalidFeatureGatesExisting", "Espalier cannot switch these, so remove them: "+strings.Join(found.gates, ", "))
 	}
 	return []metav1.Condition{fields, gates}
 }

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/finalizer"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -26,7 +26,7 @@ func releaseAddOns(ctx context.Context, c client.Client) error {
 				return err
 			}
 		}
-		return edit(ctx, c, addOn, func() bool { return kube.RemoveFinalizers(addOn, layout.AddOnFinalizers()...) })
+		return edit(ctx, c, addOn, func() bool { return finalizer.Remove(addOn, layout.AddOnFinalizers()...) })
 	})
 }
 

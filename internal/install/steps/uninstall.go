@@ -24,7 +24,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/install/operator"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/finalizer"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -144,7 +144,7 @@ func removeListed(ctx context.Context, c client.Client, list client.ObjectList, 
 // dropFinalizers removes finalizers that nothing would ever act on again.
 func dropFinalizers(ctx context.Context, c client.Client, list client.ObjectList, finalizers ...string) error {
 	return eachListed(ctx, c, list, func(object client.Object) error {
-		return edit(ctx, c, object, func() bool { return kube.RemoveFinalizers(object, finalizers...) })
+		return edit(ctx, c, object, func() bool { return finalizer.Remove(object, finalizers...) })
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 )
@@ -92,7 +92,7 @@ func down(ctx context.Context, dir string) error {
 		if err := lab.Tidy(dir); !errors.Is(err, lab.ErrRunning) {
 			return err
 		}
-		if !kube.Pause(ctx, 100*time.Millisecond) {
+		if !timing.Pause(ctx, 100*time.Millisecond) {
 			return errors.Join(fmt.Errorf("the lab in %s does not end", dir), sendErr)
 		}
 	}

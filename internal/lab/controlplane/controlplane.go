@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 const (
@@ -134,7 +134,7 @@ func (f finder) cached(ctx context.Context, entry, what, takes string, fill make
 	defer reporter.Wait()
 	defer stop()
 	reporter.Go(func() {
-		for kube.Pause(reporting, 15*time.Second) {
+		for timing.Pause(reporting, 15*time.Second) {
 			f.say("  still at it after %s", time.Since(started).Round(time.Second))
 		}
 	})

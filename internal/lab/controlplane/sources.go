@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 )
 
 // modules holds the go.mod and go.sum of two modules that exist only to pin a
@@ -67,7 +67,7 @@ func run(ctx context.Context, dir, program string, args ...string) error {
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s failed: %w\n%s", program, err, kube.Shorten(string(output), 2000))
+		return fmt.Errorf("%s failed: %w\n%s", program, err, wording.Shorten(string(output), 2000))
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 // A standby takes over within leaseDuration, which must stay below the 30 s
@@ -143,6 +143,6 @@ func keepRunning(ctx context.Context, job func(context.Context) error) {
 		if err := job(ctx); err != nil && ctx.Err() == nil {
 			klog.FromContext(ctx).Error(err, "Stopped, will start again")
 		}
-		kube.Pause(ctx, time.Second)
+		timing.Pause(ctx, time.Second)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"runtime/metrics"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 const (
@@ -27,7 +27,7 @@ func ReturnWhenCalm(ctx context.Context) {
 	}
 	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	var allocated uint64
-	for wasBusy := true; kube.Pause(ctx, period); {
+	for wasBusy := true; timing.Pause(ctx, period); {
 		metrics.Read(samples)
 		// Heartbeats allocate in proportion to the fleet, as the heap is.
 		busy := samples[0].Value.Uint64()-allocated > samples[1].Value.Uint64()/4

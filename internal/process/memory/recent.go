@@ -1,8 +1,6 @@
 package memory
 
-import (
-	"sync"
-)
+import "sync"
 
 // Recent remembers what was last worked out for each of a bounded number of keys. Unlike an LRU of
 // interface values, a hit allocates nothing. The zero value is ready.

@@ -1,8 +1,6 @@
 package memory
 
-import (
-	"testing"
-)
+import "testing"
 
 func TestRecentKeepsWhatIsUsedAndForgetsTheRest(t *testing.T) {
 	var recent Recent[int, int]

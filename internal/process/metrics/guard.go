@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/accessreview"
 )
 
 const (
@@ -96,7 +96,7 @@ func (g *guard) review(ctx context.Context, token string) (status int, err error
 	if err != nil || !who.Status.Authenticated {
 		return http.StatusUnauthorized, err
 	}
-	question := kube.AccessReviewFor(who.Status.User)
+	question := accessreview.For(who.Status.User)
 	question.Spec.NonResourceAttributes = &authorizationv1.NonResourceAttributes{Verb: "get", Path: "/metrics"}
 	answer, err := g.cluster.AuthorizationV1().SubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
 	if err != nil || !answer.Status.Allowed {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 )
 
 // WithToken returns a kubeconfig in which token has taken the place of its predecessor.
@@ -29,11 +29,11 @@ func WithToken(kubeconfig []byte, token string) ([]byte, error) {
 
 // LoadConfig is kube.LoadConfig for a process, which keeps the token in its kubeconfig file new until ctx ends.
 func LoadConfig(ctx context.Context, path, contextName string) (*rest.Config, error) {
-	config, err := kube.LoadConfig(path, contextName)
+	config, err := restconfig.Load(path, contextName)
 	if err != nil {
 		return nil, err
 	}
-	path = kube.Kubeconfig(path, contextName).ConfigAccess().GetDefaultFilename()
+	path = restconfig.Kubeconfig(path, contextName).ConfigAccess().GetDefaultFilename()
 	return config, Keep(ctx, config, func(_ context.Context, token string) error {
 		kubeconfig, err := os.ReadFile(path)
 		if err != nil {

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 // DefaultLifetime is also how long a process may be off before it needs a new token from a person.
@@ -129,7 +129,7 @@ func Keep(ctx context.Context, config *rest.Config, save func(ctx context.Contex
 	}
 	go func() {
 		period := c.lifetime() / renewalsPerLife
-		for pause := c.renewIn(time.Now()); kube.Pause(ctx, max(pause, time.Millisecond)); {
+		for pause := c.renewIn(time.Now()); timing.Pause(ctx, max(pause, time.Millisecond)); {
 			pause = period
 			if err := renew(); err != nil && ctx.Err() == nil {
 				klog.FromContext(ctx).Error(err, `Cannot renew and save this process's token, will retry; once that has expired, run "espalier init" or "espalier join" again`)

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/espalier-fleet/espalier/internal/addon/values"
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
@@ -63,7 +63,7 @@ func (k known) holderOutsideSecrets(objects []*unstructured.Unstructured) string
 			continue
 		}
 		holds := false
-		values.MapLeaves(object.Object, func(leaf any) any {
+		jsontree.MapLeaves(object.Object, func(leaf any) any {
 			text, _ := leaf.(string)
 			holds = holds || k.shownIn([]byte(text))
 			return nil

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -70,7 +70,7 @@ func (o Object) In(objects []Object) bool {
 }
 
 func (o Object) String() string {
-	return kube.Describe(o.Kind, o.Namespace, o.Name)
+	return wording.Describe(o.Kind, o.Namespace, o.Name)
 }
 
 // Names describes each object for a message.

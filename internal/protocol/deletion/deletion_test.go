@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -102,7 +102,7 @@ func TestDataIn(t *testing.T) {
 		{"nor does what was adopted", func(w *workv1.ManifestWork) {
 			w.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{{
 				ResourceMeta: workv1.ManifestResourceMeta{Kind: "PersistentVolumeClaim", Namespace: "a", Name: "data"},
-				Conditions:   []metav1.Condition{kube.True(fleet.ConditionAdopted, "", "")},
+				Conditions:   []metav1.Condition{condition.True(fleet.ConditionAdopted, "", "")},
 			}}
 		}, 0},
 	} {

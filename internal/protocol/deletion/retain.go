@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -103,7 +103,7 @@ func (r *Retention) carry(d delivered) {
 
 // released reports whether the agent has seen that the object is an orphan. Until then, dropping it could delete it.
 func (d delivered) released() bool {
-	applied := kube.CurrentlyTrue(reportOn(d.work, d.Object).Conditions, workv1.ManifestApplied, d.work.Generation)
+	applied := condition.CurrentlyTrue(reportOn(d.work, d.Object).Conditions, workv1.ManifestApplied, d.work.Generation)
 	return manifest.IsOrphan(d.manifest) && applied || neverMade(d.work, d.Object)
 }
 

@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -98,7 +98,7 @@ func Unanswered(carrier metav1.Object, owners ...metav1.Object) ([]Wait, error) 
 
 // Effect says what would happen on the cluster.
 func (w Wait) Effect() string {
-	data := kube.FirstFew(Names(w.Objects), ", ")
+	data := wording.FirstFew(Names(w.Objects), ", ")
 	switch {
 	case w.Reason == ReasonMove:
 		return "it would start anew in another namespace, and delete or leave behind " + data

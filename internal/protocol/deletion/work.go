@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/process/memory"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -130,7 +130,7 @@ func adopted(work *workv1.ManifestWork, object Object) bool {
 // neverMade reports whether the cluster has refused a manifest, and has no such object.
 func neverMade(work *workv1.ManifestWork, object Object) bool {
 	report := reportOn(work, object)
-	applied := kube.Current(report.Conditions, workv1.ManifestApplied, work.Generation)
+	applied := condition.Current(report.Conditions, workv1.ManifestApplied, work.Generation)
 	if applied == nil || applied.Status != metav1.ConditionFalse {
 		return false
 	}

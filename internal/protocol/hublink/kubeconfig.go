@@ -14,7 +14,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/cert"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 )
 
 // Endpoint is where a hub is and how to recognise it.
@@ -88,7 +88,7 @@ func (l Link) Config() *rest.Config {
 	if proxy, err := url.Parse(l.ProxyURL); err == nil && l.ProxyURL != "" {
 		config.Proxy = http.ProxyURL(proxy)
 	}
-	return kube.Tuned(config)
+	return restconfig.Tuned(config)
 }
 
 // FromSecret reads the kubeconfig in a Secret's data. Whoever can write that

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 )
 
 // MaxDepth is how deeply a manifest's maps and lists may nest.
@@ -29,7 +29,7 @@ func IDOf(object *unstructured.Unstructured) ID {
 }
 
 func (id ID) String() string {
-	return kube.Describe(id.Kind, id.Namespace, id.Name)
+	return wording.Describe(id.Kind, id.Namespace, id.Name)
 }
 
 // Decode reads one manifest.

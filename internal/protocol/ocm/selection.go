@@ -9,7 +9,7 @@ import (
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 // SetSelector returns what a set's members' labels match.
@@ -55,7 +55,7 @@ func Tolerates(tolerations []clusterv1beta1.Toleration, taints []clusterv1.Taint
 		if longest == 0 {
 			return false, 0
 		}
-		expiresIn = kube.Sooner(expiresIn, longest)
+		expiresIn = timing.Sooner(expiresIn, longest)
 	}
 	return true, expiresIn
 }

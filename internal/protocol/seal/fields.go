@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/espalier-fleet/espalier/internal/addon/values"
+	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 )
 
 // Path leads to a field of an object, by keys and by positions in lists.
@@ -86,7 +86,7 @@ func OpenFields(object *unstructured.Unstructured, cluster string, keys []Privat
 }
 
 func textsIn(value any) (texts []string) {
-	values.MapLeaves(value, func(leaf any) any {
+	jsontree.MapLeaves(value, func(leaf any) any {
 		if text, isText := leaf.(string); isText {
 			texts = append(texts, text)
 		}

@@ -1,8 +1,6 @@
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // ClusterBundle is one cluster's share of a Bundle, whose name it has. The hub makes it in the cluster's namespace; a person may edit its spec.
 //

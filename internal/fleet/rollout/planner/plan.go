@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 // State is how far a cluster is with the change.
@@ -135,9 +135,9 @@ func (p *Plan) survey(members []Member, s settings, now time.Time) (waiting []st
 			waiting = append(waiting, m.Name)
 			continue
 		case m.State == Succeeded:
-			p.RecheckIn = kube.Sooner(p.RecheckIn, s.MinSuccessTime.Duration-elapsed)
+			p.RecheckIn = timing.Sooner(p.RecheckIn, s.MinSuccessTime.Duration-elapsed)
 		case s.deadline > 0 && !timedOut:
-			p.RecheckIn = kube.Sooner(p.RecheckIn, s.deadline-elapsed)
+			p.RecheckIn = timing.Sooner(p.RecheckIn, s.deadline-elapsed)
 		}
 		if !timedOut {
 			busy++

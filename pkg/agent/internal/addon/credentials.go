@@ -18,7 +18,8 @@ import (
 	"open-cluster-management.io/addon-framework/pkg/agent"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -96,7 +97,7 @@ func (k *Keeper) keepCredentials(lifetime, ctx context.Context, addOn *addonv1be
 			s = k.keepCertificate(lifetime, ctx, c)
 			certificates = append(certificates, s)
 		}
-		recheckIn = kube.Sooner(recheckIn, s.recheckIn)
+		recheckIn = timing.Sooner(recheckIn, s.recheckIn)
 	}
 	report(addOn, certificates, ocm.ConditionCertificateRotated, "ClientCertificateUpdated", "ClientCertificateUpdateFailed")
 	report(addOn, tokens, "TokenRefreshed", "AddonTokenRefreshed", "TokenCreationFailed")
@@ -109,10 +110,10 @@ func (k *Keeper) keepCredentials(lifetime, ctx context.Context, addOn *addonv1be
 
 func report(addOn *addonv1beta1.ManagedClusterAddOn, standings []standing, kind, good, bad string) {
 	if at := slices.IndexFunc(standings, func(s standing) bool { return s.trouble != "" }); at >= 0 {
-		kube.SetConditions(&addOn.Status.Conditions, addOn.Generation, kube.False(kind, bad, standings[at].trouble))
+		condition.Set(&addOn.Status.Conditions, addOn.Generation, condition.False(kind, bad, standings[at].trouble))
 	} else if len(standings) > 0 {
 		if first := slices.MinFunc(standings, func(a, b standing) int { return a.validUntil.Compare(b.validUntil) }); !first.validUntil.IsZero() {
-			kube.SetConditions(&addOn.Status.Conditions, addOn.Generation, kube.True(kind, good, "valid until "+first.validUntil.UTC().Format(time.RFC3339)))
+			condition.Set(&addOn.Status.Conditions, addOn.Generation, condition.True(kind, good, "valid until "+first.validUntil.UTC().Format(time.RFC3339)))
 		}
 	}
 }

@@ -21,7 +21,9 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/statuspatch"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -45,12 +47,12 @@ type Keeper struct {
 	Config
 	hub     kubernetes.Interface
 	api     addonclient.ManagedClusterAddOnInterface
-	addOns  *kube.Mirror[*addonv1beta1.ManagedClusterAddOn]
-	secrets *kube.Mirror[*corev1.Secret]
+	addOns  *watchcache.Mirror[*addonv1beta1.ManagedClusterAddOn]
+	secrets *watchcache.Mirror[*corev1.Secret]
 	queue   workqueue.TypedRateLimitingInterface[string]
 	leases  map[string]*leaseWatch
 	// reports bounds the writes to a status that another writer keeps changing back.
-	reports *kube.Pacer[types.UID]
+	reports *timing.Pacer[types.UID]
 	// pending holds each add-on's open requests by the name of their Secret.
 	pending map[string]map[string]*pendingRequest
 }
@@ -64,12 +66,12 @@ func NewKeeper(config Config) (*Keeper, error) {
 	}
 	k := &Keeper{
 		Config: config, hub: hub, api: addOns.ManagedClusterAddOns(config.Cluster),
-		secrets: kube.NewMirror(config.Spoke.CoreV1().Secrets(""), &corev1.Secret{}, kube.Selection{Labels: fleet.LabelCredentialOf}),
+		secrets: watchcache.NewMirror(config.Spoke.CoreV1().Secrets(""), &corev1.Secret{}, watchcache.Selection{Labels: fleet.LabelCredentialOf}),
 		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](100*time.Millisecond, 10*time.Second)),
-		reports: kube.NewPacer[types.UID](reportBurst, reportEvery),
+		reports: timing.NewPacer[types.UID](reportBurst, reportEvery),
 		leases:  map[string]*leaseWatch{}, pending: map[string]map[string]*pendingRequest{},
 	}
-	k.addOns = kube.NewMirror(k.api, &addonv1beta1.ManagedClusterAddOn{}, kube.Selection{})
+	k.addOns = watchcache.NewMirror(k.api, &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{})
 	k.addOns.OnChange(func(addOn *addonv1beta1.ManagedClusterAddOn) { k.queue.Add(addOn.Name) })
 	k.secrets.OnChange(func(secret *corev1.Secret) { k.queue.Add(secret.Labels[fleet.LabelCredentialOf]) })
 	return k, nil
@@ -114,12 +116,12 @@ func (k *Keeper) sync(lifetime context.Context, name string) (time.Duration, err
 	}
 	next := addOn.DeepCopy()
 	recheckIn, err := k.keepCredentials(lifetime, ctx, next)
-	recheckIn = kube.Sooner(recheckIn, k.checkLease(lifetime, next))
+	recheckIn = timing.Sooner(recheckIn, k.checkLease(lifetime, next))
 	if equality.Semantic.DeepEqual(addOn.Status, next.Status) || k.onlyNamesDriver(addOn, next) {
 		return recheckIn, err
 	}
 	if turnIn := k.reports.Take(addOn.UID, time.Now()); turnIn > 0 {
-		return kube.Sooner(recheckIn, turnIn), err
+		return timing.Sooner(recheckIn, turnIn), err
 	}
 	return recheckIn, errors.Join(err, k.writeStatus(ctx, addOn, next))
 }
@@ -137,7 +139,7 @@ func (k *Keeper) onlyNamesDriver(addOn, next *addonv1beta1.ManagedClusterAddOn) 
 
 func (k *Keeper) writeStatus(ctx context.Context, addOn, next *addonv1beta1.ManagedClusterAddOn) (err error) {
 	var written *addonv1beta1.ManagedClusterAddOn
-	patch := kube.StatusPatch(addOn, addOn.Status, next.Status)
+	patch := statuspatch.New(addOn, addOn.Status, next.Status)
 	if patch != nil {
 		written, err = k.api.Patch(ctx, addOn.Name, types.JSONPatchType, patch, metav1.PatchOptions{}, "status")
 	}

@@ -9,7 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -23,7 +24,7 @@ const (
 
 type leaseWatch struct {
 	namespace string
-	mirror    *kube.Mirror[*coordinationv1.Lease]
+	mirror    *watchcache.Mirror[*coordinationv1.Lease]
 	stop      context.CancelFunc
 }
 
@@ -50,7 +51,7 @@ func (k *Keeper) checkLease(lifetime context.Context, addOn *addonv1beta1.Manage
 	}
 	if watch == nil {
 		ctx, stop := context.WithCancel(lifetime)
-		watch = &leaseWatch{namespace, kube.NewMirror(k.Spoke.CoordinationV1().Leases(namespace), &coordinationv1.Lease{}, kube.Selection{Name: name}), stop}
+		watch = &leaseWatch{namespace, watchcache.NewMirror(k.Spoke.CoordinationV1().Leases(namespace), &coordinationv1.Lease{}, watchcache.Selection{Name: name}), stop}
 		watch.mirror.OnChange(func(*coordinationv1.Lease) { k.queue.Add(name) })
 		k.leases[name] = watch
 		go watch.mirror.Run(ctx)
@@ -59,8 +60,8 @@ func (k *Keeper) checkLease(lifetime context.Context, addOn *addonv1beta1.Manage
 		return time.Second
 	}
 	lease, _ := watch.mirror.Get(namespace, name)
-	condition, freshFor := leaseHealth(lease, namespace+"/"+name, time.Now())
-	kube.SetConditions(&addOn.Status.Conditions, addOn.Generation, condition)
+	observed, freshFor := leaseHealth(lease, namespace+"/"+name, time.Now())
+	condition.Set(&addOn.Status.Conditions, addOn.Generation, observed)
 	return freshFor
 }
 
@@ -77,13 +78,13 @@ func awaitMode(addOn *addonv1beta1.ManagedClusterAddOn, now time.Time) time.Dura
 	return max(0, min(patience, patience-now.Sub(addOn.CreationTimestamp.Time)))
 }
 
-func leaseHealth(lease *coordinationv1.Lease, name string, now time.Time) (condition metav1.Condition, freshFor time.Duration) {
+func leaseHealth(lease *coordinationv1.Lease, name string, now time.Time) (observed metav1.Condition, freshFor time.Duration) {
 	const available = addonv1beta1.ManagedClusterAddOnConditionAvailable
 	if lease == nil || lease.Spec.RenewTime == nil {
-		return kube.Unknown(available, addonv1beta1.AddonAvailableReasonLeaseLeaseNotFound, fmt.Sprintf("it has not renewed Lease %s on its cluster: check that its pod runs", name)), 0
+		return condition.Unknown(available, addonv1beta1.AddonAvailableReasonLeaseLeaseNotFound, fmt.Sprintf("it has not renewed Lease %s on its cluster: check that its pod runs", name)), 0
 	}
 	if freshFor = lease.Spec.RenewTime.Add(leaseFreshFor).Sub(now); freshFor > 0 {
-		return kube.True(available, addonv1beta1.AddonAvailableReasonLeaseLeaseUpdated, "it renews its lease"), freshFor
+		return condition.True(available, addonv1beta1.AddonAvailableReasonLeaseLeaseUpdated, "it renews its lease"), freshFor
 	}
-	return kube.False(available, addonv1beta1.AddonAvailableReasonLeaseUpdateStopped, fmt.Sprintf("it has stopped renewing Lease %s on its cluster: check that its pod runs", name)), 0
+	return condition.False(available, addonv1beta1.AddonAvailableReasonLeaseUpdateStopped, fmt.Sprintf("it has stopped renewing Lease %s on its cluster: check that its pod runs", name)), 0
 }

@@ -14,7 +14,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
@@ -43,7 +43,7 @@ func AwaitingAcceptance(cluster string) State {
 // Report keeps the status ConfigMap and the log up to date.
 type Report struct {
 	configMaps corev1client.ConfigMapInterface
-	changed    kube.Signal
+	changed    timing.Signal
 
 	mu                sync.Mutex
 	joinID            string
@@ -52,7 +52,7 @@ type Report struct {
 
 // NewReport returns a report that Run publishes.
 func NewReport(configMaps corev1client.ConfigMapInterface) *Report {
-	return &Report{configMaps: configMaps, changed: kube.NewSignal()}
+	return &Report{configMaps: configMaps, changed: timing.NewSignal()}
 }
 
 // Identity sets the trouble with the agent's credentials, which outranks the

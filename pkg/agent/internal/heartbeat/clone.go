@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -43,7 +43,7 @@ func (w *cloneWatch) report(cluster *clusterv1.ManagedCluster, now time.Time) {
 	calm := now.Sub(w.calmSince) > spell(ocm.LeasePeriod(cluster))
 	switch {
 	case stored == nil && !calm && w.sightings > 1:
-		ocm.SetClusterConditions(cluster, kube.True(fleet.ConditionIdentityConflict, fleet.ReasonClonedAgent,
+		ocm.SetClusterConditions(cluster, condition.True(fleet.ConditionIdentityConflict, fleet.ReasonClonedAgent,
 			`two agents with one identity report for this cluster, as after it was cloned: run "espalier unjoin" on the copy, and join that under another name`))
 	case stored != nil && stored.Reason == fleet.ReasonClonedAgent && calm:
 		meta.RemoveStatusCondition(&cluster.Status.Conditions, stored.Type)

@@ -22,7 +22,8 @@ import (
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
@@ -32,7 +33,7 @@ type Config struct {
 	HubHash    string
 	Cluster    string
 	// Self mirrors the cluster's own ManagedCluster. Its owner calls ClusterChanged.
-	Self *kube.Mirror[*clusterv1.ManagedCluster]
+	Self *watchcache.Mirror[*clusterv1.ManagedCluster]
 	// Certificate gives the condition about certificate rotation.
 	Certificate func() metav1.Condition
 	// SealingKey gives the claim that offers the agent's key.
@@ -51,7 +52,7 @@ type Heartbeat struct {
 	spoke      *observer
 	namespaces *namespaces
 
-	clusterChanged, statusDue kube.Signal
+	clusterChanged, statusDue timing.Signal
 	// heard is whether the last renewal succeeded, and reported whether a status is on the hub.
 	heard, reported atomic.Bool
 	// inStep is whether the hub's API server stamped that renewal with about our time.
@@ -63,7 +64,7 @@ type Heartbeat struct {
 
 // New prepares a Heartbeat.
 func New(config Config) (*Heartbeat, error) {
-	h := &Heartbeat{Config: config, clusterChanged: kube.NewSignal(), statusDue: kube.NewSignal()}
+	h := &Heartbeat{Config: config, clusterChanged: timing.NewSignal(), statusDue: timing.NewSignal()}
 	h.clones.calmSince = time.Now()
 	h.statusWrites = rate.NewLimiter(rate.Every(statusEvery), statusBurst)
 	leases, leasesErr := coordinationclient.NewForConfig(config.Hub)

@@ -12,7 +12,9 @@ import (
 	"k8s.io/klog/v2"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
 
@@ -21,12 +23,12 @@ import (
 type namespaces struct {
 	api    corev1client.NamespaceInterface
 	label  string
-	mirror *kube.Mirror[*corev1.Namespace]
+	mirror *watchcache.Mirror[*corev1.Namespace]
 }
 
-func newNamespaces(api corev1client.NamespaceInterface, hubHash string, changed kube.Signal) *namespaces {
+func newNamespaces(api corev1client.NamespaceInterface, hubHash string, changed timing.Signal) *namespaces {
 	label := "clusterset.open-cluster-management.io/" + hubHash[:validation.LabelValueMaxLength]
-	n := &namespaces{api: api, label: label, mirror: kube.NewMirror(api, &corev1.Namespace{}, kube.Selection{Labels: label + "=true"})}
+	n := &namespaces{api: api, label: label, mirror: watchcache.NewMirror(api, &corev1.Namespace{}, watchcache.Selection{Labels: label + "=true"})}
 	n.mirror.OnChange(func(*corev1.Namespace) { changed.Notify() })
 	return n
 }
@@ -41,15 +43,15 @@ func (n *namespaces) settle(ctx context.Context, cluster *clusterv1.ManagedClust
 	for i := range cluster.Status.ManagedNamespaces {
 		entry := &cluster.Status.ManagedNamespaces[i]
 		wanted[entry.Name] = true
-		condition := kube.True(available, "NamespaceApplied", "the namespace exists")
+		observed := condition.True(available, "NamespaceApplied", "the namespace exists")
 		if namespace, exists := n.mirror.Get("", entry.Name); !exists {
 			if err := n.mark(ctx, entry.Name, true); err != nil {
-				condition = kube.False(available, "NamespaceApplyFailed", err.Error())
+				observed = condition.False(available, "NamespaceApplyFailed", err.Error())
 			}
 		} else if namespace.DeletionTimestamp != nil {
-			condition = kube.False(available, "NamespaceApplyFailed", "the namespace is being deleted, and is made again once it is gone")
+			observed = condition.False(available, "NamespaceApplyFailed", "the namespace is being deleted, and is made again once it is gone")
 		}
-		kube.SetConditions(&entry.Conditions, cluster.Generation, condition)
+		condition.Set(&entry.Conditions, cluster.Generation, observed)
 	}
 	for _, namespace := range n.mirror.List() {
 		if !wanted[namespace.Name] && namespace.DeletionTimestamp == nil {

@@ -16,7 +16,9 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 )
 
 const (
@@ -29,16 +31,16 @@ const (
 // observer gathers the facts about the managed cluster.
 type observer struct {
 	core    kubernetes.Interface
-	nodes   *kube.Mirror[*corev1.Node]
-	claims  *kube.Mirror[*clusterv1alpha1.ClusterClaim]
-	changed kube.Signal
+	nodes   *watchcache.Mirror[*corev1.Node]
+	claims  *watchcache.Mirror[*clusterv1alpha1.ClusterClaim]
+	changed timing.Signal
 
 	mu      sync.Mutex
 	health  *metav1.Condition
 	version string
 }
 
-func newObserver(spoke *rest.Config, changed kube.Signal) (*observer, error) {
+func newObserver(spoke *rest.Config, changed timing.Signal) (*observer, error) {
 	core, err := kubernetes.NewForConfig(spoke)
 	if err != nil {
 		return nil, err
@@ -50,8 +52,8 @@ func newObserver(spoke *rest.Config, changed kube.Signal) (*observer, error) {
 	o := &observer{
 		core:    core,
 		changed: changed,
-		claims:  kube.NewMirror(claims.ClusterClaims(), &clusterv1alpha1.ClusterClaim{}, kube.Selection{}),
-		nodes: kube.NewMirror(core.CoreV1().Nodes(), &corev1.Node{}, kube.Selection{}).Trim(func(node *corev1.Node) {
+		claims:  watchcache.NewMirror(claims.ClusterClaims(), &clusterv1alpha1.ClusterClaim{}, watchcache.Selection{}),
+		nodes: watchcache.NewMirror(core.CoreV1().Nodes(), &corev1.Node{}, watchcache.Selection{}).Trim(func(node *corev1.Node) {
 			*node = corev1.Node{
 				ObjectMeta: metav1.ObjectMeta{Name: node.Name, ResourceVersion: node.ResourceVersion},
 				Spec:       corev1.NodeSpec{Unschedulable: node.Spec.Unschedulable},
@@ -75,13 +77,13 @@ func (o *observer) run(ctx context.Context) {
 		switch {
 		case err == nil:
 			failingSince, interval = time.Time{}, probeEvery
-			o.set(kube.True(available, "ManagedClusterAvailable", "the cluster's API server is healthy"), gitVersion)
+			o.set(condition.True(available, "ManagedClusterAvailable", "the cluster's API server is healthy"), gitVersion)
 		case failingSince.IsZero():
 			failingSince = time.Now()
 		case time.Since(failingSince) >= downAfter && !o.facts().down():
-			o.set(kube.False(available, "ManagedClusterKubeAPIServerUnavailable", "the agent runs, but the cluster's API server fails its health check: "+err.Error()), "")
+			o.set(condition.False(available, "ManagedClusterKubeAPIServerUnavailable", "the agent runs, but the cluster's API server fails its health check: "+err.Error()), "")
 		}
-		if !kube.Pause(ctx, interval) {
+		if !timing.Pause(ctx, interval) {
 			return
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -69,7 +69,7 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	}
 	h.clones.report(next, time.Now())
 	ocm.SetClusterConditions(next,
-		kube.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health, h.Certificate())
+		condition.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health, h.Certificate())
 	// The hub goes on to judge the clock for itself. This spares it a write at each join.
 	if h.inStep.Load() && meta.FindStatusCondition(next.Status.Conditions, clusterv1.ManagedClusterConditionClockSynced) == nil {
 		ocm.SetClusterConditions(next, ocm.ClockInStep())

@@ -6,20 +6,20 @@ import (
 	certificatesv1 "k8s.io/api/certificates/v1"
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/test/format1"
 )
 
 func TestAnIdentityOfFormat1KeepsItsNameAndHashKey(t *testing.T) {
-	key, err := newStore(format1.Edge.AgentSecrets(t), kube.NewSignal()).identityKey(t.Context())
+	key, err := newStore(format1.Edge.AgentSecrets(t), timing.NewSignal()).identityKey(t.Context())
 	format1.Must(t, err)
 	format1.Equal(t, "the agent's name", join.AgentName(key), format1.Agent)
 	format1.Equal(t, "the hash key", (&Keeper{key: key}).HashKey(), format1.AgentHashKey(t))
 }
 
 func TestAnOpenRequestOfFormat1KeepsItsKey(t *testing.T) {
-	s := newStore(format1.Joining.AgentSecrets(t), kube.NewSignal())
+	s := newStore(format1.Joining.AgentSecrets(t), timing.NewSignal())
 	identity, err := s.identityKey(t.Context())
 	format1.Must(t, err)
 	stored, err := s.pendingKey(t.Context(), identity)

@@ -17,7 +17,8 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
@@ -37,13 +38,13 @@ const (
 // Keeper maintains the credential Secret, and hands out the link that it holds.
 type Keeper struct {
 	// Changed is notified when Link has a new value.
-	Changed kube.Signal
+	Changed timing.Signal
 
 	store   *store
 	cluster string
 	key     ed25519.PrivateKey
 	report  *connection.Report
-	wake    kube.Signal
+	wake    timing.Signal
 	doubted atomic.Bool
 
 	mu        sync.Mutex
@@ -54,7 +55,7 @@ type Keeper struct {
 
 // NewKeeper loads the agent's identity key, which it makes on the first start.
 func NewKeeper(ctx context.Context, secrets corev1client.SecretInterface, cluster string, report *connection.Report) (*Keeper, error) {
-	k := &Keeper{Changed: kube.NewSignal(), cluster: cluster, report: report, wake: kube.NewSignal()}
+	k := &Keeper{Changed: timing.NewSignal(), cluster: cluster, report: report, wake: timing.NewSignal()}
 	k.store = newStore(secrets, k.wake)
 	var err error
 	if k.key, err = k.store.identityKey(ctx); err != nil {
@@ -139,7 +140,7 @@ func (k *Keeper) Run(ctx context.Context) {
 			retry = firstRetry
 			k.wake.Wait(ctx, o.wait)
 		default:
-			k.wake.Wait(ctx, kube.Sooner(retry, o.due))
+			k.wake.Wait(ctx, timing.Sooner(retry, o.due))
 			retry = min(2*retry, lastRetry)
 		}
 	}
@@ -178,7 +179,7 @@ func (k *Keeper) step(ctx context.Context) outcome {
 		}
 		o = k.bootstrap(ctx, boot, bootErr, currentErr)
 	}
-	o.due = kube.Sooner(o.due, longestPause(current, o.trouble.Reason, now))
+	o.due = timing.Sooner(o.due, longestPause(current, o.trouble.Reason, now))
 	if errors.Is(ctx.Err(), context.Canceled) || o.wait == again().wait {
 		return o
 	}
@@ -214,7 +215,7 @@ func (k *Keeper) publish(current *credential) {
 }
 
 func rotated(current *credential) metav1.Condition {
-	return kube.True(ocm.ConditionCertificateRotated, "ClientCertificateUpdated", "the client certificate is valid until "+current.leaf.NotAfter.UTC().Format(time.RFC3339))
+	return condition.True(ocm.ConditionCertificateRotated, "ClientCertificateUpdated", "the client certificate is valid until "+current.leaf.NotAfter.UTC().Format(time.RFC3339))
 }
 
 func (k *Keeper) setCondition(condition metav1.Condition) {
@@ -231,7 +232,7 @@ func (k *Keeper) noteRenewal(current *credential, o *outcome, now time.Time) {
 		return
 	}
 	o.trouble.Message = fmt.Sprintf("cannot renew the client certificate, which expires at %s: %s", current.leaf.NotAfter.UTC().Format(time.RFC3339), o.trouble.Message)
-	k.setCondition(kube.False(ocm.ConditionCertificateRotated, "ClientCertificateUpdateFailed", o.trouble.Message))
+	k.setCondition(condition.False(ocm.ConditionCertificateRotated, "ClientCertificateUpdateFailed", o.trouble.Message))
 }
 
 // verify keeps the certificate if the hub honours it, which spares a new

@@ -14,7 +14,8 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
@@ -24,13 +25,13 @@ const pendingKeyKey = "pending.key"
 // store is the agent's three Secrets. It watches the two that people edit.
 type store struct {
 	secrets corev1client.SecretInterface
-	mirrors map[string]*kube.Mirror[*corev1.Secret]
+	mirrors map[string]*watchcache.Mirror[*corev1.Secret]
 }
 
-func newStore(secrets corev1client.SecretInterface, changed kube.Signal) *store {
-	s := &store{secrets: secrets, mirrors: map[string]*kube.Mirror[*corev1.Secret]{}}
+func newStore(secrets corev1client.SecretInterface, changed timing.Signal) *store {
+	s := &store{secrets: secrets, mirrors: map[string]*watchcache.Mirror[*corev1.Secret]{}}
 	for _, name := range []string{ocm.BootstrapSecret, ocm.CredentialSecret} {
-		s.mirrors[name] = kube.NewMirror(secrets, &corev1.Secret{}, kube.Selection{Name: name})
+		s.mirrors[name] = watchcache.NewMirror(secrets, &corev1.Secret{}, watchcache.Selection{Name: name})
 		s.mirrors[name].OnChange(func(*corev1.Secret) { changed.Notify() })
 	}
 	return s

@@ -10,7 +10,8 @@ import (
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/addon"
@@ -37,8 +38,8 @@ func (s session) run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("connect to the hub: %w", err)
 	}
-	self := kube.NewMirror(clusters.ManagedClusters(), &clusterv1.ManagedCluster{}, kube.Selection{Name: s.Cluster})
-	changed := kube.NewSignal()
+	self := watchcache.NewMirror(clusters.ManagedClusters(), &clusterv1.ManagedCluster{}, watchcache.Selection{Name: s.Cluster})
+	changed := timing.NewSignal()
 	self.OnChange(func(*clusterv1.ManagedCluster) { changed.Notify() })
 	go self.Run(ctx)
 
@@ -67,7 +68,7 @@ func accepted(cluster *clusterv1.ManagedCluster) bool {
 	return cluster.Spec.HubAcceptsClient && meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionHubAccepted)
 }
 
-func (s session) serve(ctx context.Context, serving *background, self *kube.Mirror[*clusterv1.ManagedCluster]) (*heartbeat.Heartbeat, error) {
+func (s session) serve(ctx context.Context, serving *background, self *watchcache.Mirror[*clusterv1.ManagedCluster]) (*heartbeat.Heartbeat, error) {
 	hub, hubHash := s.link.Config(), ocm.HubHash(s.link.Server)
 	engine, err := work.NewEngine(work.Config{
 		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster,

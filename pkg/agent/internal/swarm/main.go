@@ -20,7 +20,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/monitoring"
@@ -52,7 +53,7 @@ func main() {
 }
 
 func runAgent(ctx context.Context, name string, bootstrap []byte, joined func()) error {
-	spoke := kube.Tuned(&rest.Config{Host: "http://" + name + ".invalid", Transport: server{newCluster()}, ContentConfig: rest.ContentConfig{ContentType: runtime.ContentTypeJSON}})
+	spoke := restconfig.Tuned(&rest.Config{Host: "http://" + name + ".invalid", Transport: server{newCluster()}, ContentConfig: rest.ContentConfig{ContentType: runtime.ContentTypeJSON}})
 	core, err := kubernetes.NewForConfig(spoke)
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func runAgent(ctx context.Context, name string, bootstrap []byte, joined func())
 	}
 	go func() {
 		defer joined()
-		for kube.Pause(ctx, 100*time.Millisecond) {
+		for timing.Pause(ctx, 100*time.Millisecond) {
 			status, err := core.CoreV1().ConfigMaps(ocm.AgentNamespace).Get(ctx, layout.StatusConfigMap, metav1.GetOptions{})
 			if err == nil && status.Data[layout.StatusReason] == layout.ReasonConnected {
 				return

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
 // stream is the body of a watch. Its buffer is guarded by the cluster's lock.
@@ -20,12 +20,12 @@ type stream struct {
 	selection
 	cluster *cluster
 	buffer  bytes.Buffer
-	more    kube.Signal
+	more    timing.Signal
 }
 
 // watch starts with every object, for no history is kept.
 func (c *cluster) watch(ctx context.Context, s selection, kind schema.GroupVersionKind, markEndOfList bool) *stream {
-	w := &stream{selection: s, cluster: c, more: kube.NewSignal()}
+	w := &stream{selection: s, cluster: c, more: timing.NewSignal()}
 	for _, o := range c.list(s) {
 		w.send(watch.Added, o)
 	}

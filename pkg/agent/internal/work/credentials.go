@@ -14,7 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -91,15 +92,15 @@ func (p *pass) keep(ctx context.Context, o *outcome, cluster credential.Cluster)
 func keptCondition(kept credential.Kept) *metav1.Condition {
 	var sentences []string
 	if len(kept.Data) > 0 {
-		sentences = append(sentences, "the cluster's own value is kept in key "+kube.FirstFew(slices.Sorted(maps.Keys(kept.Data)), ", "))
+		sentences = append(sentences, "the cluster's own value is kept in key "+wording.FirstFew(slices.Sorted(maps.Keys(kept.Data)), ", "))
 	}
 	reason := fleet.ReasonFoundOnCluster
 	if len(kept.Warnings) > 0 {
 		reason = fleet.ReasonMayNotMatch
-		sentences = append(sentences, kube.FirstFew(kept.Warnings, "; ")+": give the right value in the add-on's values")
+		sentences = append(sentences, wording.FirstFew(kept.Warnings, "; ")+": give the right value in the add-on's values")
 	}
 	if len(sentences) == 0 {
 		return nil
 	}
-	return new(kube.True(fleet.ConditionCredentialsKept, reason, strings.Join(sentences, "; ")))
+	return new(condition.True(fleet.ConditionCredentialsKept, reason, strings.Join(sentences, "; ")))
 }

@@ -13,7 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
@@ -73,7 +74,7 @@ func (o *outcome) writable() bool {
 
 func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record *workv1.AppliedManifestWork) (time.Duration, error) {
 	if len(work.Name) > ocm.MaxWorkName {
-		return 0, e.works.setStatus(ctx, work, withCondition(work, kube.False(workv1.WorkApplied, reasonWorkFailed,
+		return 0, e.works.setStatus(ctx, work, withCondition(work, condition.False(workv1.WorkApplied, reasonWorkFailed,
 			fmt.Sprintf("the work's name is longer than %d characters: make it anew under a shorter one", ocm.MaxWorkName))))
 	}
 	work, err := e.works.setFinalizer(ctx, work, true)
@@ -98,7 +99,7 @@ func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record 
 	p.recall()
 	err = p.run(ctx)
 	e.wakeEarlierHubs()
-	return kube.Sooner(p.recheckIn, e.doubtLeft(seen)), err
+	return timing.Sooner(p.recheckIn, e.doubtLeft(seen)), err
 }
 
 func (p *pass) recall() {
@@ -188,8 +189,8 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 	p.watches.set(p.record.Name, interests)
 
 	// A manifest that failed is tried again, however complete its siblings are.
-	workComplete := kube.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkComplete, p.work.Generation) &&
-		kube.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkApplied, p.work.Generation)
+	workComplete := condition.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkComplete, p.work.Generation) &&
+		condition.CurrentlyTrue(p.work.Status.Conditions, workv1.WorkApplied, p.work.Generation)
 	for _, o := range outcomes {
 		if o.failure != nil {
 			continue
@@ -206,13 +207,13 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 // completed also catches an object that finished between two passes, and is being cleaned away or is gone.
 func (p *pass) completed(ctx context.Context, o *outcome) bool {
 	earlier := previousOf(p.work, o.meta).Conditions
-	if kube.CurrentlyTrue(earlier, workv1.ManifestComplete, p.work.Generation) {
+	if condition.CurrentlyTrue(earlier, workv1.ManifestComplete, p.work.Generation) {
 		return true
 	}
 	if o.live != nil && o.live.GetDeletionTimestamp() != nil {
 		// The end of an earlier run, for another work or generation, says nothing of this one.
 		thisRun := p.ledger[o.ref()].UID == string(o.live.GetUID()) &&
-			(len(earlier) == 0 || kube.CurrentlyTrue(earlier, workv1.ManifestApplied, p.work.Generation))
+			(len(earlier) == 0 || condition.CurrentlyTrue(earlier, workv1.ManifestApplied, p.work.Generation))
 		return thisRun && p.reporter.rules.complete(ctx, o.config.ConditionRules, o.live)
 	}
 	last := p.watches.deleted(p.record.Name, o.interest())
@@ -266,5 +267,5 @@ func (p *pass) disown(ctx context.Context, o *outcome) error {
 }
 
 func (p *pass) recheck(in time.Duration) {
-	p.recheckIn = kube.Sooner(p.recheckIn, in)
+	p.recheckIn = timing.Sooner(p.recheckIn, in)
 }

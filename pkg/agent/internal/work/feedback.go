@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 )
 
 const (
@@ -49,7 +50,7 @@ var wellKnownStatus = map[schema.GroupKind][]workv1.JsonPath{
 // feedback reads the values that rules ask for. Good values are kept when others fail.
 func feedback(rules []workv1.FeedbackRule, object *unstructured.Unstructured, raw bool) ([]workv1.FeedbackValue, metav1.Condition) {
 	if len(rules) == 0 {
-		return nil, kube.True(conditionFeedback, "NoStatusFeedbackSynced", "")
+		return nil, condition.True(conditionFeedback, "NoStatusFeedbackSynced", "")
 	}
 	gvk := object.GroupVersionKind()
 	var values []workv1.FeedbackValue
@@ -74,9 +75,9 @@ func feedback(rules []workv1.FeedbackRule, object *unstructured.Unstructured, ra
 		}
 	}
 	if len(faults) > 0 {
-		return values, kube.False(conditionFeedback, "StatusFeedbackSyncFailed", kube.FirstFew(faults, "; "))
+		return values, condition.False(conditionFeedback, "StatusFeedbackSyncFailed", wording.FirstFew(faults, "; "))
 	}
-	return values, kube.True(conditionFeedback, conditionFeedback, "")
+	return values, condition.True(conditionFeedback, conditionFeedback, "")
 }
 
 // readPath returns nil for a value that is missing or null.

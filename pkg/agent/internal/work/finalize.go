@@ -10,7 +10,8 @@ import (
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 )
 
 // finalize removes what a deleted work delivered, and then lets the work go.
@@ -33,7 +34,7 @@ func (e *Engine) finalize(ctx context.Context, work *workv1.ManifestWork, record
 			waits, err = e.empty(ctx, record, t)
 		}
 		if len(waits) > 0 {
-			status := withCondition(work, kube.True(workv1.WorkDeleting, "WorkDeleting", "waits for "+kube.FirstFew(waits, ", ")))
+			status := withCondition(work, condition.True(workv1.WorkDeleting, "WorkDeleting", "waits for "+wording.FirstFew(waits, ", ")))
 			return recheckSince(work.DeletionTimestamp.Time), errors.Join(err, e.works.setStatus(ctx, work, status))
 		}
 		if err != nil {

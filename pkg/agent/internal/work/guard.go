@@ -13,7 +13,8 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -113,7 +114,7 @@ func (e *Engine) hold(ctx context.Context, work *workv1.ManifestWork, record *wo
 	if _, err := e.records.setStatus(ctx, record, ledgerOf(record), nil); err != nil {
 		return err
 	}
-	status := withCondition(work, kube.Unknown(workv1.WorkApplied, fleet.ReasonHubWentBack, fmt.Sprintf(
+	status := withCondition(work, condition.Unknown(workv1.WorkApplied, fleet.ReasonHubWentBack, fmt.Sprintf(
 		"the hub has forgotten what the cluster last got, as after a restore, so work %s changes nothing %s: bring it up to date, then run %s",
 		work.Name, e.until(seen.DoubtedSince), e.confirmCommand(work.Name))))
 	// These speak of the past, and would pass for a success.
@@ -168,16 +169,16 @@ func (e *Engine) ReportDoubts(conditions *[]metav1.Condition, generation int64) 
 	if slices.Sort(missing); len(missing) > 0 {
 		says = append(says, fmt.Sprintf("the hub lacks works whose objects the cluster keeps (%s): make them again; or on the cluster, "+
 			"annotate their AppliedManifestWorks with %s=true to delete the objects, or delete those to leave the objects there",
-			kube.FirstFew(missing, ", "), fleet.AnnotationEvict))
+			wording.FirstFew(missing, ", "), fleet.AnnotationEvict))
 	}
 	if slices.Sort(doubted); len(doubted) > 0 {
-		says = append(says, fmt.Sprintf("works went back and may change nothing (%s): bring them up to date, then run %s", kube.FirstFew(doubted, ", "), e.confirmCommand("--all")))
+		says = append(says, fmt.Sprintf("works went back and may change nothing (%s): bring them up to date, then run %s", wording.FirstFew(doubted, ", "), e.confirmCommand("--all")))
 	}
 	if len(says) == 0 {
 		meta.RemoveStatusCondition(conditions, fleet.ConditionWorksInDoubt)
 		return
 	}
-	kube.SetConditions(conditions, generation, kube.True(fleet.ConditionWorksInDoubt, fleet.ReasonHubWentBack, strings.Join(says, "; ")))
+	condition.Set(conditions, generation, condition.True(fleet.ConditionWorksInDoubt, fleet.ReasonHubWentBack, strings.Join(says, "; ")))
 }
 
 // Spares reports whether objects of an add-on stay because the hub may have forgotten them. They still need their credentials.

@@ -5,7 +5,7 @@ import (
 
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
@@ -31,7 +31,7 @@ func (e *Engine) wantedByWorks() []wanted {
 			all = append(all, wanted{
 				record:  e.recordName(work.Name),
 				targets: slices.DeleteFunc(resolve(&work.Spec, e.mapper), func(t *target) bool { return t.want == nil }),
-				applied: kube.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) != nil,
+				applied: condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) != nil,
 			})
 		}
 	}

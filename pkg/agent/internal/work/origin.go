@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -144,10 +144,10 @@ func (p *pass) noteOrigin(o *outcome, known origins) {
 	known.note(o.live, origin)
 	switch {
 	case p.leavesAlone(o, origin):
-		o.adopted = new(kube.True(fleet.ConditionAdopted, fleet.ReasonForeignCRD, fmt.Sprintf(
+		o.adopted = new(condition.True(fleet.ConditionAdopted, fleet.ReasonForeignCRD, fmt.Sprintf(
 			`somebody else installed CRD %[1]s, so the add-on's copy is not applied: to have the add-on upgrade it, run "kubectl label --overwrite crd %[1]s %s=%s" on the cluster`,
 			o.meta.Name, fleet.LabelOrigin, fleet.OriginReturned)))
 	case origin != fleet.OriginMade && !deletesAdopted(p.work):
-		o.adopted = new(kube.True(fleet.ConditionAdopted, fleet.ReasonNotMade, "the object belongs to the cluster, and stays when the work no longer asks for it"))
+		o.adopted = new(condition.True(fleet.ConditionAdopted, fleet.ReasonNotMade, "the object belongs to the cluster, and stays when the work no longer asks for it"))
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -40,7 +40,7 @@ func (p pace) wait(rolling bool, generationSince, now time.Time) time.Duration {
 func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
 	status, now := p.reporter.status(ctx, p.work, outcomes), time.Now()
 	if p.pruningHeld != nil {
-		kube.SetConditions(&status.Conditions, p.work.Generation, *p.pruningHeld)
+		condition.Set(&status.Conditions, p.work.Generation, *p.pruningHeld)
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, fleet.ConditionPruningHeld)
 	}

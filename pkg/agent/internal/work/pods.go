@@ -13,7 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -87,7 +88,7 @@ func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
 	}
 	if short.since.IsZero() {
 		// What was reported before a restart stands until the first look.
-		reported := kube.Current(previousOf(p.work, o.meta).Conditions, fleet.ConditionPodsRunning, p.work.Generation)
+		reported := condition.Current(previousOf(p.work, o.meta).Conditions, fleet.ConditionPodsRunning, p.work.Generation)
 		*short = shortage{since: now, lookAt: now.Add(firstPodLook), known: reported.DeepCopy()}
 	}
 	if !now.Before(short.lookAt) {
@@ -116,7 +117,7 @@ func (o *outcome) podCondition(reason, message string) *metav1.Condition {
 		reason = "PodFailed"
 	}
 	const room = 600
-	return new(kube.False(fleet.ConditionPodsRunning, reason, kube.Shorten(message, room)))
+	return new(condition.False(fleet.ConditionPodsRunning, reason, wording.Shorten(message, room)))
 }
 
 func podsOf(workload *unstructured.Unstructured) (metav1.ListOptions, error) {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -68,9 +69,9 @@ func (p *pass) holdPruning(ctx context.Context, dropped []entry, missing string)
 			errs = append(errs, p.dropOwner(ctx, p.record, item))
 		}
 	}
-	p.pruningHeld = new(kube.True(fleet.ConditionPruningHeld, fleet.ReasonVersionNotApplied, fmt.Sprintf(
+	p.pruningHeld = new(condition.True(fleet.ConditionPruningHeld, fleet.ReasonVersionNotApplied, fmt.Sprintf(
 		"what the work dropped (%s) stays, because %s: correct that, or if a dropped object is in the way of its replacement, delete it on the cluster",
-		kube.FirstFew(kept, ", "), missing)))
+		wording.FirstFew(kept, ", "), missing)))
 	p.recheck(p.memory.nextLook(time.Now()))
 	return errors.Join(errs...)
 }

@@ -15,7 +15,8 @@ import (
 	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -50,17 +51,17 @@ func resourceOf(e entry) schema.GroupVersionResource {
 }
 
 func describeEntry(e entry) string {
-	return kube.Describe(resourceOf(e).GroupResource().String(), e.Namespace, e.Name)
+	return wording.Describe(resourceOf(e).GroupResource().String(), e.Namespace, e.Name)
 }
 
 // records is the cluster's AppliedManifestWorks.
 type records struct {
 	api    workclient.AppliedManifestWorkInterface
-	mirror *kube.Mirror[*workv1.AppliedManifestWork]
+	mirror *watchcache.Mirror[*workv1.AppliedManifestWork]
 }
 
 func newRecords(api workclient.AppliedManifestWorkInterface) *records {
-	return &records{api: api, mirror: kube.NewMirror(api, &workv1.AppliedManifestWork{}, kube.Selection{})}
+	return &records{api: api, mirror: watchcache.NewMirror(api, &workv1.AppliedManifestWork{}, watchcache.Selection{})}
 }
 
 // ensure creates want if record is nil, and otherwise gives record its spec and finalizer. Either gets the sighting.

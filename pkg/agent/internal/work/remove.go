@@ -14,7 +14,7 @@ import (
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
@@ -191,7 +191,7 @@ func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork
 	case awaitDeletion:
 	}
 	if finalizers := live.GetFinalizers(); len(finalizers) > 0 {
-		return "held by the finalizer " + kube.FirstFew(finalizers, ", "), nil
+		return "held by the finalizer " + wording.FirstFew(finalizers, ", "), nil
 	}
 	return "being deleted", nil
 }

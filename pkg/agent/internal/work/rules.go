@@ -18,7 +18,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"open-cluster-management.io/sdk-go/pkg/cel/library"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/expression"
 )
 
@@ -68,7 +68,7 @@ func unevaluated(all []workv1.ConditionRule, kind schema.GroupKind) []metav1.Con
 	var conditions []metav1.Condition
 	for _, rule := range applicable(all, kind) {
 		if rule.Condition != workv1.ManifestAvailable {
-			conditions = append(conditions, kube.Unknown(rule.Condition, workv1.ConditionRuleInternalError, "there is no object to evaluate the rule on"))
+			conditions = append(conditions, condition.Unknown(rule.Condition, workv1.ConditionRuleInternalError, "there is no object to evaluate the rule on"))
 		}
 	}
 	return conditions
@@ -91,16 +91,16 @@ func (r *rules) evaluateOne(ctx context.Context, rule workv1.ConditionRule, obje
 	compiler, err := r.compiler()
 	switch {
 	case err != nil:
-		return kube.Unknown(rule.Condition, workv1.ConditionRuleInternalError, err.Error())
+		return condition.Unknown(rule.Condition, workv1.ConditionRuleInternalError, err.Error())
 	case len(rule.CelExpressions) == 0:
-		return kube.Unknown(rule.Condition, workv1.ConditionRuleInvalid, "the rule has no celExpressions: add one")
+		return condition.Unknown(rule.Condition, workv1.ConditionRuleInvalid, "the rule has no celExpressions: add one")
 	}
 	failed := func(err error) metav1.Condition {
 		var run expression.RunError
 		if object.GroupVersionKind().GroupKind() == secretKind && errors.As(err, &run) {
 			err = fmt.Errorf("%q fails on this Secret", run.Expression) // The cause may quote its data.
 		}
-		return kube.False(rule.Condition, workv1.ConditionRuleExpressionError, err.Error())
+		return condition.False(rule.Condition, workv1.ConditionRuleExpressionError, err.Error())
 	}
 	variables := map[string]any{"object": object.Object}
 	holds, err := compiler.All(ctx, rule.CelExpressions, variables, budget)
@@ -115,7 +115,7 @@ func (r *rules) evaluateOne(ctx context.Context, rule workv1.ConditionRule, obje
 		}
 	}
 	if holds {
-		return kube.True(rule.Condition, workv1.ConditionRuleEvaluated, cmp.Or(message, rule.Message, "the object is "+rule.Condition))
+		return condition.True(rule.Condition, workv1.ConditionRuleEvaluated, cmp.Or(message, rule.Message, "the object is "+rule.Condition))
 	}
-	return kube.False(rule.Condition, workv1.ConditionRuleEvaluated, cmp.Or(message, rule.Message, "the object is not "+rule.Condition))
+	return condition.False(rule.Condition, workv1.ConditionRuleEvaluated, cmp.Or(message, rule.Message, "the object is not "+rule.Condition))
 }

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 )
@@ -73,7 +73,7 @@ func (o *outcome) reportable(object *unstructured.Unstructured) *unstructured.Un
 		path := []string{"status", "usefulErrorMessage"}
 		if message, _, _ := unstructured.NestedString(object.Object, path...); message != "" {
 			const room = 1500
-			if message = kube.Shorten(seal.Redact(message, o.secrets.texts), room); o.secrets.unknown {
+			if message = wording.Shorten(seal.Redact(message, o.secrets.texts), room); o.secrets.unknown {
 				message = seal.Hidden
 			}
 			object = object.DeepCopy()

@@ -12,7 +12,8 @@ import (
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -88,7 +89,7 @@ func (p *pass) write(ctx context.Context, o *outcome, h *history, inSync func() 
 		case errors.Is(err, errReplaced) && attempt < 5:
 			o.live = nil
 		case lostRace && attempt < 5:
-		case apierrors.IsNotFound(err) && o.definedHere && p.created && time.Since(p.started) < establishPatience && kube.Pause(ctx, 100*time.Millisecond):
+		case apierrors.IsNotFound(err) && o.definedHere && p.created && time.Since(p.started) < establishPatience && timing.Pause(ctx, 100*time.Millisecond):
 		case lostRace:
 			return errors.New("it changes faster than it can be written")
 		default:
@@ -101,7 +102,7 @@ func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
 	before, now := o.live, time.Now()
 	switch {
 	case before != nil && before.GetDeletionTimestamp() != nil:
-		return fmt.Errorf("it is being deleted, and is made again once it is gone (finalizers: %s)", kube.FirstFew(before.GetFinalizers(), ", "))
+		return fmt.Errorf("it is being deleted, and is made again once it is gone (finalizers: %s)", wording.FirstFew(before.GetFinalizers(), ", "))
 	case before != nil && h.contested(now) && p.onlyAddedTo(o):
 		return nil
 	case h.heldFor(now) > 0:

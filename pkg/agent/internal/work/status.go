@@ -13,7 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -54,9 +55,9 @@ func (r reporter) status(ctx context.Context, work *workv1.ManifestWork, outcome
 	}
 }
 
-func withCondition(work *workv1.ManifestWork, condition metav1.Condition) workv1.ManifestWorkStatus {
+func withCondition(work *workv1.ManifestWork, observed metav1.Condition) workv1.ManifestWorkStatus {
 	status := *work.Status.DeepCopy()
-	kube.SetConditions(&status.Conditions, work.Generation, condition)
+	condition.Set(&status.Conditions, work.Generation, observed)
 	return status
 }
 
@@ -83,7 +84,7 @@ func revise(previous, conditions []metav1.Condition, generation int64) []metav1.
 	for i, c := range conditions {
 		// Of two with one type the later wins, without a transition by way of the earlier.
 		if meta.FindStatusCondition(conditions[i+1:], c.Type) == nil {
-			kube.SetConditions(&result, generation, c)
+			condition.Set(&result, generation, c)
 		}
 	}
 	return result
@@ -97,7 +98,7 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	status := workv1.ManifestCondition{ResourceMeta: o.meta}
 	conditions := []metav1.Condition{manifestApplied(o), manifestAvailable(o)}
 	earlier := slices.Clone(previous.Conditions)
-	complete := kube.CurrentlyTrue(earlier, workv1.ManifestComplete, generation)
+	complete := condition.CurrentlyTrue(earlier, workv1.ManifestComplete, generation)
 	if o.pods != nil {
 		conditions = append(conditions, *o.pods)
 	} else {
@@ -130,7 +131,7 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	}
 	// An object that refused the manifest shows how the one before it ended.
 	if c := meta.FindStatusCondition(conditions, workv1.ManifestComplete); c != nil && c.Status == metav1.ConditionTrue && o.failure != nil {
-		*c = kube.Unknown(c.Type, workv1.ConditionRuleInternalError, "the manifest is not applied")
+		*c = condition.Unknown(c.Type, workv1.ConditionRuleInternalError, "the manifest is not applied")
 	}
 	// Completion is final, though the object may be cleaned away.
 	if complete {
@@ -148,32 +149,32 @@ func manifestApplied(o *outcome) metav1.Condition {
 	reason := workv1.AppliedManifestFailed
 	switch {
 	case o.failure == nil:
-		return kube.True(workv1.ManifestApplied, workv1.AppliedManifestComplete, "the manifest is applied")
+		return condition.True(workv1.ManifestApplied, workv1.AppliedManifestComplete, "the manifest is applied")
 	case errors.As(o.failure, new(ignoreError)):
 		reason = workv1.AppliedManifestSSAIgnoreFieldError
 	case errors.As(o.failure, new(contestError)):
 		reason = fleet.ReasonContested
 	}
-	return kube.False(workv1.ManifestApplied, reason, o.failure.Error())
+	return condition.False(workv1.ManifestApplied, reason, o.failure.Error())
 }
 
 func manifestAvailable(o *outcome) metav1.Condition {
 	switch {
 	case o.err != nil:
-		return kube.Unknown(workv1.ManifestAvailable, "IncompleteResourceMeta", "the manifest does not name an object that the cluster can hold")
+		return condition.Unknown(workv1.ManifestAvailable, "IncompleteResourceMeta", "the manifest does not name an object that the cluster can hold")
 	case o.unread != nil:
-		return kube.Unknown(workv1.ManifestAvailable, "FetchingResourceFailed", "the object was not read")
+		return condition.Unknown(workv1.ManifestAvailable, "FetchingResourceFailed", "the object was not read")
 	case o.live == nil:
-		return kube.False(workv1.ManifestAvailable, "ResourceNotAvailable", "the object does not exist")
+		return condition.False(workv1.ManifestAvailable, "ResourceNotAvailable", "the object does not exist")
 	}
-	return kube.True(workv1.ManifestAvailable, "ResourceAvailable", "the object exists")
+	return condition.True(workv1.ManifestAvailable, "ResourceAvailable", "the object exists")
 }
 
 func describeManifest(m workv1.ManifestResourceMeta) string {
 	if m.Kind == "" {
 		return fmt.Sprintf("manifest %d", m.Ordinal)
 	}
-	return kube.Describe(m.Kind, m.Namespace, m.Name)
+	return wording.Describe(m.Kind, m.Namespace, m.Name)
 }
 
 // having describes each manifest whose condition has that status.
@@ -182,7 +183,7 @@ func having(manifests []workv1.ManifestCondition, kind string, status metav1.Con
 	for _, m := range manifests {
 		if c := meta.FindStatusCondition(m.Conditions, kind); c != nil && c.Status == status {
 			const room = 600
-			found = append(found, describeManifest(m.ResourceMeta)+": "+kube.Shorten(c.Message, room))
+			found = append(found, describeManifest(m.ResourceMeta)+": "+wording.Shorten(c.Message, room))
 		}
 	}
 	return found
@@ -190,19 +191,19 @@ func having(manifests []workv1.ManifestCondition, kind string, status metav1.Con
 
 func workApplied(manifests []workv1.ManifestCondition) metav1.Condition {
 	if failed := having(manifests, workv1.ManifestApplied, metav1.ConditionFalse); len(failed) > 0 {
-		return kube.False(workv1.WorkApplied, reasonWorkFailed, kube.FirstFew(failed, "; "))
+		return condition.False(workv1.WorkApplied, reasonWorkFailed, wording.FirstFew(failed, "; "))
 	}
-	return kube.True(workv1.WorkApplied, "AppliedManifestWorkComplete", "all manifests are applied")
+	return condition.True(workv1.WorkApplied, "AppliedManifestWorkComplete", "all manifests are applied")
 }
 
 func workAvailable(manifests []workv1.ManifestCondition) metav1.Condition {
 	if missing := having(manifests, workv1.ManifestAvailable, metav1.ConditionFalse); len(missing) > 0 {
-		return kube.False(workv1.WorkAvailable, "ResourcesNotAvailable", kube.FirstFew(missing, "; "))
+		return condition.False(workv1.WorkAvailable, "ResourcesNotAvailable", wording.FirstFew(missing, "; "))
 	}
 	if unknown := having(manifests, workv1.ManifestAvailable, metav1.ConditionUnknown); len(unknown) > 0 || len(manifests) == 0 {
-		return kube.Unknown(workv1.WorkAvailable, "ResourcesStatusUnknown", kube.FirstFew(unknown, "; "))
+		return condition.Unknown(workv1.WorkAvailable, "ResourcesStatusUnknown", wording.FirstFew(unknown, "; "))
 	}
-	return kube.True(workv1.WorkAvailable, "ResourcesAvailable", "all objects exist")
+	return condition.True(workv1.WorkAvailable, "ResourcesAvailable", "all objects exist")
 }
 
 // aggregateRules gives the work each condition that a rule gave one of its manifests.
@@ -219,7 +220,7 @@ func aggregateRules(manifests []workv1.ManifestCondition) []metav1.Condition {
 			}
 			for _, status := range precedence {
 				if found := having(manifests, c.Type, status); len(found) > 0 {
-					aggregate := kube.True(c.Type, reasonRulesAggregated, kube.FirstFew(found, "; "))
+					aggregate := condition.True(c.Type, reasonRulesAggregated, wording.FirstFew(found, "; "))
 					aggregate.Status = status
 					conditions = append(conditions, aggregate)
 					break

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -64,7 +64,7 @@ func fitReports(reports []workv1.ManifestCondition, isData func(ordinal int) boo
 	slices.SortFunc(kept, func(a, b workv1.ManifestCondition) int {
 		return cmp.Compare(a.ResourceMeta.Ordinal, b.ResourceMeta.Ordinal)
 	})
-	return kept, new(kube.True(fleet.ConditionStatusTruncated, reason, fmt.Sprintf(
+	return kept, new(condition.True(fleet.ConditionStatusTruncated, reason, fmt.Sprintf(
 		"the status has room to list %d of the %d manifests, and the work's conditions cover them all: split the work to see each", len(kept), len(reports))))
 }
 

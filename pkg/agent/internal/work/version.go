@@ -9,7 +9,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
 
@@ -82,7 +82,7 @@ func missingFromVersion(work *workv1.ManifestWork, all []*workv1.ManifestWork) s
 			// It is either about to be rewritten, which the count shows, or surplus.
 		case own.Works == 0 && sibling.Annotations[configs] != work.Annotations[configs]:
 			return fmt.Sprintf("work %s has other configs", sibling.Name)
-		case !kube.CurrentlyTrue(sibling.Status.Conditions, workv1.WorkApplied, sibling.Generation):
+		case !condition.CurrentlyTrue(sibling.Status.Conditions, workv1.WorkApplied, sibling.Generation):
 			return fmt.Sprintf("work %s is not applied", sibling.Name)
 		default:
 			arrived++

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -35,7 +35,7 @@ func (i interest) key() watchKey {
 }
 
 type watch struct {
-	mirror  *kube.Mirror[*unstructured.Unstructured]
+	mirror  *watchcache.Mirror[*unstructured.Unstructured]
 	started time.Time
 	stop    context.CancelFunc
 	// audience maps each object to the records that want it, and what each last saw deleted.
@@ -96,13 +96,13 @@ func (w *watches) set(record string, interests []interest) {
 }
 
 func (w *watches) start(key watchKey) *watch {
-	selection := kube.Selection{Name: key.name}
+	selection := watchcache.Selection{Name: key.name}
 	if key.name == "" {
 		selection.Labels = fleet.LabelDelivered
 	}
 	ctx, stop := context.WithCancel(w.lifetime)
 	started := &watch{
-		mirror:   kube.NewMirror(w.spoke.Resource(key.resource).Namespace(key.namespace), &unstructured.Unstructured{}, selection),
+		mirror:   watchcache.NewMirror(w.spoke.Resource(key.resource).Namespace(key.namespace), &unstructured.Unstructured{}, selection),
 		started:  time.Now(),
 		stop:     stop,
 		audience: map[ref]map[string]*unstructured.Unstructured{},

@@ -15,7 +15,7 @@ import (
 	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 )
 
 // hubTimeout keeps a silent hub from holding up repairs for long.
@@ -28,11 +28,11 @@ var errMirrorBehind = errors.New("the hub has another version of the work")
 type works struct {
 	api       workclient.ManifestWorkInterface
 	namespace string
-	mirror    *kube.Mirror[*workv1.ManifestWork]
+	mirror    *watchcache.Mirror[*workv1.ManifestWork]
 }
 
 func newWorks(api workclient.ManifestWorkInterface, namespace string) *works {
-	return &works{api: api, namespace: namespace, mirror: kube.NewMirror(api, &workv1.ManifestWork{}, kube.Selection{})}
+	return &works{api: api, namespace: namespace, mirror: watchcache.NewMirror(api, &workv1.ManifestWork{}, watchcache.Selection{})}
 }
 
 func (w *works) get(name string) *workv1.ManifestWork {

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
@@ -28,7 +28,7 @@ func cacheOptions() cache.Options {
 	ofClusters := cache.ByObject{Label: hasLabel(clusterv1.ClusterNameLabelKey)}
 	return cache.Options{
 		DefaultTransform:         cache.TransformStripManagedFields(),
-		DefaultWatchErrorHandler: kube.LogUnlessStopping,
+		DefaultWatchErrorHandler: watchcache.LogUnlessStopping,
 		ByObject: map[client.Object]cache.ByObject{
 			&certificatesv1.CertificateSigningRequest{}: {Label: ofClusters.Label, Transform: dropFinishedRequest},
 			&addonv1beta1.ManagedClusterAddOn{}:         {Transform: compactAddOn},
@@ -43,7 +43,7 @@ func cacheOptions() cache.Options {
 			&workv1.ManifestWork{}:                      {Transform: dropManifests},
 		},
 		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-			return toolscache.NewSharedIndexInformer(kube.Persistent(toolscache.ToListerWatcherWithContext(source)), example, resync, indexers)
+			return toolscache.NewSharedIndexInformer(watchcache.Persistent(toolscache.ToListerWatcherWithContext(source)), example, resync, indexers)
 		},
 	}
 }

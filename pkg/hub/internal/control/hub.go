@@ -25,7 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
@@ -56,7 +56,7 @@ func NewHub(restConfig *rest.Config, live client.Client, warn func(client.Object
 		salvage.Log(d)
 		object := manifest.New(d.Object.APIVersion, d.Object.Kind, d.Object.Namespace, d.Object.Name, nil)
 		object.SetUID(d.Object.UID)
-		warn(object, kube.False("Read", "UnreadableValue", d.String()))
+		warn(object, condition.False("Read", "UnreadableValue", d.String()))
 	}))
 	manager, err := ctrl.NewManager(restConfig, ctrl.Options{
 		Scheme:  live.Scheme(),

@@ -17,16 +17,17 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/scheme"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 var (
-	up       = kube.True("Available", "ProbeAvailable", "")
-	down     = kube.False("Available", "ProbeUnavailable", "no pod is ready")
-	rolling  = kube.True("Progressing", "Progressing", "")
-	degraded = kube.True("Degraded", "WorkloadFailed", "it failed")
+	up       = condition.True("Available", "ProbeAvailable", "")
+	down     = condition.False("Available", "ProbeUnavailable", "no pod is ready")
+	rolling  = condition.True("Progressing", "Progressing", "")
+	degraded = condition.True("Degraded", "WorkloadFailed", "it failed")
 )
 
 // addOnAt is on a cluster that wants one config, and last ran another or the same.
@@ -42,7 +43,7 @@ func definitionAt(updated, total int, placement summary.RolloutState) *addonv1be
 		fleet.AnnotationTotals: fmt.Sprintf("%d/%[1]d available, %d updated, 0 failed", total, updated),
 	}}}
 	if placement != idle {
-		definition.Status.InstallProgressions = []addonv1beta1.InstallProgression{{Conditions: []metav1.Condition{kube.True("Progressing", string(placement), "")}}}
+		definition.Status.InstallProgressions = []addonv1beta1.InstallProgression{{Conditions: []metav1.Condition{condition.True("Progressing", string(placement), "")}}}
 	}
 	return definition
 }
@@ -122,11 +123,11 @@ func TestTheQueueIsBoundedAndKeepsItsRate(t *testing.T) {
 			q.add(addOnAt(strconv.Itoa(i), "", ""), warning("Urgent", "").notice)
 		}
 		go q.run(t.Context())
-		kube.Pause(t.Context(), 10*time.Second+time.Millisecond)
+		timing.Pause(t.Context(), 10*time.Second+time.Millisecond)
 		if want := eventBurst + 10*eventsPerSecond; len(written) != want {
 			t.Errorf("%d were sent in 10 s, want %d", len(written), want)
 		}
-		kube.Pause(t.Context(), time.Hour)
+		timing.Pause(t.Context(), time.Hour)
 		if len(written) != roomForWarnings+roomForRoutine {
 			t.Fatalf("%d were sent in all", len(written))
 		}

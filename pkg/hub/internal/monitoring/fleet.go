@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
@@ -227,7 +227,7 @@ func (f figures) countDeletions(deletions []summary.Deletion) {
 func (f figures) countWorks(all []workv1.ManifestWork) {
 	var applied, pending, failed, drifted float64
 	for i := range all {
-		switch c := kube.Current(all[i].Status.Conditions, workv1.WorkApplied, all[i].Generation); {
+		switch c := condition.Current(all[i].Status.Conditions, workv1.WorkApplied, all[i].Generation); {
 		case c == nil || c.Reason == fleet.ReasonHubWentBack:
 			pending++
 		case c.Status == metav1.ConditionTrue:

@@ -9,7 +9,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
@@ -26,8 +26,8 @@ func fleetOf(clusters, addOns int) *cached {
 	for n := range clusters {
 		cluster := clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("edge-", n)}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true}}
 		cluster.Status.Conditions = []metav1.Condition{
-			kube.True(clusterv1.ManagedClusterConditionAvailable, "", ""),
-			kube.True(ocm.ConditionCertificateRotated, "", "valid until "+noon.AddDate(0, 0, n).Format(time.RFC3339)),
+			condition.True(clusterv1.ManagedClusterConditionAvailable, "", ""),
+			condition.True(ocm.ConditionCertificateRotated, "", "valid until "+noon.AddDate(0, 0, n).Format(time.RFC3339)),
 		}
 		c.clusters.Items = append(c.clusters.Items, cluster)
 		for _, definition := range c.definitions.Items {
@@ -67,8 +67,8 @@ func TestCertificatesAreCountedForAcceptedClusters(t *testing.T) {
 func TestARestoreIsCountedAndRaised(t *testing.T) {
 	c := fleetOf(2, 1)
 	before, after := c.clusters.Items[0].DeepCopy(), &c.clusters.Items[0]
-	after.Status.Conditions = append(after.Status.Conditions, kube.True("WorksInDoubt", "HubWentBack", "the hub lacks works"))
-	c.works.Items[0].Status.Conditions = []metav1.Condition{kube.Unknown("Applied", "HubWentBack", "")}
+	after.Status.Conditions = append(after.Status.Conditions, condition.True("WorksInDoubt", "HubWentBack", "the hub lacks works"))
+	c.works.Items[0].Status.Conditions = []metav1.Condition{condition.Unknown("Applied", "HubWentBack", "")}
 	if got := count(c, noon); got[series{gauge: inDoubt}] != 1 || got[series{works, "Failed", ""}] != 0 {
 		t.Errorf("%v clusters are in doubt and %v works have failed, want 1 and 0", got[series{gauge: inDoubt}], got[series{works, "Failed", ""}])
 	}

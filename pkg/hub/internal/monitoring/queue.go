@@ -23,7 +23,8 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
@@ -65,9 +66,9 @@ type queue struct {
 	create   func(context.Context, *eventsv1.Event) error
 	instance string
 	outcomes *prometheus.CounterVec
-	added    kube.Signal
+	added    timing.Signal
 	// pace keeps one object that flaps from pushing the warnings about the others out.
-	pace *kube.Pacer[types.UID]
+	pace *timing.Pacer[types.UID]
 
 	mu                sync.Mutex
 	warnings, routine []*eventsv1.Event
@@ -78,8 +79,8 @@ func newQueue(scheme *runtime.Scheme, create func(context.Context, *eventsv1.Eve
 	const longestInstance = 128
 	host, _ := os.Hostname() // The program's name will do without it.
 	q := &queue{
-		scheme: scheme, create: create, instance: kube.Shorten(layout.Hub+"-"+host, longestInstance), added: kube.NewSignal(), recent: cache.NewLRUExpireCache(roomForWarnings),
-		pace:     kube.NewPacer[types.UID](warningsPerObject, time.Minute),
+		scheme: scheme, create: create, instance: wording.Shorten(layout.Hub+"-"+host, longestInstance), added: timing.NewSignal(), recent: cache.NewLRUExpireCache(roomForWarnings),
+		pace:     timing.NewPacer[types.UID](warningsPerObject, time.Minute),
 		outcomes: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "espalier_hub_events_total", Help: "Events, by type and by what became of them."}, []string{"type", "outcome"}),
 	}
 	// A counter that appears only with its first count shows no increase.
@@ -117,7 +118,7 @@ func (q *queue) add(object client.Object, n notice) {
 	event := &eventsv1.Event{
 		ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(regarding.Namespace, metav1.NamespaceDefault), Name: recordutil.GenerateEventName(regarding.Name, now.UnixNano())},
 		EventTime:  metav1.NewMicroTime(now), ReportingController: layout.Hub, ReportingInstance: q.instance, Regarding: *regarding,
-		Type: n.severity, Action: n.action, Reason: kube.Shorten(n.reason, longestReason), Note: kube.Shorten(program.Printable(n.message), longestNote),
+		Type: n.severity, Action: n.action, Reason: wording.Shorten(n.reason, longestReason), Note: wording.Shorten(program.Printable(n.message), longestNote),
 	}
 
 	q.mu.Lock()
@@ -185,7 +186,7 @@ func (q *queue) send(ctx context.Context, event *eventsv1.Event) error {
 		cancel()
 		answer, answered := errors.AsType[*apierrors.StatusError](err)
 		refused := answered && answer.Status().Code < http.StatusInternalServerError && !apierrors.IsTooManyRequests(err)
-		if err == nil || refused || attempt == attempts || !kube.Pause(ctx, pause) {
+		if err == nil || refused || attempt == attempts || !timing.Pause(ctx, pause) {
 			return err
 		}
 	}

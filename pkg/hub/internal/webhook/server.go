@@ -18,7 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 )
 
@@ -76,7 +76,7 @@ func (s Server) Run(ctx context.Context) error {
 	running.Go(func() { trust.maintain(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
-		kube.Pause(context.WithoutCancel(ctx), lastCalls)
+		timing.Pause(context.WithoutCancel(ctx), lastCalls)
 		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 		defer cancel()
 		_ = server.Shutdown(draining) // The process is ending either way.

@@ -22,7 +22,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
@@ -62,16 +63,16 @@ func (t *trust) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 }
 
 func (t *trust) maintain(ctx context.Context) {
-	changed := kube.NewSignal()
+	changed := timing.NewSignal()
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	admission := t.core.AdmissionregistrationV1()
-	hub := kube.Selection{Name: layout.Hub}
-	notify(ctx, &watching, changed, kube.NewMirror(t.core.CoreV1().Secrets(ocm.HubNamespace), &corev1.Secret{}, kube.Selection{Name: layout.WebhookSecret}))
-	notify(ctx, &watching, changed, kube.NewMirror(admission.MutatingWebhookConfigurations(), &admissionregistrationv1.MutatingWebhookConfiguration{}, hub))
-	notify(ctx, &watching, changed, kube.NewMirror(admission.ValidatingWebhookConfigurations(), &admissionregistrationv1.ValidatingWebhookConfiguration{}, hub))
+	hub := watchcache.Selection{Name: layout.Hub}
+	notify(ctx, &watching, changed, watchcache.NewMirror(t.core.CoreV1().Secrets(ocm.HubNamespace), &corev1.Secret{}, watchcache.Selection{Name: layout.WebhookSecret}))
+	notify(ctx, &watching, changed, watchcache.NewMirror(admission.MutatingWebhookConfigurations(), &admissionregistrationv1.MutatingWebhookConfiguration{}, hub))
+	notify(ctx, &watching, changed, watchcache.NewMirror(admission.ValidatingWebhookConfigurations(), &admissionregistrationv1.ValidatingWebhookConfiguration{}, hub))
 	for _, name := range layout.ConvertedCRDs() {
-		notify(ctx, &watching, changed, kube.NewMirror(t.crds, &apiextensionsv1.CustomResourceDefinition{}, kube.Selection{Name: name}).
+		notify(ctx, &watching, changed, watchcache.NewMirror(t.crds, &apiextensionsv1.CustomResourceDefinition{}, watchcache.Selection{Name: name}).
 			Trim(func(crd *apiextensionsv1.CustomResourceDefinition) { crd.ManagedFields, crd.Spec.Versions = nil, nil }))
 	}
 	for {
@@ -88,7 +89,7 @@ func (t *trust) maintain(ctx context.Context) {
 	}
 }
 
-func notify[T kube.Object](ctx context.Context, watching *sync.WaitGroup, changed kube.Signal, mirror *kube.Mirror[T]) {
+func notify[T watchcache.Object](ctx context.Context, watching *sync.WaitGroup, changed timing.Signal, mirror *watchcache.Mirror[T]) {
 	mirror.OnChange(func(T) { changed.Notify() })
 	watching.Go(func() { mirror.Run(ctx) })
 }
@@ -107,7 +108,7 @@ func (t *trust) ensure(ctx context.Context) error {
 	if err := t.publish(ctx, data[bundleKey]); err != nil {
 		return fmt.Errorf("publish the webhooks' CA: %w", err)
 	}
-	if t.bundle != nil && !bytes.Equal(t.bundle, data[bundleKey]) && !kube.Pause(ctx, uptake) {
+	if t.bundle != nil && !bytes.Equal(t.bundle, data[bundleKey]) && !timing.Pause(ctx, uptake) {
 		return ctx.Err()
 	}
 	t.bundle = data[bundleKey]

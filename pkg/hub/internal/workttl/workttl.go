@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
-	"github.com/espalier-fleet/espalier/internal/kube"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -42,10 +42,10 @@ func SetUp(hub *control.Hub) error {
 // expiry is zero for a work that stays.
 func expiry(work *workv1.ManifestWork) time.Time {
 	_, ofReplicaSet := work.Labels[workv1alpha1.ManifestWorkReplicaSetControllerNameLabelKey]
-	complete := kube.Current(work.Status.Conditions, workv1.WorkComplete, work.Generation)
+	complete := condition.Current(work.Status.Conditions, workv1.WorkComplete, work.Generation)
 	options := work.Spec.DeleteOption
 	if ofReplicaSet || work.DeletionTimestamp != nil || options == nil || options.TTLSecondsAfterFinished == nil ||
-		complete == nil || complete.Status != metav1.ConditionTrue || !kube.CurrentlyTrue(work.Status.Conditions, workv1.WorkApplied, work.Generation) {
+		complete == nil || complete.Status != metav1.ConditionTrue || !condition.CurrentlyTrue(work.Status.Conditions, workv1.WorkApplied, work.Generation) {
 		return time.Time{}
 	}
 	return complete.LastTransitionTime.Add(time.Duration(min(*options.TTLSecondsAfterFinished, math.MaxInt32)) * time.Second)

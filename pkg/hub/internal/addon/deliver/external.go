@@ -1,0 +1,57 @@
+package deliver
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+)
+
+// externalProgress says whether an external manager has delivered the configs in an add-on's status.
+func externalProgress(addOn *addonv1beta1.ManagedClusterAddOn, works []*workv1.ManifestWork) metav1.Condition {
+	applied := meta.FindStatusCondition(addOn.Status.Conditions, manifestApplied)
+	if applied == nil {
+		return condition.False(progressing, "WaitingForManifestApplied", "its manager has not delivered it yet: check that the manager runs")
+	}
+	for _, c := range addOn.Spec.Configs {
+		if !slices.Contains(addOn.Status.SupportedConfigs, c.ConfigGroupResource) {
+			return condition.False(progressing, addonv1beta1.ProgressingReasonConfigurationUnsupported, fmt.Sprintf("its manager takes no config of type %s.%s: remove it", c.Resource, c.Group))
+		}
+	}
+	waitsFor := func(format string, args ...any) metav1.Condition {
+		return condition.True(progressing, addonv1beta1.ProgressingReasonProgressing, fmt.Sprintf(format, args...))
+	}
+	want := map[string]string{}
+	for _, reference := range addOn.Status.ConfigReferences {
+		if reference.DesiredConfig.SpecHash == "" {
+			return waitsFor("its manager has not given the hash of config %s: check that it exists", reference.DesiredConfig.Name)
+		}
+		want[revision.Key(addonv1beta1.AddOnConfig{ConfigGroupResource: reference.ConfigGroupResource, ConfigReferent: reference.DesiredConfig.ConfigReferent})] = reference.DesiredConfig.SpecHash
+	}
+	works = slices.DeleteFunc(slices.Clone(works), func(work *workv1.ManifestWork) bool { return work.Name == constants.PreDeleteHookWorkName(addOn.Name) })
+	if len(works) == 0 {
+		return waitsFor("its manager has made no work yet")
+	}
+	for _, work := range works {
+		var have map[string]string
+		_ = json.Unmarshal([]byte(work.Annotations[workv1.ManifestConfigSpecHashAnnotationKey]), &have) // None is no configs.
+		switch c := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation); {
+		case !maps.Equal(have, want):
+			return waitsFor("its manager has not brought work %s up to date yet", work.Name)
+		case c != nil && c.Status == metav1.ConditionFalse:
+			return condition.False(progressing, addonv1beta1.ProgressingReasonFailed, c.Message)
+		case c == nil || !condition.CurrentlyTrue(work.Status.Conditions, workv1.WorkAvailable, work.Generation):
+			return waitsFor("the cluster's agent has not applied work %s yet", work.Name)
+		}
+	}
+	return assessment{}.progress()
+}

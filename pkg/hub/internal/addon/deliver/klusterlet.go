@@ -1,0 +1,36 @@
+package deliver
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	operatorv1 "open-cluster-management.io/api/operator/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+)
+
+// A Klusterlet counts as a workload, so that an add-on can upgrade agents in stages.
+var (
+	klusterletKind  = schema.GroupKind{Group: operatorv1.GroupName, Kind: "Klusterlet"}
+	klusterletPaths = []workv1.JsonPath{
+		{Name: valueGeneration, Path: ".metadata.generation"},
+		{Name: valueObserved, Path: ".status.observedGeneration"},
+		{Name: valueProgress, Path: `.status.conditions[?(@.type=="Progressing")].reason`},
+		{Name: valueFailure, Path: `.status.conditions[?(@.type=="Progressing")].message`},
+	}
+)
+
+func readKlusterlet(name string, numbers map[string]int64, texts map[string]string) workload {
+	const room = 600
+	// That a report arrives shows that an agent runs.
+	w := workload{serving: true, detail: name + " has not started on the change yet"}
+	if numbers[valueObserved] >= max(1, numbers[valueGeneration]) {
+		// OCM's operator reports no progress, so there is none to wait for.
+		reason := cmp.Or(texts[valueProgress], layout.ReasonAgentUpToDate)
+		w.done, w.failed = reason == layout.ReasonAgentUpToDate, reason == layout.ReasonRolloutFailed
+		w.detail = name + ": " + wording.Shorten(texts[valueFailure], room)
+	}
+	return w
+}

@@ -1,0 +1,92 @@
+package deliver
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
+)
+
+// Parts are what the add-on controller works with.
+type Parts struct {
+	Store        *snapshot.Store
+	Verdicts     *staging.Verdicts
+	Access       *addonaccess.Service
+	Sandbox      *sandbox.Sandbox
+	Gardens      *garden.Pool
+	MaxWorkBytes int
+	// RequireSealing keeps Secrets from agents that cannot open sealed ones.
+	RequireSealing bool
+}
+
+// SetUp adds the controllers for add-ons and for their labels on clusters.
+func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
+	key, err := loadHashKey(ctx, hub.Live)
+	if err != nil {
+		return err
+	}
+	r := reconciler{Parts: parts, hub: hub, key: key, charts: renderqueue.NewService(hub, parts.Sandbox), watcher: refwatch.NewWatcher(hub)}
+	addOns := func(ctx context.Context, selector client.ListOption) []ctrl.Request {
+		return hub.Requests(ctx, &addonv1beta1.ManagedClusterAddOnList{}, selector)
+	}
+	if err := hub.Controller("addon").
+		For(&addonv1beta1.ManagedClusterAddOn{}).
+		WatchesRawSource(parts.Verdicts.Source()).
+		WatchesRawSource(r.charts.Source()).
+		WatchesRawSource(r.watcher.Source()).
+		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {
+			return control.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
+		})).
+		Watches(&rbacv1.RoleBinding{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, binding client.Object) []ctrl.Request {
+			addOn := addonaccess.AddOnOf(binding)
+			return control.Request(addOn.Namespace, addOn.Name)
+		})).
+		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, definition client.Object) []ctrl.Request {
+			return addOns(ctx, control.AddOnsNamed(definition.GetName()))
+		}), control.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
+			const timeout = fleet.AnnotationPreDeleteTimeout
+			return before.Generation != after.Generation || before.Annotations[timeout] != after.Annotations[timeout] || removal.Changed(before, after)
+		})).
+		Watches(&fleet.Bundle{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, bundle client.Object) []ctrl.Request {
+			return addOns(ctx, control.AddOnsOf(client.ObjectKeyFromObject(bundle)))
+		}), control.WhenChanged(func(before, after *fleet.Bundle) bool { return removal.Changed(before, after) })).
+		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
+			return addOns(ctx, client.InNamespace(cluster.GetName()))
+		}), control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
+			return ocm.Lost(before) != ocm.Lost(after) || ocm.Available(before) != ocm.Available(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
+				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
+				seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields || join.Claimed(before) != join.Claimed(after) ||
+				!before.DeletionTimestamp.Equal(after.DeletionTimestamp)
+		})).
+		Complete(control.Quietly(r.reconcile)); err != nil {
+		return err
+	}
+	// The delay lets add-ons that come up together share a write.
+	return hub.Controller("addonlabels").
+		For(&clusterv1.ManagedCluster{}).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.Gathered(2*time.Second, func(_ context.Context, addOn client.Object) []ctrl.Request {
+			return control.Request("", addOn.GetNamespace())
+		})).
+		Complete(control.Quietly(r.labelCluster))
+}

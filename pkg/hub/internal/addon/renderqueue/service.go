@@ -1,0 +1,175 @@
+// Package renderqueue renders pinned charts for the add-on controller, so that equal requests
+// cost one render, a bad chart holds up no other, and what a chart generates stays the same.
+package renderqueue
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/protocol/credential"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+)
+
+const (
+	failureLifetime = 10 * time.Minute
+	// lostChartRecheck is how often a lost chart is looked for, since the hub fetches it again by itself.
+	lostChartRecheck = 5 * time.Second
+)
+
+// ErrQueued means that the pass will be woken when it is its turn to render.
+var ErrQueued = errors.New("it waits for its turn to be rendered")
+
+// PassingError is an error that says nothing about the chart or its values.
+type PassingError struct {
+	error
+}
+
+func (e PassingError) Unwrap() error { return e.error }
+
+// Service serves one controller for one term.
+type Service struct {
+	hub     *control.Hub
+	sandbox *sandbox.Sandbox
+	turns   *turns
+	queue   atomic.Pointer[control.Queue]
+	// recent holds archives and results, which are large, and failures the *helm.Error of each request.
+	recent, failures *lru.Cache
+}
+
+// NewService returns a Service whose Source must be added to its controller.
+func NewService(hub *control.Hub, sandbox *sandbox.Sandbox) *Service {
+	s := &Service{hub: hub, sandbox: sandbox, recent: lru.New(16), failures: lru.New(4096)}
+	s.turns = newTurns(func(request ctrl.Request) { (*s.queue.Load()).Add(request) })
+	return s
+}
+
+// Source wakes the controller for each add-on whose turn has come.
+func (s *Service) Source() source.Source {
+	return source.Func(func(_ context.Context, queue control.Queue) error {
+		s.queue.Store(&queue)
+		return nil
+	})
+}
+
+// EndPass must follow every pass, which may have been woken for a turn that it no longer needs.
+func (s *Service) EndPass(request ctrl.Request) {
+	s.turns.yield(request)
+}
+
+func keep(cache *lru.Cache, key lru.Key, value any, span time.Duration) {
+	cache.Add(key, value)
+	time.AfterFunc(span, func() { cache.Remove(key) })
+}
+
+// Chart is one pinned chart for one add-on on one cluster, during one pass.
+type Chart struct {
+	service *Service
+	addOn   *addonv1beta1.ManagedClusterAddOn
+	pinned  *fleet.PinnedChart
+	// stored is the Secret with what the chart has generated, if that was read and exists.
+	stored      *corev1.Secret
+	credentials []credential.Value
+}
+
+// For returns the chart of an add-on.
+func (s *Service) For(addOn *addonv1beta1.ManagedClusterAddOn, pinned *fleet.PinnedChart) *Chart {
+	return &Chart{service: s, addOn: addOn, pinned: pinned}
+}
+
+// Render fails with a *helm.Error or a PassingError. The result is shared, and must not be changed.
+func (c *Chart) Render(ctx context.Context, request sandbox.Request) (sandbox.Result, error) {
+	s, unstamped := c.service, request
+	unstamped.Stamp = ""
+	encoded, _ := json.Marshal(unstamped) // It holds only valid JSON.
+	key := sha256.Sum256(append(encoded, c.pinned.Archive...))
+	for _, cache := range []*lru.Cache{s.recent, s.failures} {
+		switch cached, _ := cache.Get(key); cached := cached.(type) {
+		case sandbox.Result:
+			return cached, nil
+		case *sandbox.Error:
+			return sandbox.Result{}, c.failed(cached)
+		}
+	}
+
+	result, err := c.render(ctx, request)
+	if failure, ofChart := errors.AsType[*sandbox.Error](err); ofChart {
+		keep(s.failures, key, failure, failureLifetime)
+		return result, c.failed(failure)
+	} else if err != nil {
+		return result, PassingError{err}
+	}
+	if result.Generated == nil {
+		keep(s.recent, key, result, time.Minute)
+	}
+	return result, nil
+}
+
+// failed has a broken limit tried again later, for it may have been the machine's fault.
+func (c *Chart) failed(failure *sandbox.Error) error {
+	if failure.Limit {
+		(*c.service.queue.Load()).AddAfter(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}, failureLifetime+time.Second)
+	}
+	return failure
+}
+
+func (c *Chart) render(ctx context.Context, request sandbox.Request) (result sandbox.Result, err error) {
+	s, pass := c.service, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}
+	if granted, suspect := s.turns.take(pass); suspect {
+		return result, reason.Waitf("waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
+	} else if !granted {
+		return result, ErrQueued
+	}
+
+	cached, _ := s.recent.Get(c.pinned.Archive)
+	if request.Archive, _ = cached.([]byte); request.Archive == nil {
+		if request.Archive, err = chartstore.Get(ctx, s.hub.Live, c.pinned); err != nil {
+			(*s.queue.Load()).AddAfter(pass, lostChartRecheck)
+			return result, err
+		}
+		keep(s.recent, c.pinned.Archive, request.Archive, time.Minute)
+	}
+	if request.Decoy {
+		return s.sandbox.Render(ctx, request)
+	}
+	if c.stored, request.Generated, err = chartstore.Generated(ctx, s.hub.Live, pass.NamespacedName); err != nil {
+		return result, err
+	}
+	result, err = s.sandbox.Render(ctx, request)
+	if err == nil {
+		c.credentials, err = s.sandbox.Trace(ctx, request, result)
+	}
+	failure, ofChart := errors.AsType[*sandbox.Error](err)
+	s.turns.judge(pass.Name, ofChart && failure.Limit)
+	return result, err
+}
+
+// Done gives the turn back. It lasts from the first render to the last, so that a decoy does not queue again.
+func (c *Chart) Done() {
+	c.service.turns.yield(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)})
+}
+
+// Credentials says where the Secrets of the last render hold what the chart generated.
+func (c *Chart) Credentials() []credential.Value {
+	return c.credentials
+}
+
+// Remember stores what a render generated. It must come before that render is delivered.
+func (c *Chart) Remember(ctx context.Context, generated sandbox.Generated, owner metav1.OwnerReference) error {
+	return chartstore.PutGenerated(ctx, c.service.hub.Live, client.ObjectKeyFromObject(c.addOn), owner, c.stored, generated)
+}

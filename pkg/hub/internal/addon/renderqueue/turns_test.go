@@ -1,0 +1,42 @@
+package renderqueue
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func on(cluster, addOn string) ctrl.Request {
+	return ctrl.Request{NamespacedName: client.ObjectKey{Namespace: cluster, Name: addOn}}
+}
+
+func TestSuspectsLeaveTheOtherSlotsFree(t *testing.T) {
+	turns := newTurns(func(ctrl.Request) {})
+	running := 0
+	for i := range 10 {
+		turns.judge(fmt.Sprint("bad-", i), true)
+		if granted, _ := turns.take(on("a", fmt.Sprint("bad-", i))); granted {
+			running++
+		}
+	}
+	if granted, _ := turns.take(on("a", "sound")); !granted || running != suspectSlots {
+		t.Errorf("%d suspects run, and a sound chart may run: %v", running, granted)
+	}
+}
+
+func TestEveryoneIsWokenAndNoAddOnKeepsItsSlot(t *testing.T) {
+	var woken []ctrl.Request
+	turns := newTurns(func(request ctrl.Request) { woken = append(woken, request) })
+	for _, request := range []ctrl.Request{on("a", "x"), on("a", "y"), on("a", "z"), on("b", "x"), on("b", "x"), on("a", "late")} {
+		turns.take(request)
+	}
+	turns.yield(on("b", "x")) // It has no turn to give up.
+	turns.yield(on("a", "x"))
+	turns.yield(on("a", "late"))
+	if want := []ctrl.Request{on("a", "late"), on("b", "x")}; !slices.Equal(woken, want) || len(turns.waiting) > 0 {
+		t.Errorf("woke %v, want %v; %v wait", woken, want, turns.waiting)
+	}
+}

@@ -1,0 +1,148 @@
+package clusteraccess
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
+)
+
+// content is an add-on or a work in a cluster's namespace.
+type content struct {
+	client.Object
+	kind string
+}
+
+// detach removes add-ons, then works, and the agent's access last, for it needs
+// that to clean up. By force, access goes first, so that the agent removes nothing more.
+func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluster) error {
+	force := cluster.Annotations[fleet.AnnotationForceDetach] == "true"
+	contents, err := r.contents(ctx, cluster.Name)
+	switch {
+	case err != nil:
+	case force:
+		err = r.revoke(ctx, cluster.Name)
+	case !cluster.Spec.HubAcceptsClient:
+		_, err = r.restrict(ctx, cluster.Name)
+	}
+	if err != nil {
+		return err
+	}
+
+	if len(contents) == 0 {
+		if err := errors.Join(r.forget(ctx, cluster.Name), r.dropRequests(ctx, cluster.Name)); err != nil {
+			return err
+		}
+		return control.Change(ctx, r.hub, cluster, func() {
+			controllerutil.RemoveFinalizer(cluster, clusterv1.ManagedClusterFinalizer)
+			controllerutil.RemoveFinalizer(cluster, ocm.ContentFinalizer)
+		})
+	}
+
+	batch := nextBatch(contents)
+	for _, item := range batch {
+		if _, bundled := membership.Owner(item); bundled && !force {
+			continue // Its bundle removes it in its turn.
+		}
+		// A bundle's Orphan member stays, because the cluster lives on and may need its network.
+		keep := !force && (removal.Abandoned(cluster) || membership.Of(item).Orphan)
+		if err := r.remove(ctx, item, keep); err != nil {
+			return err
+		}
+		if force && item.GetDeletionTimestamp() != nil {
+			if err := control.Change(ctx, r.hub, item.Object, func() { item.SetFinalizers(nil) }); err != nil {
+				return err
+			}
+		}
+	}
+	return control.ChangeStatus(ctx, r.hub, cluster, func() {
+		condition.Set(&cluster.Status.Conditions, cluster.Generation,
+			condition.False(clusterv1.ManagedClusterConditionDeleting, clusterv1.ConditionDeletingReasonResourceRemaining, blockers(cluster, batch)))
+	})
+}
+
+// remove deletes an add-on or a work. With keep, its objects stay on the cluster.
+func (r reconciler) remove(ctx context.Context, item content, keep bool) error {
+	if !keep {
+		return control.Remove(ctx, r.hub, item.Object)
+	}
+	switch object := item.Object.(type) {
+	case *addonv1beta1.ManagedClusterAddOn:
+		return removal.Remove(ctx, r.hub, object, removal.HandBack)
+	case *workv1.ManifestWork:
+		if done, err := removal.Release(ctx, r.hub, object); !done {
+			return err // The agent's report wakes us.
+		}
+	}
+	return control.Remove(ctx, r.hub, item.Object)
+}
+
+// contents lists what must go before the cluster can. A namespace that is not the cluster's holds nothing of it.
+func (r reconciler) contents(ctx context.Context, cluster string) ([]content, error) {
+	if namespace, err := control.Find[corev1.Namespace](ctx, r.hub, "", cluster); namespace == nil {
+		return nil, err
+	}
+	var addOns addonv1beta1.ManagedClusterAddOnList
+	var works workv1.ManifestWorkList
+	if err := errors.Join(r.hub.List(ctx, &addOns, client.InNamespace(cluster)), r.hub.List(ctx, &works, client.InNamespace(cluster))); err != nil {
+		return nil, fmt.Errorf("list the contents of cluster %q: %w", cluster, err)
+	}
+	var contents []content
+	for i := range addOns.Items {
+		contents = append(contents, content{&addOns.Items[i], "ManagedClusterAddOn"})
+	}
+	for i := range works.Items {
+		contents = append(contents, content{&works.Items[i], "ManifestWork"})
+	}
+	return contents, nil
+}
+
+// nextBatch returns the contents that go first: add-ons before works, and
+// within each the lowest cleanup priority.
+func nextBatch(contents []content) []content {
+	const maxPriority = 100
+	rank := func(item content) int {
+		priority, err := strconv.Atoi(item.GetAnnotations()[clusterv1.CleanupPriorityAnnotationKey])
+		if err != nil || priority < 0 || priority > maxPriority {
+			priority = 0
+		}
+		if item.kind == "ManifestWork" {
+			priority += maxPriority + 1
+		}
+		return priority
+	}
+	first := rank(slices.MinFunc(contents, func(a, b content) int { return rank(a) - rank(b) }))
+	return slices.DeleteFunc(slices.Clone(contents), func(item content) bool { return rank(item) != first })
+}
+
+func blockers(cluster *clusterv1.ManagedCluster, batch []content) string {
+	var names []string
+	for _, item := range batch {
+		names = append(names, item.kind+" "+item.GetName())
+	}
+	slices.Sort(names)
+	message := "waits for " + wording.FirstFew(names, ", ")
+	switch {
+	case !cluster.Spec.HubAcceptsClient:
+		message += ", which the agent cannot remove while the cluster is denied"
+	case !ocm.Available(cluster):
+		message += ", which the agent cannot remove while the cluster is not available"
+	}
+	return fmt.Sprintf("%s: \"espalier detach %s --force\" finishes now and leaves their objects on the cluster", message, cluster.Name)
+}

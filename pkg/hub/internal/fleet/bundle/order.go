@@ -1,0 +1,253 @@
+package bundle
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
+)
+
+// site is one bundle on one cluster, as it is.
+type site struct {
+	bundle client.ObjectKey
+	// uid is the ClusterBundle's.
+	uid string
+	// plan is zero before the first admission, and while leaving.
+	plan    plan
+	leaving bool
+	skip    []string
+	// fates are what the gate has decided about the add-ons that are to go. clusterFate overrides them when the cluster itself ends.
+	fates       map[string]removal.Fate
+	clusterFate removal.Fate
+	// justAdmitted means that another owner has had no time yet to offer its add-ons.
+	justAdmitted bool
+	// addOns and works are all of the cluster's, by the add-on's name.
+	addOns map[string]*addonv1beta1.ManagedClusterAddOn
+	works  map[string][]*workv1.ManifestWork
+	// faults say why a member cannot be delivered, orphans which the Bundle now says are to stay, and known which were reported on before.
+	faults  map[string]*reason.Fault
+	orphans []string
+	known   []fleet.MemberStatus
+}
+
+type action int
+
+const (
+	leave action = iota
+	// deliverMember takes a member to its planned revision, and describe only updates its place in the bundle.
+	deliverMember
+	describe
+	release
+	remove
+)
+
+// step is what to do about one add-on, and what to say of it.
+type step struct {
+	fleet.MemberStatus
+	action action
+	member fleet.BundleMember
+	// onHold means that a person or another owner must act before the add-on goes. The release does not wait for that.
+	onHold bool
+}
+
+func (s site) owns(addOn *addonv1beta1.ManagedClusterAddOn) bool {
+	if addOn == nil {
+		return false
+	}
+	owner, _ := membership.Owner(addOn)
+	return owner == s.bundle
+}
+
+func (s site) isAnothers(addOn *addonv1beta1.ManagedClusterAddOn) bool {
+	if addOn == nil || s.owns(addOn) {
+		return false
+	}
+	return !slices.Contains([]string{membership.Anyone, membership.Successor, s.uid}, addOn.Annotations[fleet.AnnotationAdoptable])
+}
+
+func (s site) fateOf(name string) removal.Fate {
+	return cmp.Or(s.clusterFate, s.fates[name])
+}
+
+// holds reports whether any of a cluster's add-ons must stay for now.
+func holds(fates map[string]removal.Fate) bool {
+	return slices.Contains(slices.Collect(maps.Values(fates)), removal.Stay)
+}
+
+func (st step) done() bool {
+	return st.Phase == fleet.PhaseReady || st.Phase == fleet.PhaseSkipped
+}
+
+// steps decides about the plan's members in order, and then about those that are to go.
+func (s site) steps() (steps []step) {
+	for _, member := range s.plan.Members {
+		steps = append(steps, s.advance(member, steps))
+	}
+	if s.plan.revision == nil && !s.leaving {
+		return steps // Without a plan nothing is known to be unwanted.
+	}
+	// What a release drops stays until the release runs, so that a rollback finds it still there.
+	holdUp := ""
+	if at := slices.IndexFunc(steps, func(st step) bool { return !st.done() }); at >= 0 {
+		holdUp = "it goes when " + steps[at].Name + " is ready"
+	}
+	return append(steps, s.retire(holdUp)...)
+}
+
+func (s site) advance(member fleet.BundleMember, earlier []step) step {
+	addOn, want := s.addOns[member.Name], s.plan.revisionOf(member.Name)
+	st := step{member: member, MemberStatus: fleet.MemberStatus{Name: member.Name, DeletionPolicy: member.DeletionPolicy}}
+	say := func(phase fleet.Phase, message string) step {
+		st.Phase, st.Message = phase, message
+		return st
+	}
+	if s.owns(addOn) && addOn.DeletionTimestamp == nil {
+		st.action = describe
+	}
+	switch {
+	case slices.Contains(s.skip, member.Name):
+		if st.action == describe {
+			st.action = release
+		}
+		return say(fleet.PhaseSkipped, "the cluster manages it itself")
+	case addOn != nil && addOn.DeletionTimestamp != nil:
+		return say(fleet.PhaseWaiting, "it is being removed, and is delivered again afterwards: "+summary.OfAddOn(addOn).Message)
+	case s.isAnothers(addOn) && s.justAdmitted && addOn.Annotations[fleet.AnnotationOwner] != "":
+		return say(fleet.PhaseWaiting, "waits for "+addOn.Annotations[fleet.AnnotationOwner]+" to hand it over")
+	case s.isAnothers(addOn):
+		return say(fleet.PhaseConflict, fmt.Sprintf("its owner is %s: list it in spec.skip, or hand it to this bundle with the annotation %s=true",
+			cmp.Or(addOn.Annotations[fleet.AnnotationOwner], "a person"), fleet.AnnotationAdoptable))
+	case s.faults[member.Name].Waits():
+		return say(fleet.PhaseWaiting, s.faults[member.Name].Message)
+	case s.faults[member.Name] != nil:
+		return say(fleet.PhaseFailed, s.faults[member.Name].Message)
+	case s.owns(addOn) && revision.Of(addOn, fleet.AnnotationRevision).Same(want):
+		return say(health(addOn, want))
+	}
+	// The dependencies are in order, so the first that is not ready is the root of the wait.
+	if at := slices.IndexFunc(earlier, func(other step) bool { return !other.done() && slices.Contains(member.DependsOn, other.Name) }); at >= 0 {
+		return say(fleet.PhaseWaiting, fmt.Sprintf("waits for %s: %s", earlier[at].Name, earlier[at].Message))
+	}
+	st.action = deliverMember
+	return say(fleet.PhaseProgressing, "it is being delivered")
+}
+
+// health is Ready only if that very revision runs.
+func health(addOn *addonv1beta1.ManagedClusterAddOn, admitted *revision.Revision) (fleet.Phase, string) {
+	conditions := addOn.Status.Conditions
+	current, ran := admitted.Reported(addOn.Status.ConfigReferences)
+	progress := cmp.Or(meta.FindStatusCondition(conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing), &metav1.Condition{})
+	// The hub says nothing of an add-on that manages itself, and its manager may have no works for the hub to judge.
+	selfManaged := !admitted.Stored && progress.Type == ""
+	finished := ran && progress.Reason == addonv1beta1.ProgressingReasonCompleted || !admitted.Stored && progress.Status != metav1.ConditionTrue
+	switch {
+	case !selfManaged && (!current || progress.ObservedGeneration != addOn.Generation):
+		return fleet.PhaseProgressing, "the hub has not acted on it yet"
+	case progress.Reason == addonv1beta1.ProgressingReasonFailed || progress.Reason == addonv1beta1.ProgressingReasonConfigurationUnsupported:
+		return fleet.PhaseFailed, progress.Message
+	case finished && meta.IsStatusConditionTrue(conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable):
+		return fleet.PhaseReady, ""
+	}
+	return fleet.PhaseProgressing, cmp.Or(summary.OfAddOn(addOn).Message, progress.Message)
+}
+
+// retire decides about the add-ons that the plan lacks. Each goes when those that need it are gone, works and all.
+func (s site) retire(holdUp string) (steps []step) {
+	planned := func(name string) bool { return indexOf(s.plan.Members, name) >= 0 }
+	stays := func(name string) bool {
+		return membership.Of(s.addOns[name]).Orphan || slices.Contains(s.orphans, name) || slices.Contains(s.skip, name)
+	}
+	going := func(name string) bool {
+		return !planned(name) && (s.lingers(name) || s.owns(s.addOns[name]) && !stays(name))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.addOns)) {
+		addOn := s.addOns[name]
+		if !s.owns(addOn) || planned(name) {
+			continue
+		}
+		st := step{MemberStatus: fleet.MemberStatus{Name: name, Phase: fleet.PhaseRemoving}}
+		switch first := slices.IndexFunc(membership.Of(addOn).NeededBy, going); {
+		case addOn.DeletionTimestamp != nil:
+			st.Message = summary.OfAddOn(addOn).Message
+		case s.fateOf(name) == removal.HandOver:
+			st.Message = "it stays, and waits for its next owner to take it over"
+			st.onHold = true
+		case s.clusterFate == removal.Stay && holds(s.fates):
+			st.Message = "it stays while the removal waits"
+			st.onHold = deletion.Removal.Recorded(addOn)
+		case holdUp != "":
+			st.Message = holdUp
+		case stays(name) || membership.Of(addOn).Adopted && !s.leaving:
+			st.action, st.Message = release, "it stays on the cluster"
+		case s.fateOf(name) == removal.Stay:
+			st.Message = "it stays until the hub has judged its removal"
+		case first >= 0:
+			st.Message = "waits for " + membership.Of(addOn).NeededBy[first] + " to be gone"
+		default:
+			st.action, st.Message = remove, "it is being removed"
+		}
+		if stays(name) {
+			st.DeletionPolicy = fleet.DeletionPolicyOrphan
+		}
+		steps = append(steps, st)
+	}
+	return append(steps, s.lingering()...)
+}
+
+// lingers reports whether an add-on is gone and its works are not. A work without an owner was orphaned on purpose, and will not go.
+func (s site) lingers(name string) bool {
+	return s.addOns[name] == nil && slices.ContainsFunc(s.works[name], func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil || len(w.OwnerReferences) > 0 })
+}
+
+// lingering reports on the earlier members of which only works are left.
+func (s site) lingering() (steps []step) {
+	for _, earlier := range s.known {
+		if indexOf(s.plan.Members, earlier.Name) < 0 && s.lingers(earlier.Name) && earlier.Phase != fleet.PhaseSkipped && earlier.Phase != fleet.PhaseConflict {
+			work := s.works[earlier.Name][0]
+			earlier.Phase, earlier.Message = fleet.PhaseRemoving, "the cluster's agent has not removed work "+work.Name+" yet"
+			if deleting := condition.Current(work.Status.Conditions, workv1.WorkDeleting, work.Generation); deleting != nil {
+				earlier.Message = deleting.Message
+			}
+			steps = append(steps, step{MemberStatus: earlier})
+		}
+	}
+	return steps
+}
+
+// place is what a member's add-on must remember.
+func (s site) place(member fleet.BundleMember) membership.Member {
+	m := membership.Member{Orphan: member.DeletionPolicy == fleet.DeletionPolicyOrphan, Configs: member.Configs}
+	for _, other := range s.plan.Members {
+		if slices.Contains(other.DependsOn, member.Name) {
+			m.NeededBy = append(m.NeededBy, other.Name)
+		}
+	}
+	addOn := s.addOns[member.Name]
+	if addOn == nil {
+		return m
+	}
+	before := membership.Of(addOn)
+	m.Adopted = before.Adopted || addOn.Annotations[fleet.AnnotationAdoptable] == membership.Anyone
+	// Those that needed it in an earlier release still do, while they are there.
+	for _, name := range before.NeededBy {
+		if s.owns(s.addOns[name]) && indexOf(s.plan.Members, name) < 0 {
+			m.NeededBy = append(m.NeededBy, name)
+		}
+	}
+	return m
+}

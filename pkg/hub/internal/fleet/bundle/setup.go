@@ -1,0 +1,104 @@
+// Package bundle brings clusters their bundles.
+//
+// One controller looks at a Bundle across the fleet. It picks each cluster's release, pins that with
+// its members' configs as one revision, and has staging admit clusters to it, on their ClusterBundles.
+// The other takes one cluster's members to the admitted revision in order, and reports on them.
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/clusterapi"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
+)
+
+const (
+	byBundleName = "bundleName"
+	// A pass over a Bundle looks at all its clusters, so their events are gathered.
+	promptly, eventually = 50 * time.Millisecond, 500 * time.Millisecond
+)
+
+// SetUp adds both controllers, and the one for Cluster API.
+func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) error {
+	itsBundle := func(_ context.Context, object client.Object) []ctrl.Request {
+		bundle, _ := membership.Owner(object)
+		return control.Request(bundle.Namespace, bundle.Name)
+	}
+	if err := control.Index(ctx, hub, &fleet.ClusterBundle{}, byBundleName, func(c *fleet.ClusterBundle) []string { return []string{c.Name} }); err != nil {
+		return err
+	}
+	verdicts, configs := &staging.Verdicts{}, resolver{hub, store}
+	acrossFleet := &fleetReconciler{resolver: configs, placements: placements, verdicts: verdicts}
+	all := func(ctx context.Context, _ client.Object) []ctrl.Request {
+		requests := hub.Requests(ctx, &fleet.BundleList{})
+		acrossFleet.tombstones.Range(func(key, _ any) bool {
+			if bundle, ok := key.(client.ObjectKey); ok {
+				requests = append(requests, ctrl.Request{NamespacedName: bundle})
+			}
+			return true
+		})
+		return requests
+	}
+	b := hub.Controller("bundle").
+		For(&fleet.Bundle{}, control.Edited()).
+		Watches(&fleet.Bundle{}, hub.Paced(eventually, control.Itself)).
+		Watches(&fleet.Bundle{}, hub.Paced(promptly, all), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&fleet.ClusterBundle{}, hub.Paced(promptly, all), control.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
+		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, itsBundle)).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsBundle), control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
+			const owner = fleet.AnnotationOwner
+			return before.Generation != after.Generation || removal.Changed(before, after) || before.Annotations[owner] != after.Annotations[owner]
+		})).
+		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, all)).
+		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), placements.ClusterChanged(ctx)).
+		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
+		Watches(&clusterv1beta1.PlacementDecision{}, hub.Paced(eventually, all))
+	for _, kind := range revision.Kinds() {
+		b = b.Watches(revision.Served(kind), hub.Paced(promptly, all))
+	}
+	if err := b.Complete(control.Quietly(acrossFleet.reconcile)); err != nil {
+		return err
+	}
+
+	onCluster := &clusterReconciler{resolver: configs, verdicts: verdicts}
+	bundlesOf := func(ctx context.Context, cluster string) []ctrl.Request {
+		return hub.Requests(ctx, &fleet.ClusterBundleList{}, client.InNamespace(cluster))
+	}
+	ofItsCluster := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {
+		return bundlesOf(ctx, cmp.Or(object.GetNamespace(), object.GetName()))
+	})
+	controller, err := hub.Controller("clusterbundle").
+		For(&fleet.ClusterBundle{}).
+		WatchesRawSource(verdicts.Source()).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, ofItsCluster).
+		Watches(&workv1.ManifestWork{}, ofItsCluster).
+		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
+			return bundlesOf(ctx, metav1.NamespaceAll)
+		}), control.WhenChanged(func(_, _ *addonv1beta1.ClusterManagementAddOn) bool { return false })).
+		Watches(&clusterv1.ManagedCluster{}, ofItsCluster).
+		Build(control.Quietly(onCluster.reconcile))
+	if err == nil {
+		onCluster.clusterAPI, err = clusterapi.SetUp(ctx, hub, controller, bundlesOf)
+	}
+	return err
+}

@@ -1,0 +1,87 @@
+package staging
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
+)
+
+// Verdict is why a cluster is not at the revision that its configs give. Both texts are empty if it is.
+type Verdict struct {
+	// Fault is a config that cannot be used.
+	Fault reason.Fault
+	// Waiting is why the rollout holds the cluster back.
+	Waiting string
+	// Conflict is why a Placement that selects the cluster does not own its add-on.
+	Conflict string
+	// Fates are those of the bundle's add-ons that are to leave the cluster, by name.
+	Fates map[string]removal.Fate
+
+	uid        types.UID
+	generation int64
+}
+
+func (v Verdict) equal(other Verdict) bool {
+	sameObject := v.uid == other.uid && v.generation == other.generation
+	return sameObject && v.Fault == other.Fault && v.Waiting == other.Waiting && v.Conflict == other.Conflict && maps.Equal(v.Fates, other.Fates)
+}
+
+// VerdictOn returns the verdict on a member, for its add-on or ClusterBundle as that now is.
+func VerdictOn(m *Member, object client.Object) Verdict {
+	verdict := Verdict{Waiting: m.Waiting, uid: object.GetUID(), generation: object.GetGeneration()}
+	if m.Fault != nil && !m.Held {
+		verdict.Fault = *m.Fault
+	}
+	return verdict
+}
+
+// Verdicts passes the latest decisions to the controller that reports them, so that each status has one writer. The zero value is ready for one term.
+type Verdicts struct {
+	mu      sync.Mutex
+	byOwner map[client.ObjectKey]map[string]Verdict
+	queue   control.Queue
+}
+
+// Of returns the verdict on an object as it is now, if one has been made. owner is its definition or Bundle.
+func (v *Verdicts) Of(owner client.ObjectKey, object client.Object) (Verdict, bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	verdict := v.byOwner[owner][object.GetNamespace()]
+	return verdict, verdict.uid == object.GetUID() && verdict.generation == object.GetGeneration()
+}
+
+// Source wakes a controller for each object whose verdict changes.
+func (v *Verdicts) Source() source.Source {
+	return source.Func(func(_ context.Context, queue control.Queue) error {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.queue = queue
+		return nil
+	})
+}
+
+// Publish replaces all of an owner's verdicts.
+func (v *Verdicts) Publish(owner client.ObjectKey, byCluster map[string]Verdict) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for cluster, verdict := range byCluster {
+		if v.queue != nil && !verdict.equal(v.byOwner[owner][cluster]) {
+			v.queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: cluster, Name: owner.Name}})
+		}
+	}
+	if v.byOwner == nil {
+		v.byOwner = map[client.ObjectKey]map[string]Verdict{}
+	}
+	if v.byOwner[owner] = byCluster; len(byCluster) == 0 {
+		delete(v.byOwner, owner)
+	}
+}

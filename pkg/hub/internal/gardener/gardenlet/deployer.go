@@ -1,0 +1,206 @@
+// Package gardenlet deploys Gardener's gardenlet to a cluster that the hub cannot reach.
+//
+// What Gardener's own deployer reads on that cluster comes from a work of read-only probes, and
+// what it deletes there is first adopted by a work. The chart's work orphans its objects until
+// the Seed is gone, so that no accident on the hub leaves a Seed without the gardenlet that alone can release it.
+package gardenlet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
+)
+
+// Pipeline is the render and deliver steps that all add-ons share, for one cluster and one pass.
+type Pipeline interface {
+	// Deliver renders the chart unless its works are up to date, and delivers it if approve lets it.
+	Deliver(ctx context.Context, facts render.GardenletFacts, approve func(*render.Output) error) error
+	// Deployed returns the chart's works, and the stamp of the render that they hold.
+	Deployed() (works []*workv1.ManifestWork, stamp string)
+	// Side returns a further work of the add-on's, or nil. Its note is empty once its Secrets need sealing anew.
+	Side(role string) (work *workv1.ManifestWork, note string)
+	// PutSide makes that work hold objects.
+	PutSide(ctx context.Context, role, note string, objects []*unstructured.Unstructured, configs []workv1.ManifestConfigOption) error
+	// CanSeal returns what keeps Secrets from being delivered, if anything.
+	CanSeal() error
+}
+
+// Deployer is one pass over one cluster's gardenlet.
+type Deployer struct {
+	Hub        *control.Hub
+	Gardens    *garden.Pool
+	References *refwatch.Pass
+	Pipeline   Pipeline
+	AddOn      *addonv1beta1.ManagedClusterAddOn
+	Cluster    *clusterv1.ManagedCluster
+	// Input has the admitted revision's content.
+	Input render.Input
+
+	garden *garden.Garden
+	state  state
+}
+
+func (d *Deployer) connect(ctx context.Context) (err error) {
+	d.state = stateOf(d.AddOn)
+	d.garden, err = d.Gardens.Get(ctx, d.References.Hub(), d.Input.Gardenlet.Garden)
+	return err
+}
+
+func (d *Deployer) newReport() *Report {
+	return &Report{clusterLost: ocm.Lost(d.Cluster), now: d.Hub.Clock.Now(), name: d.Cluster.Name}
+}
+
+// agentHeard means that works take effect, and that the probes' answers are current.
+func (d *Deployer) agentHeard() bool {
+	return ocm.Available(d.Cluster) && d.Cluster.Spec.HubAcceptsClient
+}
+
+// Settle takes the next steps towards a ready gardenlet. What stops it is a *kube.Fault.
+func (d *Deployer) Settle(ctx context.Context) (*Report, error) {
+	report := d.newReport()
+	err := d.connect(ctx)
+	if err == nil {
+		report.seed, err = d.seed(ctx)
+	}
+	if report.unheard, _ = reason.AsFault(err); err != nil {
+		return report, err
+	}
+	err = d.settle(ctx, report)
+	_, report.stamp = d.Pipeline.Deployed()
+	if fault, _ := reason.AsFault(err); fault != nil && (fault.Reason == reasonRefused || fault.Reason == reasonNoBootstrap || fault.Reason == reasonSeedInUse) {
+		report.RecheckIn = timing.Sooner(report.RecheckIn, PollGarden)
+	}
+	report.state = d.state
+	return report, err
+}
+
+func (d *Deployer) settle(ctx context.Context, report *Report) error {
+	if done, err := d.followHandOver(ctx); done || err != nil {
+		return err
+	}
+	works, _ := d.Pipeline.Deployed()
+	found, err := d.probe(ctx, len(works) == 0)
+	if err != nil {
+		return err
+	}
+	identity, err := d.checkGarden(ctx)
+	if err != nil {
+		return err
+	}
+	err = d.deliver(ctx, identity, found, report)
+	// A gardenlet that runs is kept able to work, whatever is wrong with its next version.
+	if works, _ = d.Pipeline.Deployed(); len(works) == 0 || errors.Is(err, control.ErrOvertaken) || apierrors.IsConflict(err) {
+		return err
+	}
+	return cmp.Or(d.bootstrap(ctx, found.kubeconfig, report, err == nil), err)
+}
+
+func (d *Deployer) deliver(ctx context.Context, garden string, found findings, report *Report) error {
+	setup, err := render.SetUpGardenlet(d.Input)
+	if err != nil {
+		return reason.Faultf(reasonRefused, "%v", err)
+	}
+	works, _ := d.Pipeline.Deployed()
+	if len(works) == 0 {
+		if fault := found.obstacle(d.Cluster.Name, wantsVPA(setup) && report.seed == nil); fault != nil {
+			return fault
+		}
+		if report.heard() && !found.deployment.exists {
+			if err := d.checkSeedIsFree(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	facts, err := d.facts(ctx, setup, found)
+	if err != nil {
+		return err
+	}
+	// Once asked for, a hand-over does not depend on readiness, which its own restart may disturb.
+	facts.HandOver = isSet(d.Input.Gardenlet.HandOver) && (d.state.HandingOver || report.heard() && found.kubeconfig.exists && len(works) > 0)
+	return d.Pipeline.Deliver(ctx, facts, func(output *render.Output) error {
+		if err := d.approve(ctx, setup, output); err != nil {
+			return err
+		}
+		return d.save(ctx, func(s *state) {
+			controllerutil.AddFinalizer(d.AddOn, fleet.FinalizerGardenlet)
+			s.Garden, s.Address, s.Adopted, s.HandingOver = garden, setup.GardenAddress(), s.Adopted || found.deployment.exists, facts.HandOver
+		})
+	})
+}
+
+// followHandOver lets go of a gardenlet that upgrades itself, and refuses to be its second writer.
+func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
+	selfUpgrade, err := d.References.On(d.garden.Watched).IfServed(ctx, gardenletKind(), fleet.Reference{Namespace: render.GardenNamespace, Name: d.Cluster.Name})
+	asked := isSet(d.Input.Gardenlet.HandOver)
+	if err != nil {
+		return false, err
+	}
+	handedOver := asked && (selfUpgrade != nil || d.state.HandedOver)
+	if err := d.save(ctx, func(s *state) { s.HandedOver = handedOver }); err != nil {
+		return false, err
+	}
+	if handedOver {
+		return true, errors.Join(d.withdrawCredential(ctx), d.dropWorks(ctx))
+	}
+	if selfUpgrade != nil {
+		return false, reason.Faultf("SelfUpgradeConflict", "the garden has the Gardenlet %s/%s, so the gardenlet upgrades itself, and would fight the hub: delete that, or set handOver", render.GardenNamespace, d.Cluster.Name)
+	}
+	return false, nil
+}
+
+// dropWorks deletes the chart's works and the probes. Unless those were made to own their objects, all stays on the cluster.
+func (d *Deployer) dropWorks(ctx context.Context) error {
+	works, _ := d.Pipeline.Deployed()
+	errs := []error{d.dropSide(ctx, roleProbe)}
+	for _, work := range works {
+		errs = append(errs, control.Remove(ctx, d.Hub, work))
+	}
+	return errors.Join(errs...)
+}
+
+func (d *Deployer) dropSide(ctx context.Context, role string) error {
+	work, _ := d.Pipeline.Side(role)
+	if work == nil {
+		return nil
+	}
+	if role != roleProbe && work.DeletionTimestamp == nil {
+		if err := control.Change(ctx, d.Hub, work, func() { deleteAdopted(work) }); err != nil {
+			return err
+		}
+	}
+	return control.Remove(ctx, d.Hub, work)
+}
+
+// deleteAdopted lets a work's deletion take what the gardenlet, or whoever deployed it before, has made.
+func deleteAdopted(work *workv1.ManifestWork) {
+	metav1.SetMetaDataAnnotation(&work.ObjectMeta, fleet.AnnotationDeleteAdopted, "true")
+}
+
+func isSet(option *bool) bool {
+	return option != nil && *option
+}
+
+func (d *Deployer) mode() fleet.Bootstrap {
+	return cmp.Or(d.Input.Gardenlet.Bootstrap, fleet.BootstrapToken)
+}
+
+// PollGarden is for the waits that no watch ends, such as for a garden to stop refusing.
+const PollGarden = 15 * time.Second

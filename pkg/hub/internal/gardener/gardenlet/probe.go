@@ -1,0 +1,120 @@
+package gardenlet
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+)
+
+// The roles of the works beside the chart's. Probes have their own, for an absent object makes a work unavailable.
+const roleProbe, roleCredential, roleClear = "probe", "bootstrap", "clear"
+
+const vpaCRD = "verticalpodautoscalers.autoscaling.k8s.io"
+
+// sighting is a probe's answer.
+type sighting struct {
+	answered, exists bool
+	value            string
+}
+
+// findings are the answers of all probes. The last three are asked only before the first delivery.
+type findings struct {
+	// kubeconfig's value is its UID. No path may lead into its data, which would copy a private key to the hub.
+	kubeconfig, virtualGarden sighting
+	// deployment's value is the name of its ConfigMap, and config's the configuration in that.
+	vpa, deployment, config sighting
+}
+
+func sighted(work *workv1.ManifestWork, kind string) (s sighting) {
+	if work == nil || work.DeletionTimestamp != nil || condition.Current(work.Status.Conditions, workv1.WorkAvailable, work.Generation) == nil {
+		return s
+	}
+	for _, m := range work.Status.ResourceStatus.Manifests {
+		// Applied is true even of what does not exist, and values outlive their object.
+		available := meta.FindStatusCondition(m.Conditions, workv1.ManifestAvailable)
+		if m.ResourceMeta.Kind != kind || available == nil {
+			continue
+		}
+		if s.exists = available.Status == metav1.ConditionTrue; !s.exists {
+			return sighting{answered: available.Reason == "ResourceNotAvailable"}
+		}
+		_, texts := manifest.Feedback(m.StatusFeedbacks.Values)
+		s.answered, s.value = meta.FindStatusCondition(m.Conditions, "StatusFeedbackSynced") != nil, texts["value"]
+	}
+	return s
+}
+
+// probe keeps the probes up, and returns their answers once all are in.
+func (d *Deployer) probe(ctx context.Context, first bool) (findings, error) {
+	work, asked := d.Pipeline.Side(roleProbe)
+	f := findings{kubeconfig: sighted(work, "Secret"), virtualGarden: sighted(work, "Service")}
+	var objects []*unstructured.Unstructured
+	var configs []workv1.ManifestConfigOption
+	complete := true
+	ask := func(answer sighting, object *unstructured.Unstructured, path string) {
+		config := workv1.ManifestConfigOption{ResourceIdentifier: manifest.GuessResource(object), UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly},
+			FeedbackRules: []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "value", Path: path}}}}}
+		objects, configs, complete = append(objects, object), append(configs, config), complete && answer.answered
+	}
+	ask(f.kubeconfig, inGarden("v1", "Secret", render.GardenletKubeconfigSecret), ".metadata.uid")
+	ask(f.virtualGarden, inGarden("v1", "Service", "virtual-garden-kube-apiserver"), ".metadata.name")
+	configMap := ""
+	if first {
+		f.vpa, f.deployment, f.config = sighted(work, "CustomResourceDefinition"), sighted(work, "Deployment"), sighted(work, "ConfigMap")
+		ask(f.vpa, manifest.New("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", vpaCRD, nil), ".metadata.name")
+		ask(f.deployment, inGarden("apps/v1", "Deployment", render.GardenletName), `.spec.template.spec.volumes[?(@.name=="gardenlet-config")].configMap.name`)
+		if configMap = asked; f.deployment.answered {
+			configMap = f.deployment.value
+		}
+		if len(validation.IsDNS1123Subdomain(configMap)) == 0 {
+			ask(f.config, inGarden("v1", "ConfigMap", configMap), `.data.config\.yaml`)
+			complete = complete && configMap == asked
+		}
+	}
+	if err := d.Pipeline.PutSide(ctx, roleProbe, configMap, objects, configs); err != nil || complete {
+		return f, err
+	}
+	return f, reason.Waitf("waits for the cluster's agent to say what is in the namespace %s", render.GardenNamespace)
+}
+
+func inGarden(apiVersion, kind, name string) *unstructured.Unstructured {
+	return manifest.New(apiVersion, kind, render.GardenNamespace, name, nil)
+}
+
+// obstacle is what forbids a first delivery, or nil.
+func (f findings) obstacle(seed string, installsVPA bool) *reason.Fault {
+	const foreign = "ForeignGardenlet"
+	if f.deployment.value != "" {
+		var config struct {
+			SeedConfig *struct{ Metadata struct{ Name string } }
+		}
+		if f.config.value == "" || yaml.Unmarshal([]byte(f.config.value), &config) != nil {
+			return reason.Faultf(foreign, "the cluster has a gardenlet whose configuration cannot be read, so nothing is deployed: remove Deployment %s/%s", render.GardenNamespace, render.GardenletName)
+		}
+		if config.SeedConfig != nil && config.SeedConfig.Metadata.Name != seed {
+			return reason.Faultf(foreign, "the cluster has the gardenlet of Seed %s, so nothing is deployed: remove that one, or join the cluster under its name", wording.Shorten(fmt.Sprintf("%q", config.SeedConfig.Metadata.Name), 80))
+		}
+	}
+	// A gardenlet that is there has installed the VPA itself.
+	if installsVPA && f.vpa.exists && !f.deployment.exists {
+		return reason.Faultf("ConflictingVPA", "the cluster has a VerticalPodAutoscaler, and the gardenlet would install a second: set seedConfig.spec.settings.verticalPodAutoscaler.enabled to false")
+	}
+	return nil
+}
+
+func wantsVPA(setup *render.GardenletSetup) bool {
+	settings := setup.Config.SeedConfig.Spec.Settings
+	return settings == nil || settings.VerticalPodAutoscaler == nil || settings.VerticalPodAutoscaler.Enabled
+}

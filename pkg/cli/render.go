@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/renderers"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
@@ -95,7 +96,7 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 		}
 		return worker.Render(ctx, request)
 	}
-	return render.AddOn(in)
+	return renderers.AddOn(in)
 }
 
 func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.Content, error) {

@@ -30,12 +30,14 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusteraccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusterset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/liveness"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/silence"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/addons"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/bundle"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/replicaset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/monitor"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/monitoring"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook/admission"
@@ -72,7 +74,7 @@ func run(ctx context.Context, o options) error {
 		Name:      layout.Hub,
 		// The label brings this lease into the cache of the clusters' leases, where it serves as the hub's pulse.
 		Labels:     map[string]string{clusterv1.ClusterNameLabelKey: ""},
-		RenewEvery: liveness.PulseEvery,
+		RenewEvery: silence.PulseEvery,
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -105,8 +107,8 @@ func checkIdentity(ctx context.Context, live client.Client) error {
 }
 
 // lead runs the controllers for one term. Each term starts with new caches and new timers.
-func lead(ctx context.Context, config *rest.Config, live client.Client, monitor *monitoring.Monitor, o options) error {
-	hub, err := control.NewHub(config, live, monitor.Warn)
+func lead(ctx context.Context, config *rest.Config, live client.Client, recorder *monitoring.Monitor, o options) error {
+	hub, err := control.NewHub(config, live, recorder.Warn)
 	if err != nil {
 		return err
 	}
@@ -123,13 +125,13 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, monitor 
 		clusteraccess.SetUp(ctx, hub),
 		clusterset.SetUp(hub),
 		liveness.SetUp(hub, o.addOnGrace),
-		liveness.SetUpGardens(hub, gardens),
+		monitor.SetUp(hub, gardens),
 		deliver.SetUp(ctx, hub, deliver.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
 		pin.SetUp(ctx, hub, sandbox, o.guard()),
 		bundle.SetUp(ctx, hub, store, placements),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),
-		monitor.SetUp(ctx, hub),
+		recorder.SetUp(ctx, hub),
 	); err != nil {
 		return fmt.Errorf("set up the controllers: %w", err)
 	}

@@ -22,10 +22,10 @@ func InventoryOf(in Input, out *Output) (inventory Inventory) {
 		inventory.Version = in.Package.CarvelPackage.Version
 	}
 	for _, object := range out.All() {
-		if podOf(object) == nil {
+		if PodOf(object) == nil {
 			continue
 		}
-		for _, container := range containersOf(podOf(out.masked(object))) {
+		for _, container := range containersOf(PodOf(out.masked(object))) {
 			if image, _ := container["image"].(string); image != "" && image != seal.Hidden {
 				inventory.Images = append(inventory.Images, image)
 			}

@@ -25,8 +25,8 @@ func mirrorsOf(in Input) ([]addonv1beta1.ImageMirror, error) {
 	return slices.Concat(in.Mirrors, annotation.Registries), nil
 }
 
-// mirrored shows every rule the original image, and lets the last that changes it win.
-func mirrored(image string, mirrors []addonv1beta1.ImageMirror) string {
+// Mirrored shows every rule the original image, and lets the last that changes it win.
+func Mirrored(image string, mirrors []addonv1beta1.ImageMirror) string {
 	result := image
 	for _, rule := range mirrors {
 		source, mirror := strings.TrimSuffix(rule.Source, "/"), strings.TrimSuffix(rule.Mirror, "/")

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -38,12 +36,12 @@ var podSpecs = map[schema.GroupKind][]string{
 	{Group: "batch", Kind: "CronJob"}:    {"spec", "jobTemplate", "spec", "template", "spec"},
 }
 
-// podEditor applies an add-on's settings to every pod. It edits the decoded
+// PodEditor applies an add-on's settings to every pod. It edits the decoded
 // JSON in place, so that a misspelt field still reaches the cluster's check.
-type podEditor struct {
+type PodEditor struct {
 	in        Input
-	env       []corev1.EnvVar
-	mirrors   []addonv1beta1.ImageMirror
+	Env       []corev1.EnvVar
+	Mirrors   []addonv1beta1.ImageMirror
 	resources []resourceRule
 	// credentialsIn is the one namespace that has the add-on's Secrets.
 	credentialsIn string
@@ -56,16 +54,16 @@ type resourceRule struct {
 	resources corev1.ResourceRequirements
 }
 
-func newPodEditor(in Input, namespace string) (*podEditor, error) {
-	e := &podEditor{in: in, credentialsIn: namespace, trustProxyIn: map[string]bool{}}
+func NewPodEditor(in Input, namespace string) (*PodEditor, error) {
+	e := &PodEditor{in: in, credentialsIn: namespace, trustProxyIn: map[string]bool{}}
 	proxy := in.Config.ProxyConfig
 	for _, setting := range []corev1.EnvVar{{Name: "HTTP_PROXY", Value: proxy.HTTPProxy}, {Name: "HTTPS_PROXY", Value: proxy.HTTPSProxy}, {Name: "NO_PROXY", Value: proxy.NoProxy}} {
 		if setting.Value != "" {
-			e.env = append(e.env, setting, corev1.EnvVar{Name: strings.ToLower(setting.Name), Value: setting.Value})
+			e.Env = append(e.Env, setting, corev1.EnvVar{Name: strings.ToLower(setting.Name), Value: setting.Value})
 		}
 	}
 	if e.trustsProxy() {
-		e.env = append(e.env, corev1.EnvVar{Name: "CA_BUNDLE_FILE_PATH", Value: proxyCAFolder + "/" + proxyCAKey})
+		e.Env = append(e.Env, corev1.EnvVar{Name: "CA_BUNDLE_FILE_PATH", Value: proxyCAFolder + "/" + proxyCAKey})
 	}
 	for _, requirement := range in.Config.ResourceRequirements {
 		parts := strings.Split(requirement.ContainerID, ":")
@@ -81,17 +79,17 @@ func newPodEditor(in Input, namespace string) (*podEditor, error) {
 		e.resources = append(e.resources, resourceRule{pattern, requirement.Resources})
 	}
 	var err error
-	e.mirrors, err = mirrorsOf(in)
+	e.Mirrors, err = mirrorsOf(in)
 	return e, err
 }
 
-func (e *podEditor) trustsProxy() bool {
+func (e *PodEditor) trustsProxy() bool {
 	proxy := e.in.Config.ProxyConfig
 	return len(proxy.CABundle) > 0 && proxy.HTTPProxy+proxy.HTTPSProxy+proxy.NoProxy != ""
 }
 
-// podOf returns the spec of an object's pods, in place, or nil if it has none.
-func podOf(object *unstructured.Unstructured) map[string]any {
+// PodOf returns the spec of an object's pods, in place, or nil if it has none.
+func PodOf(object *unstructured.Unstructured) map[string]any {
 	path, bearsPods := podSpecs[object.GroupVersionKind().GroupKind()]
 	found, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
 	if pod, isMap := found.(map[string]any); bearsPods && isMap {
@@ -101,42 +99,42 @@ func podOf(object *unstructured.Unstructured) map[string]any {
 }
 
 func containersOf(pod map[string]any) []map[string]any {
-	return slices.Concat(items(pod["initContainers"]), items(pod["containers"]))
+	return slices.Concat(Items(pod["initContainers"]), Items(pod["containers"]))
 }
 
-func (e *podEditor) edit(object *unstructured.Unstructured) {
-	pod := podOf(object)
+func (e *PodEditor) Edit(object *unstructured.Unstructured) {
+	pod := PodOf(object)
 	if pod == nil {
 		return
 	}
 	if placement := e.in.Config.NodePlacement; placement != nil {
 		if placement.NodeSelector != nil {
-			pod["nodeSelector"] = asJSON(placement.NodeSelector)
+			pod["nodeSelector"] = AsJSON(placement.NodeSelector)
 			delete(pod, "tolerations")
 		}
 		if len(placement.Tolerations) > 0 {
-			pod["tolerations"] = asJSON(placement.Tolerations)
+			pod["tolerations"] = AsJSON(placement.Tolerations)
 		}
 	}
 	mounts := e.mounts(object)
 	for _, m := range mounts {
-		addUnlessPresent(pod, "volumes", "name", m.volume)
+		AddUnlessPresent(pod, "volumes", "name", m.volume)
 	}
 	for _, container := range containersOf(pod) {
 		// Ours wins over the template's, as the later of two entries does on OCM.
-		for _, variable := range e.env {
+		for _, variable := range e.Env {
 			replaceOrAdd(container, "env", "name", variable)
 		}
 		for _, m := range mounts {
-			addUnlessPresent(container, "volumeMounts", "mountPath", corev1.VolumeMount{Name: m.volume.Name, MountPath: m.path})
+			AddUnlessPresent(container, "volumeMounts", "mountPath", corev1.VolumeMount{Name: m.volume.Name, MountPath: m.path})
 		}
 		if image, ok := container["image"].(string); ok {
-			container["image"] = mirrored(image, e.mirrors)
+			container["image"] = Mirrored(image, e.Mirrors)
 		}
 		id := fmt.Sprintf("%ss:%s:%v", strings.ToLower(object.GetKind()), object.GetName(), container["name"])
 		for _, rule := range e.resources {
 			if rule.container.MatchString(id) {
-				container["resources"] = asJSON(rule.resources)
+				container["resources"] = AsJSON(rule.resources)
 			}
 		}
 	}
@@ -147,7 +145,7 @@ type mount struct {
 	path   string
 }
 
-func (e *podEditor) mounts(object *unstructured.Unstructured) []mount {
+func (e *PodEditor) mounts(object *unstructured.Unstructured) []mount {
 	secret := func(volume, name, path string) mount {
 		return mount{corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}}}, path}
 	}
@@ -171,8 +169,8 @@ func (e *podEditor) mounts(object *unstructured.Unstructured) []mount {
 	return mounts
 }
 
-// proxyCAs returns a ConfigMap with the proxy's CA for each namespace that needs one.
-func (e *podEditor) proxyCAs() []*unstructured.Unstructured {
+// ProxyCAs returns a ConfigMap with the proxy's CA for each namespace that needs one.
+func (e *PodEditor) ProxyCAs() []*unstructured.Unstructured {
 	bundle := e.in.Config.ProxyConfig.CABundle
 	if len(bundle) == 0 {
 		return nil
@@ -187,31 +185,4 @@ func (e *podEditor) proxyCAs() []*unstructured.Unstructured {
 		}})
 	}
 	return configMaps
-}
-
-// asJSON returns an API value in the form that decoded manifests have.
-func asJSON(value any) any {
-	encoded, _ := json.Marshal(value) // API types always encode.
-	var decoded any
-	_ = utiljson.Unmarshal(encoded, &decoded)
-	return decoded
-}
-
-func addUnlessPresent(parent map[string]any, list, key string, value any) {
-	item, _ := asJSON(value).(map[string]any)
-	if !slices.ContainsFunc(items(parent[list]), func(other map[string]any) bool { return other[key] == item[key] }) {
-		existing, _ := parent[list].([]any)
-		parent[list] = append(existing, item)
-	}
-}
-
-func replaceOrAdd(parent map[string]any, list, key string, value any) {
-	item, _ := asJSON(value).(map[string]any)
-	for _, other := range items(parent[list]) {
-		if other[key] == item[key] {
-			clear(other)
-			maps.Copy(other, item)
-		}
-	}
-	addUnlessPresent(parent, list, key, value)
 }

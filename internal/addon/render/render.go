@@ -111,20 +111,16 @@ type Step struct {
 	Foundation bool
 }
 
-// AddOn renders whichever source the input has.
-func AddOn(in Input) (Output, error) {
-	source := renderTemplate
-	switch {
-	case in.Package != nil:
-		source = renderPackage
-	case in.Gardenlet != nil:
-		source = renderGardenlet
-	}
-	out, err := source(in)
-	if err != nil {
-		return Output{}, err
-	}
-	out.Confidential = in.Template == nil || len(in.Values) > 0
-	out.secrecy.tells = append(out.secrecy.tells, tellsOfProxies(in.Config.ProxyConfig)...)
-	return out, nil
+// GardenletFacts are what the deployer has found out in the garden and on the cluster.
+type GardenletFacts struct {
+	// BackupChecksum follows the Seed's backup Secret.
+	BackupChecksum string
+	// VirtualGarden means that the cluster hosts the garden.
+	VirtualGarden bool
+	// Renewals counts the times that the gardenlet had to restart to bootstrap again.
+	Renewals int
+	// Kubeconfig is the gardenlet's in the bootstrap mode None.
+	Kubeconfig []byte
+	// HandOver makes the gardenlet take over its own upgrades.
+	HandOver bool
 }

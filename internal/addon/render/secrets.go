@@ -43,6 +43,28 @@ func (out *Output) Secrets() []string {
 	return out.secrecy.texts
 }
 
+// NoteSecrets takes the values that came from Secrets, and what the chart made up.
+func (out *Output) NoteSecrets(fromSecrets []string, made credential.Made) {
+	out.secrecy = secrecy{texts: slices.Clone(fromSecrets), tells: tellsOfKeys(made)}
+	// A chart makes a short random text for a name as well, which is then no secret.
+	const shortestPassword = 10
+	for _, password := range made.Passwords {
+		if len(password) >= shortestPassword {
+			out.secrecy.texts = append(out.secrecy.texts, password)
+		}
+	}
+}
+
+// NoteProxyLogins makes each field secret that holds the login of one of the config's proxies.
+func (out *Output) NoteProxyLogins(proxy addonv1beta1.ProxyConfig) {
+	out.secrecy.tells = append(out.secrecy.tells, tellsOfProxies(proxy)...)
+}
+
+// CompareWith takes the render that was made with other secrets.
+func (out *Output) CompareWith(decoy *Output) {
+	out.secrecy.pair(out.All(), decoy.All())
+}
+
 // pair finds each object's counterpart in the decoy render. One whose name varies is known by its place.
 func (s *secrecy) pair(objects, decoys []*unstructured.Unstructured) {
 	s.decoys = map[manifest.ID]map[string]any{}
@@ -147,7 +169,7 @@ var publicCRDPaths = []seal.Path{{"spec", "group"}, {"spec", "names"}, {"spec", 
 // SecretPaths lead to the fields of an object that hold a secret, or follow from one.
 func (out *Output) SecretPaths(object *unstructured.Unstructured) []seal.Path {
 	search := pathSearch{public: publicPaths}
-	if isCRD(object) {
+	if IsCRD(object) {
 		search.public = slices.Concat(publicPaths, publicCRDPaths)
 	}
 	search.compare(object.Object, out.DecoyOf(object), nil)

@@ -31,66 +31,66 @@ var (
 // maxInsertedBytes keeps a template that repeats a long value from costing much for each cluster.
 const maxInsertedBytes = 2 << 20
 
-type variables struct {
-	values map[string]string
+type Variables struct {
+	Values map[string]string
 	// hadValue are those that must not become empty.
 	hadValue []string
-	// ofTemplate allows an undefined variable to be empty, as OCM does.
-	ofTemplate bool
+	// OfTemplate allows an undefined variable to be empty, as OCM does.
+	OfTemplate bool
 	// builtIn names those that a template's containers also get in their environment.
 	builtIn []string
 
 	// These are filled in by substitution.
-	used, undefined sets.Set[string]
+	Used, Undefined sets.Set[string]
 	insertedBytes   int
 }
 
-func newVariables(in Input) (*variables, error) {
-	v := &variables{values: map[string]string{}, hadValue: in.HadValue, ofTemplate: in.Template != nil, used: sets.New[string](), undefined: sets.New[string]()}
+func NewVariables(in Input) (*Variables, error) {
+	v := &Variables{Values: map[string]string{}, hadValue: in.HadValue, OfTemplate: in.Template != nil, Used: sets.New[string](), Undefined: sets.New[string]()}
 	if in.Access().Registration != nil {
-		v.values[variableHubKubeconfig] = hubKubeconfigFolder + "/kubeconfig"
+		v.Values[variableHubKubeconfig] = hubKubeconfigFolder + "/kubeconfig"
 	}
 	for _, custom := range in.Config.CustomizedVariables {
 		if slices.Contains(privateKeys, custom.Name) {
 			return v, fmt.Errorf("the variable name %s is reserved: rename it in the AddOnDeploymentConfig", custom.Name)
 		}
-		v.values[custom.Name] = custom.Value
+		v.Values[custom.Name] = custom.Value
 	}
-	v.values[variableClusterName], v.builtIn = in.Cluster, []string{variableHubKubeconfig, variableClusterName}
+	v.Values[variableClusterName], v.builtIn = in.Cluster, []string{variableHubKubeconfig, variableClusterName}
 	if in.Config.AgentInstallNamespace != "" {
-		v.values[variableInstallNamespace], v.builtIn = in.Config.AgentInstallNamespace, append(v.builtIn, variableInstallNamespace)
+		v.Values[variableInstallNamespace], v.builtIn = in.Config.AgentInstallNamespace, append(v.builtIn, variableInstallNamespace)
 	}
 	return v, nil
 }
 
-func (v *variables) asEnv() (env []corev1.EnvVar) {
+func (v *Variables) AsEnv() (env []corev1.EnvVar) {
 	for _, name := range v.builtIn {
-		if value, defined := v.values[name]; defined {
+		if value, defined := v.Values[name]; defined {
 			env = append(env, corev1.EnvVar{Name: name, Value: value})
 		}
 	}
 	return env
 }
 
-// check follows the substitutions.
-func (v *variables) check() error {
+// Check follows the substitutions.
+func (v *Variables) Check() error {
 	if v.insertedBytes > maxInsertedBytes {
 		return fmt.Errorf("its variables insert more than the limit of %d MiB: use shorter values, or use them less often", maxInsertedBytes>>20)
 	}
-	for _, name := range sets.List(v.undefined) {
+	for _, name := range sets.List(v.Undefined) {
 		const remedy = `set it in an AddOnDeploymentConfig, if need be to ""`
 		if slices.Contains(v.hadValue, name) {
 			return fmt.Errorf("the variable %s has lost its value, and what was delivered stays: %s", name, remedy)
 		}
-		if !v.ofTemplate {
+		if !v.OfTemplate {
 			return fmt.Errorf("nothing defines the variable %s, and what was delivered stays: correct its name, or %s", name, remedy)
 		}
 	}
 	return nil
 }
 
-// substitute works on decoded keys and strings, so that a value can only ever be text.
-func (v *variables) substitute(fields map[string]any) error {
+// Substitute works on decoded keys and strings, so that a value can only ever be text.
+func (v *Variables) Substitute(fields map[string]any) error {
 	original := maps.Clone(fields)
 	clear(fields)
 	for _, key := range slices.Sorted(maps.Keys(original)) {
@@ -98,15 +98,15 @@ func (v *variables) substitute(fields map[string]any) error {
 		if err != nil {
 			return err
 		}
-		fields[v.inText(key)] = value
+		fields[v.InText(key)] = value
 	}
 	return nil
 }
 
-func (v *variables) inValue(value any) (any, error) {
+func (v *Variables) inValue(value any) (any, error) {
 	switch value := value.(type) {
 	case map[string]any:
-		return value, v.substitute(value)
+		return value, v.Substitute(value)
 	case []any:
 		for i := range value {
 			var err error
@@ -118,25 +118,25 @@ func (v *variables) inValue(value any) (any, error) {
 		if typed := typedVariable.FindStringSubmatch(value); typed != nil {
 			return v.typed(typed[1], typed[2], typed[3])
 		}
-		return v.inText(value), nil
+		return v.InText(value), nil
 	}
 	return value, nil
 }
 
-func (v *variables) inText(text string) string {
+func (v *Variables) InText(text string) string {
 	if !strings.Contains(text, "{{") {
 		return text
 	}
 	return textVariable.ReplaceAllStringFunc(text, func(match string) string {
 		name := strings.Trim(match, "{}")
-		value, defined := v.values[name]
+		value, defined := v.Values[name]
 		switch {
 		case defined:
-			v.used.Insert(name)
-		case !v.ofTemplate && name != strings.ToUpper(name) && !slices.Contains(v.hadValue, name):
+			v.Used.Insert(name)
+		case !v.OfTemplate && name != strings.ToUpper(name) && !slices.Contains(v.hadValue, name):
 			return match // Charts' values are full of the {{end}} and {{pod}} of other languages.
 		default:
-			v.undefined.Insert(name)
+			v.Undefined.Insert(name)
 		}
 		v.insertedBytes += len(value)
 		if v.insertedBytes > maxInsertedBytes {
@@ -146,8 +146,8 @@ func (v *variables) inText(text string) string {
 	})
 }
 
-func (v *variables) typed(kind, name, fallback string) (any, error) {
-	text, defined := v.values[name]
+func (v *Variables) typed(kind, name, fallback string) (any, error) {
+	text, defined := v.Values[name]
 	if !defined && fallback == "" {
 		return nil, fmt.Errorf("variable %s is not defined: set it in an AddOnDeploymentConfig, or give it a default as in {{%s:%s=VALUE}}", name, kind, name)
 	} else if !defined {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
-	"github.com/espalier-fleet/espalier/internal/addon/fetch"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/fetchers"
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/process/egress"
@@ -57,7 +57,7 @@ func referencesOf(config *unstructured.Unstructured) ([]revision.Reference, erro
 }
 
 func (p *previewer) pin(ctx context.Context, config *unstructured.Unstructured, source *fleet.ChartSource) (*unstructured.Unstructured, error) {
-	fetched, err := fetch.Fetch(ctx, p.after.lookup, source, egress.Anywhere())
+	fetched, err := fetchers.Fetch(ctx, p.after.lookup, source, egress.Anywhere())
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/renderers"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
@@ -57,7 +58,7 @@ func renderWith(in render.Input, generated sandbox.Generated) (render.Output, er
 		}
 		return chart(request)
 	}
-	return render.AddOn(in)
+	return renderers.AddOn(in)
 }
 
 // settingsOf is what a template says besides its manifests, if anything.

@@ -14,7 +14,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
+	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -93,7 +93,7 @@ func IsData(object *unstructured.Unstructured) bool {
 	case kind == statefulSetKind:
 		whenDeleted, _, _ := unstructured.NestedString(object.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
 		return whenDeleted == "Delete" && hasClaimTemplates(object)
-	case carvel.Is(kind):
+	case kapp.Is(kind):
 		// kapp-controller deletes all that it made, and the hub cannot see whether that has claims.
 		leavesObjects, _, _ := unstructured.NestedBool(object.Object, "spec", "noopDelete")
 		return !leavesObjects

@@ -15,8 +15,8 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 )
 
 // removalRecheck covers the waits that no watch ends, such as for another work to adopt an object.
@@ -71,7 +71,7 @@ func (l leaving) removal() removal {
 // with off the ledger. It returns what the others wait for.
 func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, t terms) (waits []string, err error) {
 	// kapp-controller needs an App's account and its rights to remove what the App made.
-	apps := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !carvel.IsResource(item.ResourceIdentifier) })
+	apps := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !kapp.IsResource(item.ResourceIdentifier) })
 	if len(apps) > 0 && len(apps) < len(entries) {
 		if waits, err := e.shed(ctx, record, l, apps, t); len(waits) > 0 {
 			return waits, err

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
+	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 )
 
@@ -68,7 +68,7 @@ func (o *outcome) reportable(object *unstructured.Unstructured) *unstructured.Un
 	case o.sealed:
 		object = object.DeepCopy()
 		delete(object.Object, "data")
-	case carvel.Is(o.groupKind()):
+	case kapp.Is(o.groupKind()):
 		// The errors of ytt and kapp quote values.
 		path := []string{"status", "usefulErrorMessage"}
 		if message, _, _ := unstructured.NestedString(object.Object, path...); message != "" {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -118,7 +118,7 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	if object := cmp.Or(o.live, o.last); object != nil {
 		object = o.reportable(object)
 		values, synced := feedback(o.config.FeedbackRules, object, r.rawFeedback)
-		if before := previous.StatusFeedbacks.Values; carvel.Is(o.groupKind()) && carvel.Read(values).Repeats(carvel.Read(before)) {
+		if before := previous.StatusFeedbacks.Values; kapp.Is(o.groupKind()) && kapp.Read(values).Repeats(kapp.Read(before)) {
 			values = before
 		}
 		status.StatusFeedbacks.Values = values

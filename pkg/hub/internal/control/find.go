@@ -6,14 +6,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 )
 
 // Find returns the object, or nil if there is none. One whose spec is unreadable gives a salvage.SkippedError.
 // A ManagedCluster is returned all the same, because it must be possible to cut it off, and whole fleets are read in one pass.
-func Find[T any, P pointer[T]](ctx context.Context, from client.Reader, namespace, name string) (P, error) {
+func Find[T any, P Pointer[T]](ctx context.Context, from client.Reader, namespace, name string) (P, error) {
 	object := P(new(T))
 	if err := from.Get(ctx, types.NamespacedName{Namespace: namespace, Name: name}, object); err != nil {
 		return nil, client.IgnoreNotFound(err)
@@ -25,10 +24,8 @@ func Find[T any, P pointer[T]](ctx context.Context, from client.Reader, namespac
 	return object, nil
 }
 
-// Request is the queue entry for one object. An empty name gives none.
-func Request(namespace, name string) []reconcile.Request {
-	if name == "" {
-		return nil
-	}
-	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}}}
+// Pointer is a pointer to an API type, so that generic code can allocate one.
+type Pointer[T any] interface {
+	*T
+	client.Object
 }

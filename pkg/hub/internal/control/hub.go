@@ -9,12 +9,16 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -29,6 +33,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/hubcache"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 )
 
 // Hub is the hub cluster as a controller sees it. As a client it reads from
@@ -45,7 +51,7 @@ type Hub struct {
 	Clock   clock.PassiveClock
 
 	manager ctrl.Manager
-	pacer   pacer
+	Pacer   wake.Pacer
 	warn    func(client.Object, metav1.Condition)
 }
 
@@ -60,7 +66,7 @@ func NewHub(restConfig *rest.Config, live client.Client, warn func(client.Object
 	}))
 	manager, err := ctrl.NewManager(restConfig, ctrl.Options{
 		Scheme:  live.Scheme(),
-		Cache:   cacheOptions(),
+		Cache:   hubcache.Options(),
 		Client:  client.Options{FieldOwner: layout.Hub, Cache: &client.CacheOptions{Unstructured: true, EnableReadYourWritesConsistency: new(true)}},
 		Metrics: metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{
@@ -124,4 +130,32 @@ func Quietly(step reconcile.Func) reconcile.Func {
 		}
 		return result, err
 	}
+}
+
+// Paced is wake.Gathered for a controller whose pass looks at the whole fleet.
+func (h *Hub) Paced(delay time.Duration, find handler.MapFunc) handler.EventHandler {
+	return h.Pacer.Paced(delay, find)
+}
+
+// countClusters keeps the figure that Paced goes by.
+func (h *Hub) countClusters(ctx context.Context) error {
+	return h.Observe(ctx, &clusterv1.ManagedCluster{}, h.Pacer.ClusterCounter())
+}
+
+// Requests names every cached object that a list finds.
+func (h *Hub) Requests(ctx context.Context, list client.ObjectList, options ...client.ListOption) []reconcile.Request {
+	var requests []reconcile.Request
+	err := h.Cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...)
+	if err == nil {
+		err = meta.EachListItem(list, func(item runtime.Object) error {
+			if object, ok := item.(client.Object); ok {
+				requests = append(requests, wake.Request(object.GetNamespace(), object.GetName())...)
+			}
+			return nil
+		})
+	}
+	if err != nil && ctx.Err() == nil {
+		klog.FromContext(ctx).Error(err, "Cannot list from the cache")
+	}
+	return requests
 }

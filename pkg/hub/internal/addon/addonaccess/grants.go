@@ -28,6 +28,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 const (
@@ -121,7 +122,7 @@ func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedCluster
 	}
 	for _, b := range want {
 		subjects := b.Subjects
-		err := control.Ensure(ctx, s.hub, b, func(have *rbacv1.RoleBinding) { have.Subjects = subjects })
+		err := write.Ensure(ctx, s.hub, b, func(have *rbacv1.RoleBinding) { have.Subjects = subjects })
 		if apierrors.IsNotFound(err) || apierrors.IsInvalid(err) || apierrors.IsForbidden(err) {
 			o.Fault = cmp.Or(o.Fault, failed("%v: check the template's hub permissions", err))
 		} else if err != nil {
@@ -156,7 +157,7 @@ func (s *Service) prune(ctx context.Context, addOn client.ObjectKey, keep []*rba
 				return fmt.Errorf("remove the add-on's service account: %w", err)
 			}
 		}
-		errs = append(errs, control.Remove(ctx, s.hub, have.DeepCopy()))
+		errs = append(errs, write.Remove(ctx, s.hub, have.DeepCopy()))
 	}
 	return errors.Join(errs...)
 }

@@ -27,6 +27,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // SetUp adds the controller for template add-ons' certificate requests.
@@ -71,11 +72,11 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 	parsed, signer, refusal := checkRequest(csr, cluster, addOn, content.Access())
 	switch {
 	case refusal != nil && state == join.Pending:
-		return ctrl.Result{}, control.Deny(ctx, s.hub, csr, refusal)
+		return ctrl.Result{}, write.Deny(ctx, s.hub, csr, refusal)
 	case refusal != nil:
-		return ctrl.Result{}, control.Fail(ctx, s.hub, csr, refusal)
+		return ctrl.Result{}, write.Fail(ctx, s.hub, csr, refusal)
 	case state == join.Pending:
-		return ctrl.Result{}, control.Approve(ctx, s.hub, csr)
+		return ctrl.Result{}, write.Approve(ctx, s.hub, csr)
 	}
 	ca, err := s.loadCA(ctx, CAOf(signer))
 	if errors.As(err, new(*reason.Fault)) {

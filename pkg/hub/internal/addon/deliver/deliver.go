@@ -19,7 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // deliver makes the output's objects the content of the deploy works, writing those that differ. A fault in what was rendered changes nothing.
@@ -74,7 +74,7 @@ func (u *update) deliver(ctx context.Context) error {
 		return nil // Deleting a surplus work prunes, which must wait for the whole new version.
 	}
 	for _, name := range slices.Sorted(maps.Keys(surplus)) {
-		if err := control.Remove(ctx, u.hub, surplus[name]); err != nil {
+		if err := write.Remove(ctx, u.hub, surplus[name]); err != nil {
 			return err
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/gardenlet"
 )
 
@@ -125,7 +126,7 @@ func (r reconciler) removeGardenlet(ctx context.Context, s subject) (ctrl.Result
 			u.deployer(content).Abandon(ctx)
 		case content.Gardenlet != nil:
 			// The works will not always be there to say which revision that is.
-			if err := control.Change(ctx, r.hub, s.addOn, func() { u.admitted.Attach(&s.addOn.ObjectMeta, fleet.AnnotationRevision) }); err != nil {
+			if err := write.Change(ctx, r.hub, s.addOn, func() { u.admitted.Attach(&s.addOn.ObjectMeta, fleet.AnnotationRevision) }); err != nil {
 				return ctrl.Result{}, err
 			}
 			pending = u.deployer(content).Remove(ctx)
@@ -135,7 +136,7 @@ func (r reconciler) removeGardenlet(ctx context.Context, s subject) (ctrl.Result
 	}
 	switch {
 	case pending == nil:
-		return ctrl.Result{}, control.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerGardenlet) })
+		return ctrl.Result{}, write.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerGardenlet) })
 	case errors.Is(pending, control.ErrOvertaken) || errors.Is(pending, renderqueue.ErrQueued) || apierrors.IsConflict(pending):
 		return ctrl.Result{}, control.ErrOvertaken
 	}

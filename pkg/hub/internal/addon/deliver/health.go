@@ -9,7 +9,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/carvel"
+	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -56,7 +56,7 @@ var progressPaths = map[string][]workv1.JsonPath{
 }
 
 func isWorkload(kind schema.GroupKind) bool {
-	return kind.Group == "apps" && progressPaths[kind.Kind] != nil || carvel.Is(kind) || kind == klusterletKind
+	return kind.Group == "apps" && progressPaths[kind.Kind] != nil || kapp.Is(kind) || kind == klusterletKind
 }
 
 // probeRules is nil for a kind that has no pods to wait for.
@@ -67,8 +67,8 @@ func probeRules(kind schema.GroupKind) []workv1.FeedbackRule {
 	if kind == klusterletKind {
 		return []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: klusterletPaths}}
 	}
-	if carvel.Is(kind) {
-		return []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: carvel.Probes()}}
+	if kapp.Is(kind) {
+		return []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: kapp.Probes()}}
 	}
 	paths := append([]workv1.JsonPath{{Name: valueGeneration, Path: ".metadata.generation"}, {Name: valueObserved, Path: ".status.observedGeneration"}}, progressPaths[kind.Kind]...)
 	rules := []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: paths}}
@@ -94,8 +94,8 @@ type workload struct {
 
 func readWorkload(m workv1.ManifestCondition) workload {
 	name := wording.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
-	if carvel.Is(schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}) {
-		return readCarvel(name, carvel.Read(m.StatusFeedbacks.Values))
+	if kapp.Is(schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}) {
+		return readCarvel(name, kapp.Read(m.StatusFeedbacks.Values))
 	}
 	numbers, texts := manifest.Feedback(m.StatusFeedbacks.Values)
 	if (schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}) == klusterletKind {
@@ -134,11 +134,11 @@ func readWorkload(m workv1.ManifestCondition) workload {
 	return w
 }
 
-func readCarvel(name string, report carvel.Report) workload {
+func readCarvel(name string, report kapp.Report) workload {
 	switch report.State {
-	case carvel.Succeeded:
+	case kapp.Succeeded:
 		return workload{serving: true, done: true, detail: name + " is reconciled"}
-	case carvel.Failed:
+	case kapp.Failed:
 		const room = 1500
 		return workload{failed: true, detail: name + " has failed: " + wording.Shorten(cmp.Or(report.Error, "kapp-controller gives no cause"), room)}
 	case "":

@@ -17,7 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // hookRole is what a hook work is for. Each step has a work of its own, because
@@ -84,7 +84,7 @@ func (u *update) clearHooks(ctx context.Context, p phase, names []string) error 
 		if u.ofPhase(work, p) || u.ofPhase(work, r.Hook.Phase) && r.Hook.Stays && !slices.Contains(names, work.Name) {
 			continue
 		}
-		errs, leaving = append(errs, control.Remove(ctx, u.hub, work)), append(leaving, work.Name)
+		errs, leaving = append(errs, write.Remove(ctx, u.hub, work)), append(leaving, work.Name)
 	}
 	if err := errors.Join(errs...); err != nil || len(names) == 0 || len(leaving) == 0 {
 		return err

@@ -22,6 +22,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
 
@@ -32,7 +33,7 @@ const (
 )
 
 func (r reconciler) holdForHooks(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, hold bool) error {
-	return control.Change(ctx, r.hub, addOn, func() {
+	return write.Change(ctx, r.hub, addOn, func() {
 		if hold {
 			controllerutil.AddFinalizer(addOn, hookFinalizer)
 		} else {
@@ -49,7 +50,7 @@ func (r reconciler) remove(ctx context.Context, s subject) (ctrl.Result, error) 
 	case (hooked || keeps) && removal.Abandoned(s.addOn):
 		return ctrl.Result{}, r.handBack(ctx, s, hooked)
 	case keeps:
-		return ctrl.Result{}, control.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerKeep) })
+		return ctrl.Result{}, write.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerKeep) })
 	case !hooked:
 		return ctrl.Result{}, nil
 	}
@@ -94,7 +95,7 @@ func (r reconciler) handBack(ctx context.Context, s subject, hooked bool) error 
 		message := "waits for the cluster's agent to let go of the objects in work " + wording.FirstFew(pending, ", ")
 		return r.report(ctx, s.addOn, func() {}, condition.True(progressing, fleet.ReasonDeleting, message))
 	}
-	return control.Change(ctx, r.hub, s.addOn, func() {
+	return write.Change(ctx, r.hub, s.addOn, func() {
 		controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerKeep)
 		if hooked {
 			controllerutil.RemoveFinalizer(s.addOn, hookFinalizer)

@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/statuspatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // progressPatience is how long a new revision may be on its way before the status says so. Many arrive sooner, and so need one write less.
@@ -43,7 +44,7 @@ func (r reconciler) writeStatus(ctx context.Context, addOn *addonv1beta1.Managed
 		}
 	}
 	addOn.Status = before
-	return control.ChangeStatus(ctx, r.hub, addOn, func() { addOn.Status = after })
+	return write.Status(ctx, r.hub, addOn, func() { addOn.Status = after })
 }
 
 // mayWait is for how long conditions need not be written, because all that they add to the stored ones is that a revision is on its way.

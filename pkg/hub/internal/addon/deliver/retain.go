@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
 
@@ -38,7 +39,7 @@ func (u *update) retain(ctx context.Context) (deletion.Retention, error) {
 		change.Recorded = recorded
 	}
 	retention := deletion.Retain(change, u.hub.Clock.Now())
-	if err := control.Change(ctx, u.hub, u.addOn, func() { deletion.Pruning.Write(&u.addOn.ObjectMeta, retention.Record) }); err != nil {
+	if err := write.Change(ctx, u.hub, u.addOn, func() { deletion.Pruning.Write(&u.addOn.ObjectMeta, retention.Record) }); err != nil {
 		return retention, err
 	}
 	if retention.Blocked {

@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
@@ -56,24 +57,24 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		WatchesRawSource(r.charts.Source()).
 		WatchesRawSource(r.watcher.Source()).
 		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {
-			return control.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
+			return wake.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
 		})).
 		Watches(&rbacv1.RoleBinding{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, binding client.Object) []ctrl.Request {
 			addOn := addonaccess.AddOnOf(binding)
-			return control.Request(addOn.Namespace, addOn.Name)
+			return wake.Request(addOn.Namespace, addOn.Name)
 		})).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, definition client.Object) []ctrl.Request {
 			return addOns(ctx, control.AddOnsNamed(definition.GetName()))
-		}), control.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
+		}), wake.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
 			const timeout = fleet.AnnotationPreDeleteTimeout
 			return before.Generation != after.Generation || before.Annotations[timeout] != after.Annotations[timeout] || removal.Changed(before, after)
 		})).
 		Watches(&fleet.Bundle{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, bundle client.Object) []ctrl.Request {
 			return addOns(ctx, control.AddOnsOf(client.ObjectKeyFromObject(bundle)))
-		}), control.WhenChanged(func(before, after *fleet.Bundle) bool { return removal.Changed(before, after) })).
+		}), wake.WhenChanged(func(before, after *fleet.Bundle) bool { return removal.Changed(before, after) })).
 		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
 			return addOns(ctx, client.InNamespace(cluster.GetName()))
-		}), control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
+		}), wake.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
 			return ocm.Lost(before) != ocm.Lost(after) || ocm.Available(before) != ocm.Available(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
 				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
 				seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields || join.Claimed(before) != join.Claimed(after) ||
@@ -85,8 +86,8 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 	// The delay lets add-ons that come up together share a write.
 	return hub.Controller("addonlabels").
 		For(&clusterv1.ManagedCluster{}).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.Gathered(2*time.Second, func(_ context.Context, addOn client.Object) []ctrl.Request {
-			return control.Request("", addOn.GetNamespace())
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, wake.Gathered(2*time.Second, func(_ context.Context, addOn client.Object) []ctrl.Request {
+			return wake.Request("", addOn.GetNamespace())
 		})).
 		Complete(control.Quietly(r.labelCluster))
 }

@@ -9,6 +9,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/renderers"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
@@ -99,7 +100,7 @@ func (u *update) render(ctx context.Context) (err error) {
 	u.input.HadValue = u.variablesSoFar(ctx)
 	u.input.Helm = func(request sandbox.Request) (sandbox.Result, error) { return chart.Render(ctx, request) }
 	defer chart.Done()
-	if u.output, err = render.AddOn(u.input); errors.As(err, new(renderqueue.PassingError)) {
+	if u.output, err = renderers.AddOn(u.input); errors.As(err, new(renderqueue.PassingError)) {
 		return err
 	} else if err != nil {
 		return renderFault(err)

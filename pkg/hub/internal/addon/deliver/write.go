@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/statuspatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // write creates want, or makes have like it.
@@ -67,5 +68,5 @@ func (r reconciler) write(ctx context.Context, want, have *workv1.ManifestWork, 
 	}
 	// The spec may have been right after all, as when a work is taken over.
 	proof.Generation = next.Generation
-	return next, control.Change(ctx, r.hub, next, func() { proof.attach(next) })
+	return next, write.Change(ctx, r.hub, next, func() { proof.attach(next) })
 }

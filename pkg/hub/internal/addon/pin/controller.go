@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
-	"github.com/espalier-fleet/espalier/internal/addon/fetch"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/fetchers"
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
@@ -33,6 +33,8 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 type reconciler struct {
@@ -57,7 +59,7 @@ func SetUp(ctx context.Context, hub *control.Hub, sandbox *sandbox.Sandbox, guar
 		kinds = append(kinds, kind)
 		r := reconciler{hub: hub, sandbox: sandbox, kind: kind, resource: resource, references: refwatch.NewWatcher(hub), guard: guard}
 		if err := r.watchUsers(hub.Controller(resource.Resource)).
-			For(revision.Served(kind), control.WhenChanged(func(before, after *unstructured.Unstructured) bool {
+			For(revision.Served(kind), wake.WhenChanged(func(before, after *unstructured.Unstructured) bool {
 				return before.GetGeneration() != after.GetGeneration() || before.GetAnnotations()[fleet.AnnotationRefresh] != after.GetAnnotations()[fleet.AnnotationRefresh]
 			})).
 			WatchesRawSource(r.references.Source()).
@@ -93,7 +95,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 	condition.Set(&status.Conditions, config.GetGeneration(), ready)
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&status)
 	if err == nil {
-		err = control.ChangeStatus(ctx, r.hub, config, func() { config.Object["status"] = fields })
+		err = write.Status(ctx, r.hub, config, func() { config.Object["status"] = fields })
 	}
 	if err != nil {
 		return result, err
@@ -126,7 +128,7 @@ func (r reconciler) pin(ctx context.Context, lookup objectref.Lookup, config cli
 			return err
 		}
 	}
-	fetched, err := fetch.Fetch(ctx, lookup, source, r.guard)
+	fetched, err := fetchers.Fetch(ctx, lookup, source, r.guard)
 	sum := chartstore.Sum(fetched.Archive)
 	if err != nil || pinned != nil && pinned.Archive == sum {
 		return err

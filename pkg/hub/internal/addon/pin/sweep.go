@@ -19,6 +19,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // unusedFor outlasts the moments between storing a chart and pinning it, and between that and its snapshot.
@@ -33,7 +35,7 @@ type sweeper struct {
 
 func setUpSweeper(hub *control.Hub, kinds []schema.GroupVersionKind) error {
 	s := &sweeper{hub: hub, kinds: kinds}
-	soon := control.Gathered(2*time.Second, func(context.Context, client.Object) []ctrl.Request { return control.Request("", "all") })
+	soon := wake.Gathered(2*time.Second, func(context.Context, client.Object) []ctrl.Request { return wake.Request("", "all") })
 	b := hub.Controller("chartsweep").Watches(&corev1.ConfigMap{}, soon).Watches(&appsv1.ControllerRevision{}, soon)
 	for _, kind := range kinds {
 		b = b.Watches(revision.Served(kind), soon)
@@ -63,7 +65,7 @@ func (s *sweeper) sweep(ctx context.Context, _ ctrl.Request) (result ctrl.Result
 		}
 		if s.unusedSince[part.UID] = since; now.Sub(since) < unusedFor {
 			result.RequeueAfter = unusedFor
-		} else if err := control.Remove(ctx, s.hub, part); err != nil {
+		} else if err := write.Remove(ctx, s.hub, part); err != nil {
 			return ctrl.Result{}, err
 		}
 	}

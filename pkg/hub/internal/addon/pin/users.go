@@ -21,6 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 )
 
 const byNamedConfig = "named-config"
@@ -59,24 +60,24 @@ func indexUsers(ctx context.Context, hub *control.Hub) error {
 
 // watchUsers wakes the configs that wait for a user when they may have got one.
 func (r reconciler) watchUsers(b *builder.Builder) *builder.Builder {
-	wake := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, user client.Object) (requests []ctrl.Request) {
+	itsConfigs := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, user client.Object) (requests []ctrl.Request) {
 		// Any config of an add-on's name may be its overlay.
 		if _, defines := user.(*addonv1beta1.ClusterManagementAddOn); defines {
 			requests = slices.DeleteFunc(r.configs(ctx), func(request ctrl.Request) bool { return request.Name != user.GetName() })
 		}
 		for _, config := range configsOf(user) {
 			if config.ConfigGroupResource == r.resource {
-				requests = append(requests, control.Request(config.Namespace, config.Name)...)
+				requests = append(requests, wake.Request(config.Namespace, config.Name)...)
 			}
 		}
 		return requests
 	})
 	for _, example := range users() {
-		b = b.Watches(example, wake, builder.WithPredicates(predicate.GenerationChangedPredicate{}))
+		b = b.Watches(example, itsConfigs, builder.WithPredicates(predicate.GenerationChangedPredicate{}))
 	}
 	return b.Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
 		return r.configs(ctx, client.InNamespace(cluster.GetName()))
-	}), control.WhenChanged(func(_, _ *clusterv1.ManagedCluster) bool { return false }))
+	}), wake.WhenChanged(func(_, _ *clusterv1.ManagedCluster) bool { return false }))
 }
 
 func (r reconciler) configs(ctx context.Context, options ...client.ListOption) []ctrl.Request {

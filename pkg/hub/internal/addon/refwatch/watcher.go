@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 )
 
 type key struct {
@@ -27,7 +28,7 @@ type Watcher struct {
 	hub *Server
 
 	mu      sync.Mutex
-	queue   control.Queue
+	queue   wake.Queue
 	lasting func() (context.Context, context.CancelFunc)
 	objects map[key]*watched
 	uses    map[ctrl.Request]map[key]bool
@@ -42,7 +43,7 @@ func NewWatcher(hub *control.Hub) *Watcher {
 
 // Source wakes the controller for each user of an object that changes.
 func (w *Watcher) Source() source.Source {
-	return source.Func(func(ctx context.Context, queue control.Queue) error {
+	return source.Func(func(ctx context.Context, queue wake.Queue) error {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.queue, w.lasting = queue, func() (context.Context, context.CancelFunc) { return context.WithCancel(ctx) }

@@ -24,6 +24,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 )
 
 const (
@@ -47,7 +48,7 @@ type Service struct {
 	hub     *control.Hub
 	sandbox *sandbox.Sandbox
 	turns   *turns
-	queue   atomic.Pointer[control.Queue]
+	queue   atomic.Pointer[wake.Queue]
 	// recent holds archives and results, which are large, and failures the *helm.Error of each request.
 	recent, failures *lru.Cache
 }
@@ -61,7 +62,7 @@ func NewService(hub *control.Hub, sandbox *sandbox.Sandbox) *Service {
 
 // Source wakes the controller for each add-on whose turn has come.
 func (s *Service) Source() source.Source {
-	return source.Func(func(_ context.Context, queue control.Queue) error {
+	return source.Func(func(_ context.Context, queue wake.Queue) error {
 		s.queue.Store(&queue)
 		return nil
 	})

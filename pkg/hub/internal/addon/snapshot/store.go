@@ -21,6 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 const reservation = 30 * time.Second
@@ -126,7 +127,7 @@ func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.R
 		case reserved:
 			recheckIn = reservation
 		default:
-			errs = append(errs, control.Remove(ctx, s.hub, list.Items[i].DeepCopy()))
+			errs = append(errs, write.Remove(ctx, s.hub, list.Items[i].DeepCopy()))
 		}
 	}
 	return recheckIn, errors.Join(errs...)

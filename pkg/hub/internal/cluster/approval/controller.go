@@ -21,6 +21,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 const (
@@ -58,7 +60,7 @@ func SetUp(ctx context.Context, hub *control.Hub) (Service, error) {
 // Watch wakes a controller of clusters for their requests and tokens.
 func (s Service) Watch(b *builder.Builder) *builder.Builder {
 	ofAgents := predicate.NewPredicateFuncs(func(request client.Object) bool { return request.GetLabels()[addonv1beta1.AddonLabelKey] == "" })
-	return b.Watches(&csr{}, control.LabelledCluster(), builder.WithPredicates(ofAgents)).
+	return b.Watches(&csr{}, wake.LabelledCluster(), builder.WithPredicates(ofAgents)).
 		Watches(&corev1.ServiceAccount{}, handler.EnqueueRequestsFromMapFunc(s.clustersOfToken))
 }
 
@@ -68,7 +70,7 @@ func (s Service) clustersOfToken(ctx context.Context, account client.Object) (re
 		return nil // Not synced yet; every request is about to be seen anyway.
 	}
 	for _, request := range list.Items {
-		requests = append(requests, control.Request("", request.Labels[clusterv1.ClusterNameLabelKey])...)
+		requests = append(requests, wake.Request("", request.Labels[clusterv1.ClusterNameLabelKey])...)
 	}
 	return requests
 }
@@ -96,12 +98,12 @@ func (s Service) Answer(ctx context.Context, name string, cluster *clusterv1.Man
 		p = decide(cluster, candidates, now)
 	}
 	for _, refused := range p.deny {
-		if err := control.Deny(ctx, s.hub, refused.csr, refused.cause); err != nil {
+		if err := write.Deny(ctx, s.hub, refused.csr, refused.cause); err != nil {
 			return Outcome{}, err
 		}
 	}
 	for _, approved := range p.approve {
-		if err := control.Approve(ctx, s.hub, approved); err != nil {
+		if err := write.Approve(ctx, s.hub, approved); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -142,7 +144,7 @@ func (s Service) gather(ctx context.Context, cluster string) ([]candidate, error
 // admit changes cluster only once the admission is stored, for rights are granted by it.
 func (s Service) admit(ctx context.Context, cluster *clusterv1.ManagedCluster, a admission, now time.Time) error {
 	next := cluster.DeepCopy()
-	err := control.Change(ctx, s.hub, next, func() {
+	err := write.Change(ctx, s.hub, next, func() {
 		join.Admit(next, a.csr, a.agent)
 		if a.accept {
 			next.Spec.HubAcceptsClient = true

@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // expireToken removes a token when its time is over. That also gives effect to
@@ -39,7 +40,7 @@ func (s Service) expireToken(ctx context.Context, request ctrl.Request) (ctrl.Re
 	if err := s.unbind(ctx, token); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{}, control.Remove(ctx, s.hub, account)
+	return ctrl.Result{}, write.Remove(ctx, s.hub, account)
 }
 
 func (s Service) unbind(ctx context.Context, token join.Token) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // ensureNamespace returns what keeps the cluster from having its namespace, if anything.
@@ -51,12 +52,12 @@ func (r reconciler) namespace(ctx context.Context, cluster string) (*corev1.Name
 
 func (r reconciler) grant(ctx context.Context, cluster *clusterv1.ManagedCluster) error {
 	name, subjects := cluster.Name, join.Subjects(cluster)
-	errs := []error{control.Ensure(ctx, r.hub, &coordinationv1.Lease{
+	errs := []error{write.Ensure(ctx, r.hub, &coordinationv1.Lease{
 		ObjectMeta: labelled(name, name, ocm.ClusterLease),
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(ocm.ClusterLease)},
 	}, func(*coordinationv1.Lease) {})}
 	for _, shared := range sharedRoles {
-		errs = append(errs, control.Ensure(ctx, r.hub, &rbacv1.RoleBinding{
+		errs = append(errs, write.Ensure(ctx, r.hub, &rbacv1.RoleBinding{
 			ObjectMeta: labelled(name, name, bindingName(name, shared)),
 			RoleRef:    clusterRoleRef(roleName(shared)),
 			Subjects:   subjects,
@@ -65,7 +66,7 @@ func (r reconciler) grant(ctx context.Context, cluster *clusterv1.ManagedCluster
 	// Last, because an agent starts as soon as it can read its cluster.
 	return errors.Join(append(errs,
 		r.ensureRole(ctx, name, acceptedRules(name)),
-		control.Ensure(ctx, r.hub, &rbacv1.ClusterRoleBinding{
+		write.Ensure(ctx, r.hub, &rbacv1.ClusterRoleBinding{
 			ObjectMeta: labelled(name, "", roleName(name)),
 			RoleRef:    clusterRoleRef(roleName(name)),
 			Subjects:   subjects,
@@ -75,7 +76,7 @@ func (r reconciler) grant(ctx context.Context, cluster *clusterv1.ManagedCluster
 
 func (r reconciler) ensureRole(ctx context.Context, cluster string, rules []rbacv1.PolicyRule) error {
 	role := &rbacv1.ClusterRole{ObjectMeta: labelled(cluster, "", roleName(cluster)), Rules: rules}
-	return control.Ensure(ctx, r.hub, role, func(have *rbacv1.ClusterRole) { have.Rules = rules })
+	return write.Ensure(ctx, r.hub, role, func(have *rbacv1.ClusterRole) { have.Rules = rules })
 }
 
 // restrict leaves a cluster that had access only the right to read itself.
@@ -92,7 +93,7 @@ func (r reconciler) unbind(ctx context.Context, cluster string) error {
 		binding, err := control.Find[rbacv1.RoleBinding](ctx, r.hub, cluster, bindingName(cluster, shared))
 		if binding != nil {
 			// An adopted binding may have a finalizer, which would hold up its deletion.
-			err = errors.Join(control.Change(ctx, r.hub, binding, func() { binding.Finalizers = nil }), control.Remove(ctx, r.hub, binding))
+			err = errors.Join(write.Change(ctx, r.hub, binding, func() { binding.Finalizers = nil }), write.Remove(ctx, r.hub, binding))
 		}
 		if err != nil {
 			return err
@@ -104,13 +105,13 @@ func (r reconciler) unbind(ctx context.Context, cluster string) error {
 func (r reconciler) revoke(ctx context.Context, cluster string) error {
 	return errors.Join(
 		r.unbind(ctx, cluster),
-		control.RemoveNamed[rbacv1.ClusterRoleBinding](ctx, r.hub, "", roleName(cluster)),
-		control.RemoveNamed[rbacv1.ClusterRole](ctx, r.hub, "", roleName(cluster)),
+		write.RemoveNamed[rbacv1.ClusterRoleBinding](ctx, r.hub, "", roleName(cluster)),
+		write.RemoveNamed[rbacv1.ClusterRole](ctx, r.hub, "", roleName(cluster)),
 	)
 }
 
 func (r reconciler) forget(ctx context.Context, cluster string) error {
-	return errors.Join(r.revoke(ctx, cluster), control.RemoveNamed[coordinationv1.Lease](ctx, r.hub, cluster, ocm.ClusterLease))
+	return errors.Join(r.revoke(ctx, cluster), write.RemoveNamed[coordinationv1.Lease](ctx, r.hub, cluster, ocm.ClusterLease))
 }
 
 // dropRequests keeps a detached cluster's requests from being taken for those of the next with its name.
@@ -121,7 +122,7 @@ func (r reconciler) dropRequests(ctx context.Context, cluster string) error {
 	}
 	var errs []error
 	for i := range requests.Items {
-		errs = append(errs, control.Remove(ctx, r.hub, &requests.Items[i]))
+		errs = append(errs, write.Remove(ctx, r.hub, &requests.Items[i]))
 	}
 	return errors.Join(errs...)
 }

@@ -39,6 +39,8 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusterset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/liveness"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 type reconciler struct {
@@ -57,14 +59,14 @@ func SetUp(ctx context.Context, hub *control.Hub) error {
 		return hub.Requests(ctx, &clusterv1.ManagedClusterList{})
 	})
 	notOfAddOns := predicate.NewPredicateFuncs(func(binding client.Object) bool { return strings.HasPrefix(binding.GetName(), ocm.ClusterRoleStem) })
-	notHeartbeats := control.WhenChanged(func(_, _ *coordinationv1.Lease) bool { return false })
+	notHeartbeats := wake.WhenChanged(func(_, _ *coordinationv1.Lease) bool { return false })
 	return approvals.Watch(hub.Controller("cluster")).
 		For(&clusterv1.ManagedCluster{}).
-		Watches(&corev1.Namespace{}, control.LabelledCluster()).
-		Watches(&rbacv1.ClusterRole{}, control.LabelledCluster()).
-		Watches(&rbacv1.ClusterRoleBinding{}, control.LabelledCluster()).
-		Watches(&rbacv1.RoleBinding{}, control.LabelledCluster(), builder.WithPredicates(notOfAddOns)).
-		Watches(&coordinationv1.Lease{}, control.LabelledCluster(), notHeartbeats).
+		Watches(&corev1.Namespace{}, wake.LabelledCluster()).
+		Watches(&rbacv1.ClusterRole{}, wake.LabelledCluster()).
+		Watches(&rbacv1.ClusterRoleBinding{}, wake.LabelledCluster()).
+		Watches(&rbacv1.RoleBinding{}, wake.LabelledCluster(), builder.WithPredicates(notOfAddOns)).
+		Watches(&coordinationv1.Lease{}, wake.LabelledCluster(), notHeartbeats).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, handler.EnqueueRequestsFromMapFunc(r.leavingCluster)).
 		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(r.leavingCluster)).
 		Watches(&clusterv1beta2.ManagedClusterSet{}, everyCluster, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
@@ -76,7 +78,7 @@ func (r reconciler) leavingCluster(ctx context.Context, content client.Object) [
 	for _, holder := range []client.Object{&clusterv1.ManagedCluster{}, &corev1.Namespace{}} {
 		err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: content.GetNamespace()}, holder, client.UnsafeDisableDeepCopy)
 		if err == nil && holder.GetDeletionTimestamp() != nil {
-			return control.Request("", holder.GetName())
+			return wake.Request("", holder.GetName())
 		}
 	}
 	return nil
@@ -107,7 +109,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 
 func (r reconciler) settle(ctx context.Context, cluster *clusterv1.ManagedCluster, requests approval.Outcome) (recheckIn time.Duration, err error) {
 	// A taint raises the generation, so this goes before the status.
-	if err := control.Change(ctx, r.hub, cluster, func() {
+	if err := write.Change(ctx, r.hub, cluster, func() {
 		// Taints are written as a whole list, so one that was not read whole would be spoilt.
 		if salvage.Skipped(cluster) == nil {
 			liveness.Taint(cluster, r.hub.Clock.Now())
@@ -147,7 +149,7 @@ func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluste
 	alarms := control.NewAlarms(cluster.Status.Conditions, conditions, func(c metav1.Condition) bool {
 		return slices.Contains(passing, c.Type) || c.Reason == join.ReasonNotIssued
 	})
-	err := control.ChangeStatus(ctx, r.hub, cluster, func() {
+	err := write.Status(ctx, r.hub, cluster, func() {
 		for _, kind := range passing {
 			stored := meta.FindStatusCondition(cluster.Status.Conditions, kind)
 			// A clone is the agent's to report, and to withdraw.

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
 
@@ -49,7 +50,7 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 		if err := errors.Join(r.forget(ctx, cluster.Name), r.dropRequests(ctx, cluster.Name)); err != nil {
 			return err
 		}
-		return control.Change(ctx, r.hub, cluster, func() {
+		return write.Change(ctx, r.hub, cluster, func() {
 			controllerutil.RemoveFinalizer(cluster, clusterv1.ManagedClusterFinalizer)
 			controllerutil.RemoveFinalizer(cluster, ocm.ContentFinalizer)
 		})
@@ -66,12 +67,12 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 			return err
 		}
 		if force && item.GetDeletionTimestamp() != nil {
-			if err := control.Change(ctx, r.hub, item.Object, func() { item.SetFinalizers(nil) }); err != nil {
+			if err := write.Change(ctx, r.hub, item.Object, func() { item.SetFinalizers(nil) }); err != nil {
 				return err
 			}
 		}
 	}
-	return control.ChangeStatus(ctx, r.hub, cluster, func() {
+	return write.Status(ctx, r.hub, cluster, func() {
 		condition.Set(&cluster.Status.Conditions, cluster.Generation,
 			condition.False(clusterv1.ManagedClusterConditionDeleting, clusterv1.ConditionDeletingReasonResourceRemaining, blockers(cluster, batch)))
 	})
@@ -80,7 +81,7 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 // remove deletes an add-on or a work. With keep, its objects stay on the cluster.
 func (r reconciler) remove(ctx context.Context, item content, keep bool) error {
 	if !keep {
-		return control.Remove(ctx, r.hub, item.Object)
+		return write.Remove(ctx, r.hub, item.Object)
 	}
 	switch object := item.Object.(type) {
 	case *addonv1beta1.ManagedClusterAddOn:
@@ -90,7 +91,7 @@ func (r reconciler) remove(ctx context.Context, item content, keep bool) error {
 			return err // The agent's report wakes us.
 		}
 	}
-	return control.Remove(ctx, r.hub, item.Object)
+	return write.Remove(ctx, r.hub, item.Object)
 }
 
 // contents lists what must go before the cluster can. A namespace that is not the cluster's holds nothing of it.

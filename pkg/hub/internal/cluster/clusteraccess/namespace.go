@@ -11,6 +11,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/finalizer"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // releaseNamespace lets a cluster's namespace go if it is being deleted, so that it can be made anew.
@@ -32,7 +33,7 @@ func (r reconciler) releaseNamespace(ctx context.Context, cluster string) error 
 	var errs []error
 	for _, item := range contents {
 		if item.GetDeletionTimestamp() != nil {
-			errs = append(errs, control.Change(ctx, r.hub, item.Object, func() { finalizer.Remove(item, finalizers...) }))
+			errs = append(errs, write.Change(ctx, r.hub, item.Object, func() { finalizer.Remove(item, finalizers...) }))
 		}
 	}
 	return errors.Join(errs...)

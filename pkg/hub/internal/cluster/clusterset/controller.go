@@ -17,6 +17,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 const (
@@ -37,12 +39,12 @@ type reconciler struct {
 // SetUp adds the controllers for sets and bindings.
 func SetUp(hub *control.Hub) error {
 	r := reconciler{hub}
-	relabelled := control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool { return !maps.Equal(before.Labels, after.Labels) })
+	relabelled := wake.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool { return !maps.Equal(before.Labels, after.Labels) })
 	if err := hub.Controller("clusterset").
-		For(&clusterv1beta2.ManagedClusterSet{}, control.Edited()).
-		Watches(&clusterv1beta2.ManagedClusterSet{}, hub.Paced(countDelay, control.Itself)).
+		For(&clusterv1beta2.ManagedClusterSet{}, wake.Edited()).
+		Watches(&clusterv1beta2.ManagedClusterSet{}, hub.Paced(countDelay, wake.Itself)).
 		Watches(&clusterv1.ManagedCluster{}, hub.Paced(countDelay, r.setsOf), relabelled).
-		WatchesRawSource(source.Func(func(_ context.Context, queue control.Queue) error {
+		WatchesRawSource(source.Func(func(_ context.Context, queue wake.Queue) error {
 			for name := range builtIn {
 				queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Name: name}})
 			}
@@ -55,7 +57,7 @@ func SetUp(hub *control.Hub) error {
 		For(&clusterv1beta2.ManagedClusterSetBinding{}).
 		Watches(&clusterv1beta2.ManagedClusterSet{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 			return hub.Requests(ctx, &clusterv1beta2.ManagedClusterSetBindingList{})
-		}), control.WhenChanged(func(_, _ *clusterv1beta2.ManagedClusterSet) bool { return false })).
+		}), wake.WhenChanged(func(_, _ *clusterv1beta2.ManagedClusterSet) bool { return false })).
 		Complete(control.Quietly(r.reconcileBinding))
 }
 
@@ -66,7 +68,7 @@ func (r reconciler) setsOf(ctx context.Context, cluster client.Object) (requests
 	}
 	for i := range sets.Items {
 		if ocm.InSet(&sets.Items[i], cluster) {
-			requests = append(requests, control.Request("", sets.Items[i].Name)...)
+			requests = append(requests, wake.Request("", sets.Items[i].Name)...)
 		}
 	}
 	return requests
@@ -76,7 +78,7 @@ func (r reconciler) reconcileSet(ctx context.Context, request ctrl.Request) (ctr
 	if selector, ok := builtIn[request.Name]; ok {
 		want := &clusterv1beta2.ManagedClusterSet{ObjectMeta: metav1.ObjectMeta{Name: request.Name}}
 		selector.DeepCopyInto(&want.Spec.ClusterSelector)
-		if err := control.Ensure(ctx, r.hub, want, func(have *clusterv1beta2.ManagedClusterSet) {
+		if err := write.Ensure(ctx, r.hub, want, func(have *clusterv1beta2.ManagedClusterSet) {
 			if have.Annotations[autoUpdateAnnotation] != "false" {
 				selector.DeepCopyInto(&have.Spec.ClusterSelector)
 			}
@@ -95,7 +97,7 @@ func (r reconciler) reconcileSet(ctx context.Context, request ctrl.Request) (ctr
 	} else if members := r.hub.Requests(ctx, &clusterv1.ManagedClusterList{}, client.MatchingLabelsSelector{Selector: selector}); len(members) > 0 {
 		observed = condition.False(empty, "ClustersSelected", fmt.Sprintf("%d ManagedClusters selected", len(members)))
 	}
-	return ctrl.Result{}, control.ChangeStatus(ctx, r.hub, set, func() { condition.Set(&set.Status.Conditions, set.Generation, observed) })
+	return ctrl.Result{}, write.Status(ctx, r.hub, set, func() { condition.Set(&set.Status.Conditions, set.Generation, observed) })
 }
 
 func (r reconciler) reconcileBinding(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -112,5 +114,5 @@ func (r reconciler) reconcileBinding(ctx context.Context, request ctrl.Request) 
 	if set == nil {
 		observed = condition.False(bound, "ClusterSetNotFound", fmt.Sprintf("ManagedClusterSet %q does not exist: create it", binding.Spec.ClusterSet))
 	}
-	return ctrl.Result{}, control.ChangeStatus(ctx, r.hub, binding, func() { condition.Set(&binding.Status.Conditions, binding.Generation, observed) })
+	return ctrl.Result{}, write.Status(ctx, r.hub, binding, func() { condition.Set(&binding.Status.Conditions, binding.Generation, observed) })
 }

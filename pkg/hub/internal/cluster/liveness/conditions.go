@@ -11,38 +11,16 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/silence"
 )
-
-// maxSkew is not tied to the lease: OCM's agent stops reporting while its clock
-// is called wrong, and five minutes is what it is used to. It is also how far
-// Kubernetes backdates a certificate.
-const maxSkew = 5 * time.Minute
 
 const reasonLost = "ManagedClusterLeaseUpdateStopped"
 
-type clockState string
-
-const (
-	inSync clockState = "in step with"
-	ahead  clockState = "ahead of"
-	behind clockState = "behind"
-)
-
-func clockStateOf(skew time.Duration) clockState {
-	switch {
-	case skew > maxSkew:
-		return ahead
-	case skew < -maxSkew:
-		return behind
-	}
-	return inSync
-}
-
 func clockCondition(skew time.Duration) metav1.Condition {
 	const synced = clusterv1.ManagedClusterConditionClockSynced
-	if state := clockStateOf(skew); state != inSync {
+	if state := silence.ClockStateOf(skew); state != silence.InSync {
 		return condition.False(synced, "ManagedClusterClockOutOfSync",
-			fmt.Sprintf("the agent's clock is more than %.0f minutes %s the hub's: check time synchronisation on both", maxSkew.Minutes(), state))
+			fmt.Sprintf("the agent's clock is more than %.0f minutes %s the hub's: check time synchronisation on both", silence.MaxSkew.Minutes(), state))
 	}
 	return ocm.ClockInStep()
 }

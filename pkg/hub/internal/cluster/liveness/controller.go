@@ -19,37 +19,40 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/silence"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 type reconciler struct {
 	hub        *control.Hub
-	ears       *ears
+	ears       *silence.Listener
 	addOnGrace time.Duration
 }
 
 // SetUp adds the lifecycle controller. Add-ons turn Unknown addOnGrace after their cluster.
 func SetUp(hub *control.Hub, addOnGrace time.Duration) error {
-	r := reconciler{hub: hub, ears: newEars(), addOnGrace: addOnGrace}
+	r := reconciler{hub: hub, ears: silence.NewListener(), addOnGrace: addOnGrace}
 	// A new add-on of a lost cluster, or one whose own manager calls it available, needs marking too.
-	unmarked := control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool { return marked(before) && !marked(after) })
+	unmarked := wake.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool { return marked(before) && !marked(after) })
 	return hub.Controller("lifecycle").
-		For(&clusterv1.ManagedCluster{}, control.WhenChanged(r.clusterChanged)).
+		For(&clusterv1.ManagedCluster{}, wake.WhenChanged(r.clusterChanged)).
 		Watches(&coordinationv1.Lease{}, handler.Funcs{UpdateFunc: r.leaseChanged}).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, control.NamespaceCluster(), unmarked).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, wake.NamespaceCluster(), unmarked).
 		Complete(control.Quietly(r.reconcile))
 }
 
 // clusterChanged counts a return from Unknown as a heartbeat: the Lease that came before it may reach the cache later.
 func (r reconciler) clusterChanged(before, after *clusterv1.ManagedCluster) bool {
 	if ocm.Lost(before) && !ocm.Lost(after) || before.Spec.LeaseDurationSeconds > after.Spec.LeaseDurationSeconds {
-		r.ears.noteAlive(after.Name, r.hub.Clock.Now())
+		r.ears.NoteAlive(after.Name, r.hub.Clock.Now())
 	}
 	return true
 }
 
 // leaseChanged costs a map entry per heartbeat; the cluster is looked at when its timer runs out.
-func (r reconciler) leaseChanged(_ context.Context, e event.UpdateEvent, queue control.Queue) {
+func (r reconciler) leaseChanged(_ context.Context, e event.UpdateEvent, queue wake.Queue) {
 	before, _ := e.ObjectOld.(*coordinationv1.Lease)
 	lease, _ := e.ObjectNew.(*coordinationv1.Lease)
 	if lease.Spec.RenewTime == nil || lease.Spec.RenewTime.Equal(before.Spec.RenewTime) {
@@ -58,8 +61,8 @@ func (r reconciler) leaseChanged(_ context.Context, e event.UpdateEvent, queue c
 	now := r.hub.Clock.Now()
 	switch {
 	case lease.Namespace == ocm.HubNamespace && lease.Name == layout.Hub:
-		r.ears.notePulse(now)
-	case lease.Name == ocm.ClusterLease && r.ears.noteHeartbeat(lease.Namespace, lease.Spec.RenewTime.Time, now):
+		r.ears.NotePulse(now)
+	case lease.Name == ocm.ClusterLease && r.ears.NoteHeartbeat(lease.Namespace, lease.Spec.RenewTime.Time, now):
 		queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Name: lease.Namespace}})
 	}
 }
@@ -70,32 +73,32 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		return ctrl.Result{}, err
 	}
 	if cluster == nil || !expected(cluster) {
-		r.ears.forget(request.Name)
+		r.ears.Forget(request.Name)
 		return ctrl.Result{}, nil
 	}
 	now, period := r.hub.Clock.Now(), ocm.LeasePeriod(cluster)
 	grace := ocm.MissedPeriods * period
-	heard, skew := r.ears.hearing(cluster.Name, now)
-	ofCluster, ofAddOns := judge(heard, period, grace, now), judge(heard, period, grace+r.addOnGrace, now)
+	heard, skew := r.ears.Hearing(cluster.Name, now)
+	ofCluster, ofAddOns := silence.Judge(heard, period, grace, now), silence.Judge(heard, period, grace+r.addOnGrace, now)
 
 	var conditions []metav1.Condition
-	if ofCluster.silent {
+	if ofCluster.Silent {
 		conditions = append(conditions, lostCondition(grace))
 	}
 	// Our agent's first report says so itself if its clock is right.
-	if skew != nil && (clockStateOf(*skew) != inSync || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) != nil) {
+	if skew != nil && (silence.ClockStateOf(*skew) != silence.InSync || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) != nil) {
 		conditions = append(conditions, clockCondition(*skew))
 	}
 	alarms := control.NewAlarms(cluster.Status.Conditions, conditions, func(c metav1.Condition) bool { return c.Status != metav1.ConditionTrue })
-	if err := control.ChangeStatus(ctx, r.hub, cluster, func() { ocm.SetClusterConditions(cluster, conditions...) }); err != nil {
+	if err := write.Status(ctx, r.hub, cluster, func() { ocm.SetClusterConditions(cluster, conditions...) }); err != nil {
 		return ctrl.Result{}, err
 	}
 	r.hub.Raise(cluster, alarms)
 
-	if ofAddOns.silent {
+	if ofAddOns.Silent {
 		return ctrl.Result{}, r.markAddOns(ctx, cluster.Name, lostCondition(grace))
 	}
-	return ctrl.Result{RequeueAfter: timing.Sooner(ofCluster.recheckIn, ofAddOns.recheckIn)}, nil
+	return ctrl.Result{RequeueAfter: timing.Sooner(ofCluster.RecheckIn, ofAddOns.RecheckIn)}, nil
 }
 
 // expected reports whether the cluster is or ever was meant to send heartbeats.
@@ -116,7 +119,7 @@ func (r reconciler) markAddOns(ctx context.Context, cluster string, lost metav1.
 	lost.Type = addonv1beta1.ManagedClusterAddOnConditionAvailable
 	for i := range addOns.Items {
 		addOn := &addOns.Items[i]
-		if err := control.ChangeStatus(ctx, r.hub, addOn, func() { condition.Set(&addOn.Status.Conditions, addOn.Generation, lost) }); err != nil {
+		if err := write.Status(ctx, r.hub, addOn, func() { condition.Set(&addOn.Status.Conditions, addOn.Generation, lost) }); err != nil {
 			return err
 		}
 	}

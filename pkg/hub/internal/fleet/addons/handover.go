@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/succession"
 )
@@ -27,7 +28,7 @@ const successorPatience = 2 * time.Second
 // inherit makes the Placement the owner of an add-on that a Bundle offers.
 func (r *reconciler) inherit(ctx context.Context, cached *addonv1beta1.ManagedClusterAddOn) (*addonv1beta1.ManagedClusterAddOn, error) {
 	addOn := cached.DeepCopy()
-	return addOn, control.Change(ctx, r.hub, addOn, func() {
+	return addOn, write.Change(ctx, r.hub, addOn, func() {
 		addOn.Spec.Configs = membership.PersonsConfigs(addOn)
 		addOn.Annotations[fleet.AnnotationOwner] = fleet.OwnerPlacement
 		delete(addOn.Annotations, fleet.AnnotationMember)
@@ -58,7 +59,7 @@ func (r *reconciler) finishHandOver(ctx context.Context, addOn *addonv1beta1.Man
 		return 0, err
 	}
 	if cluster == nil || cluster.DeletionTimestamp != nil || removal.Abandoned(addOn) {
-		return 0, control.Change(ctx, r.hub, addOn, letGo)
+		return 0, write.Change(ctx, r.hub, addOn, letGo)
 	}
 	successor, err := search.Of(ctx, addOn, cluster)
 	if err != nil {
@@ -68,12 +69,12 @@ func (r *reconciler) finishHandOver(ctx context.Context, addOn *addonv1beta1.Man
 		if left := successorPatience - r.hub.Clock.Since(addOn.DeletionTimestamp.Time); left > 0 && left <= successorPatience {
 			return left, nil
 		}
-		return 0, control.Change(ctx, r.hub, addOn, letGo)
+		return 0, write.Change(ctx, r.hub, addOn, letGo)
 	}
 	if err := r.leaveWorks(ctx, addOn, cluster); err != nil {
 		return 0, err
 	}
-	return 0, control.Change(ctx, r.hub, addOn, func() {
+	return 0, write.Change(ctx, r.hub, addOn, func() {
 		letGo()
 		controllerutil.RemoveFinalizer(addOn, addonv1beta1.AddonPreDeleteHookFinalizer)
 		controllerutil.RemoveFinalizer(addOn, fleet.FinalizerGardenlet)
@@ -91,7 +92,7 @@ func (r *reconciler) leaveWorks(ctx context.Context, addOn *addonv1beta1.Managed
 		if !metav1.IsControlledBy(work, addOn) {
 			continue
 		}
-		if err := control.Change(ctx, r.hub, work, func() { work.OwnerReferences = nil }); err != nil {
+		if err := write.Change(ctx, r.hub, work, func() { work.OwnerReferences = nil }); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/succession"
 )
@@ -111,7 +111,7 @@ func (r *reconciler) followDefinition(ctx context.Context, name string, definiti
 			return removal.Remove(ctx, r.hub, cached, leaving.Fate)
 		}
 		addOn := cached.DeepCopy()
-		return control.Change(ctx, r.hub, addOn, func() {
+		return write.Change(ctx, r.hub, addOn, func() {
 			disown(&addOn.ObjectMeta)
 			if leaving != nil {
 				leaving.Annotate(&addOn.ObjectMeta)

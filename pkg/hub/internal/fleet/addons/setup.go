@@ -21,6 +21,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
@@ -50,16 +51,16 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 	}
 	r := &reconciler{hub: hub, store: store, placements: placements, verdicts: &staging.Verdicts{}}
 	itsAddOn := func(_ context.Context, addOn client.Object) []ctrl.Request {
-		return control.Request("", addOn.GetName())
+		return wake.Request("", addOn.GetName())
 	}
 	all := func(ctx context.Context, _ client.Object) []ctrl.Request {
 		return hub.Requests(ctx, &addonv1beta1.ClusterManagementAddOnList{})
 	}
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	b := hub.Controller("addonfleet").
-		For(&addonv1beta1.ClusterManagementAddOn{}, control.Edited()).
-		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, control.Itself)).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(promptly, itsAddOn), control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
+		For(&addonv1beta1.ClusterManagementAddOn{}, wake.Edited()).
+		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, wake.Itself)).
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(promptly, itsAddOn), wake.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
 			return before.Generation != after.Generation || membership.Offered(before) != membership.Offered(after)
 		})).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsAddOn)).
@@ -69,13 +70,13 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, func(_ context.Context, object client.Object) (requests []ctrl.Request) {
 			clusterBundle, _ := object.(*fleet.ClusterBundle)
 			for _, addOn := range membersOf(clusterBundle) {
-				requests = append(requests, control.Request("", addOn)...)
+				requests = append(requests, wake.Request("", addOn)...)
 			}
 			return requests
 		}), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
 		Watches(&fleet.Bundle{}, hub.Paced(promptly, all), specChanged).
 		Watches(&appsv1.ControllerRevision{}, hub.Paced(eventually, func(_ context.Context, snapshot client.Object) []ctrl.Request {
-			return control.Request("", snapshot.GetLabels()[addonv1beta1.AddonLabelKey])
+			return wake.Request("", snapshot.GetLabels()[addonv1beta1.AddonLabelKey])
 		}))
 	for resource, kind := range revision.Kinds() {
 		b = b.Watches(revision.Served(kind), handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, config client.Object) []ctrl.Request {
@@ -87,7 +88,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 			for i := range requests {
 				requests[i].Namespace = ""
 			}
-			return append(requests, control.Request("", config.GetName())...) // It may be an overlay.
+			return append(requests, wake.Request("", config.GetName())...) // It may be an overlay.
 		}))
 	}
 	return r.verdicts, b.Complete(control.Quietly(r.reconcile))

@@ -15,7 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
@@ -25,7 +25,7 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 		alarms = append(alarms, condition.False("Rollout", summary.RolledBack, "the add-on is rolled back to its last good revision"))
 	}
 	waits := waitsOf(definition, membersIn(scopes))
-	if err := control.Change(ctx, r.hub, definition, func() {
+	if err := write.Change(ctx, r.hub, definition, func() {
 		h.Store(&definition.ObjectMeta)
 		if scopes == nil {
 			return
@@ -63,7 +63,7 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 		}
 	}
 	r.hub.Raise(definition, alarms)
-	return control.ChangeStatus(ctx, r.hub, definition, func() { definition.Status = status })
+	return write.Status(ctx, r.hub, definition, func() { definition.Status = status })
 }
 
 // describe returns the add-on's status. Hashes that are an external manager's to give are only carried over.

@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
@@ -95,7 +96,7 @@ func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.C
 		return m.addOn, nil
 	}
 	addOn := m.addOn.DeepCopy()
-	err := control.Change(ctx, r.hub, addOn, func() {
+	err := write.Change(ctx, r.hub, addOn, func() {
 		addOn.Annotations = want.Annotations
 		addOn.OwnerReferences = want.OwnerReferences
 		addOn.Finalizers = want.Finalizers

@@ -26,6 +26,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/clusterapi"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
@@ -108,7 +109,7 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 		return ctrl.Result{}, err
 	}
 	waits.Report(&status.Conditions, object.Generation, confirmTarget(s.bundle)+" --clusters "+object.Namespace)
-	if err := control.ChangeStatus(ctx, r.hub, object, func() { object.Status = status }); err != nil || situation.paused {
+	if err := write.Status(ctx, r.hub, object, func() { object.Status = status }); err != nil || situation.paused {
 		return ctrl.Result{}, err
 	}
 	r.hub.Raise(object, alarms)
@@ -186,7 +187,7 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 		}
 		return r.release(ctx, addOn, adopter, st.DeletionPolicy == fleet.DeletionPolicyOrphan)
 	case describe:
-		return control.Change(ctx, r.hub, addOn, func() {
+		return write.Change(ctx, r.hub, addOn, func() {
 			place := s.place(st.member)
 			place.Configs = membership.Of(addOn).Configs // They change only with the revision.
 			place.Attach(&addOn.ObjectMeta)
@@ -209,7 +210,7 @@ func (r resolver) release(ctx context.Context, addOn *addonv1beta1.ManagedCluste
 	if admitted := revision.Of(addOn, fleet.AnnotationRevision); resolved.Revision != nil && !resolved.Same(admitted) {
 		place.Withheld = resolved.ID()
 	}
-	return control.Change(ctx, r.hub, addOn, func() {
+	return write.Change(ctx, r.hub, addOn, func() {
 		place.Attach(&addOn.ObjectMeta)
 		membership.Release(&addOn.ObjectMeta, adopter)
 		deletion.Removal.Write(&addOn.ObjectMeta, nil)
@@ -248,7 +249,7 @@ func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string,
 		membership.Own(&addOn.ObjectMeta, s.bundle)
 	}
 	if addOn.UID != "" {
-		return control.Change(ctx, r.hub, addOn, admit)
+		return write.Change(ctx, r.hub, addOn, admit)
 	}
 	admit()
 	if err := r.hub.Create(ctx, addOn); apierrors.IsAlreadyExists(err) {
@@ -261,8 +262,8 @@ func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string,
 
 // dissolve deletes a ClusterBundle and its metadata.
 func (r resolver) dissolve(ctx context.Context, object *fleet.ClusterBundle) error {
-	if err := control.RemoveNamed[workv1.ManifestWork](ctx, r.hub, object.Namespace, metadataWork(object.Name)); err != nil {
+	if err := write.RemoveNamed[workv1.ManifestWork](ctx, r.hub, object.Namespace, metadataWork(object.Name)); err != nil {
 		return err
 	}
-	return control.Remove(ctx, r.hub, object)
+	return write.Remove(ctx, r.hub, object)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
@@ -70,7 +71,7 @@ func (r *fleetReconciler) reconcile(ctx context.Context, request ctrl.Request) (
 	staging.Decide([]*staging.Scope{&f.scope}, h, now)
 	// A rejection is stored before any cluster returns, or a restart would send it forward again.
 	if bundle.DeletionTimestamp == nil {
-		err := control.Change(ctx, r.hub, bundle, func() {
+		err := write.Change(ctx, r.hub, bundle, func() {
 			h.Store(&bundle.ObjectMeta)
 			controllerutil.AddFinalizer(bundle, fleet.FinalizerBundle)
 		})
@@ -92,7 +93,7 @@ func (r *fleetReconciler) reconcile(ctx context.Context, request ctrl.Request) (
 	}
 	// A deletion cannot be taken back, so the Bundle must be gone before it can be applied again. Its add-ons remember the wait.
 	if !gone && bundle.DeletionTimestamp != nil && lull == 0 && f.waits() {
-		return ctrl.Result{}, control.Change(ctx, r.hub, bundle, func() { controllerutil.RemoveFinalizer(bundle, fleet.FinalizerBundle) })
+		return ctrl.Result{}, write.Change(ctx, r.hub, bundle, func() { controllerutil.RemoveFinalizer(bundle, fleet.FinalizerBundle) })
 	}
 	return ctrl.Result{RequeueAfter: timing.Sooner(timing.Sooner(lull, leaveIn), f.scope.Plan.RecheckIn)}, nil
 }
@@ -152,7 +153,7 @@ func (r *fleetReconciler) report(ctx context.Context, bundle *fleet.Bundle, f *f
 		return c.Type == fleet.ConditionStalled && (c.Reason == summary.RolloutHalted || c.Reason == summary.RolledBack)
 	})
 	alarms = append(alarms, waits.Report(&status.Conditions, bundle.Generation, confirmTarget(client.ObjectKeyFromObject(bundle)))...)
-	if err := control.ChangeStatus(ctx, r.hub, bundle, func() { bundle.Status = status }); err != nil {
+	if err := write.Status(ctx, r.hub, bundle, func() { bundle.Status = status }); err != nil {
 		return err
 	}
 	r.hub.Raise(bundle, alarms)
@@ -181,7 +182,7 @@ func (r *fleetReconciler) letGo(ctx context.Context, key client.ObjectKey, bundl
 	if err := errors.Join(errs...); err != nil || bundle == nil {
 		return err
 	}
-	return control.Change(ctx, r.hub, bundle, func() { controllerutil.RemoveFinalizer(bundle, fleet.FinalizerBundle) })
+	return write.Change(ctx, r.hub, bundle, func() { controllerutil.RemoveFinalizer(bundle, fleet.FinalizerBundle) })
 }
 
 // write makes and annotates the ClusterBundles, and then says why the others wait.
@@ -228,7 +229,7 @@ func (r *fleetReconciler) writeCluster(ctx context.Context, key client.ObjectKey
 	}
 	c.object = c.object.DeepCopy()
 	if c.object.UID != "" {
-		return control.Change(ctx, r.hub, c.object, func() { c.object.Annotations = want.Annotations })
+		return write.Change(ctx, r.hub, c.object, func() { c.object.Annotations = want.Annotations })
 	}
 	c.object.Annotations = want.Annotations
 	if err := r.hub.Create(ctx, c.object); apierrors.IsAlreadyExists(err) {

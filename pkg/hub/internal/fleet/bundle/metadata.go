@@ -20,7 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/deliver"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 const annotationContent = fleet.GroupName + "/content"
@@ -95,7 +95,7 @@ func (r *clusterReconciler) publish(ctx context.Context, object *fleet.ClusterBu
 		Namespace: object.Namespace, Name: name, Annotations: map[string]string{annotationContent: content},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(object, fleet.GroupVersion.WithKind("ClusterBundle"))},
 	}}
-	return control.Ensure(ctx, r.hub, want, func(have *workv1.ManifestWork) {
+	return write.Ensure(ctx, r.hub, want, func(have *workv1.ManifestWork) {
 		have.Spec, have.OwnerReferences = want.Spec, want.OwnerReferences
 		metav1.SetMetaDataAnnotation(&have.ObjectMeta, annotationContent, content)
 	})

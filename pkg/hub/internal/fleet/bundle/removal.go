@@ -14,7 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/succession"
@@ -131,7 +131,7 @@ func (r *fleetReconciler) markAddOns(ctx context.Context, key client.ObjectKey, 
 			}
 			continue
 		}
-		err := control.Change(ctx, r.hub, addOn, func() {
+		err := write.Change(ctx, r.hub, addOn, func() {
 			membership.Offer(&addOn.ObjectMeta, d.successor.Found)
 			switch {
 			case d.removal != nil:

@@ -26,6 +26,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/clusterapi"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
@@ -42,7 +43,7 @@ const (
 func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) error {
 	itsBundle := func(_ context.Context, object client.Object) []ctrl.Request {
 		bundle, _ := membership.Owner(object)
-		return control.Request(bundle.Namespace, bundle.Name)
+		return wake.Request(bundle.Namespace, bundle.Name)
 	}
 	if err := control.Index(ctx, hub, &fleet.ClusterBundle{}, byBundleName, func(c *fleet.ClusterBundle) []string { return []string{c.Name} }); err != nil {
 		return err
@@ -60,12 +61,12 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		return requests
 	}
 	b := hub.Controller("bundle").
-		For(&fleet.Bundle{}, control.Edited()).
-		Watches(&fleet.Bundle{}, hub.Paced(eventually, control.Itself)).
+		For(&fleet.Bundle{}, wake.Edited()).
+		Watches(&fleet.Bundle{}, hub.Paced(eventually, wake.Itself)).
 		Watches(&fleet.Bundle{}, hub.Paced(promptly, all), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&fleet.ClusterBundle{}, hub.Paced(promptly, all), control.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
+		Watches(&fleet.ClusterBundle{}, hub.Paced(promptly, all), wake.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
 		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, itsBundle)).
-		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsBundle), control.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
+		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsBundle), wake.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
 			const owner = fleet.AnnotationOwner
 			return before.Generation != after.Generation || removal.Changed(before, after) || before.Annotations[owner] != after.Annotations[owner]
 		})).
@@ -94,7 +95,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&workv1.ManifestWork{}, ofItsCluster).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 			return bundlesOf(ctx, metav1.NamespaceAll)
-		}), control.WhenChanged(func(_, _ *addonv1beta1.ClusterManagementAddOn) bool { return false })).
+		}), wake.WhenChanged(func(_, _ *addonv1beta1.ClusterManagementAddOn) bool { return false })).
 		Watches(&clusterv1.ManagedCluster{}, ofItsCluster).
 		Build(control.Quietly(onCluster.reconcile))
 	if err == nil {

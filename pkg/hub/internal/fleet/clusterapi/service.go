@@ -31,6 +31,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 )
 
 const (
@@ -85,11 +86,11 @@ func SetUp(ctx context.Context, hub *control.Hub, follower controller.Controller
 	hooks, err := hub.Controller("machinehooks").
 		Watches(&clusterv1.ManagedCluster{}, itsCluster).
 		Watches(&fleet.ClusterBundle{}, itsCluster).
-		Watches(&fleet.Bundle{}, handler.EnqueueRequestsFromMapFunc(s.everyCluster), control.WhenChanged(func(before, after *fleet.Bundle) bool {
+		Watches(&fleet.Bundle{}, handler.EnqueueRequestsFromMapFunc(s.everyCluster), wake.WhenChanged(func(before, after *fleet.Bundle) bool {
 			return before.Annotations[fleet.AnnotationPreDeleteTimeout] != after.Annotations[fleet.AnnotationPreDeleteTimeout]
 		})).
 		WatchesRawSource(s.references.Source()).
-		WatchesRawSource(source.Func(func(_ context.Context, queue control.Queue) error {
+		WatchesRawSource(source.Func(func(_ context.Context, queue wake.Queue) error {
 			queue.Add(ctrl.Request{})
 			return nil
 		})).
@@ -97,10 +98,10 @@ func SetUp(ctx context.Context, hub *control.Hub, follower controller.Controller
 	s.watch = func() error {
 		return errors.Join(
 			hooks.Watch(hub.Source(emptyCluster(), func(_ context.Context, cluster client.Object) []ctrl.Request {
-				return control.Request(cluster.GetNamespace(), cluster.GetName())
+				return wake.Request(cluster.GetNamespace(), cluster.GetName())
 			})),
 			hooks.Watch(hub.Source(&metav1.PartialObjectMetadata{TypeMeta: typeMeta("Machine")}, func(_ context.Context, machine client.Object) []ctrl.Request {
-				return control.Request(machine.GetNamespace(), machine.GetLabels()[labelClusterName])
+				return wake.Request(machine.GetNamespace(), machine.GetLabels()[labelClusterName])
 			})),
 			follower.Watch(hub.Source(emptyCluster(), func(ctx context.Context, cluster client.Object) (requests []ctrl.Request) {
 				for _, managed := range s.managedBy(ctx, client.ObjectKeyFromObject(cluster)) {

@@ -24,6 +24,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/expression"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // changeDelay lets many changes in the fleet share one decision.
@@ -56,8 +58,8 @@ func SetUp(ctx context.Context, hub *control.Hub) (*Service, error) {
 		return hub.Requests(ctx, &clusterv1beta1.PlacementList{})
 	})
 	return s, hub.Controller("placement").
-		For(&clusterv1beta1.Placement{}, control.Edited()).
-		Watches(&clusterv1beta1.Placement{}, hub.Paced(changeDelay, control.Itself)).
+		For(&clusterv1beta1.Placement{}, wake.Edited()).
+		Watches(&clusterv1beta1.Placement{}, hub.Paced(changeDelay, wake.Itself)).
 		Watches(&clusterv1beta1.PlacementDecision{}, all).
 		Watches(&clusterv1.ManagedCluster{}, all, s.ClusterChanged(ctx)).
 		Watches(&clusterv1beta2.ManagedClusterSet{}, all).
@@ -127,7 +129,7 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{RequeueAfter: o.recheckIn}, control.ChangeStatus(ctx, s.hub, placement, func() {
+	return ctrl.Result{RequeueAfter: o.recheckIn}, write.Status(ctx, s.hub, placement, func() {
 		placement.Status.DecisionGroups, placement.Status.NumberOfSelectedClusters = groups, 0
 		for _, group := range groups {
 			placement.Status.NumberOfSelectedClusters += group.ClustersCount
@@ -139,7 +141,7 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 const misconfigured = clusterv1beta1.PlacementConditionMisconfigured
 
 func (s *Service) refuse(ctx context.Context, placement *clusterv1beta1.Placement, fault error) error {
-	return control.ChangeStatus(ctx, s.hub, placement, func() {
+	return write.Status(ctx, s.hub, placement, func() {
 		condition.Set(&placement.Status.Conditions, placement.Generation,
 			condition.True(misconfigured, "Misconfigured", "its last decisions stay until this is corrected: "+fault.Error()),
 			unsatisfied("NotAllDecisionsScheduled", "it is misconfigured"))

@@ -13,7 +13,7 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 const (
@@ -116,7 +116,7 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 			},
 		}}
 		decision := want
-		err := control.Ensure(ctx, s.hub, want, func(have *clusterv1beta1.PlacementDecision) {
+		err := write.Ensure(ctx, s.hub, want, func(have *clusterv1beta1.PlacementDecision) {
 			have.OwnerReferences = owners
 			metav1.SetMetaDataAnnotation(&have.ObjectMeta, annotationSets, want.Annotations[annotationSets])
 			decision = have
@@ -124,7 +124,7 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 		if err != nil {
 			return nil, err
 		}
-		if err := control.ChangeStatus(ctx, s.hub, decision, func() {
+		if err := write.Status(ctx, s.hub, decision, func() {
 			decision.Status.Decisions = make([]clusterv1beta1.ClusterDecision, len(p.clusters))
 			for i, cluster := range p.clusters {
 				decision.Status.Decisions[i].ClusterName = cluster
@@ -135,7 +135,7 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 	}
 	for i := range existing {
 		if !slices.ContainsFunc(pages, func(p page) bool { return p.name == existing[i].Name }) {
-			if err := control.Remove(ctx, s.hub, &existing[i]); err != nil {
+			if err := write.Remove(ctx, s.hub, &existing[i]); err != nil {
 				return nil, err
 			}
 		}

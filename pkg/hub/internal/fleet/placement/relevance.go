@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 )
 
 const byAddOnLabelUse = "readsAddOnLabels"
@@ -25,7 +26,7 @@ const byAddOnLabelUse = "readsAddOnLabels"
 // every cluster, and that alone is no reason for a pass unless something selects on those labels.
 func (s *Service) ClusterChanged(ctx context.Context) builder.Predicates {
 	readers := client.MatchingFields{byAddOnLabelUse: "true"}
-	return control.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
+	return wake.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
 		var placements clusterv1beta1.PlacementList
 		var sets clusterv1beta2.ManagedClusterSetList
 		return beyondAddOnLabels(before, after) || errors.Join(

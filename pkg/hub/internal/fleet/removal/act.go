@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // WorksOf returns the outlines of an add-on's works on one cluster, by name.
@@ -68,7 +69,7 @@ func RemovalOf(ctx context.Context, hub *control.Hub, addOn *addonv1beta1.Manage
 func Remove(ctx context.Context, hub *control.Hub, cached *addonv1beta1.ManagedClusterAddOn, fate Fate) error {
 	addOn := cached.DeepCopy()
 	if fate == HandBack {
-		err := control.Change(ctx, hub, addOn, func() {
+		err := write.Change(ctx, hub, addOn, func() {
 			metav1.SetMetaDataAnnotation(&addOn.ObjectMeta, fleet.AnnotationAbandon, "true")
 			if NeedsKeepFinalizer(addOn) {
 				controllerutil.AddFinalizer(addOn, fleet.FinalizerKeep)
@@ -78,7 +79,7 @@ func Remove(ctx context.Context, hub *control.Hub, cached *addonv1beta1.ManagedC
 			return err
 		}
 	}
-	return control.Remove(ctx, hub, addOn)
+	return write.Remove(ctx, hub, addOn)
 }
 
 // Abandoned reports whether the deletion of an add-on or a cluster is to leave the delivered objects.
@@ -97,7 +98,7 @@ func NeedsKeepFinalizer(addOn metav1.Object) bool {
 // OCM's agent takes the option into account only when it applies a work, so the agent's report is awaited.
 func Release(ctx context.Context, hub *control.Hub, cached *workv1.ManifestWork) (done bool, err error) {
 	work := cached.DeepCopy()
-	err = control.Change(ctx, hub, work, func() {
+	err = write.Change(ctx, hub, work, func() {
 		work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
 	})
 	untouched := len(work.Finalizers) == 0 && len(work.Status.Conditions) == 0

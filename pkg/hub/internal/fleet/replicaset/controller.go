@@ -28,6 +28,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
@@ -59,14 +61,14 @@ func SetUp(ctx context.Context, hub *control.Hub, placements *placement.Service)
 		return hub.Requests(ctx, &workv1alpha1.ManifestWorkReplicaSetList{}, client.InNamespace(object.GetNamespace()))
 	})
 	return hub.Controller("replicaset").
-		For(&replicaSet{}, control.Edited()).
-		Watches(&replicaSet{}, hub.Paced(eventDelay, control.Itself)).
+		For(&replicaSet{}, wake.Edited()).
+		Watches(&replicaSet{}, hub.Paced(eventDelay, wake.Itself)).
 		Watches(&clusterv1beta1.Placement{}, inNamespace).
 		Watches(&clusterv1beta1.PlacementDecision{}, inNamespace).
 		Watches(&clusterv1.ManagedCluster{}, inNamespace, placements.ClusterChanged(ctx)).
 		Watches(&workv1.ManifestWork{}, hub.Paced(eventDelay, func(_ context.Context, work client.Object) []ctrl.Request {
 			namespace, name, _ := strings.Cut(work.GetLabels()[setLabel], ".")
-			return control.Request(namespace, name)
+			return wake.Request(namespace, name)
 		})).
 		Complete(control.Quietly(r.reconcile))
 }
@@ -103,7 +105,7 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 // follow brings the set's works in line with its template and its Placements, and returns when to look again.
 func (r *reconciler) follow(ctx context.Context, set *replicaSet, children map[string]*workv1.ManifestWork) (time.Duration, error) {
-	if err := control.Change(ctx, r.hub, set, func() { controllerutil.AddFinalizer(set, workv1alpha1.ManifestWorkReplicaSetFinalizer) }); err != nil {
+	if err := write.Change(ctx, r.hub, set, func() { controllerutil.AddFinalizer(set, workv1alpha1.ManifestWorkReplicaSetFinalizer) }); err != nil {
 		return 0, err
 	}
 	var parts []part
@@ -128,7 +130,7 @@ func (r *reconciler) follow(ctx context.Context, set *replicaSet, children map[s
 		waits.Add("", child, set)
 	}
 	var news []metav1.Condition
-	err := control.ChangeStatus(ctx, r.hub, set, func() {
+	err := write.Status(ctx, r.hub, set, func() {
 		report(set, parts)
 		news = waits.Report(&set.Status.Conditions, set.Generation, "replicaset/"+set.Namespace+"/"+set.Name)
 	})

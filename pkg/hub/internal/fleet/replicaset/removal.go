@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
@@ -64,7 +65,7 @@ func (r *reconciler) removeUnwanted(ctx context.Context, set *replicaSet, parts 
 			causes[child] = absence.Cause
 			continue
 		}
-		errs = append(errs, control.Change(ctx, r.hub, child, func() {
+		errs = append(errs, write.Change(ctx, r.hub, child, func() {
 			if absence.Standing != placement.Uncertain || removal.OwnerWasDeleted(child) {
 				deletion.Removal.Write(&child.ObjectMeta, nil)
 			}
@@ -110,10 +111,10 @@ func (r *reconciler) carryOut(ctx context.Context, set *replicaSet, removals map
 			if done, err := removal.Release(ctx, r.hub, child); !done {
 				return err // The agent's report wakes us.
 			}
-			return control.Remove(ctx, r.hub, child)
+			return write.Remove(ctx, r.hub, child)
 		}
 		// The set may be gone by the time that somebody answers, so its wish is written down at once.
-		err := control.Change(ctx, r.hub, child, func() {
+		err := write.Change(ctx, r.hub, child, func() {
 			leaving.Annotate(&child.ObjectMeta)
 			if leaving.Fate == removal.Delete || leaving.OwnerDeleted {
 				child.Spec.DeleteOption = finalOption(set, child)
@@ -122,7 +123,7 @@ func (r *reconciler) carryOut(ctx context.Context, set *replicaSet, removals map
 		if err != nil || leaving.Fate == removal.Stay {
 			return err
 		}
-		return control.Remove(ctx, r.hub, child)
+		return write.Remove(ctx, r.hub, child)
 	})
 }
 
@@ -150,17 +151,17 @@ func (r *reconciler) finalize(ctx context.Context, set *replicaSet, children map
 		return 0, err
 	}
 	if !ordered {
-		return 0, control.Change(ctx, r.hub, set, letGo)
+		return 0, write.Change(ctx, r.hub, set, letGo)
 	}
 	waits, lull, err := r.removeAll(ctx, set, children)
 	if err != nil || lull > 0 {
 		return lull, err
 	}
 	if !waits && len(children) > 0 && set.Spec.CascadeDeletionPolicy == workv1alpha1.Foreground {
-		return 0, control.ChangeStatus(ctx, r.hub, set, func() {
+		return 0, write.Status(ctx, r.hub, set, func() {
 			condition.Set(&set.Status.Conditions, set.Generation, condition.True(workv1.WorkDeleting, "WorksRemaining",
 				"waits for its works on "+wording.FirstFew(slices.Sorted(maps.Keys(children)), ", ")+": set cascadeDeletionPolicy to Background not to wait"))
 		})
 	}
-	return 0, control.Change(ctx, r.hub, set, letGo)
+	return 0, write.Change(ctx, r.hub, set, letGo)
 }

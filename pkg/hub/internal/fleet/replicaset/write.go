@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // copyOf says where a copy of the set's template goes. template is its hash.
@@ -42,7 +43,7 @@ func (r *reconciler) write(ctx context.Context, set *replicaSet, cached *workv1.
 		save = func() error { return r.hub.Update(ctx, work) }
 	}
 	if retention.Blocked {
-		return control.Change(ctx, r.hub, work, func() { deletion.Pruning.Write(&work.ObjectMeta, retention.Record) })
+		return write.Change(ctx, r.hub, work, func() { deletion.Pruning.Write(&work.ObjectMeta, retention.Record) })
 	}
 
 	work.Spec = *set.Spec.ManifestWorkTemplate.DeepCopy()

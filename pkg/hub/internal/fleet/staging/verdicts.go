@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
 
@@ -48,7 +48,7 @@ func VerdictOn(m *Member, object client.Object) Verdict {
 type Verdicts struct {
 	mu      sync.Mutex
 	byOwner map[client.ObjectKey]map[string]Verdict
-	queue   control.Queue
+	queue   wake.Queue
 }
 
 // Of returns the verdict on an object as it is now, if one has been made. owner is its definition or Bundle.
@@ -61,7 +61,7 @@ func (v *Verdicts) Of(owner client.ObjectKey, object client.Object) (Verdict, bo
 
 // Source wakes a controller for each object whose verdict changes.
 func (v *Verdicts) Source() source.Source {
-	return source.Func(func(_ context.Context, queue control.Queue) error {
+	return source.Func(func(_ context.Context, queue wake.Queue) error {
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		v.queue = queue

@@ -12,6 +12,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
@@ -203,13 +204,13 @@ func (d *Deployer) clear(ctx context.Context, place func(*state) *step, namespac
 	case workStateOf(work) == applied:
 		return false, d.save(ctx, func(s *state) { *place(s) = deleting })
 	}
-	objects, configs := createdOnly(!namespaceToo, inGarden("v1", "Secret", render.GardenletKubeconfigSecret))
+	objects, configs := createdOnly(!namespaceToo, inGarden("v1", "Secret", gardenlet.GardenletKubeconfigSecret))
 	return false, d.Pipeline.PutSide(ctx, roleClear, "", objects, configs)
 }
 
 // createdOnly returns the namespace and objects in it, with settings that leave what exists unchanged.
 func createdOnly(namespaceStays bool, objects ...*unstructured.Unstructured) ([]*unstructured.Unstructured, []workv1.ManifestConfigOption) {
-	all := append([]*unstructured.Unstructured{render.GardenNamespaceObject()}, objects...)
+	all := append([]*unstructured.Unstructured{gardenlet.GardenNamespaceObject()}, objects...)
 	if namespaceStays {
 		manifest.Orphan(all[0])
 	}

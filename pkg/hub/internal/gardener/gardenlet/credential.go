@@ -18,7 +18,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -51,7 +51,7 @@ func parseIssued(note string) (i issued) {
 // A new gardenlet may delete only a credential under these very names, and crashes on any other.
 
 func tokenID(seed string) string {
-	return fmt.Sprintf("%.3x", sha256.Sum256([]byte(render.GardenNamespace+"--"+strings.TrimPrefix(seed, "self-hosted-shoot-"))))
+	return fmt.Sprintf("%.3x", sha256.Sum256([]byte(gardenlet.GardenNamespace+"--"+strings.TrimPrefix(seed, "self-hosted-shoot-"))))
 }
 
 func tokenSecret(seed string) *corev1.Secret {
@@ -59,7 +59,7 @@ func tokenSecret(seed string) *corev1.Secret {
 }
 
 func bootstrapAccount(seed string) (*corev1.ServiceAccount, *rbacv1.ClusterRoleBinding) {
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: render.GardenNamespace, Name: "gardenlet-bootstrap-" + seed}, AutomountServiceAccountToken: new(false)}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: gardenlet.GardenNamespace, Name: "gardenlet-bootstrap-" + seed}, AutomountServiceAccountToken: new(false)}
 	return account, &rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: bootstrapperRole + ":" + account.Namespace + ":" + account.Name},
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: bootstrapperRole},
@@ -95,7 +95,7 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 		return err
 	}
 	objects, configs := createdOnly(true)
-	objects = append(objects, manifest.New("v1", "Secret", render.GardenNamespace, render.GardenletBootstrapSecret, map[string]any{"stringData": map[string]any{ocm.KubeconfigKey: string(kubeconfig)}}))
+	objects = append(objects, manifest.New("v1", "Secret", gardenlet.GardenNamespace, gardenlet.GardenletBootstrapSecret, map[string]any{"stringData": map[string]any{ocm.KubeconfigKey: string(kubeconfig)}}))
 	note, _ := json.Marshal(issued{d.mode(), until.UTC(), d.state.Address}) // It holds only strings and a time.
 	return d.Pipeline.PutSide(ctx, roleCredential, string(note), objects, configs)
 }

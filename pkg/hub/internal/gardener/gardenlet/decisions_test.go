@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -120,7 +120,7 @@ func TestObstacle(t *testing.T) {
 
 func TestReport(t *testing.T) {
 	seed := func(status gardencore.ConditionStatus, stamp string, expired bool) *gardencore.Seed {
-		s := &gardencore.Seed{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{render.AnnotationGardenletStamp: stamp}}}
+		s := &gardencore.Seed{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{gardenlet.AnnotationGardenletStamp: stamp}}}
 		s.Status.Conditions = []gardencore.Condition{{Type: gardencore.GardenletReady, Status: status, Reason: "Own", Message: "its words"}}
 		if expired {
 			s.Status.ClientCertificateExpirationTimestamp = &metav1.Time{Time: past}

@@ -20,12 +20,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
 )
 
@@ -114,7 +116,7 @@ func (d *Deployer) settle(ctx context.Context, report *Report) error {
 }
 
 func (d *Deployer) deliver(ctx context.Context, garden string, found findings, report *Report) error {
-	setup, err := render.SetUpGardenlet(d.Input)
+	setup, err := gardenlet.SetUpGardenlet(d.Input)
 	if err != nil {
 		return reason.Faultf(reasonRefused, "%v", err)
 	}
@@ -148,7 +150,7 @@ func (d *Deployer) deliver(ctx context.Context, garden string, found findings, r
 
 // followHandOver lets go of a gardenlet that upgrades itself, and refuses to be its second writer.
 func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
-	selfUpgrade, err := d.References.On(d.garden.Watched).IfServed(ctx, gardenletKind(), fleet.Reference{Namespace: render.GardenNamespace, Name: d.Cluster.Name})
+	selfUpgrade, err := d.References.On(d.garden.Watched).IfServed(ctx, gardenletKind(), fleet.Reference{Namespace: gardenlet.GardenNamespace, Name: d.Cluster.Name})
 	asked := isSet(d.Input.Gardenlet.HandOver)
 	if err != nil {
 		return false, err
@@ -161,7 +163,7 @@ func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
 		return true, errors.Join(d.withdrawCredential(ctx), d.dropWorks(ctx))
 	}
 	if selfUpgrade != nil {
-		return false, reason.Faultf("SelfUpgradeConflict", "the garden has the Gardenlet %s/%s, so the gardenlet upgrades itself, and would fight the hub: delete that, or set handOver", render.GardenNamespace, d.Cluster.Name)
+		return false, reason.Faultf("SelfUpgradeConflict", "the garden has the Gardenlet %s/%s, so the gardenlet upgrades itself, and would fight the hub: delete that, or set handOver", gardenlet.GardenNamespace, d.Cluster.Name)
 	}
 	return false, nil
 }
@@ -171,7 +173,7 @@ func (d *Deployer) dropWorks(ctx context.Context) error {
 	works, _ := d.Pipeline.Deployed()
 	errs := []error{d.dropSide(ctx, roleProbe)}
 	for _, work := range works {
-		errs = append(errs, control.Remove(ctx, d.Hub, work))
+		errs = append(errs, write.Remove(ctx, d.Hub, work))
 	}
 	return errors.Join(errs...)
 }
@@ -182,11 +184,11 @@ func (d *Deployer) dropSide(ctx context.Context, role string) error {
 		return nil
 	}
 	if role != roleProbe && work.DeletionTimestamp == nil {
-		if err := control.Change(ctx, d.Hub, work, func() { deleteAdopted(work) }); err != nil {
+		if err := write.Change(ctx, d.Hub, work, func() { deleteAdopted(work) }); err != nil {
 			return err
 		}
 	}
-	return control.Remove(ctx, d.Hub, work)
+	return write.Remove(ctx, d.Hub, work)
 }
 
 // deleteAdopted lets a work's deletion take what the gardenlet, or whoever deployed it before, has made.

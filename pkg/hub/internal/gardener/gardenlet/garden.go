@@ -23,6 +23,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
@@ -99,7 +100,7 @@ func (d *Deployer) checkGarden(ctx context.Context) (string, error) {
 	return identity, err
 }
 
-func (d *Deployer) facts(ctx context.Context, setup *render.GardenletSetup, found findings) (facts render.GardenletFacts, err error) {
+func (d *Deployer) facts(ctx context.Context, setup *gardenlet.GardenletSetup, found findings) (facts render.GardenletFacts, err error) {
 	facts.Renewals, facts.VirtualGarden = d.state.Renewals, found.virtualGarden.exists
 	if at := d.Input.Gardenlet.GardenletKubeconfigSecretRef; at != nil {
 		kubeconfig, link, err := garden.ReadKubeconfig(ctx, d.References.Hub(), *at)
@@ -136,14 +137,14 @@ func checksum(data map[string][]byte) string {
 }
 
 // approve asks the garden whether it would take this gardenlet and its Seed.
-func (d *Deployer) approve(ctx context.Context, setup *render.GardenletSetup, output *render.Output) error {
+func (d *Deployer) approve(ctx context.Context, setup *gardenlet.GardenletSetup, output *render.Output) error {
 	info, err := d.published(ctx, gardencore.GardenerSystemPublicNamespace, "gardener-info", "gardenerAPIServer")
 	if err != nil {
 		return err
 	}
 	var server struct{ Version string }
 	_ = yaml.Unmarshal([]byte(info), &server) // Without a version there is nothing to check.
-	if fault := checkVersion(output.GardenletImage(), d.Input.Chart.Version, server.Version); fault != nil {
+	if fault := checkVersion(gardenlet.GardenletImage(output), d.Input.Chart.Version, server.Version); fault != nil {
 		return fault
 	}
 

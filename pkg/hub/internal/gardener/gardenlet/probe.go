@@ -11,7 +11,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
@@ -68,13 +68,13 @@ func (d *Deployer) probe(ctx context.Context, first bool) (findings, error) {
 			FeedbackRules: []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "value", Path: path}}}}}
 		objects, configs, complete = append(objects, object), append(configs, config), complete && answer.answered
 	}
-	ask(f.kubeconfig, inGarden("v1", "Secret", render.GardenletKubeconfigSecret), ".metadata.uid")
+	ask(f.kubeconfig, inGarden("v1", "Secret", gardenlet.GardenletKubeconfigSecret), ".metadata.uid")
 	ask(f.virtualGarden, inGarden("v1", "Service", "virtual-garden-kube-apiserver"), ".metadata.name")
 	configMap := ""
 	if first {
 		f.vpa, f.deployment, f.config = sighted(work, "CustomResourceDefinition"), sighted(work, "Deployment"), sighted(work, "ConfigMap")
 		ask(f.vpa, manifest.New("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", vpaCRD, nil), ".metadata.name")
-		ask(f.deployment, inGarden("apps/v1", "Deployment", render.GardenletName), `.spec.template.spec.volumes[?(@.name=="gardenlet-config")].configMap.name`)
+		ask(f.deployment, inGarden("apps/v1", "Deployment", gardenlet.GardenletName), `.spec.template.spec.volumes[?(@.name=="gardenlet-config")].configMap.name`)
 		if configMap = asked; f.deployment.answered {
 			configMap = f.deployment.value
 		}
@@ -86,11 +86,11 @@ func (d *Deployer) probe(ctx context.Context, first bool) (findings, error) {
 	if err := d.Pipeline.PutSide(ctx, roleProbe, configMap, objects, configs); err != nil || complete {
 		return f, err
 	}
-	return f, reason.Waitf("waits for the cluster's agent to say what is in the namespace %s", render.GardenNamespace)
+	return f, reason.Waitf("waits for the cluster's agent to say what is in the namespace %s", gardenlet.GardenNamespace)
 }
 
 func inGarden(apiVersion, kind, name string) *unstructured.Unstructured {
-	return manifest.New(apiVersion, kind, render.GardenNamespace, name, nil)
+	return manifest.New(apiVersion, kind, gardenlet.GardenNamespace, name, nil)
 }
 
 // obstacle is what forbids a first delivery, or nil.
@@ -101,7 +101,7 @@ func (f findings) obstacle(seed string, installsVPA bool) *reason.Fault {
 			SeedConfig *struct{ Metadata struct{ Name string } }
 		}
 		if f.config.value == "" || yaml.Unmarshal([]byte(f.config.value), &config) != nil {
-			return reason.Faultf(foreign, "the cluster has a gardenlet whose configuration cannot be read, so nothing is deployed: remove Deployment %s/%s", render.GardenNamespace, render.GardenletName)
+			return reason.Faultf(foreign, "the cluster has a gardenlet whose configuration cannot be read, so nothing is deployed: remove Deployment %s/%s", gardenlet.GardenNamespace, gardenlet.GardenletName)
 		}
 		if config.SeedConfig != nil && config.SeedConfig.Metadata.Name != seed {
 			return reason.Faultf(foreign, "the cluster has the gardenlet of Seed %s, so nothing is deployed: remove that one, or join the cluster under its name", wording.Shorten(fmt.Sprintf("%q", config.SeedConfig.Metadata.Name), 80))
@@ -114,7 +114,7 @@ func (f findings) obstacle(seed string, installsVPA bool) *reason.Fault {
 	return nil
 }
 
-func wantsVPA(setup *render.GardenletSetup) bool {
+func wantsVPA(setup *gardenlet.GardenletSetup) bool {
 	settings := setup.Config.SeedConfig.Spec.Settings
 	return settings == nil || settings.VerticalPodAutoscaler == nil || settings.VerticalPodAutoscaler.Enabled
 }

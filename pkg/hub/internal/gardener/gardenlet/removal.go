@@ -17,13 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // Remove takes the next step in Gardener's order: the Seed, the gardenlet, what it stored, and what
@@ -75,7 +75,7 @@ func (d *Deployer) Remove(ctx context.Context) error {
 		}
 	}
 	if done, err := d.clear(ctx, func(s *state) *step { return &s.Removal }, isSet(d.Input.Gardenlet.DeleteNamespace)); !done || err != nil {
-		return cmp.Or(err, error(reason.Waitf("the gardenlet is gone; waits for the cluster's agent to remove what it left in the namespace %s", render.GardenNamespace)))
+		return cmp.Or(err, error(reason.Waitf("the gardenlet is gone; waits for the cluster's agent to remove what it left in the namespace %s", gardenlet.GardenNamespace)))
 	}
 	return d.revoke(ctx)
 }
@@ -88,7 +88,7 @@ func (d *Deployer) redeliver(ctx context.Context, found findings) error {
 	if slices.Contains(d.AddOn.Finalizers, metav1.FinalizerDeleteDependents) {
 		return reason.Waitf("waits for garbage collection to be done with its works")
 	}
-	setup, err := render.SetUpGardenlet(d.Input)
+	setup, err := gardenlet.SetUpGardenlet(d.Input)
 	if err != nil {
 		return reason.Faultf(reasonRefused, "%v", err)
 	}
@@ -146,10 +146,10 @@ func (d *Deployer) removeChart(ctx context.Context, works []*workv1.ManifestWork
 	var errs []error
 	owned := true
 	for _, work := range works {
-		errs = append(errs, control.Change(ctx, d.Hub, work, func() {
+		errs = append(errs, write.Change(ctx, d.Hub, work, func() {
 			deleteAdopted(work)
 			work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan, SelectivelyOrphan: &workv1.SelectivelyOrphan{
-				OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(manifest.GuessResource(render.GardenNamespaceObject()))},
+				OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(manifest.GuessResource(gardenlet.GardenNamespaceObject()))},
 			}}
 		}))
 		owned = owned && condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) != nil

@@ -9,7 +9,7 @@ import (
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -113,7 +113,7 @@ func (r *Report) Pending() string {
 		return ready.Message // A gardenlet sends heartbeats however badly its Seed does.
 	}
 	// Heartbeats count for a while after their sender is gone.
-	switch stamp := r.seed.Annotations[render.AnnotationGardenletStamp]; {
+	switch stamp := r.seed.Annotations[gardenlet.AnnotationGardenletStamp]; {
 	case r.state.HandedOver:
 	case r.state.Renewal != "" || r.bootstrapping:
 		return cmp.Or(r.undelivered, "the gardenlet is bootstrapping")

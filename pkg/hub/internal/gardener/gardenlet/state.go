@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // step is a place in a renewal or a removal.
@@ -52,7 +52,7 @@ func stateOf(addOn metav1.Object) (s state) {
 
 // save writes what change does to the state and to the add-on's metadata, in one patch.
 func (d *Deployer) save(ctx context.Context, change func(*state)) error {
-	return control.Change(ctx, d.Hub, d.AddOn, func() {
+	return write.Change(ctx, d.Hub, d.AddOn, func() {
 		before := d.state
 		if change(&d.state); d.state != before {
 			encoded, _ := json.Marshal(d.state) // It holds only strings, numbers and a time.

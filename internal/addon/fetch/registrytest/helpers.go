@@ -1,0 +1,34 @@
+package registrytest
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/espalier-fleet/espalier/internal/process/egress"
+)
+
+func Login(password string) map[string][]byte {
+	return map[string][]byte{"username": []byte("ann"), "password": []byte(password)}
+}
+
+func ExpectFailure(t *testing.T, err, kind error, says string) {
+	t.Helper()
+	if !errors.Is(err, kind) || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), Hidden) {
+		t.Errorf("got %q, want %q with %q and no secret", err, kind, says)
+	}
+}
+
+func Serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server
+}
+
+// Hidden stands for all that an error must not show.
+const Hidden = "hunter2"
+
+// Anywhere lets the tests reach their own servers.
+var Anywhere = egress.Anywhere()

@@ -1,0 +1,43 @@
+// Package silence notices clusters and gardenlets that have gone silent.
+//
+// Silence is timed on the hub's clock, from when the hub saw a Lease change, so
+// a spoke with a wrong clock is judged like any other. The package only sets
+// conditions and taints: silence never removes anything.
+package silence
+
+import "time"
+
+const (
+	// PulseEvery is how often the leader renews its own Lease, which it watches
+	// through the same cache as the clusters' to know that it can still see.
+	PulseEvery = 2 * time.Second
+	// StaleAfter allows for one late pulse.
+	StaleAfter = 3 * PulseEvery
+)
+
+// hearing is what the hub has heard of one sender, and whether it could hear at all.
+type hearing struct {
+	// Last is the later of the last heartbeat and the last restart of all timers.
+	Last time.Time
+	// pulse is when the hub last saw its own Lease change.
+	pulse time.Time
+}
+
+type verdict struct {
+	Silent    bool
+	RecheckIn time.Duration
+}
+
+// Judge says whether a sender, due every period, has been silent for grace.
+func Judge(h hearing, period, grace time.Duration, now time.Time) verdict {
+	deadline := h.Last.Add(grace)
+	if now.Before(deadline) {
+		return verdict{RecheckIn: deadline.Sub(now)}
+	}
+	// A cache that is cut off looks just like a silent fleet. The hub must be
+	// seeing now, and have been seeing within the last period of the grace.
+	if now.Sub(h.pulse) > StaleAfter || h.pulse.Before(deadline.Add(-period)) {
+		return verdict{RecheckIn: PulseEvery}
+	}
+	return verdict{Silent: true}
+}

@@ -23,7 +23,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
@@ -210,13 +209,13 @@ func (s *session) checkInstall(ctx context.Context, p *installPlan) error {
 // installProgress waits for the config as it now is to run on the named clusters and those of the Placement, or else on all that have it.
 func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingFor string, err error) {
 	_, hash, err := s.take(ctx, p.config)
-	if fault, _ := reason.AsFault(err); fault.Waits() {
+	if fault, _ := reason.Split(err); fault.Waits() {
 		return fault.Message, nil
 	} else if err != nil {
 		return "", err
 	}
 	// These are not mended by waiting.
-	final := []string{addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, objectref.ReasonReferenceNotFound, "HookFailed", "AgentCannotUnseal"}
+	final := []string{addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, string(reason.ReferenceNotFound), "HookFailed", "AgentCannotUnseal"}
 	applied := func(config *addonv1beta1.ConfigSpecHash) bool { return config != nil && config.SpecHash == hash }
 
 	var addOns addonv1beta1.ManagedClusterAddOnList

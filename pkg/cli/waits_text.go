@@ -8,6 +8,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 const (
@@ -44,11 +45,11 @@ func lossesOf(open []waiting) []loss {
 // effectOf names no objects, because the list has room for all of them below it.
 func effectOf(wait deletion.Wait) string {
 	switch {
-	case wait.Reason == deletion.ReasonMove:
+	case wait.Reason == reason.DataWouldStayBehind:
 		return "It would start anew in another namespace, without its data"
 	case wait.Scope == deletion.Pruning:
 		return "Its new version would delete data"
-	case wait.Reason == deletion.ReasonBreadth:
+	case wait.Reason == reason.TooManyClusters:
 		return "It would be removed from many clusters at once"
 	}
 	return "It would be removed"

@@ -59,12 +59,12 @@ func Put(ctx context.Context, c client.Writer, archive []byte) error {
 	return nil
 }
 
-// Get returns a pinned chart's archive. A lost one gives a *kube.Fault.
+// Get returns a pinned chart's archive. A lost one gives a *reason.Outcome.
 func Get(ctx context.Context, from client.Reader, chart *fleet.PinnedChart) (archive []byte, err error) {
 	for number := 0; Sum(archive) != chart.Archive; number++ {
 		var part corev1.ConfigMap
 		if err := from.Get(ctx, PartKey(chart.Archive, number), &part); apierrors.IsNotFound(err) {
-			return nil, reason.Faultf("ChartLost", "the hub's copy of chart %s %s is lost, and what was delivered stays: change the annotation %s of its config to fetch it again",
+			return nil, reason.Faultf(reason.ChartLost, "the hub's copy of chart %s %s is lost, and what was delivered stays: change the annotation %s of its config to fetch it again",
 				chart.Name, chart.Version, fleet.AnnotationRefresh)
 		} else if err != nil {
 			return nil, fmt.Errorf("read the stored chart: %w", err)

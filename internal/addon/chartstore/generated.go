@@ -28,7 +28,7 @@ func Generated(ctx context.Context, from client.Reader, addOn client.ObjectKey) 
 		return nil, nil, client.IgnoreNotFound(err)
 	}
 	if json.Unmarshal(stored.Data[generatedField], &generated) != nil {
-		return nil, nil, reason.Faultf("GeneratedValuesDamaged", "Secret %s/%s, with the passwords that its chart generated, is damaged: restore it, or delete it, and the cluster keeps those in its Secrets", stored.Namespace, stored.Name)
+		return nil, nil, reason.Faultf(reason.GeneratedValuesDamaged, "Secret %s/%s, with the passwords that its chart generated, is damaged: restore it, or delete it, and the cluster keeps those in its Secrets", stored.Namespace, stored.Name)
 	}
 	return stored, generated, nil
 }

@@ -1,3 +1,4 @@
+// Package objectref reads the Secrets, ConfigMaps and providers that a config refers to.
 package objectref
 
 import (
@@ -15,9 +16,6 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// ReasonReferenceNotFound is that of the fault for a missing Secret, ConfigMap or key.
-const ReasonReferenceNotFound = "ReferenceNotFound"
-
 // SecretKind is that of Secrets.
 func SecretKind() schema.GroupKind { return schema.GroupKind{Kind: "Secret"} }
 
@@ -29,10 +27,10 @@ type Lookup func(ctx context.Context, kind schema.GroupKind, at fleet.Reference)
 
 // UnservedError is a Lookup's wait for a kind that the server does not have.
 type UnservedError struct {
-	*reason.Fault
+	*reason.Outcome
 }
 
-func (e *UnservedError) Unwrap() error { return e.Fault }
+func (e *UnservedError) Unwrap() error { return e.Outcome }
 
 // IfServed takes an object whose kind does not exist for one that does not.
 func (lookup Lookup) IfServed(ctx context.Context, kind schema.GroupKind, at fleet.Reference) (*unstructured.Unstructured, error) {
@@ -50,7 +48,7 @@ func (lookup Lookup) Data(ctx context.Context, kind schema.GroupKind, at fleet.R
 		return nil, err
 	}
 	if object == nil {
-		return nil, reason.Faultf(ReasonReferenceNotFound, "%s does not exist: create it, or correct the reference", wording.Describe(kind.Kind, at.Namespace, at.Name))
+		return nil, reason.Faultf(reason.ReferenceNotFound, "%s does not exist: create it, or correct the reference", wording.Describe(kind.Kind, at.Namespace, at.Name))
 	}
 	data := map[string][]byte{}
 	for field, encoded := range map[string]bool{"data": kind == SecretKind(), "binaryData": true} {
@@ -78,7 +76,7 @@ func (lookup Lookup) Value(ctx context.Context, kind schema.GroupKind, at fleet.
 	}
 	value, present := data[key]
 	if !present {
-		return nil, reason.Faultf(ReasonReferenceNotFound, "%s has no key %q: add it, or name one of [%s]", wording.Describe(kind.Kind, at.Namespace, at.Name), key, wording.FirstFew(keys, ", "))
+		return nil, reason.Faultf(reason.ReferenceNotFound, "%s has no key %q: add it, or name one of [%s]", wording.Describe(kind.Kind, at.Namespace, at.Name), key, wording.FirstFew(keys, ", "))
 	}
 	return value, nil
 }

@@ -61,7 +61,7 @@ func Decode(c Config, s Snapshot) (content Content, err error) {
 		err = salvage.Decode(s.Spec, &content.Config)
 	}
 	if err != nil {
-		return Content{}, reason.Faultf("ConfigUnreadable", "what was delivered stays, because config %s cannot be read: %v", c.Name, err)
+		return Content{}, reason.Faultf(reason.ConfigUnreadable, "what was delivered stays, because config %s cannot be read: %v", c.Name, err)
 	}
 	return content, nil
 }

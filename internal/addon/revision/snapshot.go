@@ -24,9 +24,6 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// ReasonConfigNotFound is that of the fault for a missing config.
-const ReasonConfigNotFound = "ConfigNotFound"
-
 // Snapshot is one config at one content, and a ControllerRevision's data. This is a stored format.
 type Snapshot struct {
 	Spec  json.RawMessage    `json:"spec"`
@@ -39,29 +36,29 @@ func SnapshotName(addOn string, c Config) string {
 	return fmt.Sprintf("%s-%s-%.*s", addOn, c.Resource, hashLength, c.SpecHash)
 }
 
-// ReadConfig returns a config as it is now. One that cannot be had gives a *kube.Fault.
+// ReadConfig returns a config as it is now. One that cannot be had gives a *reason.Outcome.
 func ReadConfig(ctx context.Context, from client.Reader, reference addonv1beta1.AddOnConfig) (*unstructured.Unstructured, error) {
 	kind, supported := Kinds()[reference.ConfigGroupResource]
 	if !supported {
-		return nil, reason.Faultf(addonv1beta1.ProgressingReasonConfigurationUnsupported,
+		return nil, reason.Faultf(reason.ConfigurationUnsupported,
 			"an add-on that the hub renders takes no config of type %s.%s: remove it", reference.Resource, reference.Group)
 	}
 	if reference.Group == fleet.GroupName && reference.Namespace == "" {
-		return nil, reason.Faultf(ReasonConfigNotFound, "the reference to %s %s has no namespace: add it", kind.Kind, reference.Name)
+		return nil, reason.Faultf(reason.ConfigNotFound, "the reference to %s %s has no namespace: add it", kind.Kind, reference.Name)
 	}
 	object := Served(kind)
 	err := from.Get(ctx, client.ObjectKey{Namespace: reference.Namespace, Name: reference.Name}, object, client.UnsafeDisableDeepCopy)
 	if apierrors.IsNotFound(err) {
-		return nil, reason.Faultf(ReasonConfigNotFound, "%s does not exist, and what was delivered stays: create it, or correct the reference",
+		return nil, reason.Faultf(reason.ConfigNotFound, "%s does not exist, and what was delivered stays: create it, or correct the reference",
 			wording.Describe(kind.Kind, reference.Namespace, reference.Name))
 	}
 	if skipped := salvage.Skipped(object); skipped != nil {
-		return nil, reason.Faultf("ConfigUnreadable", "what was delivered stays, because %s %v", kind.Kind, skipped)
+		return nil, reason.Faultf(reason.ConfigUnreadable, "what was delivered stays, because %s %v", kind.Kind, skipped)
 	}
 	return object, err
 }
 
-// Take returns a config's snapshot and its hash. One whose chart is not pinned gives a *kube.Fault.
+// Take returns a config's snapshot and its hash. One whose chart is not pinned gives a *reason.Outcome.
 func Take(config *unstructured.Unstructured) (s Snapshot, hash string, err error) {
 	if hash, err = utils.GetSpecHash(config); err != nil {
 		return s, "", err
@@ -76,9 +73,9 @@ func Take(config *unstructured.Unstructured) (s Snapshot, hash string, err error
 	if status.Chart == nil || status.SourceHash != SourceHash(source) || status.Refreshed != cmp.Or(config.GetAnnotations()[fleet.AnnotationRefresh], status.Refreshed) {
 		name := wording.Describe(config.GetKind(), config.GetNamespace(), config.GetName())
 		if c := condition.Current(status.Conditions, fleet.ConditionReady, config.GetGeneration()); c != nil && c.Status == metav1.ConditionFalse {
-			return s, "", reason.Faultf(c.Reason, "%s has no chart, and what was delivered stays: %s", name, c.Message)
+			return s, "", reason.Faultf(reason.Reason(c.Reason), "%s has no chart, and what was delivered stays: %s", name, c.Message)
 		}
-		return s, "", reason.Waitf("waits for the hub to fetch the chart of %s", name)
+		return s, "", reason.Waitf(reason.ChartPending, "waits for the hub to fetch the chart of %s", name)
 	}
 	s.Chart = status.Chart
 	return s, fmt.Sprintf("%x", sha256.Sum256([]byte(hash+s.Chart.Archive))), nil
@@ -108,14 +105,14 @@ func SourceHash(source *fleet.ChartSource) string {
 	return fmt.Sprintf("%x", sum[:12])
 }
 
-// ReadSnapshot returns a stored snapshot. A lost one gives a *kube.Fault.
+// ReadSnapshot returns a stored snapshot. A lost one gives a *reason.Outcome.
 func ReadSnapshot(ctx context.Context, from client.Reader, addOn string, c Config) (s Snapshot, err error) {
 	var stored appsv1.ControllerRevision
 	if err := from.Get(ctx, client.ObjectKey{Namespace: ocm.HubNamespace, Name: SnapshotName(addOn, c)}, &stored); client.IgnoreNotFound(err) != nil {
 		return s, err
 	}
 	if json.Unmarshal(stored.Data.Raw, &s) != nil {
-		return s, reason.Faultf("RevisionLost", "the snapshot of config %s that this cluster runs is lost, and what was delivered stays: roll out a current one", c.Name)
+		return s, reason.Faultf(reason.RevisionLost, "the snapshot of config %s that this cluster runs is lost, and what was delivered stays: roll out a current one", c.Name)
 	}
 	return s, nil
 }
@@ -139,7 +136,7 @@ func Resolve(addOn client.ObjectKey, effective []addonv1beta1.AddOnConfig, hash 
 		return configs, nil
 	}
 	sum, err := hash(overlay)
-	if fault, _ := reason.AsFault(err); fault != nil && fault.Reason == ReasonConfigNotFound {
+	if fault, _ := reason.Split(err); fault != nil && fault.Reason == reason.ConfigNotFound {
 		return configs, nil
 	}
 	return append(configs, Config{AddOnConfig: overlay, SpecHash: sum, Overlay: true}), err

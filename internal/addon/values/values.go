@@ -27,7 +27,7 @@ type Layer struct {
 	Path string
 }
 
-// Gather reads the sources, whose references must have their namespace. What is missing gives a *kube.Fault.
+// Gather reads the sources, whose references must have their namespace. What is missing gives a *reason.Outcome.
 func Gather(ctx context.Context, lookup objectref.Lookup, sources []fleet.ValuesSource) ([]Layer, error) {
 	layers := make([]Layer, len(sources))
 	var first error
@@ -62,18 +62,18 @@ func fromProvider(ctx context.Context, lookup objectref.Lookup, at fleet.Provide
 		return Layer{}, err
 	}
 	if provider == nil {
-		return Layer{}, reason.Waitf("waits for its values provider %s of group %s to exist", name, at.APIGroup)
+		return Layer{}, reason.Waitf(reason.ValuesPending, "waits for its values provider %s of group %s to exist", name, at.APIGroup)
 	}
 	secret, _, _ := unstructured.NestedString(provider.Object, "status", "secretRef")
 	if secret == "" {
 		secret, _, _ = unstructured.NestedString(provider.Object, "status", "secretRef", "name")
 	}
 	if secret == "" {
-		return Layer{}, reason.Waitf("waits for its values provider %s to name a Secret in status.secretRef", name)
+		return Layer{}, reason.Waitf(reason.ValuesPending, "waits for its values provider %s to name a Secret in status.secretRef", name)
 	}
 	layer, err := fromSecret(ctx, lookup, fleet.KeyReference{Reference: fleet.Reference{Namespace: at.Namespace, Name: secret}})
-	if fault, ok := errors.AsType[*reason.Fault](err); ok && fault.Reason == objectref.ReasonReferenceNotFound {
-		return layer, reason.Waitf("waits for its values provider %s: %s", name, fault.Message)
+	if fault, ok := errors.AsType[*reason.Outcome](err); ok && fault.Reason == reason.ReferenceNotFound {
+		return layer, reason.Waitf(reason.ValuesPending, "waits for its values provider %s: %s", name, fault.Message)
 	}
 	if err != nil {
 		return layer, fmt.Errorf("read the values of %s: %w", name, err)

@@ -32,7 +32,7 @@ func newStored() stored {
 // desire is the revision that a target gives, or why it gives none.
 type desire struct {
 	configs []revision.Config
-	fault   reason.Fault
+	fault   reason.Outcome
 }
 
 func (s *state) desire(ctx context.Context, key client.ObjectKey, t *target) (d desire, err error) {
@@ -46,7 +46,7 @@ func (s *state) desire(ctx context.Context, key client.ObjectKey, t *target) (d 
 		taken := s.take(ctx, c)
 		return taken.hash, taken.err
 	})
-	switch fault, err := reason.AsFault(err); {
+	switch fault, err := reason.Split(err); {
 	case err != nil:
 		return d, err
 	case fault != nil:
@@ -110,7 +110,7 @@ func (p *previewer) touches(ctx context.Context, key client.ObjectKey, before, a
 	// Values that cannot be read differ from those that can.
 	old, _ := values.Gather(ctx, p.before.lookup, content.ValuesFrom())
 	next, err := values.Gather(ctx, p.after.lookup, content.ValuesFrom())
-	_, err = reason.AsFault(err)
+	_, err = reason.Split(err)
 	return !reflect.DeepEqual(old, next), err
 }
 
@@ -135,7 +135,7 @@ func (p *previewer) load(ctx context.Context, key client.ObjectKey, c *compariso
 		c.from, err = p.input(ctx, p.before, key, admitted.Configs, func(config revision.Config) (revision.Snapshot, error) {
 			return revision.ReadSnapshot(ctx, p, key.Name, config)
 		})
-		if fault, err := reason.AsFault(err); fault != nil {
+		if fault, err := reason.Split(err); fault != nil {
 			c.noteUnknownPast(fault)
 		} else if err != nil {
 			return err
@@ -145,7 +145,7 @@ func (p *previewer) load(ctx context.Context, key client.ObjectKey, c *compariso
 		return nil
 	}
 	c.to, err = p.input(ctx, p.after, key, wanted, p.proposed(ctx))
-	fault, err := reason.AsFault(err)
+	fault, err := reason.Split(err)
 	if fault != nil {
 		c.Error = fault.Message
 	}
@@ -189,7 +189,7 @@ func (p *previewer) input(ctx context.Context, s *state, key client.ObjectKey, c
 		return in, nil
 	}
 	if in.KubeVersion == "" {
-		return nil, reason.Waitf("the cluster has not reported its Kubernetes version: wait for its agent to connect")
+		return nil, reason.Waitf(reason.KubernetesVersionPending, "the cluster has not reported its Kubernetes version: wait for its agent to connect")
 	}
 	archive, err := once(p.archives, content.Chart.Archive, func() ([]byte, error) { return chartstore.Get(ctx, p, content.Chart) })
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 // Report is all that would change.
@@ -42,7 +42,7 @@ type Change struct {
 	Objects []Object `json:"objects,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
 	// Waits is the check that would hold the deletion until it is confirmed, if any.
-	Waits deletion.Reason `json:"waits,omitempty"`
+	Waits reason.Reason `json:"waits,omitempty"`
 	// Error is why the hub could not render it.
 	Error string `json:"error,omitempty"`
 }

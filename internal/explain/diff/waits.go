@@ -8,6 +8,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 // markWaits says which of the changes would wait for a person. Each group is still of one cluster.
@@ -28,9 +29,9 @@ func (p *previewer) markWaits(single []Group) {
 		switch {
 		case !p.asks(client.ObjectKey{Namespace: g.Clusters[0], Name: g.AddOn}):
 		case losesData:
-			g.Waits = deletion.ReasonData
+			g.Waits = reason.DataWouldBeDeleted
 		case g.Action == Removed && deletion.TooBroad(going[g.AddOn], totals[g.AddOn]):
-			g.Waits = deletion.ReasonBreadth
+			g.Waits = reason.TooManyClusters
 		}
 	}
 }

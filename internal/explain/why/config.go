@@ -8,10 +8,10 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 const reasonFailed = addonv1beta1.ProgressingReasonFailed
@@ -71,7 +71,7 @@ func (s subject) configLink() Link {
 		return s.configured.link(StepConfig, Waiting)
 	case s.progressing.Reason == addonv1beta1.ProgressingReasonConfigurationUnsupported:
 		return s.progressing.link(StepConfig, Broken, s.editAddOn("remove the reference"))
-	case s.undelivered() && s.applied.Reason == objectref.ReasonReferenceNotFound:
+	case s.undelivered() && s.applied.Reason == string(reason.ReferenceNotFound):
 		return s.applied.link(StepConfig, Broken, append([]Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE")}, s.editSource("correct the reference")...)...)
 	case s.progressing.ObservedGeneration != 0 && s.progressing.ObservedGeneration != s.addOn.Generation:
 		return link(StepConfig, Waiting, "the hub has not acted on its last change yet")
@@ -108,7 +108,7 @@ func (s subject) mendReference() []Remedy {
 	switch at := slices.IndexFunc(configs, faulty); {
 	case at < 0:
 		return []Remedy{holder}
-	case s.degraded.Reason == revision.ReasonConfigNotFound:
+	case s.degraded.Reason == string(reason.ConfigNotFound):
 		return []Remedy{onHub("create "+describe(configs[at]), "kubectl", "apply", "-f", "FILE"), holder}
 	default:
 		return []Remedy{edit("correct the config", configs[at])}
@@ -126,14 +126,14 @@ func (s subject) undelivered() bool {
 
 // inHooks reports whether it is a hook that holds the rest back.
 func (s subject) inHooks() bool {
-	return s.undelivered() && (s.applied.Reason == "HookFailed" || s.applied.Reason == "Waiting" && strings.Contains(s.applied.Message, " hooks"))
+	return s.undelivered() && (s.applied.Reason == "HookFailed" || s.progressing.isTrue() && strings.Contains(s.applied.Message, " hooks"))
 }
 
 func (s subject) renderLink() Link {
 	switch held := s.undelivered() && !s.inHooks(); {
-	case held && s.applied.Reason == objectref.ReasonReferenceNotFound:
+	case held && s.applied.Reason == string(reason.ReferenceNotFound):
 		return Link{}
-	case held && s.applied.Reason == "Waiting":
+	case held && s.progressing.isTrue():
 		return s.applied.link(StepRender, Waiting)
 	case held:
 		remedies := s.mend("correct the manifests or values")

@@ -11,7 +11,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 // deletionsOf returns those that wait on this cluster for an add-on, or for "" those of replica sets.
@@ -23,7 +23,7 @@ func (f *Facts) deletionsOf(addOn string) []summary.Deletion {
 
 // holdsAll is false of a wait beside which the new version goes on. That version's own faults then come first in the chain.
 func holdsAll(d summary.Deletion) bool {
-	return d.Removal || d.Reason == deletion.ReasonMove
+	return d.Removal || d.Reason == reason.DataWouldStayBehind
 }
 
 func holdsOnlyData(d summary.Deletion) bool {
@@ -58,7 +58,7 @@ func (f *Facts) deletionLink(change ...summary.Deletion) Link {
 	}
 	goAhead := "list all that waits for " + name + ", and let it be deleted"
 	keep := "leave those objects on their clusters, no longer managed"
-	if d.Reason == deletion.ReasonMove {
+	if d.Reason == reason.DataWouldStayBehind {
 		goAhead = "let it move, and start without its data"
 		keep = "let it move, and leave that data in the old namespace, no longer managed"
 	}
@@ -89,7 +89,7 @@ func (s subject) undo(d summary.Deletion) []Remedy {
 		return applyAgain("Bundle")
 	case d.OwnerDeleted:
 		return applyAgain("ClusterManagementAddOn")
-	case d.Reason == deletion.ReasonMove:
+	case d.Reason == reason.DataWouldStayBehind:
 		return s.undoMove()
 	case !d.Removal:
 		return s.mend("undo the change, here or in the values that it uses")

@@ -72,7 +72,7 @@ func (s subject) workLink() Link {
 		return l
 	}
 	switch {
-	case s.inHooks() && s.applied.Reason == "Waiting":
+	case s.inHooks() && s.progressing.isTrue():
 		return s.applied.link(StepWork, Waiting)
 	case s.inHooks():
 		return s.applied.link(StepWork, Broken, s.mend("correct the hook")...)

@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 // OwnerKind is the kind of thing that a deletion is confirmed for.
@@ -52,9 +53,9 @@ type Deletion struct {
 	AddOn    string   `json:"addOn,omitempty"`
 	Clusters []string `json:"clusters"`
 	// Removal means that the whole add-on or work would go, and not only Objects.
-	Removal bool            `json:"removal"`
-	Reason  deletion.Reason `json:"reason,omitempty"`
-	Cause   string          `json:"cause,omitempty"`
+	Removal bool          `json:"removal"`
+	Reason  reason.Reason `json:"reason,omitempty"`
+	Cause   string        `json:"cause,omitempty"`
 	// Objects are the data that would go from any of the clusters.
 	Objects      []deletion.Object `json:"objects,omitempty"`
 	OwnerDeleted bool              `json:"ownerDeleted,omitempty"`
@@ -205,7 +206,7 @@ func mergeDeletions(single []Deletion) []Deletion {
 	var order []change
 	alike := map[change][]Deletion{}
 	for _, d := range single {
-		key := change{d.Owner, d.AddOn, d.Cause, d.Error, d.Removal, d.Reason == deletion.ReasonMove}
+		key := change{d.Owner, d.AddOn, d.Cause, d.Error, d.Removal, d.Reason == reason.DataWouldStayBehind}
 		if alike[key] == nil {
 			order = append(order, key)
 		}
@@ -231,7 +232,7 @@ func Merge(alike []Deletion) Deletion {
 		if d.Since.Before(merged.Since) {
 			merged.Since = d.Since
 		}
-		if d.Reason == deletion.ReasonData || merged.Reason == deletion.ReasonTogether {
+		if d.Reason == reason.DataWouldBeDeleted || merged.Reason == reason.PartOfAWaitingChange {
 			merged.Reason = d.Reason
 		}
 	}

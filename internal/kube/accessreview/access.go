@@ -1,3 +1,4 @@
+// Package accessreview asks an API server what a user may do.
 package accessreview
 
 import (

@@ -1,3 +1,4 @@
+// Package condition builds, sets and finds the conditions of a status.
 package condition
 
 import (
@@ -11,18 +12,18 @@ import (
 const maxMessage = 2048
 
 // True builds a condition with that status.
-func True(kind, reason, message string) metav1.Condition {
-	return condition(kind, metav1.ConditionTrue, reason, message)
+func True[Reason ~string](kind string, reason Reason, message string) metav1.Condition {
+	return condition(kind, metav1.ConditionTrue, string(reason), message)
 }
 
 // False builds a condition with that status.
-func False(kind, reason, message string) metav1.Condition {
-	return condition(kind, metav1.ConditionFalse, reason, message)
+func False[Reason ~string](kind string, reason Reason, message string) metav1.Condition {
+	return condition(kind, metav1.ConditionFalse, string(reason), message)
 }
 
 // Unknown builds a condition with that status.
-func Unknown(kind, reason, message string) metav1.Condition {
-	return condition(kind, metav1.ConditionUnknown, reason, message)
+func Unknown[Reason ~string](kind string, reason Reason, message string) metav1.Condition {
+	return condition(kind, metav1.ConditionUnknown, string(reason), message)
 }
 
 func condition(kind string, status metav1.ConditionStatus, reason, message string) metav1.Condition {

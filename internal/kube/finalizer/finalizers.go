@@ -1,3 +1,4 @@
+// Package finalizer takes finalizers off an object.
 package finalizer
 
 import (

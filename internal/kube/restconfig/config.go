@@ -1,5 +1,4 @@
-// Package restconfig is how Espalier's programs talk to a Kubernetes API server:
-// connecting, mirroring objects and wording conditions.
+// Package restconfig is how Espalier's programs connect to a Kubernetes API server.
 package restconfig
 
 import (

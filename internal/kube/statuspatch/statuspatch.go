@@ -1,3 +1,4 @@
+// Package statuspatch lets two writers share one status.
 package statuspatch
 
 import (

@@ -1,3 +1,4 @@
+// Package timing waits, wakes and paces.
 package timing
 
 import (

@@ -1,3 +1,4 @@
+// Package watchcache keeps watched copies of objects, through outages and restores.
 package watchcache
 
 import (

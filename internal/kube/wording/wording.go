@@ -1,3 +1,4 @@
+// Package wording puts names, lists and long texts into messages.
 package wording
 
 import (

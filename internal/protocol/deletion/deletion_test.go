@@ -15,6 +15,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -120,7 +121,7 @@ func TestDataIn(t *testing.T) {
 
 func TestRetain(t *testing.T) {
 	type objects = []*unstructured.Unstructured
-	listed := &Wait{Scope: Pruning, Since: noon, Reason: ReasonData, Objects: []Object{ObjectOf(claim("a", "data"))}}
+	listed := &Wait{Scope: Pruning, Since: noon, Reason: reason.DataWouldBeDeleted, Objects: []Object{ObjectOf(claim("a", "data"))}}
 	for _, tc := range []struct {
 		name        string
 		update      Update

@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -82,9 +83,9 @@ func Retain(u Update, now time.Time) Retention {
 		return r
 	}
 	Sort(waiting)
-	wait := Wait{Scope: Pruning, Reason: ReasonData, Cause: u.Cause, Objects: waiting}
+	wait := Wait{Scope: Pruning, Reason: reason.DataWouldBeDeleted, Cause: u.Cause, Objects: waiting}
 	if r.Blocked {
-		wait.Reason = ReasonMove
+		wait.Reason = reason.DataWouldStayBehind
 	}
 	r.Record = u.Answers.Renew(wait, u.Recorded, now)
 	if u.Recorded != nil && r.Record.Since.Equal(u.Recorded.Since) {
@@ -201,7 +202,7 @@ func Settled(carrier metav1.Object, answers Answers, works ...*workv1.ManifestWo
 		return true
 	}
 	wait, err := Pruning.Read(carrier)
-	if err != nil || wait.Reason == ReasonMove || answers.To(wait) != NoAnswer {
+	if err != nil || wait.Reason == reason.DataWouldStayBehind || answers.To(wait) != NoAnswer {
 		return false
 	}
 	return len(Without(wait.Objects, DataIn(works...))) == 0

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -22,25 +23,12 @@ const (
 	Pruning Scope = fleet.AnnotationHeldPruning
 )
 
-// Reason is the check that makes a deletion wait. It is also the reason of the condition.
-type Reason string
-
-// The reasons.
-const (
-	ReasonData    Reason = "DataWouldBeDeleted"
-	ReasonBreadth Reason = "TooManyClusters"
-	// ReasonMove holds the whole new version, which would start in another namespace without its data.
-	ReasonMove Reason = "DataWouldStayBehind"
-	// ReasonTogether holds a removal that needs no answer itself, so that undoing the change leaves all as it was.
-	ReasonTogether Reason = "PartOfAWaitingChange"
-)
-
 // Wait is a deletion on one cluster that waits for a person. This is a stored format.
 type Wait struct {
 	Scope Scope `json:"-"`
 	// Since is when the hub listed it. It is renewed when the list grows, so an answer covers nothing that came later.
-	Since  time.Time `json:"since"`
-	Reason Reason    `json:"reason"`
+	Since  time.Time     `json:"since"`
+	Reason reason.Reason `json:"reason"`
 	// Cause names the change, as a clause that can follow "because".
 	Cause string `json:"cause"`
 	// Objects are the data that would go.
@@ -100,13 +88,13 @@ func Unanswered(carrier metav1.Object, owners ...metav1.Object) ([]Wait, error) 
 func (w Wait) Effect() string {
 	data := wording.FirstFew(Names(w.Objects), ", ")
 	switch {
-	case w.Reason == ReasonMove:
+	case w.Reason == reason.DataWouldStayBehind:
 		return "it would start anew in another namespace, and delete or leave behind " + data
 	case w.Scope == Pruning:
 		return data + " would be deleted"
 	case len(w.Objects) > 0:
 		return "it would be removed, with " + data
-	case w.Reason == ReasonBreadth:
+	case w.Reason == reason.TooManyClusters:
 		return "it would be removed from too many clusters at once"
 	}
 	return "it would be removed"

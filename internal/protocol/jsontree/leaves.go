@@ -1,12 +1,11 @@
+// Package jsontree walks decoded JSON, and makes stand-ins for its secrets.
 package jsontree
-
-import "github.com/espalier-fleet/espalier/internal/addon/values"
 
 // MapLeaves returns a copy of value in which change has had its way with everything that is no map or list.
 func MapLeaves(value any, change func(leaf any) any) any {
 	switch value := value.(type) {
-	case values.Tree:
-		copied := make(values.Tree, len(value))
+	case map[string]any:
+		copied := make(map[string]any, len(value))
 		for key, item := range value {
 			copied[key] = MapLeaves(item, change)
 		}

@@ -17,10 +17,10 @@ import (
 // fetchTimeout leaves a pass the time to say that a server did not answer.
 const fetchTimeout = 40 * time.Second
 
-// Fetch gets the chart that a config names, and gives a *kube.Fault for whatever is wrong with the source.
+// Fetch gets the chart that a config names, and gives a *reason.Outcome for whatever is wrong with the source.
 func Fetch(ctx context.Context, lookup objectref.Lookup, source *fleet.ChartSource, guard egress.Guard) (fetched transfer.Fetched, err error) {
 	if source.ConfigMapRef == nil && source.OCI == nil && source.Repository == nil {
-		return fetched, reason.Faultf("ChartInvalid", "it names no chart: give one of oci, repository and configMapRef")
+		return fetched, reason.Faultf(reason.ChartInvalid, "it names no chart: give one of oci, repository and configMapRef")
 	}
 	if source.ConfigMapRef != nil {
 		fetched.Archive, err = lookup.Value(ctx, objectref.ConfigMapKind(), *source.ConfigMapRef, chartstore.FileKey)
@@ -47,7 +47,7 @@ func Fetch(ctx context.Context, lookup objectref.Lookup, source *fleet.ChartSour
 		fetched, err = repository.FromRepository(fetching, from.URL, from.Name, from.Version, a)
 	}
 	if err != nil && ctx.Err() == nil {
-		err = reason.Faultf("ChartUnavailable", "%v", err)
+		err = reason.Faultf(reason.ChartUnavailable, "%v", err)
 	}
 	return fetched, err
 }

@@ -1,5 +1,4 @@
-// Package control is the frame that the hub's controllers share: what is
-// cached, how a controller retries, and how it writes.
+// Package control is the frame that the hub's controllers share: how one is built, how it reads, and how it retries.
 package control
 
 import (

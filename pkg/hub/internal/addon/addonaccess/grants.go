@@ -89,7 +89,7 @@ func bindings(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.Manage
 // Outcome is how an add-on's access stands.
 type Outcome struct {
 	// Fault is why a template does not have all that it asks for.
-	Fault *reason.Fault
+	Fault *reason.Outcome
 	// Tokens is nil unless the cluster's agent uses the token driver.
 	Tokens *metav1.Condition
 }
@@ -103,7 +103,7 @@ func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedCluster
 	var want []*rbacv1.RoleBinding
 	if template != nil {
 		permissions, incomplete := Permissions(template)
-		if o.Fault, err = reason.AsFault(s.check(ctx, template, permissions)); err != nil {
+		if o.Fault, err = reason.Split(s.check(ctx, template, permissions)); err != nil {
 			return o, err
 		}
 		o.Fault, want = cmp.Or(incomplete, o.Fault), bindings(addOn, cluster, permissions)
@@ -202,7 +202,7 @@ func (s *Service) lookOnce(what string, look func() error) error {
 		err := look()
 		if err == nil {
 			s.findings.Set(what, nil, time.Minute)
-		} else if errors.As(err, new(*reason.Fault)) {
+		} else if errors.As(err, new(*reason.Outcome)) {
 			s.findings.Set(what, err, RecheckEvery/2)
 		}
 		return nil, err

@@ -86,7 +86,7 @@ type Permission struct {
 }
 
 // Permissions also returns a fault for an entry that lacks its settings.
-func Permissions(template *addonv1beta1.AddOnTemplateSpec) (permissions []Permission, fault *reason.Fault) {
+func Permissions(template *addonv1beta1.AddOnTemplateSpec) (permissions []Permission, fault *reason.Outcome) {
 	for _, spec := range template.Registration {
 		if spec.Type != addonv1beta1.RegistrationTypeKubeClient || spec.KubeClient == nil {
 			continue
@@ -107,7 +107,7 @@ func Permissions(template *addonv1beta1.AddOnTemplateSpec) (permissions []Permis
 	return permissions, fault
 }
 
-// Rules reads the role, and returns a *kube.Fault if it does not exist.
+// Rules reads the role, and returns a *reason.Outcome if it does not exist.
 func (p Permission) Rules(ctx context.Context, from client.Reader) ([]rbacv1.PolicyRule, error) {
 	var role rbacv1.Role
 	var clusterRole rbacv1.ClusterRole
@@ -127,6 +127,6 @@ func CAOf(signer *addonv1beta1.CustomSignerRegistrationConfig) client.ObjectKey 
 	return client.ObjectKey{Namespace: cmp.Or(signer.SigningCA.Namespace, ocm.HubNamespace), Name: signer.SigningCA.Name}
 }
 
-func failed(format string, args ...any) *reason.Fault {
-	return &reason.Fault{Reason: addonv1beta1.RegistrationAppliedSetPermissionFailed, Message: fmt.Sprintf(format, args...)}
+func failed(format string, args ...any) *reason.Outcome {
+	return &reason.Outcome{Reason: addonv1beta1.RegistrationAppliedSetPermissionFailed, Message: fmt.Sprintf(format, args...)}
 }

@@ -79,7 +79,7 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 		return ctrl.Result{}, write.Approve(ctx, s.hub, csr)
 	}
 	ca, err := s.loadCA(ctx, CAOf(signer))
-	if errors.As(err, new(*reason.Fault)) {
+	if errors.As(err, new(*reason.Outcome)) {
 		return later, nil // The add-on's conditions say so.
 	} else if err != nil {
 		return ctrl.Result{}, err

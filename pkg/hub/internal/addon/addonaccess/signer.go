@@ -24,7 +24,7 @@ const (
 // authority is a custom signer's CA, with an RSA, ECDSA or Ed25519 key.
 type authority tls.Certificate
 
-// loadCA returns a *kube.Fault for a CA that cannot sign.
+// loadCA returns a *reason.Outcome for a CA that cannot sign.
 func (s *Service) loadCA(ctx context.Context, key client.ObjectKey) (authority, error) {
 	secret, err := control.Find[corev1.Secret](ctx, s.hub.Live, key.Namespace, key.Name)
 	if err != nil {

@@ -108,12 +108,12 @@ func (a assessment) complete() bool {
 }
 
 // fault is what only a person can mend, or nil.
-func (a assessment) fault() *reason.Fault {
+func (a assessment) fault() *reason.Outcome {
 	switch {
 	case len(a.refused) > 0:
-		return &reason.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, Message: wording.FirstFew(a.refused, "; ")}
+		return &reason.Outcome{Reason: addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, Message: wording.FirstFew(a.refused, "; ")}
 	case len(a.failed) > 0:
-		return &reason.Fault{Reason: "WorkloadFailed", Message: wording.FirstFew(a.failed, "; ")}
+		return &reason.Outcome{Reason: "WorkloadFailed", Message: wording.FirstFew(a.failed, "; ")}
 	}
 	return nil
 }

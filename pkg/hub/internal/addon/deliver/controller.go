@@ -39,8 +39,6 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
-const reasonNoDefinition = "ClusterManagementAddOnNotFound"
-
 type reconciler struct {
 	Parts
 	hub     *control.Hub
@@ -107,7 +105,7 @@ func (r reconciler) settle(ctx context.Context, s subject) (ctrl.Result, error) 
 	case cluster == nil || cluster.DeletionTimestamp != nil:
 		return ctrl.Result{}, nil
 	case definition == nil:
-		return ctrl.Result{}, r.report(ctx, addOn, func() {}, condition.False(configured, reasonNoDefinition,
+		return ctrl.Result{}, r.report(ctx, addOn, func() {}, condition.False(configured, reason.AddOnNotDefined,
 			fmt.Sprintf("ClusterManagementAddOn %s does not exist, and what was delivered stays: create it", addOn.Name)))
 	case !revision.Rendered(definition, addOn.Spec.Configs...):
 		return ctrl.Result{}, r.reconcileExternal(ctx, s, judged)
@@ -124,7 +122,7 @@ func (r reconciler) reconcileExternal(ctx context.Context, s subject, judged boo
 	}
 	return r.report(ctx, s.addOn, func() {
 		status := &s.addOn.Status
-		if c := meta.FindStatusCondition(status.Conditions, configured); c != nil && c.Reason == reasonNoDefinition {
+		if c := meta.FindStatusCondition(status.Conditions, configured); c != nil && c.Reason == string(reason.AddOnNotDefined) {
 			meta.RemoveStatusCondition(&status.Conditions, configured)
 		}
 		s.setShared(access)
@@ -182,7 +180,7 @@ func (r reconciler) reconcileRendered(ctx context.Context, s subject) (ctrl.Resu
 				err = u.run(ctx, content)
 			}
 		}
-		if found.deliveryFault, retry = reason.AsFault(err); errors.Is(retry, renderqueue.ErrQueued) {
+		if found.deliveryFault, retry = reason.Split(err); errors.Is(retry, renderqueue.ErrQueued) {
 			return ctrl.Result{}, nil
 		} else if apierrors.IsConflict(retry) || errors.Is(retry, control.ErrOvertaken) {
 			return ctrl.Result{}, retry

@@ -98,9 +98,9 @@ func (r result) withGardenlet(conditions []metav1.Condition, complete bool) ([]m
 	case !r.clusterHeard:
 		deployed = condition.Unknown(deployed.Type, "ClusterLost", "the cluster's agent is not heard")
 	case len(r.works) == 0:
-		deployed = condition.False(deployed.Type, "NotDeployed", cmp.Or(r.deliveryFault, reason.Waitf("nothing is delivered yet")).Message)
+		deployed = condition.False(deployed.Type, "NotDeployed", cmp.Or(r.deliveryFault, reason.Waitf(reason.WaitingForAgent, "nothing is delivered yet")).Message)
 	case !a.complete():
-		deployed = condition.False(deployed.Type, "Deploying", cmp.Or(a.fault(), reason.Waitf("%s", a.progress().Message)).Message)
+		deployed = condition.False(deployed.Type, "Deploying", cmp.Or(a.fault(), reason.Waitf(reason.WaitingForAgent, "%s", a.progress().Message)).Message)
 	}
 	ready := report.Ready()
 	if meta.IsStatusConditionTrue(conditions, available) && ready.Status != metav1.ConditionTrue {

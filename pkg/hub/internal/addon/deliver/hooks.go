@@ -89,7 +89,7 @@ func (u *update) clearHooks(ctx context.Context, p phase, names []string) error 
 	if err := errors.Join(errs...); err != nil || len(names) == 0 || len(leaving) == 0 {
 		return err
 	}
-	return reason.Waitf("waits for the cluster's agent to remove the earlier hooks in work %s", wording.FirstFew(leaving, ", "))
+	return reason.Waitf(reason.HookPending, "waits for the cluster's agent to remove the earlier hooks in work %s", wording.FirstFew(leaving, ", "))
 }
 
 // runSteps starts each step when the one before it has succeeded, and returns nil when all have.
@@ -136,14 +136,13 @@ func (r release) event(p phase) string {
 }
 
 // unfinished is nil for a hook work that has succeeded.
-func unfinished(work *workv1.ManifestWork, event string) *reason.Fault {
-	const failure = "HookFailed"
+func unfinished(work *workv1.ManifestWork, event string) *reason.Outcome {
 	applied := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
 	switch {
 	case applied == nil:
-		return reason.Waitf("waits for the cluster's agent to start its %s hooks in work %s", event, work.Name)
+		return reason.Waitf(reason.HookPending, "waits for the cluster's agent to start its %s hooks in work %s", event, work.Name)
 	case applied.Status != metav1.ConditionTrue:
-		return reason.Faultf(failure, "a %s hook is not applied: %s", event, applied.Message)
+		return reason.Faultf(reason.HookFailed, "a %s hook is not applied: %s", event, applied.Message)
 	case !receiptOf(work).Hook.Runs:
 		return nil
 	}
@@ -153,14 +152,14 @@ func unfinished(work *workv1.ManifestWork, event string) *reason.Fault {
 		switch _, texts := manifest.Feedback(m.StatusFeedbacks.Values); {
 		case texts["JobComplete"] == "True" || texts["PodPhase"] == "Succeeded":
 		case texts[valueFailed] != "" || texts["PodPhase"] == "Failed":
-			return reason.Faultf(failure, `its %s hook %s has failed (%s): correct the config, or run it again with "kubectl delete manifestwork -n %s %s"`,
+			return reason.Faultf(reason.HookFailed, `its %s hook %s has failed (%s): correct the config, or run it again with "kubectl delete manifestwork -n %s %s"`,
 				event, name, cmp.Or(texts[valueFailed], "a container failed"), work.Namespace, work.Name)
 		default:
 			pending = append(pending, name+" has not succeeded")
 		}
 	}
 	if len(pending) > 0 {
-		return reason.Waitf("waits for its %s hooks: %s", event, wording.FirstFew(pending, "; "))
+		return reason.Waitf(reason.HookPending, "waits for its %s hooks: %s", event, wording.FirstFew(pending, "; "))
 	}
 	return nil
 }

@@ -118,7 +118,7 @@ func (r reconciler) awaitHooks(ctx context.Context, s subject) (ctrl.Result, err
 
 	const completed = addonv1beta1.ManagedClusterAddOnHookManifestCompleted
 	pending := r.newUpdate(s).runRemovalHooks(ctx)
-	fault, err := reason.AsFault(pending)
+	fault, err := reason.Split(pending)
 	switch {
 	case pending == nil:
 	case !deadline.IsZero() && next.RequeueAfter <= 0:

@@ -24,7 +24,7 @@ func (s subject) answers() deletion.Answers {
 	return deletion.AnswersOn(s.addOn, s.owners...)
 }
 
-// retain finds the data that the output drops, and records the wait for it. It fails with a *kube.Fault while the whole update must wait.
+// retain finds the data that the output drops, and records the wait for it. It fails with a *reason.Outcome while the whole update must wait.
 func (u *update) retain(ctx context.Context) (deletion.Retention, error) {
 	if !deletion.Pruning.Recorded(u.addOn) && !deletion.MayDrop(u.deployed, u.output.Objects) {
 		return deletion.Retention{}, nil
@@ -43,7 +43,7 @@ func (u *update) retain(ctx context.Context) (deletion.Retention, error) {
 		return retention, err
 	}
 	if retention.Blocked {
-		return retention, reason.Waitf("nothing of the new version is delivered until a person answers: %s", retention.Record)
+		return retention, reason.Waitf(reason.DeletionHeld, "nothing of the new version is delivered until a person answers: %s", retention.Record)
 	}
 	return retention, nil
 }

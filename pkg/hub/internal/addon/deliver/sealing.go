@@ -23,8 +23,6 @@ import (
 // sealedForNobody is in the receipts of works whose Secrets are plain.
 const sealedForNobody = "nobody"
 
-const reasonCannotSeal = "AgentCannotUnseal"
-
 // fieldState is how the secrets outside a Secret's data travel. It is empty in the receipts of format 1, which did not trace them.
 type fieldState string
 
@@ -105,7 +103,7 @@ func (r recipient) exposureOf(output *render.Output) exposure {
 	return e
 }
 
-// admit gives a *kube.Fault if the secrets must not be delivered now. Those of a render that is not confidential are readable in its configs anyway.
+// admit gives a *reason.Outcome if the secrets must not be delivered now. Those of a render that is not confidential are readable in its configs anyway.
 func (r recipient) admit(e exposure, confidential bool) error {
 	remedy := "run the current Espalier agent on the cluster"
 	if e.named {
@@ -114,13 +112,13 @@ func (r recipient) admit(e exposure, confidential bool) error {
 	cause := "nothing new is delivered, because the secrets in " + wording.FirstFew(e.plain, ", ") + " cannot be sealed for this cluster"
 	switch {
 	case e.hasSecrets && r.keyPending:
-		return reason.Waitf("waits for the cluster's agent to offer the key that its Secrets are sealed for")
+		return reason.Waitf(reason.SealingKeyPending, "waits for the cluster's agent to offer the key that its Secrets are sealed for")
 	case len(e.plain) == 0:
 		return nil
 	case r.forbidden:
-		return reason.Faultf(reasonCannotSeal, "%s, and the hub runs with --require-sealing: %s", cause, remedy)
+		return reason.Faultf(reason.AgentCannotUnseal, "%s, and the hub runs with --require-sealing: %s", cause, remedy)
 	case confidential && !r.consents:
-		return reason.Faultf(reasonCannotSeal, `%s: %s, or let them travel plain with "kubectl annotate managedcluster %s %s=true"`,
+		return reason.Faultf(reason.AgentCannotUnseal, `%s: %s, or let them travel plain with "kubectl annotate managedcluster %s %s=true"`,
 			cause, remedy, r.cluster, fleet.AnnotationAllowPlainSecrets)
 	}
 	return nil
@@ -166,7 +164,7 @@ func sealedCondition(r receipt, chart bool) []metav1.Condition {
 	const sealed = fleet.ConditionSecretsSealed
 	switch {
 	case r.SealedFor == sealedForNobody:
-		return []metav1.Condition{condition.False(sealed, reasonCannotSeal, "the cluster's agent cannot open sealed Secrets, so they can be read in its works: run Espalier's agent there")}
+		return []metav1.Condition{condition.False(sealed, reason.AgentCannotUnseal, "the cluster's agent cannot open sealed Secrets, so they can be read in its works: run Espalier's agent there")}
 	case len(r.Exposed) > 0:
 		return []metav1.Condition{condition.False(sealed, "ValueOutsideSecret",
 			"a secret can be read in its works, in "+wording.FirstFew(r.Exposed, ", ")+": run the current agent there, and give inline what the chart puts into names")}

@@ -21,7 +21,7 @@ import (
 const reasonNotConfigured = "ConfigurationsNotConfigured"
 
 func renderFault(cause error) error {
-	return &reason.Fault{Reason: addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, Message: "cannot render the add-on: " + cause.Error()}
+	return &reason.Outcome{Reason: addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, Message: "cannot render the add-on: " + cause.Error()}
 }
 
 func configuredCondition(verdict staging.Verdict) metav1.Condition {
@@ -37,7 +37,7 @@ type result struct {
 	// admitted is false until the cluster has a revision, and chart true if that has a chart.
 	admitted, chart bool
 	// deliveryFault keeps that revision from being delivered, and accessFault from reaching the hub.
-	deliveryFault, accessFault *reason.Fault
+	deliveryFault, accessFault *reason.Outcome
 	works                      []*workv1.ManifestWork
 	// clusterHeard is false while the works' status may be outdated.
 	clusterHeard bool
@@ -55,7 +55,7 @@ func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 	if len(r.works) > 0 {
 		conditions = append(conditions, r.remarks(receiptOf(r.works[0]))...)
 	}
-	if r.deliveryFault == nil && r.verdict.Fault.Reason == "" && a.onlyResyncs() && meta.IsStatusConditionFalse(r.earlier, progressing) {
+	if r.deliveryFault == nil && (r.verdict.Fault.Reason == "" || r.verdict.Fault.Waits()) && a.onlyResyncs() && meta.IsStatusConditionFalse(r.earlier, progressing) {
 		return conditions, false
 	}
 	switch {
@@ -89,7 +89,7 @@ func (r result) conditions() (conditions []metav1.Condition, complete bool) {
 		progress = condition.True(progressing, addonv1beta1.ProgressingReasonProgressing, conditions[0].Message)
 	}
 	health := condition.False(degraded, "AsExpected", "no fault is known")
-	if f := r.verdict.Fault; f.Reason != "" {
+	if f := r.verdict.Fault; f.Reason != "" && !f.Waits() {
 		health = condition.True(degraded, f.Reason, f.Message)
 	} else if own != nil {
 		health = condition.True(degraded, own.Reason, own.Message)

@@ -78,7 +78,7 @@ func (u *update) prepare(ctx context.Context, content revision.Content) (err err
 		stamp = u.key.sum(u.admitted.Hashes(), u.input.Values)
 	}
 	if content.Chart != nil && u.input.KubeVersion == "" {
-		return reason.Waitf("waits for the cluster's agent to report its Kubernetes version")
+		return reason.Waitf(reason.KubernetesVersionPending, "waits for the cluster's agent to report its Kubernetes version")
 	}
 	in := stamped{stamp: stamp, key: u.key.id()}
 	for _, work := range u.deployed {
@@ -139,7 +139,7 @@ func (u *update) variablesSoFar(ctx context.Context) (names []string) {
 	return names
 }
 
-// run takes the release as far as it can go now. What it then waits for is a *kube.Fault, unless the deploy works show it.
+// run takes the release as far as it can go now. What it then waits for is a *reason.Outcome, unless the deploy works show it.
 func (u *update) run(ctx context.Context, content revision.Content) error {
 	if err := u.prepare(ctx, content); err != nil {
 		return err
@@ -150,12 +150,12 @@ func (u *update) run(ctx context.Context, content revision.Content) error {
 		return w.DeletionTimestamp != nil && !metav1.IsControlledBy(w, u.addOn)
 	}):
 		// Those works speak of a release that is on its way out.
-		return reason.Waitf("waits for the cluster's agent to remove the add-on's earlier installation")
+		return reason.Waitf(reason.RemovalPending, "waits for the cluster's agent to remove the add-on's earlier installation")
 	case current && u.release.Awaits == "":
 		return errors.Join(u.clearHooks(ctx, "", nil), u.holdForHooks(ctx, u.addOn, receiptOf(u.deployed[0]).Hooks))
 	case !u.cluster.Spec.HubAcceptsClient:
 		// A watch that its agent opened earlier would still show the new content.
-		return reason.Faultf("ClusterNotAccepted", `nothing new is delivered to a cluster that is not accepted: run "espalier accept %s"`, u.cluster.Name)
+		return reason.Faultf(reason.ClusterNotAccepted, `nothing new is delivered to a cluster that is not accepted: run "espalier accept %s"`, u.cluster.Name)
 	case current && !assess(u.deployed).allApplied():
 		return nil
 	}

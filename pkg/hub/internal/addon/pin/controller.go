@@ -85,7 +85,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 	ready := condition.True(fleet.ConditionReady, "NoChart", "it has no chart to fetch")
 	if source == nil {
 		status = fleet.ConfigStatus{Conditions: status.Conditions}
-	} else if fault, err := reason.AsFault(r.pin(ctx, pass.Hub(), config, source, &status)); err != nil {
+	} else if fault, err := reason.Split(r.pin(ctx, pass.Hub(), config, source, &status)); err != nil {
 		return result, err
 	} else {
 		ready = pinned(fault, status)
@@ -135,7 +135,7 @@ func (r reconciler) pin(ctx context.Context, lookup objectref.Lookup, config cli
 	}
 	metadata, err := r.sandbox.Inspect(ctx, fetched.Archive)
 	if errors.As(err, new(*sandbox.Error)) {
-		return reason.Faultf("ChartInvalid", "%v", err)
+		return reason.Faultf(reason.ChartInvalid, "%v", err)
 	} else if err != nil {
 		return fmt.Errorf("check the chart: %w", err)
 	}
@@ -148,10 +148,10 @@ func (r reconciler) pin(ctx context.Context, lookup objectref.Lookup, config cli
 	return nil
 }
 
-func pinned(fault *reason.Fault, status fleet.ConfigStatus) metav1.Condition {
+func pinned(fault *reason.Outcome, status fleet.ConfigStatus) metav1.Condition {
 	switch {
 	case fault.Waits():
-		return condition.Unknown(fleet.ConditionReady, "Waiting", fault.Message)
+		return condition.Unknown(fleet.ConditionReady, fault.Reason, fault.Message)
 	case fault != nil:
 		return condition.False(fleet.ConditionReady, fault.Reason, fault.Message)
 	}

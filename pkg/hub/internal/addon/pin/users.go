@@ -86,7 +86,7 @@ func (r reconciler) configs(ctx context.Context, options ...client.ListOption) [
 	return r.hub.Requests(ctx, list, options...)
 }
 
-// awaitUser gives a *kube.Fault unless an add-on or a bundle names the config, or it is an overlay.
+// awaitUser gives a *reason.Outcome unless an add-on or a bundle names the config, or it is an overlay.
 func (r reconciler) awaitUser(ctx context.Context, key client.ObjectKey) error {
 	config := addonv1beta1.AddOnConfig{ConfigGroupResource: r.resource, ConfigReferent: addonv1beta1.ConfigReferent{Namespace: key.Namespace, Name: key.Name}}
 	for _, list := range []client.ObjectList{&addonv1beta1.ClusterManagementAddOnList{}, &fleet.BundleList{}, &addonv1beta1.ManagedClusterAddOnList{}} {
@@ -98,7 +98,7 @@ func (r reconciler) awaitUser(ctx context.Context, key client.ObjectKey) error {
 	clusterErr := r.hub.Cache.Get(ctx, client.ObjectKey{Name: key.Namespace}, &clusterv1.ManagedCluster{}, client.UnsafeDisableDeepCopy)
 	definitionErr := r.hub.Cache.Get(ctx, client.ObjectKey{Name: key.Name}, &addonv1beta1.ClusterManagementAddOn{}, client.UnsafeDisableDeepCopy)
 	if apierrors.IsNotFound(clusterErr) || apierrors.IsNotFound(definitionErr) {
-		return reason.Waitf("no add-on uses it, so its chart is not fetched: name it in a ClusterManagementAddOn or a Bundle")
+		return reason.Waitf(reason.ChartUnused, "no add-on uses it, so its chart is not fetched: name it in a ClusterManagementAddOn or a Bundle")
 	}
 	return errors.Join(clusterErr, definitionErr)
 }

@@ -132,7 +132,7 @@ func (c *Chart) failed(failure *sandbox.Error) error {
 func (c *Chart) render(ctx context.Context, request sandbox.Request) (result sandbox.Result, err error) {
 	s, pass := c.service, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}
 	if granted, suspect := s.turns.take(pass); suspect {
-		return result, reason.Waitf("waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
+		return result, reason.Waitf(reason.RenderQueued, "waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
 	} else if !granted {
 		return result, ErrQueued
 	}

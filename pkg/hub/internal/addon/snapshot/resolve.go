@@ -37,7 +37,7 @@ func (s Resolver) hash(ctx context.Context, c addonv1beta1.AddOnConfig) (hash st
 	return hash, err
 }
 
-// Resolve lays a Placement's configs and then a cluster's own over the definition's. One that cannot be used gives a *kube.Fault.
+// Resolve lays a Placement's configs and then a cluster's own over the definition's. One that cannot be used gives a *reason.Outcome.
 func (s Resolver) Resolve(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, cluster string, placed, own []addonv1beta1.AddOnConfig) (Resolved, error) {
 	r := Resolved{Revision: &revision.Revision{Stored: revision.Rendered(definition, own...)}}
 	effective := revision.Effective(definition.Spec.DefaultConfigs, placed, own)

@@ -41,7 +41,7 @@ func NewStore(hub *control.Hub) *Store {
 	return &Store{hub: hub, hashes: lru.New(remembered), decoded: lru.New(remembered), reserved: cache.NewExpiring()}
 }
 
-// Hash returns the hash of a config as it is now. A config that cannot be used gives a *kube.Fault.
+// Hash returns the hash of a config as it is now. A config that cannot be used gives a *reason.Outcome.
 func (s *Store) Hash(ctx context.Context, reference addonv1beta1.AddOnConfig) (string, error) {
 	object, err := revision.ReadConfig(ctx, s.hub.Cache, reference)
 	if err != nil {
@@ -133,7 +133,7 @@ func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.R
 	return recheckIn, errors.Join(errs...)
 }
 
-// Load reads a revision's snapshots. A lost one gives a *kube.Fault.
+// Load reads a revision's snapshots. A lost one gives a *reason.Outcome.
 func (s *Store) Load(ctx context.Context, addOn string, r *revision.Revision) (revision.Content, error) {
 	return revision.Compose(r.Configs, func(c revision.Config) (revision.Content, error) {
 		cached, _ := s.decoded.Get(c)

@@ -1,3 +1,4 @@
+// Package liveness marks the clusters that have gone silent. It only sets conditions and taints, so silence removes nothing.
 package liveness
 
 import (

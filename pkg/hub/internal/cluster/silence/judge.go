@@ -1,8 +1,7 @@
-// Package silence notices clusters and gardenlets that have gone silent.
+// Package silence judges whether a cluster or a gardenlet has stopped sending heartbeats.
 //
 // Silence is timed on the hub's clock, from when the hub saw a Lease change, so
-// a spoke with a wrong clock is judged like any other. The package only sets
-// conditions and taints: silence never removes anything.
+// a spoke with a wrong clock is judged like any other.
 package silence
 
 import "time"

@@ -1,3 +1,4 @@
+// Package hubcache says what the hub's caches hold, and keeps that small.
 package hubcache
 
 import (

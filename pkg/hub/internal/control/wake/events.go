@@ -1,3 +1,4 @@
+// Package wake turns events into passes of a controller.
 package wake
 
 import (

@@ -1,3 +1,4 @@
+// Package write changes and deletes objects for controllers, and only where that makes a difference.
 package write
 
 import (

@@ -126,7 +126,7 @@ func resolve(ctx context.Context, resolver snapshot.Resolver, definition *addonv
 	}
 	resolved, err := resolver.Resolve(ctx, definition, m.Cluster.Name, s.strategy.Configs, own)
 	if m.Own, m.Unhashed = len(own) > 0 || resolved.Overlaid, resolved.Unhashed; err != nil {
-		m.Fault, err = reason.AsFault(err)
+		m.Fault, err = reason.Split(err)
 		return err
 	}
 	m.Desired, resolved.From = resolved.Revision, placementName(s)

@@ -102,7 +102,7 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	status := situation.status(object, r.hub.Clock.Now())
 	status.ClusterDeleted, status.HighestVersion = deleted, higher(object.Status.HighestVersion, managed.Status.Version.Kubernetes)
 	alarms := control.NewAlarms(object.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
-		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != reasonMemberFailed // The add-on has said that.
+		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != string(reason.MemberFailed) // The add-on has said that.
 	})
 	waits, err := r.waitsOn(ctx, slices.DeleteFunc(slices.Collect(maps.Values(s.addOns)), func(addOn *addonv1beta1.ManagedClusterAddOn) bool { return !s.owns(addOn) }))
 	if err != nil {
@@ -137,7 +137,7 @@ func (r *clusterReconciler) takeSteps(ctx context.Context, s site, steps []step,
 func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (site, error) {
 	s := site{
 		bundle: client.ObjectKeyFromObject(bundle), uid: string(object.UID), leaving: leaving, skip: object.Spec.Skip, known: object.Status.AddOns,
-		addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, works: map[string][]*workv1.ManifestWork{}, faults: map[string]*reason.Fault{},
+		addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, works: map[string][]*workv1.ManifestWork{}, faults: map[string]*reason.Outcome{},
 	}
 	var addOns addonv1beta1.ManagedClusterAddOnList
 	var works workv1.ManifestWorkList
@@ -161,13 +161,13 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 		// An add-on that is made without its definition would only be collected as garbage.
 		if unresolved := slices.Contains(admitted.Unresolved, member.Name); unresolved || s.addOns[member.Name] == nil {
 			_, _, err := r.member(ctx, object.Namespace, member)
-			fault, err := reason.AsFault(err)
+			fault, err := reason.Split(err)
 			switch {
 			case err != nil:
 				return s, err
 			case unresolved:
-				s.faults[member.Name] = cmp.Or(fault, reason.Waitf("waits for the cluster's turn in the rollout"))
-			case fault != nil && fault.Reason == reasonNoDefinition:
+				s.faults[member.Name] = cmp.Or(fault, reason.Waitf(reason.WaitingForTurn, "waits for the cluster's turn in the rollout"))
+			case fault.Is(reason.AddOnNotDefined):
 				s.faults[member.Name] = fault
 			}
 		}
@@ -204,7 +204,7 @@ func (r resolver) release(ctx context.Context, addOn *addonv1beta1.ManagedCluste
 	place := membership.Of(addOn)
 	place.Orphan = orphan
 	resolved, _, err := r.member(ctx, addOn.Namespace, fleet.BundleMember{Name: addOn.Name, Configs: addOn.Spec.Configs})
-	if _, err := reason.AsFault(err); err != nil {
+	if _, err := reason.Split(err); err != nil {
 		return err
 	}
 	if admitted := revision.Of(addOn, fleet.AnnotationRevision); resolved.Revision != nil && !resolved.Same(admitted) {

@@ -35,10 +35,10 @@ func TestChoose(t *testing.T) {
 		{"and needs no version", "", "autumn", "", "autumn"},
 		{"an unknown pin is named", "v1.34.0", "spring", "", "UnknownRelease"},
 		{"a cluster beyond all releases keeps what it has", "v1.38.0", "", "winter", "NoMatchingRelease"},
-		{"an unknown version is waited for", "", "", "", ""},
+		{"an unknown version is waited for", "", "", "", "KubernetesVersionPending"},
 	} {
 		release, fault := choose(releases, standing{kubernetes: tc.version, pin: tc.pin, current: tc.current})
-		if got := release.Name + cmp.Or(fault, &reason.Fault{}).Reason; got != tc.want {
+		if got := release.Name + string(cmp.Or(fault, &reason.Outcome{}).Reason); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
 	}

@@ -52,7 +52,7 @@ type following struct {
 
 type choice struct {
 	release fleet.BundleRelease
-	fault   *reason.Fault
+	fault   *reason.Outcome
 }
 
 // owned returns the ClusterBundles of the bundle's name, by cluster, and the add-ons that it owns.

@@ -40,7 +40,7 @@ type site struct {
 	addOns map[string]*addonv1beta1.ManagedClusterAddOn
 	works  map[string][]*workv1.ManifestWork
 	// faults say why a member cannot be delivered, orphans which the Bundle now says are to stay, and known which were reported on before.
-	faults  map[string]*reason.Fault
+	faults  map[string]*reason.Outcome
 	orphans []string
 	known   []fleet.MemberStatus
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-const reasonNoDefinition = "ClusterManagementAddOnNotFound"
-
 // outline is the part of a bundle's revision that no config holds. The rest is its members' configs. This is a stored format.
 type outline struct {
 	Release    string                     `json:"release"`
@@ -75,7 +73,7 @@ func (r resolver) member(ctx context.Context, cluster string, member fleet.Bundl
 		}
 	}
 	if definition.Name == "" || definition.DeletionTimestamp != nil {
-		return resolved, false, reason.Faultf(reasonNoDefinition, "ClusterManagementAddOn %s does not exist: create it, or correct the member's name", member.Name)
+		return resolved, false, reason.Faultf(reason.AddOnNotDefined, "ClusterManagementAddOn %s does not exist: create it, or correct the member's name", member.Name)
 	}
 	var persons []addonv1beta1.AddOnConfig
 	if _, bundled := membership.Owner(&addOn); bundled || membership.Offered(&addOn) {
@@ -90,7 +88,7 @@ func (r resolver) member(ctx context.Context, cluster string, member fleet.Bundl
 func (r resolver) resolve(ctx context.Context, bundle client.ObjectKey, release fleet.BundleRelease, c *cluster) error {
 	members, err := inOrder(release.AddOns)
 	if err != nil {
-		c.Fault = reason.Faultf("InvalidRelease", "release %q: %v", release.Name, err)
+		c.Fault = reason.Faultf(reason.InvalidRelease, "release %q: %v", release.Name, err)
 		return nil
 	}
 	o := outline{Release: release.Name, Registries: release.Registries, Members: members}
@@ -99,14 +97,14 @@ func (r resolver) resolve(ctx context.Context, bundle client.ObjectKey, release 
 		members[i].Configs = membership.ConfigsOf(members[i], bundle.Namespace)
 		name := members[i].Name
 		resolved, own, err := r.member(ctx, c.Cluster.Name, members[i])
-		switch fault, err := reason.AsFault(err); {
+		switch fault, err := reason.Split(err); {
 		case err != nil:
 			return err
 		case fault != nil && (slices.Contains(c.object.Spec.Skip, name) || !fault.Waits() && c.object.Status.ReadyRevision == ""):
 			o.Unresolved = append(o.Unresolved, name)
 			continue
 		case fault != nil:
-			c.Fault = reason.Faultf(fault.Reason, "%s: %s", name, fault.Message)
+			c.Fault = fault.Of(name)
 			return nil //nolint:nilerr // The fault is this cluster's, and the pass goes on.
 		case !resolved.Stored:
 			o.External = append(o.External, name)

@@ -10,11 +10,10 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
-
-const reasonMemberFailed = "MemberFailed"
 
 // clusterSituation is all that a ClusterBundle's status is made from.
 type clusterSituation struct {
@@ -50,8 +49,8 @@ func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fle
 	case c.lost:
 		v = verdict{reason: "ClusterLost", message: "the cluster's agent is not heard; last known: " + v.message, unknown: true}
 	case c.leaving:
-	case fault.Reason != "":
-		v = verdict{reason: fault.Reason, message: fault.Message, stalled: true}
+	case fault.Reason != "" && !fault.Waits():
+		v = verdict{reason: string(fault.Reason), message: fault.Message, stalled: true}
 	case v.reason == reasonReady || status.Phase == fleet.PhaseWaiting:
 		if why := cmp.Or(fault.Message, c.judgement.Waiting); why != "" {
 			v = verdict{reason: string(fleet.PhaseWaiting), message: why}
@@ -82,7 +81,7 @@ func (c clusterSituation) judge() (fleet.Phase, verdict) {
 	case first(fleet.PhaseConflict) != "":
 		return fleet.PhaseFailed, verdict{reason: fleet.ConditionOwnerConflict, message: first(fleet.PhaseConflict), stalled: true}
 	case first(fleet.PhaseFailed) != "":
-		return fleet.PhaseFailed, verdict{reason: reasonMemberFailed, message: first(fleet.PhaseFailed), stalled: true}
+		return fleet.PhaseFailed, verdict{reason: string(reason.MemberFailed), message: first(fleet.PhaseFailed), stalled: true}
 	case pending != "":
 		return fleet.PhaseProgressing, verdict{reason: reasonProgressing, message: pending}
 	}

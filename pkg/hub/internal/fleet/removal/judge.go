@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 // Fate is what becomes of an add-on or a work that its owner no longer wants.
@@ -53,25 +54,25 @@ func Judge(removals []*Removal, now time.Time) {
 			going[r.Member]++
 		}
 	}
-	reasons := map[*Removal]deletion.Reason{}
+	reasons := map[*Removal]reason.Reason{}
 	heldClusters := map[string]bool{}
 	for _, r := range open {
-		if reason := r.reason(going[r.Member]); reason != "" {
-			reasons[r] = reason
+		if check := r.reason(going[r.Member]); check != "" {
+			reasons[r] = check
 			heldClusters[r.Carrier.GetNamespace()] = true
 		}
 	}
 	for _, r := range open {
-		reason, held := reasons[r]
+		check, held := reasons[r]
 		// A bundle stays whole on a cluster, and a deleted owner everywhere, so that undoing the change restores all.
 		if !held && (heldClusters[r.Carrier.GetNamespace()] || r.OwnerDeleted && len(heldClusters) > 0) {
-			reason = deletion.ReasonTogether
+			check = reason.PartOfAWaitingChange
 		}
-		if reason == "" {
+		if check == "" {
 			r.Fate = Delete
 			continue
 		}
-		wait := deletion.Wait{Scope: deletion.Removal, Reason: reason, Cause: r.Cause, Objects: r.Data, OwnerDeleted: r.OwnerDeleted}
+		wait := deletion.Wait{Scope: deletion.Removal, Reason: check, Cause: r.Cause, Objects: r.Data, OwnerDeleted: r.OwnerDeleted}
 		r.Record = r.Answers.Renew(wait, r.Record, now)
 	}
 }
@@ -93,18 +94,18 @@ func (r *Removal) answered() Fate {
 	return Stay
 }
 
-// reason is empty for a removal that by itself needs no answer.
-func (r *Removal) reason(going int) deletion.Reason {
+// check is empty for a removal that by itself needs no answer.
+func (r *Removal) reason(going int) reason.Reason {
 	switch {
 	case len(r.Data) > 0:
-		return deletion.ReasonData
+		return reason.DataWouldBeDeleted
 	case deletion.TooBroad(going, r.Total):
-		return deletion.ReasonBreadth
-	case r.Record != nil && r.Record.Reason == deletion.ReasonBreadth:
+		return reason.TooManyClusters
+	case r.Record != nil && r.Record.Reason == reason.TooManyClusters:
 		// Answering for the other clusters does not make the change a small one.
-		return deletion.ReasonBreadth
+		return reason.TooManyClusters
 	case deletion.Removal.Recorded(r.Carrier):
-		return deletion.ReasonTogether
+		return reason.PartOfAWaitingChange
 	}
 	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 )
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -20,7 +21,7 @@ type leaving struct {
 	data            []string
 	ownerDeleted    bool
 	// waited is the reason of a wait that began at noon, listed is its data, and answer is what was said to it.
-	waited deletion.Reason
+	waited reason.Reason
 	listed []string
 	answer deletion.Answer
 }
@@ -46,9 +47,9 @@ func (l leaving) removal() *Removal {
 func TestJudge(t *testing.T) {
 	const (
 		goes, handedBack = "goes", "is handed back"
-		data             = string(deletion.ReasonData)
-		breadth          = string(deletion.ReasonBreadth)
-		together         = string(deletion.ReasonTogether)
+		data             = string(reason.DataWouldBeDeleted)
+		breadth          = string(reason.TooManyClusters)
+		together         = string(reason.PartOfAWaitingChange)
 	)
 	one := []string{"one"}
 	for _, tc := range []struct {
@@ -62,11 +63,11 @@ func TestJudge(t *testing.T) {
 		{"data waits on its cluster alone", []leaving{{cluster: "a", data: one}, {cluster: "b"}}, []string{data, goes}},
 		{"a bundle stays whole on a cluster", []leaving{{cluster: "a", member: "x", data: one}, {cluster: "a", member: "y"}}, []string{data, together}},
 		{"a deleted owner stays everywhere", []leaving{{cluster: "a", data: one, ownerDeleted: true}, {cluster: "b", ownerDeleted: true}}, []string{data, together}},
-		{"confirmed data goes", []leaving{{cluster: "a", data: one, waited: deletion.ReasonData, listed: one, answer: deletion.Delete}}, []string{goes}},
-		{"kept data is handed back", []leaving{{cluster: "a", data: one, waited: deletion.ReasonData, listed: one, answer: deletion.Keep}}, []string{handedBack}},
-		{"data that came later waits anew", []leaving{{cluster: "a", data: []string{"one", "two"}, waited: deletion.ReasonData, listed: one, answer: deletion.Delete}}, []string{data}},
+		{"confirmed data goes", []leaving{{cluster: "a", data: one, waited: reason.DataWouldBeDeleted, listed: one, answer: deletion.Delete}}, []string{goes}},
+		{"kept data is handed back", []leaving{{cluster: "a", data: one, waited: reason.DataWouldBeDeleted, listed: one, answer: deletion.Keep}}, []string{handedBack}},
+		{"data that came later waits anew", []leaving{{cluster: "a", data: []string{"one", "two"}, waited: reason.DataWouldBeDeleted, listed: one, answer: deletion.Delete}}, []string{data}},
 		{"an answer without a wait covers nothing", []leaving{{cluster: "a", data: one, answer: deletion.Delete}}, []string{data}},
-		{"the last cluster of a broad change still waits", []leaving{{cluster: "a", waited: deletion.ReasonBreadth}}, []string{breadth}},
+		{"the last cluster of a broad change still waits", []leaving{{cluster: "a", waited: reason.TooManyClusters}}, []string{breadth}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			var removals []*Removal
@@ -103,7 +104,7 @@ func TestAChangeInSeveralWritesIsCountedWhole(t *testing.T) {
 		}
 		now = now.Add(lull - time.Millisecond)
 	}
-	if left := lulls.Judge("owner", removals, now.Add(time.Millisecond)); left != 0 || removals[0].Record.Reason != deletion.ReasonBreadth {
+	if left := lulls.Judge("owner", removals, now.Add(time.Millisecond)); left != 0 || removals[0].Record.Reason != reason.TooManyClusters {
 		t.Errorf("the lull has %s left, and the first record is %+v", left, removals[0].Record)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -25,7 +26,7 @@ type Summary struct {
 // group is the clusters on which the same would happen for the same cause.
 type group struct {
 	text     string
-	reason   deletion.Reason
+	check    reason.Reason
 	clusters []string
 }
 
@@ -33,7 +34,7 @@ type group struct {
 func (s *Summary) Add(subject string, carrier metav1.Object, owners ...metav1.Object) {
 	waits, err := deletion.Unanswered(carrier, owners...)
 	if err != nil {
-		s.add(carrier.GetNamespace(), deletion.ReasonTogether, err.Error())
+		s.add(carrier.GetNamespace(), reason.PartOfAWaitingChange, err.Error())
 	}
 	for _, wait := range waits {
 		text := wait.String()
@@ -47,10 +48,10 @@ func (s *Summary) Add(subject string, carrier metav1.Object, owners ...metav1.Ob
 	}
 }
 
-func (s *Summary) add(cluster string, reason deletion.Reason, text string) {
+func (s *Summary) add(cluster string, check reason.Reason, text string) {
 	at := slices.IndexFunc(s.groups, func(g group) bool { return g.text == text })
 	if at < 0 {
-		s.groups = append(s.groups, group{text: text, reason: reason})
+		s.groups = append(s.groups, group{text: text, check: check})
 		at = len(s.groups) - 1
 	}
 	s.groups[at].clusters = append(s.groups[at].clusters, cluster)
@@ -84,9 +85,9 @@ func (s *Summary) Report(conditions *[]metav1.Condition, generation int64, targe
 }
 
 func (s *Summary) condition(target string) metav1.Condition {
-	gravity := []deletion.Reason{deletion.ReasonMove, deletion.ReasonData, deletion.ReasonBreadth, deletion.ReasonTogether}
+	gravity := []reason.Reason{reason.DataWouldStayBehind, reason.DataWouldBeDeleted, reason.TooManyClusters, reason.PartOfAWaitingChange}
 	slices.SortFunc(s.groups, func(a, b group) int {
-		return cmp.Or(slices.Index(gravity, a.reason)-slices.Index(gravity, b.reason), strings.Compare(a.text, b.text))
+		return cmp.Or(slices.Index(gravity, a.check)-slices.Index(gravity, b.check), strings.Compare(a.text, b.text))
 	})
 	const shown = 2
 	var parts []string
@@ -99,7 +100,7 @@ func (s *Summary) condition(target string) metav1.Condition {
 	}
 	message := fmt.Sprintf(`%s: undo that change, or run "espalier confirm %s" to go ahead, with --keep to delete nothing (as an annotation: %s=%s)`,
 		strings.Join(parts, "; "), target, fleet.AnnotationDeletionConfirmed, deletion.Stamp(s.newest))
-	return condition.True(fleet.ConditionDeletionHeld, string(s.groups[0].reason), message)
+	return condition.True(fleet.ConditionDeletionHeld, string(s.groups[0].check), message)
 }
 
 // Changed reports whether two states of a carrier or an owner differ in a wait or an answer.

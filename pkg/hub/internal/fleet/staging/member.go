@@ -50,7 +50,7 @@ type Member struct {
 
 	// Desired is what its configs give now, or nil with Fault.
 	Desired            *revision.Revision
-	Fault              *reason.Fault
+	Fault              *reason.Outcome
 	Admitted, LastGood *revision.Revision
 	Record             Record
 

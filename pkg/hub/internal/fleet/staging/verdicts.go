@@ -18,7 +18,7 @@ import (
 // Verdict is why a cluster is not at the revision that its configs give. Both texts are empty if it is.
 type Verdict struct {
 	// Fault is a config that cannot be used.
-	Fault reason.Fault
+	Fault reason.Outcome
 	// Waiting is why the rollout holds the cluster back.
 	Waiting string
 	// Conflict is why a Placement that selects the cluster does not own its add-on.

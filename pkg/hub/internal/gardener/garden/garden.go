@@ -61,7 +61,7 @@ func NewPool(hub *rest.Config, guard egress.Guard) *Pool {
 	return &Pool{hub: hub, guard: guard, gardens: lru.New(most)}
 }
 
-// Get does not contact the garden. An unusable kubeconfig gives a *kube.Fault.
+// Get does not contact the garden. An unusable kubeconfig gives a *reason.Outcome.
 func (p *Pool) Get(ctx context.Context, onHub objectref.Lookup, spec *fleet.Garden) (*Garden, error) {
 	config := rest.CopyConfig(p.hub)
 	var kubeconfig []byte
@@ -86,7 +86,7 @@ func (p *Pool) Get(ctx context.Context, onHub objectref.Lookup, spec *fleet.Gard
 	}
 	g, err := connect(config)
 	if err != nil {
-		return nil, reason.Faultf("GardenUnusable", "cannot use the garden's kubeconfig: %v", err)
+		return nil, reason.Faultf(reason.GardenUnusable, "cannot use the garden's kubeconfig: %v", err)
 	}
 	p.gardens.Add(key, g)
 	return g, nil
@@ -100,7 +100,7 @@ func ReadKubeconfig(ctx context.Context, onHub objectref.Lookup, at fleet.KeyRef
 	}
 	link, err := hublink.FromSecret(map[string][]byte{ocm.KubeconfigKey: kubeconfig})
 	if err != nil {
-		return nil, link, reason.Faultf("KubeconfigUnusable", "%s: %v", wording.Describe("Secret", at.Namespace, at.Name), err)
+		return nil, link, reason.Faultf(reason.KubeconfigUnusable, "%s: %v", wording.Describe("Secret", at.Namespace, at.Name), err)
 	}
 	return kubeconfig, link, nil
 }

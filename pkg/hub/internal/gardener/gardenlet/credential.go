@@ -32,8 +32,7 @@ const (
 	tokenLifetime   = 20 * time.Minute
 	accountLifetime = 10 * time.Minute
 
-	reasonNoBootstrap = "BootstrapRefused"
-	bootstrapperRole  = "gardener.cloud:system:seed-bootstrapper"
+	bootstrapperRole = "gardener.cloud:system:seed-bootstrapper"
 )
 
 // issued is the note on the work that carries a credential. This is a stored format.
@@ -72,7 +71,7 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 	if d.state.Address != "" {
 		endpoint.Server, endpoint.ServerName = d.state.Address, ""
 	} else if restconfig.IsOwnService(endpoint.Server) {
-		return reason.Faultf("GardenAddressUnknown", "the hub knows the garden only by its Service at %s, which no other cluster can reach: set config.gardenClientConnection.gardenClusterAddress in the GardenletConfig", endpoint.Server)
+		return reason.Faultf(reason.GardenAddressUnknown, "the hub knows the garden only by its Service at %s, which no other cluster can reach: set config.gardenClientConnection.gardenClusterAddress in the GardenletConfig", endpoint.Server)
 	}
 	if err := d.Pipeline.CanSeal(); err != nil {
 		return err
@@ -86,7 +85,7 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 	}
 	token, until, err := mint(ctx)
 	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
-		return reason.Faultf(reasonNoBootstrap, "the garden does not let the hub make a bootstrap credential: %v", err)
+		return reason.Faultf(reason.BootstrapRefused, "the garden does not let the hub make a bootstrap credential: %v", err)
 	} else if err != nil {
 		return fmt.Errorf("make a bootstrap credential in the garden: %w", err)
 	}
@@ -128,7 +127,7 @@ func (d *Deployer) revoke(ctx context.Context) error {
 	for object, mode := range map[client.Object]fleet.Bootstrap{tokenSecret(d.Cluster.Name): fleet.BootstrapToken, account: fleet.BootstrapServiceAccount, binding: fleet.BootstrapServiceAccount} {
 		switch err := client.IgnoreNotFound(d.garden.Delete(ctx, object)); {
 		case apierrors.IsForbidden(err) && mode == d.mode():
-			return reason.Faultf(reasonNoBootstrap, "the garden does not let the hub manage bootstrap credentials: %v", err)
+			return reason.Faultf(reason.BootstrapRefused, "the garden does not let the hub manage bootstrap credentials: %v", err)
 		case err != nil && !apierrors.IsForbidden(err):
 			return fmt.Errorf("withdraw the bootstrap credential: %w", err)
 		}

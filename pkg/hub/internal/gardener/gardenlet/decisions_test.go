@@ -112,7 +112,7 @@ func TestObstacle(t *testing.T) {
 		{"nor does an unreadable one", findings{deployment: there("c"), config: there("{")}, "ForeignGardenlet"},
 		{"nor a second VPA", findings{vpa: there("")}, "ConflictingVPA"},
 	} {
-		if got := cmp.Or(tc.obstacle("s", true), &reason.Fault{}).Reason; got != tc.want {
+		if got := string(cmp.Or(tc.obstacle("s", true), &reason.Outcome{}).Reason); got != tc.want {
 			t.Errorf("%s: got %q", tc.name, got)
 		}
 	}

@@ -75,19 +75,19 @@ func (d *Deployer) agentHeard() bool {
 	return ocm.Available(d.Cluster) && d.Cluster.Spec.HubAcceptsClient
 }
 
-// Settle takes the next steps towards a ready gardenlet. What stops it is a *kube.Fault.
+// Settle takes the next steps towards a ready gardenlet. What stops it is a *reason.Outcome.
 func (d *Deployer) Settle(ctx context.Context) (*Report, error) {
 	report := d.newReport()
 	err := d.connect(ctx)
 	if err == nil {
 		report.seed, err = d.seed(ctx)
 	}
-	if report.unheard, _ = reason.AsFault(err); err != nil {
+	if report.unheard, _ = reason.Split(err); err != nil {
 		return report, err
 	}
 	err = d.settle(ctx, report)
 	_, report.stamp = d.Pipeline.Deployed()
-	if fault, _ := reason.AsFault(err); fault != nil && (fault.Reason == reasonRefused || fault.Reason == reasonNoBootstrap || fault.Reason == reasonSeedInUse) {
+	if fault, _ := reason.Split(err); fault != nil && (fault.Reason == reason.ConfigurationRefused || fault.Reason == reason.BootstrapRefused || fault.Reason == reason.SeedInUse) {
 		report.RecheckIn = timing.Sooner(report.RecheckIn, PollGarden)
 	}
 	report.state = d.state
@@ -118,7 +118,7 @@ func (d *Deployer) settle(ctx context.Context, report *Report) error {
 func (d *Deployer) deliver(ctx context.Context, garden string, found findings, report *Report) error {
 	setup, err := gardenlet.SetUpGardenlet(d.Input)
 	if err != nil {
-		return reason.Faultf(reasonRefused, "%v", err)
+		return reason.Faultf(reason.ConfigurationRefused, "%v", err)
 	}
 	works, _ := d.Pipeline.Deployed()
 	if len(works) == 0 {
@@ -163,7 +163,7 @@ func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
 		return true, errors.Join(d.withdrawCredential(ctx), d.dropWorks(ctx))
 	}
 	if selfUpgrade != nil {
-		return false, reason.Faultf("SelfUpgradeConflict", "the garden has the Gardenlet %s/%s, so the gardenlet upgrades itself, and would fight the hub: delete that, or set handOver", gardenlet.GardenNamespace, d.Cluster.Name)
+		return false, reason.Faultf(reason.SelfUpgradeConflict, "the garden has the Gardenlet %s/%s, so the gardenlet upgrades itself, and would fight the hub: delete that, or set handOver", gardenlet.GardenNamespace, d.Cluster.Name)
 	}
 	return false, nil
 }

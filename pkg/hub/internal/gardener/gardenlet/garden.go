@@ -29,8 +29,6 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
 )
 
-const reasonRefused, reasonSeedInUse = "ConfigurationRefused", "SeedInUse"
-
 func seedKind() schema.GroupVersionKind {
 	return gardencore.SchemeGroupVersion.WithKind("Seed")
 }
@@ -76,7 +74,7 @@ func (d *Deployer) checkSeedIsFree(ctx context.Context) error {
 	err := d.garden.Get(ctx, client.ObjectKey{Namespace: gardencore.GardenerSeedLeaseNamespace, Name: d.Cluster.Name}, &lease)
 	const recent = 2 * time.Minute
 	if apierrors.IsForbidden(err) || lease.Spec.RenewTime != nil && d.Hub.Clock.Since(lease.Spec.RenewTime.Time) < recent {
-		return reason.Faultf(reasonSeedInUse, "Seed %s has a gardenlet that is not on this cluster, so nothing is deployed: remove that one, or join the cluster under another name", d.Cluster.Name)
+		return reason.Faultf(reason.SeedInUse, "Seed %s has a gardenlet that is not on this cluster, so nothing is deployed: remove that one, or join the cluster under another name", d.Cluster.Name)
 	}
 	return client.IgnoreNotFound(err)
 }
@@ -95,7 +93,7 @@ func (d *Deployer) published(ctx context.Context, namespace, name, key string) (
 func (d *Deployer) checkGarden(ctx context.Context) (string, error) {
 	identity, err := d.published(ctx, metav1.NamespaceSystem, "cluster-identity", "cluster-identity")
 	if err == nil && d.state.Garden != "" && identity != d.state.Garden {
-		err = reason.Faultf("GardenChanged", "its Seed is in the garden %q, and its config now leads to %q: lead it back, and remove the add-on before you move the cluster", d.state.Garden, identity)
+		err = reason.Faultf(reason.GardenChanged, "its Seed is in the garden %q, and its config now leads to %q: lead it back, and remove the add-on before you move the cluster", d.state.Garden, identity)
 	}
 	return identity, err
 }
@@ -108,7 +106,7 @@ func (d *Deployer) facts(ctx context.Context, setup *gardenlet.GardenletSetup, f
 			return facts, err
 		}
 		if facts.Kubeconfig = kubeconfig; len(link.Cert) == 0 {
-			return facts, reason.Faultf(reasonRefused, "the gardenlet does not start with only a token: give the kubeconfig in Secret %s/%s an inline client certificate", at.Namespace, at.Name)
+			return facts, reason.Faultf(reason.ConfigurationRefused, "the gardenlet does not start with only a token: give the kubeconfig in Secret %s/%s an inline client certificate", at.Namespace, at.Name)
 		}
 	}
 	backup := setup.Config.SeedConfig.Spec.Backup
@@ -117,10 +115,10 @@ func (d *Deployer) facts(ctx context.Context, setup *gardenlet.GardenletSetup, f
 	}
 	at := fleet.Reference{Namespace: backup.CredentialsRef.Namespace, Name: backup.CredentialsRef.Name}
 	if at.Namespace == "" || at.Name == "" {
-		return facts, reason.Faultf(reasonRefused, "seedConfig.spec.backup.credentialsRef needs a namespace and a name")
+		return facts, reason.Faultf(reason.ConfigurationRefused, "seedConfig.spec.backup.credentialsRef needs a namespace and a name")
 	}
 	data, err := d.References.On(d.garden.Watched).Data(ctx, objectref.SecretKind(), at)
-	if fault, _ := reason.AsFault(err); fault != nil && !fault.Waits() {
+	if fault, _ := reason.Split(err); fault != nil && !fault.Waits() {
 		return facts, reason.Faultf(fault.Reason, "in the garden, the backup %s", fault.Message)
 	}
 	facts.BackupChecksum = at.Name + "-" + checksum(data)
@@ -163,13 +161,13 @@ func (d *Deployer) approve(ctx context.Context, setup *gardenlet.GardenletSetup,
 	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), `resource "seeds" in API group`):
 		return nil // The hub may not ask, which says nothing about the Seed.
 	case apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err):
-		return reason.Faultf(reasonRefused, "the garden would refuse its Seed, so the gardenlet would not start: %v", err)
+		return reason.Faultf(reason.ConfigurationRefused, "the garden would refuse its Seed, so the gardenlet would not start: %v", err)
 	}
 	return client.IgnoreAlreadyExists(err)
 }
 
 // checkVersion takes the gardenlet's version from its image's tag, or else from its chart. It is nil where either side is unknown.
-func checkVersion(image, chart, garden string) *reason.Fault {
+func checkVersion(image, chart, garden string) *reason.Outcome {
 	named, _, _ := strings.Cut(image, "@")
 	_, tag, _ := strings.Cut(path.Base(named), ":")
 	own, err := version.ParseGeneric(tag)
@@ -181,9 +179,9 @@ func checkVersion(image, chart, garden string) *reason.Fault {
 	switch {
 	case err != nil || serverErr != nil || own.Major() == 0: // The chart in Gardener's source tree is always 0.1.0.
 	case server.LessThan(own):
-		return reason.Faultf(reasonRefused, "gardenlet %s is newer than the garden's %s, and would not start: upgrade the garden first", own, server)
+		return reason.Faultf(reason.ConfigurationRefused, "gardenlet %s is newer than the garden's %s, and would not start: upgrade the garden first", own, server)
 	case own.Major() != server.Major() || own.Minor()+oldest < server.Minor():
-		return reason.Faultf(reasonRefused, "gardenlet %s is more than %d minor versions behind the garden's %s, and would not start: choose a newer one", own, oldest, server)
+		return reason.Faultf(reason.ConfigurationRefused, "gardenlet %s is more than %d minor versions behind the garden's %s, and would not start: choose a newer one", own, oldest, server)
 	}
 	return nil //nolint:nilerr // A version that cannot be read is not judged.
 }

@@ -86,7 +86,7 @@ func (d *Deployer) probe(ctx context.Context, first bool) (findings, error) {
 	if err := d.Pipeline.PutSide(ctx, roleProbe, configMap, objects, configs); err != nil || complete {
 		return f, err
 	}
-	return f, reason.Waitf("waits for the cluster's agent to say what is in the namespace %s", gardenlet.GardenNamespace)
+	return f, reason.Waitf(reason.WaitingForAgent, "waits for the cluster's agent to say what is in the namespace %s", gardenlet.GardenNamespace)
 }
 
 func inGarden(apiVersion, kind, name string) *unstructured.Unstructured {
@@ -94,22 +94,21 @@ func inGarden(apiVersion, kind, name string) *unstructured.Unstructured {
 }
 
 // obstacle is what forbids a first delivery, or nil.
-func (f findings) obstacle(seed string, installsVPA bool) *reason.Fault {
-	const foreign = "ForeignGardenlet"
+func (f findings) obstacle(seed string, installsVPA bool) *reason.Outcome {
 	if f.deployment.value != "" {
 		var config struct {
 			SeedConfig *struct{ Metadata struct{ Name string } }
 		}
 		if f.config.value == "" || yaml.Unmarshal([]byte(f.config.value), &config) != nil {
-			return reason.Faultf(foreign, "the cluster has a gardenlet whose configuration cannot be read, so nothing is deployed: remove Deployment %s/%s", gardenlet.GardenNamespace, gardenlet.GardenletName)
+			return reason.Faultf(reason.ForeignGardenlet, "the cluster has a gardenlet whose configuration cannot be read, so nothing is deployed: remove Deployment %s/%s", gardenlet.GardenNamespace, gardenlet.GardenletName)
 		}
 		if config.SeedConfig != nil && config.SeedConfig.Metadata.Name != seed {
-			return reason.Faultf(foreign, "the cluster has the gardenlet of Seed %s, so nothing is deployed: remove that one, or join the cluster under its name", wording.Shorten(fmt.Sprintf("%q", config.SeedConfig.Metadata.Name), 80))
+			return reason.Faultf(reason.ForeignGardenlet, "the cluster has the gardenlet of Seed %s, so nothing is deployed: remove that one, or join the cluster under its name", wording.Shorten(fmt.Sprintf("%q", config.SeedConfig.Metadata.Name), 80))
 		}
 	}
 	// A gardenlet that is there has installed the VPA itself.
 	if installsVPA && f.vpa.exists && !f.deployment.exists {
-		return reason.Faultf("ConflictingVPA", "the cluster has a VerticalPodAutoscaler, and the gardenlet would install a second: set seedConfig.spec.settings.verticalPodAutoscaler.enabled to false")
+		return reason.Faultf(reason.ConflictingVPA, "the cluster has a VerticalPodAutoscaler, and the gardenlet would install a second: set seedConfig.spec.settings.verticalPodAutoscaler.enabled to false")
 	}
 	return nil
 }

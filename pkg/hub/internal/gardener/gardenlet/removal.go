@@ -27,7 +27,7 @@ import (
 )
 
 // Remove takes the next step in Gardener's order: the Seed, the gardenlet, what it stored, and what
-// we made in the garden. It returns nil when all is done, and a *kube.Fault for a wait.
+// we made in the garden. It returns nil when all is done, and a *reason.Outcome for a wait.
 func (d *Deployer) Remove(ctx context.Context) error {
 	if err := d.connect(ctx); err != nil {
 		return err
@@ -56,26 +56,26 @@ func (d *Deployer) Remove(ctx context.Context) error {
 	works, _ := d.Pipeline.Deployed()
 	if d.state.Removal == "" && !live(works) {
 		// Its objects have been orphaned, and only a work can delete them.
-		return cmp.Or(d.redeliver(ctx, findings{}), error(reason.Waitf("waits for the cluster's agent to take hold of the gardenlet again")))
+		return cmp.Or(d.redeliver(ctx, findings{}), error(reason.Waitf(reason.WaitingForAgent, "waits for the cluster's agent to take hold of the gardenlet again")))
 	}
 
 	if d.state.Removal == "" || len(works) > 0 {
 		if err := d.save(ctx, func(s *state) { s.Removal = removing }); err != nil {
 			return err
 		}
-		return cmp.Or(d.removeChart(ctx, works), error(reason.Waitf("its Seed is gone; waits for the cluster's agent to remove the gardenlet")))
+		return cmp.Or(d.removeChart(ctx, works), error(reason.Waitf(reason.WaitingForAgent, "its Seed is gone; waits for the cluster's agent to remove the gardenlet")))
 	}
 	if d.state.Removal == removing {
 		// A renewal that was under way has left a work without the namespace.
 		if work, _ := d.Pipeline.Side(roleClear); work != nil {
-			return cmp.Or(d.dropSide(ctx, roleClear), error(reason.Waitf("waits for the cluster's agent to remove work %s", work.Name)))
+			return cmp.Or(d.dropSide(ctx, roleClear), error(reason.Waitf(reason.WaitingForAgent, "waits for the cluster's agent to remove work %s", work.Name)))
 		}
 		if err := d.save(ctx, func(s *state) { s.Removal = adopting }); err != nil {
 			return err
 		}
 	}
 	if done, err := d.clear(ctx, func(s *state) *step { return &s.Removal }, isSet(d.Input.Gardenlet.DeleteNamespace)); !done || err != nil {
-		return cmp.Or(err, error(reason.Waitf("the gardenlet is gone; waits for the cluster's agent to remove what it left in the namespace %s", gardenlet.GardenNamespace)))
+		return cmp.Or(err, error(reason.Waitf(reason.WaitingForAgent, "the gardenlet is gone; waits for the cluster's agent to remove what it left in the namespace %s", gardenlet.GardenNamespace)))
 	}
 	return d.revoke(ctx)
 }
@@ -86,11 +86,11 @@ func live(works []*workv1.ManifestWork) bool {
 
 func (d *Deployer) redeliver(ctx context.Context, found findings) error {
 	if slices.Contains(d.AddOn.Finalizers, metav1.FinalizerDeleteDependents) {
-		return reason.Waitf("waits for garbage collection to be done with its works")
+		return reason.Waitf(reason.RemovalPending, "waits for garbage collection to be done with its works")
 	}
 	setup, err := gardenlet.SetUpGardenlet(d.Input)
 	if err != nil {
-		return reason.Faultf(reasonRefused, "%v", err)
+		return reason.Faultf(reason.ConfigurationRefused, "%v", err)
 	}
 	facts, err := d.facts(ctx, setup, found)
 	if err != nil {
@@ -124,7 +124,7 @@ func (d *Deployer) keepAble(ctx context.Context, report *Report) error {
 
 func (d *Deployer) removeSeed(ctx context.Context, seed *unstructured.Unstructured, report *Report) error {
 	if !d.agentHeard() {
-		return reason.Waitf("its Seed stays until the cluster's agent is heard, for a gardenlet that cannot be removed would only register it again")
+		return reason.Waitf(reason.SeedRemains, "its Seed stays until the cluster's agent is heard, for a gardenlet that cannot be removed would only register it again")
 	}
 	if slices.Contains(seed.GetFinalizers(), gardencore.GardenerName) {
 		if err := d.keepAble(ctx, report); err != nil {
@@ -133,12 +133,12 @@ func (d *Deployer) removeSeed(ctx context.Context, seed *unstructured.Unstructur
 	}
 	if seed.GetDeletionTimestamp() == nil {
 		if err := d.garden.Delete(ctx, seed); apierrors.IsForbidden(err) {
-			return reason.Waitf("the gardenlet keeps running, for the garden does not let its Seed be deleted yet: %v", err)
+			return reason.Waitf(reason.SeedRemains, "the gardenlet keeps running, for the garden does not let its Seed be deleted yet: %v", err)
 		} else if client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
-	return reason.Waitf("the gardenlet keeps running until Seed %s is gone (finalizers: [%s])", seed.GetName(), wording.FirstFew(seed.GetFinalizers(), ", "))
+	return reason.Waitf(reason.SeedRemains, "the gardenlet keeps running until Seed %s is gone (finalizers: [%s])", seed.GetName(), wording.FirstFew(seed.GetFinalizers(), ", "))
 }
 
 // removeChart has the works own their objects, all but the namespace, and deletes them when the agent has acted on that.

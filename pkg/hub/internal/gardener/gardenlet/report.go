@@ -23,7 +23,7 @@ type Report struct {
 	name string
 	now  time.Time
 	// unheard is why the garden could not be asked, and seed nil if it has none.
-	unheard *reason.Fault
+	unheard *reason.Outcome
 	seed    *gardencore.Seed
 	state   state
 	// stamp is that of the configuration that was delivered.

@@ -1,3 +1,4 @@
+// Package monitor notices the gardenlets that have gone silent in a garden.
 package monitor
 
 import (
@@ -86,7 +87,7 @@ func (g *gardens) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 			continue
 		}
 		connection, err := g.pool.Get(ctx, pass.Hub(), spec)
-		if fault, err := reason.AsFault(err); err != nil {
+		if fault, err := reason.Split(err); err != nil {
 			return ctrl.Result{}, err
 		} else if fault != nil {
 			g.hub.Raise(config, []metav1.Condition{condition.False("Lifecycle", "GardenNotMonitored", fault.Message)})

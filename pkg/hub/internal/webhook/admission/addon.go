@@ -68,7 +68,7 @@ func (h handler) checkTemplate(ctx context.Context, c change[addonv1beta1.AddOnT
 			return nil, err
 		}
 		rules, err := p.Rules(ctx, h.live)
-		missing, err := reason.AsFault(err)
+		missing, err := reason.Split(err)
 		if err != nil {
 			return nil, err
 		}

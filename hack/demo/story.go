@@ -78,7 +78,9 @@ func (s *story) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.hub, s.edge1, s.edge2 = clusters[0], clusters[1], clusters[2]
+	s.hub = clusters[0]
+	s.edge1 = clusters[1]
+	s.edge2 = clusters[2]
 	log.SetLogger(logr.Discard())
 	var hubErr, edgeErr error
 	s.onHub, hubErr = client.New(s.hub.Config, client.Options{Scheme: scheme.New()})

@@ -17,7 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const (
@@ -48,7 +48,7 @@ func (s *story) mistype(ctx context.Context) error {
 	if err := s.selectEnv(ctx, "prdo"); err != nil {
 		return err
 	}
-	if err := s.awaitNotes(ctx, func(addOn *addonv1beta1.ManagedClusterAddOn) bool { return deletion.Removal.Recorded(addOn) }); err != nil {
+	if err := s.awaitNotes(ctx, func(addOn *addonv1beta1.ManagedClusterAddOn) bool { return state.Removal.Recorded(addOn) }); err != nil {
 		return fmt.Errorf("wait for the hub to hold the removal: %w", err)
 	}
 	if err := s.run(ctx, "why"); err != nil {
@@ -81,7 +81,7 @@ func (s *story) selectEnv(ctx context.Context, value string) error {
 
 func runsUndisturbed(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 	overall := summary.OfAddOn(addOn)
-	return overall.State == summary.Available && overall.Message == "" && !deletion.Removal.Recorded(addOn)
+	return overall.State == summary.Available && overall.Message == "" && !state.Removal.Recorded(addOn)
 }
 
 // awaitNotes waits until something holds of the add-on on both clusters.

@@ -15,7 +15,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/yaml"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const module = "open-cluster-management.io/api"
@@ -103,7 +103,7 @@ func derive(file, folder, header string) error {
 			crd.Spec.Versions[i].Storage = crd.Spec.Versions[i].Name == addonv1beta1.GroupVersion.Version
 			if crd.Spec.Names.Kind == "ClusterManagementAddOn" {
 				crd.Spec.Versions[i].AdditionalPrinterColumns = append(crd.Spec.Versions[i].AdditionalPrinterColumns, apiextensionsv1.CustomResourceColumnDefinition{
-					Name: "CLUSTERS", Type: "string", JSONPath: ".metadata.annotations." + strings.ReplaceAll(fleet.AnnotationTotals, ".", `\.`),
+					Name: "CLUSTERS", Type: "string", JSONPath: ".metadata.annotations." + strings.ReplaceAll(state.Totals.Name, ".", `\.`),
 				})
 			}
 		}

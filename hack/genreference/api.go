@@ -60,9 +60,11 @@ func fieldRows(path string, field *schema, required bool) [][]string {
 	if required {
 		rules = "Required. " + rules
 	}
-	element, inner := field, path
+	element := field
+	inner := path
 	if field.Items != nil {
-		element, inner = field.Items.Schema, path+"[]"
+		element = field.Items.Schema
+		inner = path + "[]"
 		rules += " " + rulesOf(element)
 	}
 	rows := [][]string{{"`" + path + "`", typeOf(field), prose(cmp.Or(field.Description, element.Description)), rules}}

@@ -62,7 +62,8 @@ func (p *page) command(cmd *cobra.Command) {
 			return
 		}
 		kind, usage := pflag.UnquoteUsage(flag)
-		name, usual := strings.TrimSpace("--"+flag.Name+" "+kind), ""
+		name := strings.TrimSpace("--" + flag.Name + " " + kind)
+		usual := ""
 		if flag.Shorthand != "" {
 			name = "-" + flag.Shorthand + ", " + name
 		}

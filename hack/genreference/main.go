@@ -57,7 +57,8 @@ func (p *page) table(rows [][]string) {
 		for j, cell := range row {
 			cells[j] = strings.ReplaceAll(strings.Join(strings.Fields(cell), " "), "|", `\|`)
 		}
-		if p.text.WriteString("| " + strings.Join(cells, " | ") + " |\n"); i == 0 {
+		p.text.WriteString("| " + strings.Join(cells, " | ") + " |\n")
+		if i == 0 {
 			p.text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}
 	}

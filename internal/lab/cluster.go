@@ -75,8 +75,10 @@ func (c *Cluster) boot(ctx context.Context) error {
 			return err
 		}
 	}
-	etcd, peer := "http://"+addresses[1], "http://"+addresses[2]
-	c.etcd, c.etcdPeer = etcd, peer
+	etcd := "http://" + addresses[1]
+	peer := "http://" + addresses[2]
+	c.etcd = etcd
+	c.etcdPeer = peer
 	_, c.port, _ = net.SplitHostPort(addresses[0])
 	site := c.site()
 	if err := c.writeFiles(site.hosts); err != nil {
@@ -214,7 +216,8 @@ func (c *Cluster) Start(ctx context.Context, part Part) error {
 		return err
 	}
 	running := p.pid.Load() != 0
-	if p.start(); part != APIServer || running {
+	p.start()
+	if part != APIServer || running {
 		return nil
 	}
 	if err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 3*time.Minute, true, func(ctx context.Context) (bool, error) {

@@ -57,7 +57,8 @@ func (c *Cluster) CLI(ctx context.Context, args ...string) (string, error) {
 		return "", err
 	}
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		return stdout.String(), fmt.Errorf("espalier %s on %s: %w\n%s", args[0], c.Name, err, strings.TrimSpace(stderr.String()))
 	}

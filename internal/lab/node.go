@@ -73,17 +73,21 @@ func simulate(pod *corev1.Pod) {
 	broken := slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(c corev1.Container) bool {
 		return strings.HasSuffix(c.Image, ":broken")
 	})
-	phase, ready := corev1.PodRunning, corev1.ConditionTrue
+	phase := corev1.PodRunning
+	ready := corev1.ConditionTrue
 	state := corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: now}}
 	switch {
 	case broken:
-		phase, ready = corev1.PodPending, corev1.ConditionFalse
+		phase = corev1.PodPending
+		ready = corev1.ConditionFalse
 		state = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: `the lab does not pull images with the tag "broken"`}}
 	case pod.Spec.RestartPolicy != corev1.RestartPolicyAlways:
-		phase, ready = corev1.PodSucceeded, corev1.ConditionFalse
+		phase = corev1.PodSucceeded
+		ready = corev1.ConditionFalse
 		state = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed", StartedAt: now, FinishedAt: now}}
 	}
-	pod.Status.Phase, pod.Status.StartTime = phase, &now
+	pod.Status.Phase = phase
+	pod.Status.StartTime = &now
 	pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodReady, Status: ready, LastTransitionTime: now})
 	for _, container := range pod.Spec.Containers {
 		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses,

@@ -54,7 +54,8 @@ func issue(ca *KeyPair, template *x509.Certificate) (*KeyPair, error) {
 	if err != nil {
 		return nil, err
 	}
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(10, 0, 0)
+	template.NotBefore = time.Now().Add(-time.Hour)
+	template.NotAfter = time.Now().AddDate(10, 0, 0)
 	if ca == nil {
 		ca = &KeyPair{parsed: template, signer: key}
 	}

@@ -34,7 +34,8 @@ func (p *process) start() {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan struct{})
-	p.stop, p.done = stop, done
+	p.stop = stop
+	p.done = done
 	go func() {
 		defer close(done)
 		// A child is killed with the thread that started it, so this one must live as long.
@@ -53,7 +54,10 @@ func (p *process) runOnce(ctx context.Context) {
 	}
 	defer func() { _ = log.Close() }()
 	cmd := exec.CommandContext(ctx, p.command[0], p.command[1:]...)
-	cmd.Stdout, cmd.Stderr, cmd.Env, cmd.SysProcAttr = log, log, append(os.Environ(), p.env...), childAttributes()
+	cmd.Stdout = log
+	cmd.Stderr = log
+	cmd.Env = append(os.Environ(), p.env...)
+	cmd.SysProcAttr = childAttributes()
 	if err = cmd.Start(); err == nil {
 		p.pid.Store(int64(cmd.Process.Pid))
 		err = cmd.Wait()

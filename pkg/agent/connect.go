@@ -62,7 +62,7 @@ func saveOnHost(ctx context.Context, token string) error {
 	if err := errors.Join(namespaceErr, configErr); err != nil {
 		return fmt.Errorf("connect to the hosting cluster: %w", err)
 	}
-	core, err := corev1client.NewForConfig(config)
+	core, err := corev1client.NewForConfig(restconfig.Tuned(config))
 	if err != nil {
 		return err
 	}

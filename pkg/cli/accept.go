@@ -22,6 +22,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -99,7 +100,8 @@ To wait for a replacement that may be done already, name the new agent with --ag
 }
 
 func (o acceptOptions) try(ctx context.Context, s *session, a *acceptance) (waitingFor string, err error) {
-	name, replaced := a.cluster, false
+	name := a.cluster
+	replaced := false
 	err = s.editCluster(ctx, name, func(cluster *clusterv1.ManagedCluster) error {
 		applicants, err := s.applicants(ctx, name)
 		if err != nil {
@@ -109,13 +111,14 @@ func (o acceptOptions) try(ctx context.Context, s *session, a *acceptance) (wait
 		if err != nil {
 			return err
 		}
-		if a.newAgent = chosen != nil; a.newAgent {
+		a.newAgent = chosen != nil
+		if a.newAgent {
 			replaced = join.Claimed(cluster)
 			join.Admit(cluster, chosen.csr, chosen.Agent)
 		}
 		cluster.Spec.HubAcceptsClient = true
-		delete(cluster.Annotations, fleet.AnnotationDenied)
-		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, fleet.AnnotationAccept, cluster.ResourceVersion)
+		state.Denied.Remove(cluster)
+		state.Accept.Write(cluster, cluster.ResourceVersion)
 		return nil
 	})
 	if errors.As(err, new(unknownClusterError)) {
@@ -140,7 +143,7 @@ func (s *session) lastHeartbeat(ctx context.Context, cluster string) (*metav1.Mi
 func (o acceptOptions) newcomers(cluster *clusterv1.ManagedCluster, applicants []applicant) map[string]applicant {
 	byAgent := map[string]applicant{}
 	for _, a := range applicants {
-		admitted := cluster.Annotations[fleet.AnnotationAdmittedRequest] == string(a.csr.UID)
+		admitted := state.AdmittedRequest.Of(cluster) == string(a.csr.UID)
 		if !admitted && !a.Continues(cluster) && (o.agent == "" || o.agent == a.Agent.Name) {
 			byAgent[a.Agent.Name] = a
 		}
@@ -159,7 +162,7 @@ func (o acceptOptions) choose(cluster *clusterv1.ManagedCluster, applicants []ap
 	case claimed && len(names) == 0 && o.replace && o.agent == "" && (o.wait || !cluster.Spec.HubAcceptsClient):
 		// Going on would report the earlier agent as the new one, or let it back in.
 		return nil, notYetError(fmt.Sprintf(`no other agent asks for the name %q: run "espalier join" on the new cluster, or leave out --replace to keep the agent that it has`, cluster.Name))
-	case claimed && len(names) == 0 && (o.agent == "" || o.agent == cluster.Annotations[fleet.AnnotationAgent]):
+	case claimed && len(names) == 0 && (o.agent == "" || o.agent == state.Agent.Of(cluster)):
 		return nil, nil
 	case claimed && !o.replace && !cluster.Spec.HubAcceptsClient && o.agent == "":
 		return nil, nil // Undoing a denial does not depend on who else asks.
@@ -189,7 +192,7 @@ func (s *session) applicants(ctx context.Context, cluster string) ([]applicant, 
 			continue
 		}
 		var token *join.Token
-		if name, byToken := join.TokenAccount(csr.Spec.Username); byToken {
+		if name, byToken := join.TokenAccount(csr); byToken {
 			var account corev1.ServiceAccount
 			if err := s.Get(ctx, client.ObjectKey{Namespace: ocm.TokenNamespace, Name: name}, &account); err == nil {
 				token = new(join.TokenOf(&account))
@@ -204,6 +207,21 @@ func (s *session) applicants(ctx context.Context, cluster string) ([]applicant, 
 	return applicants, nil
 }
 
+// successorAwaitsCertificate is needed after a replacement, when the cluster's conditions may still speak of the earlier agent.
+func (s *session) successorAwaitsCertificate(ctx context.Context, cluster *clusterv1.ManagedCluster) (bool, error) {
+	if join.Successor(cluster) == "" {
+		return false, nil
+	}
+	var list certificatesv1.CertificateSigningRequestList
+	if err := s.List(ctx, &list, client.MatchingLabels{clusterv1.ClusterNameLabelKey: cluster.Name}); err != nil {
+		return false, fmt.Errorf("list certificate requests: %w", err)
+	}
+	return slices.ContainsFunc(list.Items, func(csr certificatesv1.CertificateSigningRequest) bool {
+		stage, _ := join.StateOf(&csr)
+		return string(csr.UID) == state.AdmittedRequest.Of(cluster) && stage != join.Issued
+	}), nil
+}
+
 func (s *session) joinProgress(ctx context.Context, a acceptance) (waitingFor string, err error) {
 	name := a.cluster
 	cluster, err := s.cluster(ctx, name)
@@ -216,15 +234,19 @@ func (s *session) joinProgress(ctx context.Context, a acceptance) (waitingFor st
 		}
 		return metav1.Condition{}
 	}
-	accepted, admitted := condition(clusterv1.ManagedClusterConditionHubAccepted), condition(fleet.ConditionAgentAdmitted)
+	accepted := condition(clusterv1.ManagedClusterConditionHubAccepted)
+	admitted := condition(fleet.ConditionAgentAdmitted)
+	signing, err := s.successorAwaitsCertificate(ctx, cluster)
 	switch {
+	case err != nil:
+		return "", err
 	case admitted.Reason == join.ReasonNotIssued:
 		return "", fmt.Errorf("cluster %q has not joined: %s", name, admitted.Message)
 	case accepted.Reason == "Error":
 		return name + ": " + accepted.Message, nil
 	case accepted.Status != metav1.ConditionTrue:
 		return "the hub has not acted on " + name + ": check that espalier-hub is running", nil
-	case admitted.Type != "" && admitted.Message != join.HasCertificate(cluster.Annotations[fleet.AnnotationAgent]):
+	case signing || admitted.Status == metav1.ConditionFalse:
 		return "the certificate of " + name + " is not issued yet", nil
 	case !ocm.Available(cluster):
 		return "the agent of " + name + " has not reported yet", nil

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func newAddOnCommand(t *target) *cobra.Command {
@@ -47,7 +47,8 @@ func changeAddOns(t *target, cmd *cobra.Command, begin func(ctx context.Context,
 	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
 		chosen := *addOns
 		if len(chosen) == 0 {
-			chosen, args = args[:1], args[1:]
+			chosen = args[:1]
+			args = args[1:]
 		}
 		names := slices.Concat(args, *clusters)
 		if len(names) == 0 {
@@ -164,7 +165,7 @@ func enableProgress(ctx context.Context, s *session, key client.ObjectKey) (stri
 	if err := s.Get(ctx, key, &addOn); err != nil {
 		return "", err
 	}
-	if deletion.Pruning.Recorded(&addOn) {
+	if state.Pruning.Recorded(&addOn) {
 		if err := s.blockingWait(ctx, key.Name, key.Namespace); err != nil {
 			return "", err
 		}

@@ -21,7 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/process/program"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -90,7 +90,7 @@ func (s *session) disable(ctx context.Context, key client.ObjectKey, keep bool) 
 			s.say("  %s", program.Line(object.String()))
 		}
 	}
-	if addOn.Annotations[fleet.AnnotationOwner] == fleet.OwnerPlacement && !deletion.Removal.Recorded(addOn) {
+	if state.Owner.Of(addOn) == state.OwnerPlacement && !state.Removal.Recorded(addOn) {
 		s.note("A Placement put %s on %s, and puts it back for as long as it selects that cluster.", key.Name, key.Namespace)
 	}
 	return change, nil
@@ -141,7 +141,7 @@ func (s *session) removal(key client.ObjectKey, removed types.UID) addOnChange {
 // bundleOwns is the refusal to remove a bundle's member.
 func (s *session) bundleOwns(addOn metav1.Object) error {
 	key, _ := membership.Owner(addOn)
-	if deletion.Removal.Recorded(addOn) {
+	if state.Removal.Recorded(addOn) {
 		return fmt.Errorf("the Bundle %s owns %s on %s, and its removal from there waits: answer that with %q",
 			key, addOn.GetName(), addOn.GetNamespace(), s.confirmCommand(owner{kind: bundleOwner, key: key}, addOn.GetNamespace()))
 	}
@@ -151,7 +151,7 @@ func (s *session) bundleOwns(addOn metav1.Object) error {
 
 // abandon marks an add-on so that its deletion hands its objects back.
 func (s *session) abandon(ctx context.Context, addOn client.Object) error {
-	if err := s.annotate(ctx, addOn, fleet.AnnotationAbandon, "true"); err != nil {
+	if err := s.annotate(ctx, addOn, state.Abandon.Name, "true"); err != nil {
 		return fmt.Errorf("mark %s on %s to be kept: %w", addOn.GetName(), addOn.GetNamespace(), err)
 	}
 	// Without the finalizer, the garbage collector would delete the works as they are.

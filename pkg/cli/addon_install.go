@@ -26,6 +26,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -160,7 +161,7 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 		// As with Helm, no version or a range means the newest that there is now.
 		if repository := p.addOnPackage.Spec.Helm.Chart.Repository; repository != nil {
 			if _, inexact := semver.StrictNewVersion(strings.TrimPrefix(repository.Version, "v")); inexact != nil {
-				p.addOnPackage.Annotations = map[string]string{fleet.AnnotationRefresh: time.Now().UTC().Format(time.RFC3339Nano)}
+				p.addOnPackage.Annotations = map[string]string{state.Refresh.Name: time.Now().UTC().Format(time.RFC3339Nano)}
 			}
 		}
 	}
@@ -176,7 +177,7 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 		err = steps.Apply(ctx, s, configs...)
 	}
 	if err == nil && p.chartHolder != "" {
-		err = s.DeleteAllOf(ctx, &corev1.ConfigMap{}, client.InNamespace(p.config.Namespace), client.MatchingLabels{labelChartOf: p.name},
+		err = s.DeleteAllOf(ctx, &corev1.ConfigMap{}, client.InNamespace(p.config.Namespace), client.MatchingLabels{state.ChartOf.Name: p.name},
 			client.MatchingFieldsSelector{Selector: fields.OneTermNotEqualSelector("metadata.name", p.chartHolder)})
 	}
 	if err != nil {
@@ -215,7 +216,7 @@ func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingF
 		return "", err
 	}
 	// These are not mended by waiting.
-	final := []string{addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, string(reason.ReferenceNotFound), "HookFailed", "AgentCannotUnseal"}
+	final := []reason.Reason{reason.RenderFailed, reason.ReferenceNotFound, reason.HookFailed, reason.AgentCannotUnseal}
 	applied := func(config *addonv1beta1.ConfigSpecHash) bool { return config != nil && config.SpecHash == hash }
 
 	var addOns addonv1beta1.ManagedClusterAddOnList
@@ -228,7 +229,7 @@ func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingF
 			continue
 		}
 		at := slices.IndexFunc(addOn.Status.ConfigReferences, func(r addonv1beta1.ConfigReference) bool { return applied(r.DesiredConfig) })
-		if c := meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnManifestApplied); at >= 0 && c != nil && slices.Contains(final, c.Reason) {
+		if c := meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnManifestApplied); at >= 0 && c != nil && slices.Contains(final, reason.Reason(c.Reason)) {
 			return "", fmt.Errorf("on %s: %s", addOn.Namespace, c.Message)
 		}
 		if waitingFor, err := enableProgress(ctx, s, client.ObjectKeyFromObject(addOn)); waitingFor != "" || err != nil {
@@ -248,5 +249,5 @@ func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingF
 	}) {
 		return "", err
 	}
-	return "its rollout has not completed: " + cmp.Or(definition.Annotations[fleet.AnnotationTotals], "the hub has not acted yet"), nil
+	return "its rollout has not completed: " + cmp.Or(state.Totals.Of(definition), "the hub has not acted yet"), nil
 }

@@ -25,11 +25,9 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
-
-// labelChartOf names the add-on on the ConfigMaps that hold its local charts, and on the Secrets that hold its Secrets' content.
-const labelChartOf = fleet.GroupName + "/chart-of"
 
 // The hub stores each config whole, and etcd holds at most 1.5 MiB. The API server lists each key of the values a second time.
 const maxManifestBytes, maxValuesBytes = 1_400_000, 600_000
@@ -75,9 +73,11 @@ func (o installOptions) plan(ctx context.Context, name string, stdin io.Reader) 
 	if o.placement != "" {
 		namespace, placement, qualified := strings.Cut(o.placement, "/")
 		if !qualified {
-			namespace, placement = o.configNamespace, o.placement
+			namespace = o.configNamespace
+			placement = o.placement
 		}
-		if p.placement = (&addonv1beta1.PlacementRef{Namespace: namespace, Name: placement}); len(o.clusters) > 0 {
+		p.placement = (&addonv1beta1.PlacementRef{Namespace: namespace, Name: placement})
+		if len(o.clusters) > 0 {
 			return nil, errors.New("give either --clusters or --placement")
 		}
 	}
@@ -203,9 +203,10 @@ func (o installOptions) planLocalChart(ctx context.Context, p *installPlan) (*fl
 		return nil, fmt.Errorf("%s is version %s, not %s: leave --version out for a local chart", o.chart, metadata.Version, o.version)
 	}
 	// A name of its own lets chart and values change in one write, and so in one revision.
-	holder := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: fmt.Sprintf("%s-chart-%.10s", p.name, chartstore.Sum(archive)), Labels: map[string]string{labelChartOf: p.name}},
+	holder := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: fmt.Sprintf("%s-chart-%.10s", p.name, chartstore.Sum(archive)), Labels: map[string]string{state.ChartOf.Name: p.name}},
 		BinaryData: map[string][]byte{chartstore.FileKey: archive}}
-	p.configs, p.chartHolder = append(p.configs, holder), holder.Name
+	p.configs = append(p.configs, holder)
+	p.chartHolder = holder.Name
 	return &fleet.ChartSource{ConfigMapRef: &fleet.KeyReference{Reference: fleet.Reference{Name: holder.Name}, Key: chartstore.FileKey}}, nil
 }
 

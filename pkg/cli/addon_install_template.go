@@ -18,7 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func (o installOptions) planTemplate(p *installPlan, stdin io.Reader) error {
@@ -65,10 +65,10 @@ func moveContent(secret *unstructured.Unstructured, addOn, namespace string) *co
 	encoded, _ := json.Marshal(content) // Decoded JSON always encodes.
 	id := sha256.Sum256([]byte(manifest.IDOf(secret).String()))
 	holder := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprintf("%s-secret-%.5x", addOn, id), Labels: map[string]string{labelChartOf: addOn}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprintf("%s-secret-%.5x", addOn, id), Labels: map[string]string{state.ChartOf.Name: addOn}},
 		Data:       map[string][]byte{revision.ContentKey: encoded},
 	}
-	annotations := labels.Merge(secret.GetAnnotations(), labels.Set{fleet.AnnotationContentFrom: namespace + "/" + holder.Name})
+	annotations := labels.Merge(secret.GetAnnotations(), labels.Set{state.ContentFrom.Name: namespace + "/" + holder.Name})
 	delete(annotations, corev1.LastAppliedConfigAnnotation) // It repeats the data.
 	secret.SetAnnotations(annotations)
 	return holder

@@ -15,16 +15,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/install/operator"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
-
-// annotationUninstalling names the add-on on a package that is to go with it.
-// It lets a second run of "addon uninstall" find the package when nothing refers to that any more.
-const annotationUninstalling = fleet.GroupName + "/uninstalling"
 
 // packagePart is an AddOnPackage or AddOnTemplate, or a ConfigMap or Secret that "addon install" made for one.
 type packagePart struct {
@@ -71,7 +69,7 @@ type configUse struct {
 }
 
 // uses counts a Bundle as another user even of this add-on's configs, because it may yet deliver them.
-func (u configUsers) uses(addOn string) map[addonv1beta1.AddOnConfig]configUse {
+func (u configUsers) uses(addOn string) (map[addonv1beta1.AddOnConfig]configUse, error) {
 	uses := map[addonv1beta1.AddOnConfig]configUse{}
 	note := func(user owner, configs ...addonv1beta1.AddOnConfig) {
 		for _, config := range revision.Effective(configs) {
@@ -85,15 +83,16 @@ func (u configUsers) uses(addOn string) map[addonv1beta1.AddOnConfig]configUse {
 		}
 	}
 	for _, definition := range u.definitions {
-		note(addOnNamed(definition.Name), definition.Spec.DefaultConfigs...)
-		for _, placement := range definition.Spec.InstallStrategy.Placements {
-			note(addOnNamed(definition.Name), placement.Configs...)
-		}
+		note(addOnNamed(definition.Name), revision.NamedBy(&definition)...)
 	}
 	for i := range u.addOns {
 		user := addOnNamed(u.addOns[i].Name)
 		note(user, u.addOns[i].Spec.Configs...)
-		for _, r := range revision.InUse(&u.addOns[i]) {
+		revisions, err := state.RevisionsOf(&u.addOns[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range revisions.InUse() {
 			for _, config := range r.Configs {
 				// A cluster's overlay holds a person's values, and is no part of the package.
 				if !config.Overlay || user != addOnNamed(addOn) {
@@ -104,18 +103,17 @@ func (u configUsers) uses(addOn string) map[addonv1beta1.AddOnConfig]configUse {
 	}
 	for _, bundle := range u.bundles {
 		user := owner{kind: bundleOwner, key: client.ObjectKey{Namespace: bundle.Namespace, Name: bundle.Name}}
-		for _, release := range bundle.Spec.Releases {
-			for _, member := range release.AddOns {
-				note(user, membership.ConfigsOf(member, bundle.Namespace)...)
-			}
-		}
+		note(user, membership.ConfigsOfBundle(&bundle)...)
 	}
-	return uses
+	return uses, nil
 }
 
 // findPackage returns an add-on's package, in the order in which its parts can be deleted.
 func (s *session) findPackage(ctx context.Context, addOn string, users configUsers) ([]packagePart, error) {
-	uses := users.uses(addOn)
+	uses, err := users.uses(addOn)
+	if err != nil {
+		return nil, err
+	}
 	var sources []packagePart
 	for _, kind := range []addonv1beta1.ConfigGroupResource{revision.Packages(), ocm.Templates()} {
 		configs, err := s.listMetadata(ctx, revision.Kinds()[kind])
@@ -125,7 +123,7 @@ func (s *session) findPackage(ctx context.Context, addOn string, users configUse
 		for _, config := range configs {
 			use := uses[addonv1beta1.AddOnConfig{ConfigGroupResource: kind, ConfigReferent: addonv1beta1.ConfigReferent{Namespace: config.Namespace, Name: config.Name}}]
 			installed := config.Name == addOn && madeByInstall(config)
-			if use.own || installed || config.Annotations[annotationUninstalling] == addOn {
+			if use.own || installed || state.Uninstalling.Of(config) == addOn {
 				sources = append(sources, packagePart{PartialObjectMetadata: config, usedBy: use.usedBy})
 			}
 		}
@@ -153,13 +151,13 @@ func (s *session) findAttachments(ctx context.Context, addOn string, sources []p
 	if err != nil {
 		return nil, err
 	}
-	objects, err := s.listMetadata(ctx, corev1.SchemeGroupVersion.WithKind("ConfigMap"), client.MatchingLabels{labelChartOf: addOn})
+	objects, err := s.listMetadata(ctx, corev1.SchemeGroupVersion.WithKind("ConfigMap"), client.MatchingLabels{state.ChartOf.Name: addOn})
 	if err != nil {
 		return nil, err
 	}
 	// A template that stays still needs the content of its Secrets.
 	if !slices.ContainsFunc(sources, func(source packagePart) bool { return source.Namespace == "" && source.usedBy != "" }) {
-		contents, err := s.listMetadata(ctx, corev1.SchemeGroupVersion.WithKind("Secret"), client.MatchingLabels{labelChartOf: addOn})
+		contents, err := s.listMetadata(ctx, corev1.SchemeGroupVersion.WithKind("Secret"), client.MatchingLabels{state.ChartOf.Name: addOn})
 		if err != nil && !apierrors.IsForbidden(err) {
 			return nil, err
 		}
@@ -193,7 +191,7 @@ func (s *session) attachmentUsers(ctx context.Context, going []packagePart) (map
 		return nil, fmt.Errorf("read the hub's configs: %w", err)
 	}
 	usedBy := map[attachment]string{}
-	note := func(kind string, config metav1.Object, references []revision.Reference) {
+	note := func(kind string, config metav1.Object, references []objectref.Reference) {
 		if slices.ContainsFunc(going, func(part packagePart) bool { return part.UID == config.GetUID() }) {
 			return
 		}
@@ -218,7 +216,7 @@ func (s *session) markPackage(ctx context.Context, addOn string, parts []package
 		if part.GroupVersionKind().Group == corev1.GroupName {
 			return nil
 		}
-		if err := s.annotate(ctx, part.DeepCopy(), annotationUninstalling, addOn); client.IgnoreNotFound(err) != nil {
+		if err := s.annotate(ctx, part.DeepCopy(), state.Uninstalling.Name, addOn); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("mark %s: %w", part, err)
 		}
 		return nil

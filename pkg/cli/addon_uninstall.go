@@ -18,7 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // uninstallPlan is all that "addon uninstall" lists, and so all that it may delete.
@@ -32,7 +32,7 @@ type uninstallPlan struct {
 	// leaving are the clusters from which the add-on is being removed already.
 	leaving []string
 	// data is by cluster.
-	data  map[string][]deletion.Object
+	data  map[string][]state.DataObject
 	parts []packagePart
 }
 
@@ -250,7 +250,7 @@ func (s *session) deleteEverywhere(ctx context.Context, plan *uninstallPlan) err
 }
 
 func (s *session) prepareRemoval(ctx context.Context, plan *uninstallPlan, addOn *addonv1beta1.ManagedClusterAddOn) error {
-	const timeout = fleet.AnnotationPreDeleteTimeout
+	timeout := state.PreDeleteTimeout.Name
 	switch {
 	case plan.keep:
 		return s.abandon(ctx, addOn)

@@ -74,9 +74,11 @@ func (t *target) completeArgument(cmd *cobra.Command, args []string, typed strin
 	if cmd.Flags().Changed("names") {
 		position++ // That flag stands for the first argument.
 	}
-	kind, prefix := placeholderAt(cmd.Use, position), ""
+	kind := placeholderAt(cmd.Use, position)
+	prefix := ""
 	if cluster, _, whole := strings.Cut(typed, "/"); kind == aClusterOrAddOn && whole {
-		kind, prefix = anAddOn, cluster+"/"
+		kind = anAddOn
+		prefix = cluster + "/"
 	} else if kind == aClusterOrAddOn {
 		return candidates(t.names(cmd.Context(), aCluster), "", typed, nil), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const (
@@ -211,7 +212,7 @@ func (s *session) steadyWaits(ctx context.Context, named owner, clusters []strin
 }
 
 func sameWaits(a, b waiting) bool {
-	return a.UID == b.UID && slices.EqualFunc(a.waits, b.waits, func(x, y deletion.Wait) bool { return x.Since.Equal(y.Since) })
+	return a.UID == b.UID && slices.EqualFunc(a.waits, b.waits, func(x, y state.DeletionWait) bool { return x.Since.Equal(y.Since) })
 }
 
 func onClusters(open []waiting, clusters []string) []waiting {
@@ -233,7 +234,7 @@ type listedWait struct {
 	Owners []string `json:"owners"`
 	// Removal is false if only the objects would go.
 	Removal bool `json:"removal"`
-	deletion.Wait
+	state.DeletionWait
 }
 
 // printWaits says nothingWaits of the clusters that were asked for and have no wait.
@@ -245,7 +246,7 @@ func (s *session) printWaits(open openWaits, o confirmOptions, nothingWaits stri
 			owners = append(owners, named.argument())
 		}
 		for _, wait := range w.waits {
-			listed = append(listed, listedWait{Cluster: w.Namespace, Owners: owners, Removal: wait.Scope == deletion.Removal, Wait: wait})
+			listed = append(listed, listedWait{Cluster: w.Namespace, Owners: owners, Removal: wait.Scope == state.Removal, DeletionWait: wait})
 		}
 	}
 	return o.output.print(s.out, listed, func() error {
@@ -265,7 +266,7 @@ func (s *session) printWaits(open openWaits, o confirmOptions, nothingWaits stri
 
 // answer covers the listed waits of one carrier. A wait that has grown since has a later time.
 func (s *session) answer(ctx context.Context, w waiting, answer deletion.Answer) error {
-	newest := slices.MaxFunc(w.waits, func(a, b deletion.Wait) int { return a.Since.Compare(b.Since) })
+	newest := slices.MaxFunc(w.waits, func(a, b state.DeletionWait) int { return a.Since.Compare(b.Since) })
 	if err := s.annotate(ctx, w.DeepCopy(), answer.Annotation(), deletion.Stamp(newest.Since)); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("answer for %s on %s: %w", w.owners[0], w.Namespace, err)
 	}

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // eachWork reads whole works a page at a time, because a fleet's do not fit in one answer.
@@ -36,15 +36,15 @@ func ofAddOn(name string) client.ListOption {
 }
 
 // withDataOf adds to objects the data that would go with a work.
-func withDataOf(objects []deletion.Object, work *workv1.ManifestWork) []deletion.Object {
+func withDataOf(objects []state.DataObject, work *workv1.ManifestWork) []state.DataObject {
 	objects = append(objects, deletion.Without(deletion.DataIn(work), objects)...)
 	deletion.Sort(objects)
 	return objects
 }
 
 // dataOfAddOn returns, for each cluster, the data that would go with an add-on.
-func (s *session) dataOfAddOn(ctx context.Context, name string, options ...client.ListOption) (map[string][]deletion.Object, error) {
-	data := map[string][]deletion.Object{}
+func (s *session) dataOfAddOn(ctx context.Context, name string, options ...client.ListOption) (map[string][]state.DataObject, error) {
+	data := map[string][]state.DataObject{}
 	err := s.eachWork(ctx, func(work *workv1.ManifestWork) {
 		data[work.Namespace] = withDataOf(data[work.Namespace], work)
 	}, append(options, ofAddOn(name))...)
@@ -53,5 +53,5 @@ func (s *session) dataOfAddOn(ctx context.Context, name string, options ...clien
 
 // abandoned reports whether deleting an add-on or a cluster hands its objects back.
 func abandoned(object client.Object) bool {
-	return object.GetAnnotations()[fleet.AnnotationAbandon] == "true"
+	return state.Abandon.IsSet(object)
 }

@@ -6,10 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func newDenyCommand(t *target) *cobra.Command {
@@ -24,8 +23,8 @@ workloads keep running. Neither a token nor a manifest from Git lets a denied cl
 		return eachOf(names, func(name string) error {
 			if err := s.editCluster(ctx, name, func(cluster *clusterv1.ManagedCluster) error {
 				cluster.Spec.HubAcceptsClient = false
-				if cluster.Annotations[fleet.AnnotationDenied] == "" {
-					metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, fleet.AnnotationDenied, time.Now().UTC().Format(time.RFC3339))
+				if !state.Denied.IsSet(cluster) {
+					state.Denied.SetAt(cluster, time.Now())
 				}
 				return nil
 			}); err != nil {

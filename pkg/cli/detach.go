@@ -21,9 +21,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 type detachOptions struct {
@@ -68,7 +67,7 @@ func (s *session) detachLosses(ctx context.Context, name string, o detachOptions
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case o.force || o.keep || abandoned(cluster) || cluster.Annotations[fleet.AnnotationForceDetach] == "true" || cluster.DeletionTimestamp != nil:
+	case o.force || o.keep || abandoned(cluster) || state.ForceDetach.IsSet(cluster) || cluster.DeletionTimestamp != nil:
 		return nil, nil
 	}
 	addOns, err := s.addOnCarriers(ctx, client.InNamespace(name))
@@ -77,9 +76,9 @@ func (s *session) detachLosses(ctx context.Context, name string, o detachOptions
 	}
 	stays := map[string]bool{}
 	for _, addOn := range addOns {
-		stays[addOn.Name] = abandoned(addOn) || membership.Of(addOn).Orphan
+		stays[addOn.Name] = abandoned(addOn) || membership.Stays(addOn)
 	}
-	data := map[string][]deletion.Object{}
+	data := map[string][]state.DataObject{}
 	err = s.eachWork(ctx, func(work *workv1.ManifestWork) {
 		addOn := work.Labels[addonv1beta1.AddonLabelKey]
 		what := "work " + work.Name
@@ -99,7 +98,7 @@ func (s *session) detachLosses(ctx context.Context, name string, o detachOptions
 	return losses, err
 }
 
-func dataIn(losses []loss) (objects []deletion.Object) {
+func dataIn(losses []loss) (objects []state.DataObject) {
 	for _, l := range losses {
 		objects = append(objects, l.data...)
 	}
@@ -133,9 +132,9 @@ func (s *session) detach(ctx context.Context, name string, o detachOptions) erro
 	}
 	if o.force || o.keep {
 		// A forced detachment keeps all, and asks no agent.
-		mark := fleet.AnnotationAbandon
+		mark := state.Abandon.Name
 		if o.force {
-			mark = fleet.AnnotationForceDetach
+			mark = state.ForceDetach.Name
 		}
 		if err := s.listWhatStays(ctx, name, o.force); err != nil {
 			return err
@@ -216,7 +215,7 @@ func (s *session) removeClusterNamespace(ctx context.Context, name string) error
 	if err := s.Get(ctx, client.ObjectKey{Name: name}, &namespace); err != nil || namespace.Labels[clusterv1.ClusterNameLabelKey] != name {
 		return client.IgnoreNotFound(err)
 	}
-	if namespace.Annotations[layout.AnnotationCreatedByHub] == "" {
+	if !state.CreatedByHub.IsSet(&namespace) {
 		s.say("Namespace %s stays, for the hub did not make it.", name)
 		return nil
 	}

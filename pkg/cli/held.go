@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // heldError is a cause that only a person can end. A command that waits gives up on it early, unless the hub withdraws it soon.
@@ -23,7 +23,7 @@ func (s *session) blockingWait(ctx context.Context, addOn string, clusters ...st
 		return err
 	}
 	blocked := slices.DeleteFunc(open.waiting, func(w waiting) bool {
-		return !slices.ContainsFunc(w.waits, func(wait deletion.Wait) bool { return wait.Reason == reason.DataWouldStayBehind })
+		return !slices.ContainsFunc(w.waits, func(wait state.DeletionWait) bool { return wait.Reason == reason.DataWouldStayBehind })
 	})
 	if len(blocked) == 0 {
 		return nil

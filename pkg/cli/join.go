@@ -22,6 +22,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 type joinOptions struct {
@@ -88,7 +89,7 @@ func (o *joinOptions) agent() (agent steps.Agent, err error) {
 	if o.hosted() && (o.hostNetwork || o.dryRun || o.image == "") {
 		return agent, errors.New("--hosted-on needs --image, and takes neither --host-network nor --dry-run")
 	}
-	for flag, annotation := range map[string]string{"host-network": layout.AnnotationHostNetwork, "cluster-apiserver": layout.AnnotationAPIServer} {
+	for flag, annotation := range map[string]string{"host-network": state.HostNetwork.Name, "cluster-apiserver": state.APIServer.Name} {
 		if o.flags.Changed(flag) {
 			agent.Pods.Settings[annotation] = o.flags.Lookup(flag).Value.String()
 		}
@@ -169,7 +170,9 @@ func (o *joinOptions) installHosted(ctx context.Context, s *session, cluster ste
 		return "", err
 	}
 	if o.ownServer != "" {
-		endpoint.Server, endpoint.ServerName, endpoint.ProxyURL = o.ownServer, "", ""
+		endpoint.Server = o.ownServer
+		endpoint.ServerName = ""
+		endpoint.ProxyURL = ""
 	}
 	if err := endpoint.Check(); err != nil {
 		return "", errors.New("--cluster-apiserver must look like https://HOST:PORT")
@@ -231,7 +234,7 @@ func (s *session) awaitAgent(ctx context.Context, joinID string) error {
 			return "", err
 		}
 		switch reason, message := status.Data[layout.StatusReason], status.Data[layout.StatusMessage]; {
-		case reason == "" || joinID != "" && status.Annotations[layout.AnnotationJoinID] != joinID:
+		case reason == "" || joinID != "" && state.JoinID.Of(&status) != joinID:
 			return "espalier-agent is not running", nil
 		case reason == layout.ReasonConnected:
 			return "", nil

@@ -5,11 +5,10 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func newRekeyCommand(t *target) *cobra.Command {
@@ -28,10 +27,11 @@ the one that it made after losing the old. The hub pins that and seals the Secre
 func (s *session) rekey(ctx context.Context, name string) error {
 	var old, pinned *seal.PublicKey
 	if err := s.editCluster(ctx, name, func(cluster *clusterv1.ManagedCluster) error {
-		if old = seal.TrustOf(cluster).Pinned; old == nil {
+		old = seal.TrustOf(cluster).Pinned
+		if old == nil {
 			return fmt.Errorf("cluster %q has no sealing key to replace: its agent has not connected yet, or is not Espalier's", name)
 		}
-		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, fleet.AnnotationRekey, old.ID())
+		state.Rekey.Write(cluster, old.ID())
 		return nil
 	}); err != nil {
 		return err
@@ -41,7 +41,8 @@ func (s *session) rekey(ctx context.Context, name string) error {
 		if err != nil {
 			return "", err
 		}
-		if pinned = seal.TrustOf(cluster).Pinned; pinned == nil || *pinned == *old {
+		pinned = seal.TrustOf(cluster).Pinned
+		if pinned == nil || *pinned == *old {
 			return "the agent of " + name + " has not offered a new key yet; the request stands until it does", nil
 		}
 		return "", nil

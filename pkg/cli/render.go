@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,18 +10,21 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/pipeline"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/render/renderers"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
-	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
-	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/fleet/desired"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -67,8 +69,10 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 	if err != nil {
 		return render.Output{}, err
 	}
-	in := render.NewInput(key.Name, cluster, content)
-	if in.Values, err = values.Gather(ctx, s.lookup, content.ValuesFrom()); err != nil {
+	in, err := pipeline.Input(ctx, s.lookup, key.Name, cluster, content)
+	if outcome, _ := reason.Split(err); outcome.Is(reason.KubernetesVersionPending) {
+		return render.Output{}, fmt.Errorf("cluster %q has not reported its Kubernetes version: wait for its agent to connect", cluster.Name)
+	} else if err != nil {
 		return render.Output{}, err
 	}
 	if content.Package != nil {
@@ -78,17 +82,12 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 	}
 	if content.Gardenlet != nil {
 		s.note("What the hub adds from the garden and the cluster, such as the backup Secret's checksum, is left out.")
-		if content.Gardenlet.GardenletKubeconfigSecretRef != nil {
-			in.Facts.Kubeconfig = []byte(seal.Hidden)
-		}
 	}
 	worker := sandbox.New()
 	defer worker.Close()
 	in.Helm = func(request sandbox.Request) (result sandbox.Result, err error) {
-		if request.KubeVersion == "" {
-			return result, fmt.Errorf("cluster %q has not reported its Kubernetes version: wait for its agent to connect", cluster.Name)
-		}
-		if request.Archive, err = chartstore.Get(ctx, s, content.Chart); err == nil && !request.Decoy {
+		request.Archive, err = chartstore.Get(ctx, s, content.Chart)
+		if err == nil && !request.Decoy {
 			_, request.Generated, err = chartstore.Generated(ctx, s, key)
 		}
 		if err != nil {
@@ -96,9 +95,10 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 		}
 		return worker.Render(ctx, request)
 	}
-	return renderers.AddOn(in)
+	return renderers.AddOn(pipeline.WithoutGarden(in))
 }
 
+// content is that of the revision which the cluster is admitted to, or else of the one that its configs give now.
 func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.Content, error) {
 	definition, err := s.definition(ctx, key.Name)
 	if err != nil {
@@ -111,29 +111,50 @@ func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.C
 	if !revision.Rendered(definition, addOn.Spec.Configs...) {
 		return revision.Content{}, fmt.Errorf(`add-on %q is rendered by a manager of its own: "kubectl get manifestworks -n %s" shows what that delivers`, key.Name, key.Namespace)
 	}
+	admitted, err := state.AdmittedRevision.Read(&addOn)
+	if err != nil {
+		return revision.Content{}, err
+	}
+	if admitted != nil && admitted.Stored {
+		stored := pipeline.SnapshotReader(func(c state.PinnedConfig) (revision.Snapshot, error) {
+			return revision.ReadSnapshot(ctx, s, key.Name, c)
+		})
+		return revision.Compose(admitted.Configs, stored.Decode)
+	}
 
-	var configs []revision.Config
-	read := func(c revision.Config) (revision.Snapshot, error) { return revision.ReadSnapshot(ctx, s, key.Name, c) }
-	if admitted := revision.Of(&addOn, fleet.AnnotationRevision); admitted != nil && admitted.Stored {
-		configs = admitted.Configs
-	} else {
-		read = func(c revision.Config) (revision.Snapshot, error) {
-			taken, _, err := s.take(ctx, c.AddOnConfig)
-			return taken, err
+	resolved, err := s.resolve(ctx, definition, key.Namespace, &addOn)
+	if err != nil {
+		return revision.Content{}, err
+	}
+	current := pipeline.SnapshotReader(func(c state.PinnedConfig) (revision.Snapshot, error) {
+		taken, _, err := s.take(ctx, c.AddOnConfig)
+		return taken, err
+	})
+	return revision.Compose(resolved.Configs, current.Decode)
+}
+
+// resolve returns the revision that the hub would give the cluster now.
+func (s *session) resolve(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, cluster string, addOn *addonv1beta1.ManagedClusterAddOn) (desired.Resolved, error) {
+	selecting := sets.New[addonv1beta1.PlacementRef]()
+	for _, placement := range revision.PlacementsOf(definition) {
+		var decisions clusterv1beta1.PlacementDecisionList
+		err := s.List(ctx, &decisions, client.InNamespace(placement.Namespace), client.MatchingLabels{clusterv1beta1.PlacementLabel: placement.Name})
+		if err != nil {
+			return desired.Resolved{}, fmt.Errorf("read the decisions of Placement %s: %w", desired.PlacementName(&placement), err)
 		}
-		if configs, err = revision.Resolve(key, revision.Effective(definition.Spec.DefaultConfigs, addOn.Spec.Configs), func(c addonv1beta1.AddOnConfig) (string, error) {
-			_, hash, err := s.take(ctx, c)
-			return hash, err
-		}); err != nil {
-			return revision.Content{}, err
+		for _, decision := range decisions.Items {
+			if slices.ContainsFunc(decision.Status.Decisions, func(d clusterv1beta1.ClusterDecision) bool { return d.ClusterName == cluster }) {
+				selecting.Insert(placement.PlacementRef)
+			}
 		}
 	}
-	return revision.Compose(configs, func(c revision.Config) (revision.Content, error) {
-		stored, err := read(c)
-		if err != nil {
-			return revision.Content{}, err
-		}
-		return revision.Decode(c, stored)
+	wanted, err := desired.Of(definition, cluster, desired.Placement(definition, selecting.Has), addOn)
+	if err != nil {
+		return desired.Resolved{}, err
+	}
+	return wanted.Resolve(func(c addonv1beta1.AddOnConfig) (string, error) {
+		_, hash, err := s.take(ctx, c)
+		return hash, err
 	})
 }
 
@@ -147,16 +168,23 @@ func (s *session) take(ctx context.Context, c addonv1beta1.AddOnConfig) (revisio
 }
 
 // release is the one that was delivered, or else a first.
-func (s *session) release(ctx context.Context, key client.ObjectKey) (render.Release, error) {
+func (s *session) release(ctx context.Context, key client.ObjectKey) (state.Release, error) {
 	var works workv1.ManifestWorkList
 	err := s.List(ctx, &works, client.InNamespace(key.Namespace), client.MatchingLabels{addonv1beta1.AddonLabelKey: key.Name})
-	releases := []render.Release{{Number: 1}}
-	for _, work := range works.Items {
-		var receipt struct{ Release render.Release }
-		_ = json.Unmarshal([]byte(work.Annotations[layout.AnnotationReceipt]), &receipt) // None is no release.
-		releases = slices.Insert(releases, 0, receipt.Release)
+	if err != nil {
+		return state.Release{}, err
 	}
-	return slices.MaxFunc(releases, func(a, b render.Release) int { return a.Number - b.Number }), err
+	var receipts []state.Receipt
+	for i := range works.Items {
+		receipt, err := state.Rendered.ReadOrZero(&works.Items[i])
+		if err != nil {
+			return state.Release{}, err
+		}
+		receipts = append(receipts, receipt)
+	}
+	release := pipeline.DeliveredRelease(receipts).Release
+	release.Number = max(release.Number, 1)
+	return release, nil
 }
 
 func (s *session) lookup(ctx context.Context, kind schema.GroupKind, at fleet.Reference) (*unstructured.Unstructured, error) {

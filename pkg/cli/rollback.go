@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -60,20 +61,20 @@ Data that only the bad revision has stays until "espalier confirm bundle/NAMESPA
 
 // rollBack asks for the rollback of an add-on's definition or of a Bundle, and waits for the answer.
 func (s *session) rollBack(ctx context.Context, object client.Object, kind string) error {
-	request := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, fleet.AnnotationRollbackRequested, time.Now().UTC().Format(time.RFC3339))
+	request := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, state.RollbackRequested.Name, time.Now().UTC().Format(time.RFC3339))
 	if err := s.Patch(ctx, object, client.RawPatch(types.MergePatchType, request)); err != nil {
 		return fmt.Errorf("ask for the rollback: %w", err)
 	}
 	if err := s.await(ctx, func() (string, error) {
 		object.SetAnnotations(nil)
-		if err := s.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil || object.GetAnnotations()[fleet.AnnotationRollbackRequested] == "" {
+		if err := s.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil || state.RollbackRequested.Of(object) == "" {
 			return "", err
 		}
 		return "the hub has not acted: check that espalier-hub is running", nil
 	}); err != nil {
 		return err
 	}
-	if object.GetAnnotations()[fleet.AnnotationRejected] == "" {
+	if len(state.Rejected.Of(object)) == 0 {
 		return fmt.Errorf("%s %q has nothing to roll back: no cluster at its current revision ran an earlier one that the hub keeps for it", strings.ToLower(kind), object.GetName())
 	}
 	s.say(`%s %s is returning to its last good revision. "espalier status" shows how far it is.`, kind, object.GetName())

@@ -24,6 +24,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // runner is the flags of init and join that say how the program is to run.
@@ -37,7 +38,9 @@ type runner struct {
 }
 
 func (r *runner) addFlags(cmd *cobra.Command, account client.ObjectKey) {
-	r.account, r.flags, r.output = account, cmd.Flags(), addFormatFlag(cmd)
+	r.account = account
+	r.flags = cmd.Flags()
+	r.output = addFormatFlag(cmd)
 	r.process.addFlags(cmd)
 	r.flags.StringVar(&r.image, "image", "", "the image of "+account.Name+" (default: the one that is installed)")
 	r.flags.IntVar(&r.replicas, "replicas", 0, "how many pods to run (default: 3 with several control-plane nodes, or else 1)")
@@ -68,7 +71,7 @@ func (r *runner) pods(podFlags ...string) (*steps.Pods, error) {
 	}
 	pods := &steps.Pods{Image: r.image, Settings: map[string]string{}}
 	if r.replicas > 0 {
-		pods.Settings[layout.AnnotationReplicas] = strconv.Itoa(r.replicas)
+		pods.Settings[state.Replicas.Name] = strconv.Itoa(r.replicas)
 	}
 	return pods, nil
 }

@@ -77,7 +77,8 @@ func (t *target) connect(out, notes io.Writer) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.Timeout, config.WarningHandlerWithContext = requestTimeout, rest.NoWarnings{}
+	config.Timeout = requestTimeout
+	config.WarningHandlerWithContext = rest.NoWarnings{}
 	c, err := client.New(config, client.Options{Scheme: scheme.New()})
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", config.Host, err)

@@ -77,7 +77,7 @@ func (s *session) watchFleet(ctx context.Context, output *format, clock func() t
 }
 
 func sameButForHeartbeats(a, b summary.Fleet) bool {
-	sameTotals := reflect.DeepEqual(a.Bundles, b.Bundles) && reflect.DeepEqual(a.Deletions, b.Deletions)
+	sameTotals := reflect.DeepEqual(a.Bundles, b.Bundles) && reflect.DeepEqual(a.Rollouts, b.Rollouts) && reflect.DeepEqual(a.Deletions, b.Deletions)
 	return sameTotals && slices.EqualFunc(a.Clusters, b.Clusters, func(x, y summary.Cluster) bool {
 		x.LastHeartbeat = y.LastHeartbeat
 		return reflect.DeepEqual(x, y)
@@ -116,8 +116,22 @@ func printFleet(out io.Writer, output *format, f summary.Fleet, now time.Time) e
 				rows = append(rows, []string{"  " + m.Name, string(m.Phase), "", "", wording.Shorten(m.Message, maxMessage)})
 			}
 		}
-		return errors.Join(printTable(out, rows), printBundleTotals(out, f.Bundles), printHeldDeletions(out, f.Deletions))
+		return errors.Join(printTable(out, rows), printStoppedRollouts(out, f.Rollouts), printBundleTotals(out, f.Bundles), printHeldDeletions(out, f.Deletions))
 	})
+}
+
+func printStoppedRollouts(out io.Writer, rollouts []summary.Rollout) error {
+	rows := [][]string{{"ROLLOUT", "STATE", "UPDATED", "MESSAGE"}}
+	for _, r := range rollouts {
+		if r.Stopped() {
+			rows = append(rows, []string{r.AddOn, string(r.State), fmt.Sprintf("%d/%d", r.Updated, r.Total), wording.Shorten(r.Message, maxMessage)})
+		}
+	}
+	if len(rows) == 1 {
+		return nil
+	}
+	_, _ = fmt.Fprintln(out)
+	return printTable(out, rows)
 }
 
 func printBundleTotals(out io.Writer, bundles []summary.Bundle) error {

@@ -28,6 +28,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func newTokenCommand(t *target) *cobra.Command {
@@ -97,7 +98,9 @@ carries the hub's CA, so the token is never sent to a server that cannot be veri
 		if len(missing) > 0 {
 			hint = ", adding " + strings.Join(missing, " and ")
 		}
-		created.HubAPIServer, created.HubCAData, created.JoinCommand = hub.Server, hub.CA, program.ShellCommand(words...)
+		created.HubAPIServer = hub.Server
+		created.HubCAData = hub.CA
+		created.JoinCommand = program.ShellCommand(words...)
 		return output.print(s.out, created, func() error {
 			s.note("Token %s lasts until %s. Run this against the cluster that is to join%s:", created.ID, created.Expires.Format(time.RFC3339), hint)
 			s.say("%s", created.JoinCommand)
@@ -121,7 +124,8 @@ func (s *session) createToken(ctx context.Context, token join.Token, ttl time.Du
 	if err := s.Get(ctx, client.ObjectKey{Namespace: ocm.TokenNamespace, Name: ocm.BootstrapAccount}, &corev1.ServiceAccount{}); apierrors.IsNotFound(err) {
 		return createdToken{}, notAHubError(s.config.Host)
 	}
-	token.ID, token.Expires = strings.ToLower(rand.Text()[:8]), time.Now().Add(ttl).UTC().Truncate(time.Second)
+	token.ID = strings.ToLower(rand.Text()[:8])
+	token.Expires = time.Now().Add(ttl).UTC().Truncate(time.Second)
 	account := token.Account()
 	if err := s.Create(ctx, account); err != nil {
 		return createdToken{}, fmt.Errorf("make the token's service account: %w", err)
@@ -162,7 +166,7 @@ func newTokenListCommand(t *target) *cobra.Command {
 			return err
 		}
 		var accounts corev1.ServiceAccountList
-		if err := s.List(ctx, &accounts, client.InNamespace(ocm.TokenNamespace), client.HasLabels{join.TokenLabel}); err != nil {
+		if err := s.List(ctx, &accounts, client.InNamespace(ocm.TokenNamespace), client.HasLabels{state.Token.Name}); err != nil {
 			return fmt.Errorf("list tokens: %w", err)
 		}
 		list := struct {

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -94,7 +95,7 @@ type carrier struct {
 // waiting is a carrier with waits that have no answer.
 type waiting struct {
 	carrier
-	waits []deletion.Wait
+	waits []state.DeletionWait
 }
 
 func workKind() schema.GroupVersionKind {
@@ -195,7 +196,7 @@ func (s *session) waitsOn(ctx context.Context, carriers []carrier) (openWaits, e
 	var open openWaits
 	found := map[owner]*metav1.PartialObjectMetadata{}
 	for _, c := range carriers {
-		if !deletion.Removal.Recorded(c) && !deletion.Pruning.Recorded(c) {
+		if !state.Removal.Recorded(c) && !state.Pruning.Recorded(c) {
 			continue
 		}
 		var owners []metav1.Object

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/espalier-fleet/espalier/internal/process/program"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const (
@@ -25,7 +25,7 @@ type loss struct {
 	cluster string
 	// what names the add-on or the replica set, and effect says what would happen to it.
 	what, effect string
-	data         []deletion.Object
+	data         []state.DataObject
 }
 
 func lossesOf(open []waiting) []loss {
@@ -43,11 +43,11 @@ func lossesOf(open []waiting) []loss {
 }
 
 // effectOf names no objects, because the list has room for all of them below it.
-func effectOf(wait deletion.Wait) string {
+func effectOf(wait state.DeletionWait) string {
 	switch {
 	case wait.Reason == reason.DataWouldStayBehind:
 		return "It would start anew in another namespace, without its data"
-	case wait.Scope == deletion.Pruning:
+	case wait.Scope == state.Pruning:
 		return "Its new version would delete data"
 	case wait.Reason == reason.TooManyClusters:
 		return "It would be removed from many clusters at once"

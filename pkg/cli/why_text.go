@@ -73,7 +73,8 @@ func (t *reportText) verdict(r why.Report) {
 	case r.State == why.Absent:
 		t.line("%s is not on %s:", r.AddOn, r.Cluster)
 	default:
-		verb, since := "is stuck", ""
+		verb := "is stuck"
+		since := ""
 		switch r.State {
 		case why.Waiting:
 			verb = "waits"
@@ -153,7 +154,7 @@ func (t *reportText) addOns(r why.Report) {
 
 func (t *reportText) fleet(r why.Report) {
 	t.verdict(r)
-	if r.Cause == nil && len(r.Parts) == 0 {
+	if r.Cause == nil && len(r.Parts) == 0 && len(r.Warnings) == 0 {
 		t.line("Nothing is wrong with its clusters and add-ons.")
 	}
 	for _, part := range r.Parts {

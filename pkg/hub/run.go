@@ -114,7 +114,8 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, recorder
 	}
 	sandbox := sandbox.New()
 	defer sandbox.Close()
-	store, gardens := snapshot.NewStore(hub), garden.NewPool(config, o.guard())
+	store := snapshot.NewStore(hub)
+	gardens := garden.NewPool(config, o.guard())
 	placements, placementErr := placement.SetUp(ctx, hub)
 	verdicts, fleetErr := addons.SetUp(ctx, hub, store, placements)
 	access, accessErr := addonaccess.SetUp(ctx, hub, store)

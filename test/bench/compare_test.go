@@ -35,7 +35,8 @@ func TestOneClusterAtATime(t *testing.T) {
 		for i := range runs {
 			name := fmt.Sprint("typical-", i)
 			running := func(edge Cluster, image string) {
-				addOn, beside := "managedclusteraddons/"+edge.Name+"/"+name, "/open-cluster-management-agent-addon/"+name
+				addOn := "managedclusteraddons/" + edge.Name + "/" + name
+				beside := "/open-cluster-management-agent-addon/" + name
 				hub.Await(edge.Has("deployments"+beside, FirstImage, image), edge.Exists("secrets"+beside+"-hub-kubeconfig"),
 					hub.Has(addOn, `.status.conditions[?(@.type=="Available")].status`, "True"), hub.Has(addOn, `.status.conditions[?(@.type=="Progressing")].reason`, "Completed"))
 			}
@@ -70,7 +71,8 @@ func TestOneClusterAtATime(t *testing.T) {
 }
 
 func TestHubMemory(t *testing.T) {
-	results, program := newTable(t), BuildSwarm(t)
+	results := newTable(t)
+	program := BuildSwarm(t)
 	const empty = "Hub with its operator, idle, MiB"
 	t.Run("Espalier with its operator", func(t *testing.T) {
 		hub := NewLab(t, lab.Options{}).Add(lab.HubName)[0]
@@ -102,14 +104,16 @@ func TestHubMemory(t *testing.T) {
 			results.add(c.name, fmt.Sprintf("Hub with 50 clusters and %d add-ons, MiB", addOns), size)
 			return size
 		}
-		one, ten := with(1), with(10)
+		one := with(1)
+		ten := with(10)
 		results.add(c.name, "For each further add-on, MiB", (ten-one)/9)
 	}, espalier, espalier, espalier, ocmDefaults) // Espalier's growth is so small that one run's noise is a tenth of it.
 }
 
 // TestAFleetOf200 gives every contender the same agents, which are Espalier's.
 func TestAFleetOf200(t *testing.T) {
-	results, program := newTable(t), BuildSwarm(t)
+	results := newTable(t)
+	program := BuildSwarm(t)
 	forEach(t, func(t *testing.T, c contender) {
 		hub := c.install(t)
 		swarm := NewSwarm(hub.Cluster, program, hub.token)
@@ -123,7 +127,9 @@ func TestAFleetOf200(t *testing.T) {
 
 // grow joins clusters to a hub without add-ons, and adds what that cost.
 func (s site) grow(results *table, column string, swarm *Swarm, size int) {
-	meter, started, added := s.Meter(), time.Now(), size-swarm.Size
+	meter := s.Meter()
+	started := time.Now()
+	added := size - swarm.Size
 	swarm.GrowTo(size)
 	results.add(column, "All joins, s", time.Since(started).Seconds())
 	s.Await(s.Has("placements/default/everywhere", ".status.numberOfSelectedClusters", fmt.Sprint(size)))

@@ -55,7 +55,9 @@ func (c contender) install(t *testing.T) site {
 	s.Cluster = s.lab.Add(lab.HubName)[0]
 	if c.stock {
 		hub := stock.InstallHub(t, s.Cluster, c.flags...)
-		s.parts, s.stoppedMiB, s.token = hub.Parts, hub.OperatorMiB, stock.ApprovedToken(t, s.Cluster)
+		s.parts = hub.Parts
+		s.stoppedMiB = hub.OperatorMiB
+		s.token = stock.ApprovedToken(t, s.Cluster)
 	} else {
 		Must(t, s.InstallHub(t.Context(), c.flags...))
 		s.token = s.AutoAcceptToken()
@@ -94,10 +96,13 @@ func restingMiB(t *testing.T, on Cluster, parts ...lab.Part) float64 {
 
 // rollOut times a change to an add-on across a swarm, and adds what it cost.
 func (s site) rollOut(results *table, column, what string, swarm *Swarm, addOn string, version int) {
-	rollout, meter := swarm.Follow(addOn), s.Meter()
-	hub, server := s.Usage(s.parts...), s.Usage(lab.APIServer, lab.Etcd)
+	rollout := swarm.Follow(addOn)
+	meter := s.Meter()
+	hub := s.Usage(s.parts...)
+	server := s.Usage(lab.APIServer, lab.Etcd)
 	started := time.Now()
-	if s.Apply(TypicalConfig(addOn, version)); version == 1 {
+	s.Apply(TypicalConfig(addOn, version))
+	if version == 1 {
 		s.Apply(TypicalAddOn(addOn, true))
 	}
 	rollout.AwaitWorks(fmt.Sprint("web:", version))

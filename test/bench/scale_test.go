@@ -20,7 +20,8 @@ var (
 
 // TestALargeFleet rolls out one more add-on at a tenth, a half and the whole of the fleet's size, so that each cluster ends with three.
 func TestALargeFleet(t *testing.T) {
-	results, metrics := newTable(t), NewMetrics(t)
+	results := newTable(t)
+	metrics := NewMetrics(t)
 	hub := contender{flags: []string{fmt.Sprint("--lease-duration=", *lease), metrics.Flag()}}.install(t)
 	metrics = metrics.From(hub.Cluster)
 	swarm := NewSwarm(hub.Cluster, BuildSwarm(t), hub.token)
@@ -42,7 +43,9 @@ func TestALargeFleet(t *testing.T) {
 		earlier = append(earlier, swarm.Follow(name))
 
 		hub.Meter().Settled(3 * quiet)
-		meter, own, server := hub.Meter(), hub.Usage(lab.Espalier), hub.Usage(lab.APIServer, lab.Etcd)
+		meter := hub.Meter()
+		own := hub.Usage(lab.Espalier)
+		server := hub.Usage(lab.APIServer, lab.Etcd)
 		timing.Pause(t.Context(), *idle)
 		spent := meter.Read()
 		results.add(column, "Idle: heartbeats a second", float64(spent.Heartbeats)/idle.Seconds())
@@ -57,7 +60,8 @@ func TestALargeFleet(t *testing.T) {
 	}
 
 	hub.Kill(lab.Espalier)
-	meter, started := hub.Meter(), time.Now()
+	meter := hub.Meter()
+	started := time.Now()
 	hub.Revive(lab.Espalier)
 	Within(t, 10*Patience, metrics.CaughtUp(len(earlier), swarm.Size))
 	results.add(column, "A restart: over the whole fleet again, s", time.Since(started).Seconds())

@@ -141,7 +141,8 @@ func (c *churn) reconcile(ctx context.Context) error {
 	documents := []string{Work(cluster, "list", "", c.configMaps("list")...)}
 	works := []string{"list"}
 	for _, name := range c.names("app") {
-		documents, works = append(documents, Work(cluster, name, "", ConfigMap("default", name, "v"))), append(works, name)
+		documents = append(documents, Work(cluster, name, "", ConfigMap("default", name, "v")))
+		works = append(works, name)
 	}
 	for _, name := range c.names("extra") {
 		addOn := cluster + "-" + name

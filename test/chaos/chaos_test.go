@@ -55,7 +55,8 @@ func runFaults(t *testing.T, o *operator, checks *invariants, rounds [][]fault) 
 		var byKind []string
 		total := 0
 		for _, k := range slices.Sorted(maps.Keys(counts)) {
-			byKind, total = append(byKind, fmt.Sprint(k, " ", counts[k])), total+counts[k]
+			byKind = append(byKind, fmt.Sprint(k, " ", counts[k]))
+			total = total + counts[k]
 		}
 		t.Logf("seed %d, %d faults: %s", *seed, total, strings.Join(byKind, ", "))
 		t.Logf("meanwhile: %s; %s", o, checks)
@@ -87,7 +88,8 @@ func runFaults(t *testing.T, o *operator, checks *invariants, rounds [][]fault) 
 
 // breakEachInvariant does to the fleet what Espalier must not, and expects the watches to tell.
 func breakEachInvariant(t *testing.T, o *operator, checks *invariants) {
-	hub, edge := o.hub.In(t), o.edges[0].In(t)
+	hub := o.hub.In(t)
+	edge := o.edges[0].In(t)
 	reports := func(parts ...string) func() error {
 		return func() error { return Refused(checks.violations(), parts...) }
 	}

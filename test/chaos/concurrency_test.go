@@ -8,9 +8,8 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
-	fleetv1 "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // crowd is too many clusters on their way to one revision, each with the time of its admission.
@@ -24,8 +23,12 @@ func (v *invariants) watchRollouts(addOns *watchcache.Mirror[*addonv1beta1.Manag
 		underWay := map[string]crowd{}
 		for _, addOn := range addOns.List() {
 			// A cluster that joins takes no turn.
-			admitted := revision.Of(addOn, fleetv1.AnnotationRevision)
-			if admitted == nil || revision.Of(addOn, fleetv1.AnnotationLastGoodRevision) == nil || addOn.DeletionTimestamp != nil {
+			revisions, err := state.RevisionsOf(addOn)
+			if err != nil {
+				v.t.Error(err)
+			}
+			admitted := revisions.Admitted
+			if admitted == nil || revisions.LastGood == nil || addOn.DeletionTimestamp != nil {
 				continue
 			}
 			id := admitted.ID()

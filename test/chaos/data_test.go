@@ -14,7 +14,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // guardStore checks that nothing of the store is ever deleted or made anew, that no password changes, and that no pre-delete hook runs.
@@ -35,7 +35,7 @@ func guardStore(v *invariants) {
 
 	addOns := watchcache.NewMirror(addonclient.NewForConfigOrDie(v.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{})
 	addOns.OnChange(func(addOn *addonv1beta1.ManagedClusterAddOn) {
-		for _, scope := range []deletion.Scope{deletion.Removal, deletion.Pruning} {
+		for _, scope := range []state.DeletionScope{state.Removal, state.Pruning} {
 			if wait, err := scope.Read(addOn); err == nil && wait != nil {
 				v.note(func() { v.waits[fmt.Sprint(addOn.UID, scope, wait.Since)] = true })
 			}

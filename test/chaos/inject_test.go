@@ -109,7 +109,8 @@ func (in *injector) restore(ctx context.Context, f fault) error {
 	if err := in.hub.Snapshot(ctx, s.path); err != nil {
 		return err
 	}
-	if in.snapshots = append(in.snapshots, s); f.ancient {
+	in.snapshots = append(in.snapshots, s)
+	if f.ancient {
 		s = in.snapshots[len(in.snapshots)-2]
 	}
 	var flags []string
@@ -138,11 +139,14 @@ func (in *injector) skew(ctx context.Context, f fault) {
 }
 
 func (in *injector) disturb(ctx context.Context, f fault) {
-	l, silenced := in.hubLink, []*edge(nil)
+	l := in.hubLink
+	silenced := []*edge(nil)
 	if e := in.edges[f.edge]; f.route == agentToHub {
-		l, silenced = e.uplink, []*edge{e}
+		l = e.uplink
+		silenced = []*edge{e}
 	} else if f.route == agentToItsServer {
-		l, silenced = e.local, []*edge{e}
+		l = e.local
+		silenced = []*edge{e}
 	}
 	switch f.kind {
 	case delay:

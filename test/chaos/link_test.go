@@ -65,7 +65,9 @@ func newLink(t *testing.T, to Cluster, expired func()) *link {
 
 	server := httptest.NewUnstartedServer(l)
 	l.wire = &wire{Listener: server.Listener}
-	server.Listener, server.EnableHTTP2, server.Config.ErrorLog = l.wire, true, log.New(io.Discard, "", 0)
+	server.Listener = l.wire
+	server.EnableHTTP2 = true
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{serving}, ClientAuth: tls.RequestClientCert, MinVersion: tls.VersionTLS12}
 	server.StartTLS()
 	t.Cleanup(func() {
@@ -126,7 +128,8 @@ func (l *link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func refuse(w http.ResponseWriter, code int) {
 	status := apierrors.NewGenericServerResponse(code, "", schema.GroupResource{}, "", "refused by the test", 0, false).ErrStatus
-	status.APIVersion, status.Kind = "v1", "Status"
+	status.APIVersion = "v1"
+	status.Kind = "Status"
 	if code == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", "1")
 	}

@@ -38,7 +38,8 @@ func (v *invariants) watchClusters(clusters *watchcache.Mirror[*clusterv1.Manage
 		}
 	}
 	clusters.OnEvent(func(cluster *clusterv1.ManagedCluster) {
-		if note(cluster, ocm.Available(cluster) && cluster.DeletionTimestamp == nil); ocm.Lost(cluster) {
+		note(cluster, ocm.Available(cluster) && cluster.DeletionTimestamp == nil)
+		if ocm.Lost(cluster) {
 			at := meta.FindStatusCondition(cluster.Status.Conditions, Available).LastTransitionTime
 			v.note(func() { v.losses[loss{cluster.Name, at.Time}] = true })
 		}

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleetv1 "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
@@ -168,12 +169,12 @@ func (o *operator) confirm(ctx context.Context) error {
 	}
 	var errs []error
 	for _, work := range works.Items {
-		confirmed, _ := time.Parse(time.RFC3339, work.Annotations[fleetv1.AnnotationConfirmed])
+		confirmed, _ := time.Parse(time.RFC3339, work.Annotations[state.Confirmed.Name])
 		if confirmed.After(o.restored) || detaching[work.Namespace] || !o.upToDate(&work) {
 			continue
 		}
 		patch := client.MergeFromWithOptions(work.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		metav1.SetMetaDataAnnotation(&work.ObjectMeta, fleetv1.AnnotationConfirmed, time.Now().UTC().Format(time.RFC3339Nano))
+		metav1.SetMetaDataAnnotation(&work.ObjectMeta, state.Confirmed.Name, time.Now().UTC().Format(time.RFC3339Nano))
 		errs = append(errs, o.hub.API.Patch(ctx, &work, patch))
 	}
 	return errors.Join(errs...)

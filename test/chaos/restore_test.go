@@ -13,7 +13,9 @@ import (
 // restoreByHand meets each way in which a hub forgets. The revision is not bumped, so that versions are given out twice.
 // The hub's process and one agent live through it, and another agent comes back afterwards.
 func restoreByHand(t *testing.T, f *fleet) {
-	hub, awake, asleep := f.hub.In(t), f.edges[0].In(t), f.edges[1].In(t)
+	hub := f.hub.In(t)
+	awake := f.edges[0].In(t)
+	asleep := f.edges[1].In(t)
 	work := func(edge Cluster, name string) string { return "manifestworks/" + edge.Name + "/" + name }
 	object := func(name string) string { return "configmaps/default/" + name }
 	write := func(edge Cluster, name, value string, objects ...string) {
@@ -33,7 +35,8 @@ func restoreByHand(t *testing.T, f *fleet) {
 		})
 	}
 	enable := func(name string) { hub.Espalier("addon", "enable", name, awake.Name, "--wait") }
-	password, credential := Secret("default", "shrinks", "password", "p"), "registration: ["+KubeClient("web")+"]"
+	password := Secret("default", "shrinks", "password", "p")
+	credential := "registration: [" + KubeClient("web") + "]"
 
 	deliver(awake, "older", "old", "older")
 	deliver(asleep, "overtaken", "old", "overtaken")

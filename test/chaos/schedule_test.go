@@ -99,7 +99,8 @@ func schedule(seed uint64, count int) (rounds [][]fault) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var deck, further []kind
 	for _, k := range kinds {
-		deck, further = append(deck, k.kind), append(further, slices.Repeat([]kind{k.kind}, k.share-1)...)
+		deck = append(deck, k.kind)
+		further = append(further, slices.Repeat([]kind{k.kind}, k.share-1)...)
 	}
 	for count > 0 {
 		random.Shuffle(len(further), reflect.Swapper(further))
@@ -111,12 +112,16 @@ func schedule(seed uint64, count int) (rounds [][]fault) {
 		for _, k := range hand {
 			at += between(random, 0, 2*meanGap)
 			f := draw(random, k)
-			if f.at = at; k == restore {
-				f.at, f.bump, f.ancient = at/2, (seed+uint64(len(rounds)))%2 == 1, len(rounds)%3 == 2
+			f.at = at
+			if k == restore {
+				f.at = at / 2
+				f.bump = (seed+uint64(len(rounds)))%2 == 1
+				f.ancient = len(rounds)%3 == 2
 			}
 			round = append(round, f)
 		}
-		rounds, count = append(rounds, round), count-len(hand)
+		rounds = append(rounds, round)
+		count = count - len(hand)
 	}
 	return rounds
 }
@@ -140,7 +145,8 @@ func draw(random *rand.Rand, k kind) fault {
 		f.lasts = between(random, 6*time.Second, 20*time.Second)
 	case skew:
 		f.amount = []time.Duration{-24 * time.Hour, -10 * time.Minute, -time.Minute, time.Minute, 10 * time.Minute, 24 * time.Hour}[random.IntN(6)]
-		f.lasts, f.everywhere = f.lasts+leaseDuration, random.IntN(3) == 0
+		f.lasts = f.lasts + leaseDuration
+		f.everywhere = random.IntN(3) == 0
 	default:
 		f.route = []route{hubToItsServer, agentToHub, agentToHub, agentToHub, agentToItsServer}[random.IntN(5)]
 		if k == delay {

@@ -40,7 +40,8 @@ func skewRequest(r *http.Request, ahead time.Duration) {
 		}
 		return bytes.Replace(field, text, []byte(at.Add(ahead).Format(metav1.RFC3339Micro)), 1)
 	})
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.ContentLength = int64(len(body))
 }
 
 func TestSkewMovesAHeartbeat(t *testing.T) {

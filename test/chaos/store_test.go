@@ -139,7 +139,8 @@ func (s *store) err(ctx context.Context, f fault) {
 func (s *store) reconcile(ctx context.Context) error {
 	s.mu.Lock()
 	err := s.sync(ctx)
-	step, mistakes := s.step, len(s.mistakes)
+	step := s.step
+	mistakes := len(s.mistakes)
 	s.mu.Unlock()
 	if err != nil {
 		return err

@@ -53,7 +53,8 @@ func (tr *traveler) keeps(object types.UID) bool {
 
 // unsettle needs mu.
 func (tr *traveler) unsettle() {
-	if tr.arrived = (time.Time{}); tr.endExcuse == nil {
+	tr.arrived = (time.Time{})
+	if tr.endExcuse == nil {
 		tr.endExcuse = tr.edge.impaired.open()
 	}
 }
@@ -62,9 +63,11 @@ func (tr *traveler) advance() {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	if tr.moves%2 == 1 {
-		tr.moves, tr.mustJoin = tr.moves+1, true
+		tr.moves = tr.moves + 1
+		tr.mustJoin = true
 	} else if tr.moves == 0 || time.Since(tr.arrived) > stay {
-		tr.moves, tr.objects = tr.moves+1, nil
+		tr.moves = tr.moves + 1
+		tr.objects = nil
 		tr.unsettle()
 	}
 }
@@ -73,7 +76,8 @@ func (tr *traveler) advance() {
 func (tr *traveler) hubGoesBack(to time.Time) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	if tr.mayStrand = true; tr.arrived.IsZero() || tr.arrived.After(to) {
+	tr.mayStrand = true
+	if tr.arrived.IsZero() || tr.arrived.After(to) {
 		tr.mustJoin = true
 		tr.lostToken = true
 		tr.unsettle()
@@ -140,7 +144,8 @@ func (tr *traveler) join(ctx context.Context) error {
 	}
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	if tr.objects = objects; tr.arrived.IsZero() {
+	tr.objects = objects
+	if tr.arrived.IsZero() {
 		tr.arrived = time.Now()
 	}
 	if tr.endExcuse != nil {

@@ -23,7 +23,8 @@ func (w *wire) Accept() (net.Conn, error) {
 			return nil, err
 		}
 		c := &wired{Conn: conn, wire: w}
-		if w.open.Store(c, true); !w.isCut.Load() {
+		w.open.Store(c, true)
+		if !w.isCut.Load() {
 			return c, nil
 		}
 		_ = c.Close()

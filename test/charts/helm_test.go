@@ -64,7 +64,8 @@ type generated struct{}
 // expected returns the objects that helm prints, with generated texts marked.
 func (c chart) expected(t *testing.T, kubeVersion string) []*unstructured.Unstructured {
 	t.Helper()
-	first, second := c.template(t, kubeVersion), c.template(t, kubeVersion)
+	first := c.template(t, kubeVersion)
+	second := c.template(t, kubeVersion)
 	Must(t, Equal("the number of objects in helm's second run", len(second), len(first)))
 	for i := range first {
 		markGenerated(first[i].Object, second[i].Object)
@@ -97,7 +98,8 @@ func (c chart) template(t *testing.T, kubeVersion string) []*unstructured.Unstru
 	args := append([]string{"template", c.Name, c.file, "--namespace", c.Name, "--include-crds", "--kube-version", kubeVersion}, c.valuesFlags()...)
 	cmd := exec.CommandContext(t.Context(), os.Getenv("HELM"), args...) //nolint:gosec // Whoever runs the test names the program.
 	var stderr bytes.Buffer
-	cmd.Env, cmd.Stderr = []string{"HOME=" + t.TempDir()}, &stderr
+	cmd.Env = []string{"HOME=" + t.TempDir()}
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("helm template: %v\n%s", err, &stderr)

@@ -41,7 +41,8 @@ func TestInstallMatchesHelm(t *testing.T) {
 			"--install-namespace", c.Name, "--clusters", edge.Name, "--wait", "--timeout", "5m",
 		}, c.valuesFlags()...)...)
 
-		all, printed := comparison{stored: true}, sets.New[location]()
+		all := comparison{stored: true}
+		printed := sets.New[location]()
 		for _, want := range plain {
 			at := locate(t, edge, want, c.Name)
 			printed.Insert(at)
@@ -85,7 +86,8 @@ func locate(t *testing.T, edge Cluster, object *unstructured.Unstructured, relea
 	Must(t, err)
 	at := location{group: kind.Group, resource: mapping.Resource.Resource, name: object.GetName()}
 	if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-		if at.namespace = object.GetNamespace(); at.namespace == "" {
+		at.namespace = object.GetNamespace()
+		if at.namespace == "" {
 			at.namespace = releaseNamespace
 		}
 	}

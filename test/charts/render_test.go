@@ -43,7 +43,8 @@ func TestRenderMatchesHelm(t *testing.T) {
 			rendered = append(rendered, object)
 		}
 		// helm prints hooks last.
-		got, want := slices.Concat(splitHooks(rendered)), slices.Concat(splitHooks(c.expected(t, kubeVersion)))
+		got := slices.Concat(splitHooks(rendered))
+		want := slices.Concat(splitHooks(c.expected(t, kubeVersion)))
 		if diff := cmp.Diff(namesOf(want), namesOf(got)); diff != "" {
 			t.Fatalf("objects (-helm +rendered):\n%s", diff)
 		}

@@ -32,7 +32,8 @@ func web(name, tag string) string {
 // troubledFleet has a bundle that waits on one cluster, a rollout that is held up on another, and a cluster that is not accepted.
 func troubledFleet(t *testing.T) (hub Cluster, edges []Cluster) {
 	clusters := NewLab(t, lab.Options{}).Add(lab.HubName, "berlin", "lisbon", "osaka", "toronto")
-	hub, edges = clusters[0], clusters[1:]
+	hub = clusters[0]
+	edges = clusters[1:]
 	Must(t, hub.InstallHub(t.Context()))
 	for _, edge := range edges[:3] {
 		Must(t, edge.Join(t.Context(), hub.Cluster))

@@ -143,7 +143,8 @@ func TestThePageStaysQuickAt2000Clusters(t *testing.T) {
 		started = time.Now()
 		out := hub.Espalier(args...)
 		fmt.Printf("%-44s %13.0f ms\n", fmt.Sprint("espalier ", args), time.Since(started).Seconds()*1000)
-		if Must(t, Mentions(out, "edge-0099/web-1 is stuck")); len(args) == 1 {
+		Must(t, Mentions(out, "edge-0099/web-1 is stuck"))
+		if len(args) == 1 {
 			Must(t, Mentions(out, "Likewise on edge-0199", "and 14 more"))
 		}
 	}

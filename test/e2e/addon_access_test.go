@@ -29,8 +29,10 @@ func TestAnAddOnReachesOnlyItsOwnClustersNamespace(t *testing.T) {
 	for _, driver := range []string{"csr", "token"} {
 		t.Run(driver, func(t *testing.T) {
 			hub, edge := SharedWithOwnSpoke(t, "access-"+driver, "--addon-auth", driver)
-			name, commons := "caller-"+driver, "commons-"+driver
-			secret, own := "secrets/default/"+name+"-hub-kubeconfig", "configmaps/"+edge.Name+"/note"
+			name := "caller-" + driver
+			commons := "commons-" + driver
+			secret := "secrets/default/" + name + "-hub-kubeconfig"
+			own := "configmaps/" + edge.Name + "/note"
 			registration := strings.Replace(KubeClient(name), "}}]", `}}, {type: SingleNamespace, singleNamespace: {namespace: `+commons+`, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: `+name+`}}}]`, 1)
 			hub.Apply(ConfigMapReader(name), Namespace(commons), ConfigMap(commons, "note", "v"), ConfigMap(edge.Name, "note", "v"),
 				Template(name, "registration: ["+registration+"]", Deployment("default", name, "web:1", 1)), Definition(name, ""))
@@ -89,7 +91,8 @@ func TestACustomSignerSignsOnlyWhatTheTemplateGives(t *testing.T) {
 		"is not the agent": {joinByHand(t, hub, "edge-10", "a"), signer, right, nil},
 	} {
 		csr, _ := newRequest(t, "edge-1", tc.subject, tc.dnsNames...)
-		csr.Spec.SignerName, csr.Labels["open-cluster-management.io/addon-name"] = tc.signer, "signed"
+		csr.Spec.SignerName = tc.signer
+		csr.Labels["open-cluster-management.io/addon-name"] = "signed"
 		Must(t, tc.as.API.Create(t.Context(), csr))
 		hub.Await(hub.Condition("certificatesigningrequests/"+csr.Name, "Denied=True", want))
 	}
@@ -121,7 +124,8 @@ func TestAnExternalManagersAddOnRunsWithItsCredentialAndLease(t *testing.T) {
 	t.Parallel()
 	beacon := Build(t, "deploy/examples/beacon")
 	clusters := NewLab(t, lab.Options{CertificateLifetime: 30 * time.Second}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	Must(t, errors.Join(hub.InstallHub(t.Context()), edge.Join(t.Context(), hub.Cluster)))
 	manifests, err := os.ReadFile(Root + "/deploy/examples/beacon/addon.yaml")
 	Must(t, err)

@@ -21,7 +21,8 @@ func TestAClonedAgentIsPacedAndNamed(t *testing.T) {
 		clone.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: %s}, data: %s}`, namespace, name, original.Field("secrets/"+namespace+"/"+name, ".data")))
 	}
 	clone.Apply(`{apiVersion: cluster.open-cluster-management.io/v1alpha1, kind: ClusterClaim, metadata: {name: region}, spec: {value: north}}`)
-	audit, began := hub.Audit(AnyAgentUser+"cloned:"), time.Now()
+	audit := hub.Audit(AnyAgentUser + "cloned:")
+	began := time.Now()
 	Must(t, clone.RunPrinted(t.Context(), start))
 
 	hub.Await(hub.Condition(cluster, "IdentityConflict=True", "ClonedAgent", "espalier unjoin"))
@@ -71,7 +72,8 @@ func TestAMissingRoleCostsOneReadForAllClusters(t *testing.T) {
 		hub.Apply(enabled(name, "roleless", ""))
 		hub.Await(hub.Condition("managedclusteraddons/"+name+"/roleless", "RegistrationApplied=False", "roleless"))
 	}
-	audit, began := hub.Audit(HubUser), time.Now()
+	audit := hub.Audit(HubUser)
+	began := time.Now()
 	Throughout(t, 11*time.Second, func() error {
 		reads := slices.DeleteFunc(audit(), func(r Request) bool { return r.ObjectRef.Resource != "clusterroles" || r.ObjectRef.Name != "roleless" })
 		if limit := 1 + int(time.Since(began)/(5*time.Second)); len(reads) > limit {

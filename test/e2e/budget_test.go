@@ -37,7 +37,8 @@ func TestWriteBudgets(t *testing.T) {
 		if float64(spent.Writes) > writes*clusters || float64(spent.Reads) > reads*clusters {
 			t.Errorf("%s may take %v writes and %v reads for each cluster", what, writes, reads)
 		}
-		all.Writes, all.Conflicts = all.Writes+spent.Writes, all.Conflicts+spent.Conflicts
+		all.Writes = all.Writes + spent.Writes
+		all.Conflicts = all.Conflicts + spent.Conflicts
 	}
 
 	within("a join", 15, 12, func() { swarm.GrowTo(clusters) })

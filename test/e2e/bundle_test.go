@@ -202,7 +202,8 @@ func releasesFollowTheVersion(t *testing.T, hub, one, two Cluster) {
 	}
 	hub.Apply(Placement("bundles", "versioned", ""), ChartHolder("versioned", webChart(t, "1.0.0")), Package("edge-1", "versioned", `valuesFrom: [{inline: {note: own}}]`),
 		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: versioned}, spec: {}}`)
-	autumn, winter := release("autumn", ">=1.30 <1.50", "old"), release("winter", ">=1.50", "new")
+	autumn := release("autumn", ">=1.30 <1.50", "old")
+	winter := release("winter", ">=1.50", "new")
 	hub.Apply(bundle("versioned", "", autumn, winter))
 	hub.Await(hub.Condition("bundles/bundles/versioned", "Ready=True", "2/2"), one.Has(web, FirstImage, "public/team/web:old"))
 

@@ -20,8 +20,11 @@ func TestCarvelPackagesReportThroughTheirStatus(t *testing.T) {
 			".spec.values[0]", ".spec.packageRef.versionSelection", `{"constraints":"1.0.0-rc.1","prereleases":{}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			hub, edge := hub.In(t), edge.In(t)
-			addOn, work, object := "managedclusteraddons/edge-1/"+name, "manifestworks/edge-1/addon-"+name+"-deploy-0", tc.resource+"/"+name+"/"+name
+			hub := hub.In(t)
+			edge := edge.In(t)
+			addOn := "managedclusteraddons/edge-1/" + name
+			work := "manifestworks/edge-1/addon-" + name + "-deploy-0"
+			object := tc.resource + "/" + name + "/" + name
 			report := func(state, message string) {
 				edge.Patch(object, fmt.Sprintf(`status: {observedGeneration: %s, usefulErrorMessage: %q, conditions: [{type: %s, status: "True"}]}`, edge.Field(object, ".metadata.generation"), message, state))
 			}

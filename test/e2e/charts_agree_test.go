@@ -54,8 +54,8 @@ func TestOurChartsAgreeWithTheEmbeddedManifests(t *testing.T) {
 	ca, err := lab.NewCA("hub")
 	Must(t, err)
 	caData := base64.StdEncoding.EncodeToString(ca.Cert)
-	join, joinValues := "join --image a:1 --cluster-name edge --hub-apiserver https://hub.example --hub-token t --hub-ca-data "+caData,
-		"image: a:1\nclusterName: edge\nhubAPIServer: https://hub.example\ntoken: t\nhubCAData: "+caData
+	join := "join --image a:1 --cluster-name edge --hub-apiserver https://hub.example --hub-token t --hub-ca-data " + caData
+	joinValues := "image: a:1\nclusterName: edge\nhubAPIServer: https://hub.example\ntoken: t\nhubCAData: " + caData
 	for name, tc := range map[string]struct{ chart, command, values string }{
 		"the hub":   {"espalier-hub", "init --image h:1 --agent-image a:1 --replicas 2", "{image: 'h:1', agentImage: 'a:1', replicas: 2}"},
 		"the agent": {"espalier-agent", join, joinValues},
@@ -70,12 +70,14 @@ func TestOurChartsAgreeWithTheEmbeddedManifests(t *testing.T) {
 			Must(t, err)
 			rendered, err := renderOwnChart(t, tc.chart, tc.values)
 			Must(t, err)
-			want, got := byID(t, string(printed)), byID(t, rendered)
+			want := byID(t, string(printed))
+			got := byID(t, rendered)
 			for id, object := range got {
 				annotations := object.GetAnnotations()
 				holdsWorkloads := object.GetKind() == "Namespace" || object.GetKind() == "CustomResourceDefinition" || operator.IsGuard(object)
 				Must(t, Equal("Helm keeps "+id, annotations["helm.sh/resource-policy"] == "keep", holdsWorkloads))
-				if delete(annotations, "helm.sh/resource-policy"); len(annotations) == 0 {
+				delete(annotations, "helm.sh/resource-policy")
+				if len(annotations) == 0 {
 					annotations = nil
 				}
 				object.SetAnnotations(annotations)

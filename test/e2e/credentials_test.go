@@ -38,7 +38,8 @@ func (k token) on(hub Cluster) Cluster {
 
 func withCertificate(hub Cluster, certificate, key []byte) Cluster {
 	config := rest.AnonymousClientConfig(hub.Config)
-	config.CertData, config.KeyData = certificate, key
+	config.CertData = certificate
+	config.KeyData = key
 	return hub.As(config)
 }
 

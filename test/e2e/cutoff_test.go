@@ -69,7 +69,8 @@ func TestAReplacedAgentsAddOnsLoseTheHub(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			name := "stolen-" + driver
 			hub, stolen := SharedWithOwnSpoke(t, name, "--addon-auth", driver)
-			secret, note := "secrets/default/"+name+"-hub-kubeconfig", "configmaps/"+name+"/note"
+			secret := "secrets/default/" + name + "-hub-kubeconfig"
+			note := "configmaps/" + name + "/note"
 			hub.Apply(ConfigMapReader(name), ConfigMap(name, "note", "v"),
 				Template(name, "registration: ["+KubeClient(name)+"]", Deployment("default", name, "web:1", 1)), Definition(name, ""))
 			hub.Espalier("addon", "enable", name, name, "--wait")

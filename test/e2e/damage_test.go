@@ -45,7 +45,8 @@ func loosen(t *testing.T, hub Cluster) []apiextensionsv1.CustomResourceDefinitio
 func TestOneBadObjectIsOneObjectsProblem(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	Must(t, hub.InstallPlainHub(t.Context()))
 	Must(t, edge.Join(t.Context(), hub.Cluster))
 	const addOn, definition, note = "managedclusteraddons/edge-1/canary", "clustermanagementaddons/canary", "configmaps/default/canary"

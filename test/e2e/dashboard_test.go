@@ -31,7 +31,8 @@ func TestDashboardFollowsTheFleetWithTheRightToRead(t *testing.T) {
 				Clusters []struct{ Name, Cells string }
 			}
 			Must(t, json.Unmarshal([]byte(fetch(t, address+"api/fleet", "")), &picture))
-			got, column := "", slices.Index(picture.AddOns, struct{ Name string }{"watched"})
+			got := ""
+			column := slices.Index(picture.AddOns, struct{ Name string }{"watched"})
 			for _, cluster := range picture.Clusters {
 				if cluster.Name == "edge-1" && column >= 0 {
 					got = cluster.Cells[column : column+1]

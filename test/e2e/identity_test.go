@@ -49,7 +49,8 @@ func connected(edge Cluster) func() error {
 func TestCertificatesRotateAndRecoverFromExpiry(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{CertificateLifetime: 20 * time.Second}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	Must(t, hub.InstallHub(t.Context(), "--lease-duration=2s"))
 	args := joinArgs(t, hub, "--cluster", "edge-1", "--auto-accept", "--ttl", "20s")
 	Must(t, edge.AskToJoin(t.Context(), args))
@@ -61,7 +62,8 @@ func TestCertificatesRotateAndRecoverFromExpiry(t *testing.T) {
 	closed, err := lab.FreeAddress(t.Context())
 	Must(t, err)
 	editBootstrap(t, edge, hub.Config.Host, "https://"+closed)
-	pid, certificates := edge.PID(lab.Espalier), map[string]bool{}
+	pid := edge.PID(lab.Espalier)
+	certificates := map[string]bool{}
 	hub.Await(func() error {
 		renewed, err := time.Parse(time.RFC3339, hub.Field(lease, ".spec.renewTime"))
 		if err != nil || time.Since(renewed) > 4*time.Second {
@@ -89,7 +91,8 @@ func TestCertificatesRotateAndRecoverFromExpiry(t *testing.T) {
 func TestANewHubCAIsTakenUpWithoutARestart(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	replaceCA := func() (server, ca string) {
 		public, err := hub.ReplacePublicCA()
 		Must(t, err)
@@ -102,7 +105,8 @@ func TestANewHubCAIsTakenUpWithoutARestart(t *testing.T) {
 	Must(t, edge.AskToJoin(t.Context(), with(joinArgs(t, hub, "--cluster", "edge-1", "--auto-accept", "--hub-apiserver", server), "--hub-ca-data", oldCA)))
 	edge.Await(connected(edge))
 	deliver(hub, edge, "w", "", ConfigMap("default", "c", "1"))
-	same, pid := All(edge.Unchanged("configmaps/default/c", UID), edge.Unchanged(Credential, `.data.tls\.crt`)), edge.PID(lab.Espalier)
+	same := All(edge.Unchanged("configmaps/default/c", UID), edge.Unchanged(Credential, `.data.tls\.crt`))
+	pid := edge.PID(lab.Espalier)
 
 	_, newCA := replaceCA()
 	edge.Await(edge.Has(AgentStatus, ".data.reason", "HubCertificateUntrusted"))
@@ -116,13 +120,15 @@ func TestANewHubCAIsTakenUpWithoutARestart(t *testing.T) {
 func TestAStandbyHubAdoptsObjectsAndEvictsTheRestAfterAGrace(t *testing.T) {
 	standby, _ := Shared(t)
 	clusters := NewLab(t, lab.Options{}).Add(lab.HubName, "refugee")
-	lost, edge := clusters[0], clusters[1]
+	lost := clusters[0]
+	edge := clusters[1]
 	Must(t, lost.InstallHub(t.Context()))
 	Must(t, edge.Join(t.Context(), lost.Cluster, "--eviction-grace=15s"))
 	const restored, forgotten = "configmaps/default/restored", "configmaps/default/forgotten"
 	deliver(lost, edge, "restored", "", ConfigMap("default", "restored", "v"))
 	deliver(lost, edge, "forgotten", "", ConfigMap("default", "forgotten", "v"))
-	same, record := edge.Unchanged(restored, UID), "appliedmanifestworks/"+edge.Field(forgotten, ".metadata.ownerReferences[0].name")
+	same := edge.Unchanged(restored, UID)
+	record := "appliedmanifestworks/" + edge.Field(forgotten, ".metadata.ownerReferences[0].name")
 	lost.ShutDown()
 
 	edge.Espalier(append(joinArgs(t, standby, "--cluster", "refugee", "--auto-accept"), "--wait")...)
@@ -179,7 +185,8 @@ func newProxy(t *testing.T, target string) (address string, ca []byte) {
 func TestAnHTTPSProxyCarriesEverything(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{CertificateLifetime: 15 * time.Second}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	Must(t, hub.InstallHub(t.Context()))
 	// Nothing listens at the hub's address as the cluster knows it, so only the proxy leads there.
 	closed, err := lab.FreeAddress(t.Context())
@@ -221,7 +228,8 @@ func TestAFailingHubIsNeverTakenForAnEmptyOne(t *testing.T) {
 	target, err := url.Parse(hub.Config.Host)
 	Must(t, err)
 	forward := httputil.NewSingleHostReverseProxy(target)
-	forward.FlushInterval, forward.ErrorLog = -1, log.New(io.Discard, "", 0)
+	forward.FlushInterval = -1
+	forward.ErrorLog = log.New(io.Discard, "", 0)
 	forward.Transport, err = rest.TransportFor(hub.Config)
 	Must(t, err)
 	gateway, gatewayCA := serveTLS(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

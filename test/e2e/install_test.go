@@ -10,7 +10,8 @@ import (
 func TestInstallTakesAChartFromTheCommandLineToTheFleet(t *testing.T) {
 	hub, edge := Shared(t)
 	const web = "deployments/elsewhere/web"
-	chart, values := File(t, "web.tgz", string(webChart(t, "1.0.0"))), File(t, "values.yaml", "\ufeffreplicas: 2\r\nnote: file\r\n---\r\n")
+	chart := File(t, "web.tgz", string(webChart(t, "1.0.0")))
+	values := File(t, "values.yaml", "\ufeffreplicas: 2\r\nnote: file\r\n---\r\n")
 	install := []string{"addon", "install", "direct", "--chart", chart, "-f", values, "--set", "note={{CLUSTER_NAME}}", "--clusters", "edge-1"}
 
 	objects := hub.Espalier(append(install, "-n", "elsewhere", "--dry-run", "-o", "yaml")...)

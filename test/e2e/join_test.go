@@ -182,7 +182,8 @@ func TestAutoAcceptTokenJoinsWithoutAPerson(t *testing.T) {
 func TestApprovedButNotIssuedIsNamed(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	Must(t, hub.InstallHub(t.Context()))
 	hub.Kill(lab.ControllerManager)
 	Must(t, edge.AskToJoin(t.Context(), joinArgs(t, hub, "--cluster", "edge-1")))
@@ -233,7 +234,8 @@ func TestAcceptMakesThePersonChooseBetweenAgents(t *testing.T) {
 
 func TestTokensExpireAndCanBeRevoked(t *testing.T) {
 	hub, _ := Shared(t)
-	revoked, brief := newToken(t, hub, "--cluster", "late"), newToken(t, hub, "--ttl", "5s")
+	revoked := newToken(t, hub, "--cluster", "late")
+	brief := newToken(t, hub, "--ttl", "5s")
 	list := hub.Espalier("token", "list")
 	Must(t, Mentions(list, revoked.ID, "late"))
 	if strings.Contains(list+hub.Espalier("token", "list", "-o", "yaml"), revoked.Token) {

@@ -86,7 +86,8 @@ func TestAWrongClockIsReportedAndChangesNoVerdict(t *testing.T) {
 		t.Run(direction, func(t *testing.T) {
 			hub, _ := Shared(t)
 			name := "clock-" + direction
-			agent, cluster := joinByHand(t, hub, name, "a"), "managedclusters/"+name
+			agent := joinByHand(t, hub, name, "a")
+			cluster := "managedclusters/" + name
 			hub.Patch(cluster, `spec: {leaseDurationSeconds: 2}`)
 			renew := func() error {
 				lease, err := agent.Get("leases/" + name + "/managed-cluster-lease")
@@ -144,7 +145,8 @@ func TestAnIdleFleetWritesOnlyLeasesEvenAcrossRestarts(t *testing.T) {
 	hub.Await(hub.Condition("managedclustersets/global", "ClusterSetEmpty=False"), hub.Condition("managedclusters/edge-1", "ManagedClusterConditionClockSynced=True"))
 
 	edge.Await(ReportsNoted(edge))
-	onHub, onEdge := hub.Audit(HubUser, AnyAgentUser), edge.Audit(AgentUser)
+	onHub := hub.Audit(HubUser, AnyAgentUser)
+	onEdge := edge.Audit(AgentUser)
 	heartbeats := func(count int) func() error {
 		since := hub.Audit(AnyAgentUser)
 		return func() error {

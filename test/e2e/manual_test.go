@@ -77,10 +77,12 @@ func commandsIn(script string) (commands [][]string) {
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
-	pages, linked := manualPages(t), map[string]bool{"README.md": true}
+	pages := manualPages(t)
+	linked := map[string]bool{"README.md": true}
 	for _, from := range pages {
 		for _, link := range localLink.FindAllStringSubmatch(inlineCode.ReplaceAllString(from.prose(), ""), -1) {
-			target, anchor := from.path, link[2]
+			target := from.path
+			anchor := link[2]
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(from.path), link[1])
 			}
@@ -103,7 +105,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 
 func TestTheManualsCommandsExist(t *testing.T) {
 	t.Parallel()
-	makefile, helps := readPage(t, "Makefile").text, map[string]string{}
+	makefile := readPage(t, "Makefile").text
+	helps := map[string]string{}
 	helpOf := func(path []string) string {
 		key := strings.Join(path, " ")
 		if helps[key] == "" {

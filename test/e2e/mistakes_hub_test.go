@@ -23,7 +23,8 @@ func databaseChart(t *testing.T, version string) []byte {
 }
 
 func lostHashKeyRunsNoHook(t *testing.T, p pair) {
-	hub, edge := p.hub, p.one
+	hub := p.hub
+	edge := p.one
 	const work, receipt = "manifestworks/edge-1/addon-keyed-deploy-0", `.metadata.annotations.fleet\.espalier\.dev/rendered`
 	const key = "secrets/open-cluster-management-hub/espalier-hub-hash-key"
 	hub.Apply(Secret("default", "keyed", "values.yaml", "{}"), ChartHolder("keyed", databaseChart(t, "1.0.0")),
@@ -54,7 +55,8 @@ func lostHashKeyRunsNoHook(t *testing.T, p pair) {
 }
 
 func rejoinKeepsThePassword(t *testing.T, p pair) {
-	hub, edge := p.hub, p.two
+	hub := p.hub
+	edge := p.two
 	members(hub, "web:1", "rejoined-web")
 	hub.Apply(ChartHolder("rejoined", databaseChart(t, "1.0.0")), Package("default", "rejoined", HeldChart("rejoined")), PackageDefinition("rejoined", ""),
 		Placement("rejoined", "rejoined", ""), bundleIn("rejoined", "rejoined", "{name: rejoined}, {name: rejoined-web, dependsOn: [rejoined]}"))
@@ -83,7 +85,8 @@ func rejoinKeepsThePassword(t *testing.T, p pair) {
 }
 
 func clusterNamespaceComesBack(t *testing.T, p pair) {
-	hub, edge := p.hub, p.one
+	hub := p.hub
+	edge := p.one
 	p.place("rebuilt", Database("rebuilt", "db:1")...)
 	intact := edge.Intact("rebuilt")
 	before := hub.UID("namespaces/edge-1")

@@ -79,7 +79,8 @@ func deletedBundleWaits(t *testing.T, p pair) {
 }
 
 func ownersChangeInPlace(t *testing.T, p pair) {
-	hub, edge := p.hub, p.one
+	hub := p.hub
+	edge := p.one
 	const addOn, owner = "managedclusteraddons/edge-1/passed", `.metadata.annotations.fleet\.espalier\.dev/owner`
 	hub.Apply(ChartHolder("passed", databaseChart(t, "1.0.0")), Package("default", "passed", HeldChart("passed")), PackageDefinition("passed", ""))
 	hub.Espalier("addon", "enable", "passed", "edge-1", "--wait")

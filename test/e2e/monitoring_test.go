@@ -30,9 +30,11 @@ func recorded(hub Cluster, name string, reasons ...string) func() error {
 		slices.SortFunc(events, func(a, b unstructured.Unstructured) int {
 			return strings.Compare(fmt.Sprint(a.Object["eventTime"]), fmt.Sprint(b.Object["eventTime"]))
 		})
-		missing, got := reasons, []string{}
+		missing := reasons
+		got := []string{}
 		for _, event := range events {
-			if got = append(got, fmt.Sprint(event.Object["type"], " ", event.Object["reason"])); len(missing) > 0 && missing[0] == got[len(got)-1] {
+			got = append(got, fmt.Sprint(event.Object["type"], " ", event.Object["reason"]))
+			if len(missing) > 0 && missing[0] == got[len(got)-1] {
 				missing = missing[1:]
 			}
 		}
@@ -52,7 +54,10 @@ func expiryOf(t *testing.T, cluster Cluster, secret string) float64 {
 func TestMetricsAndEventsFollowTheFleet(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge, ofHub, ofAgent := clusters[0], clusters[1], NewMetrics(t).From(clusters[0]), NewMetrics(t).From(clusters[1])
+	hub := clusters[0]
+	edge := clusters[1]
+	ofHub := NewMetrics(t).From(clusters[0])
+	ofAgent := NewMetrics(t).From(clusters[1])
 	Must(t, hub.InstallHub(t.Context(), ofHub.Flag(), "--lease-duration=2s"))
 	Must(t, edge.Join(t.Context(), hub.Cluster, ofAgent.Flag()))
 	for metrics, on := range map[Metrics]Cluster{ofHub: hub, ofAgent: edge} {
@@ -123,12 +128,14 @@ func namedMetricsAreServed(t *testing.T, served []string) {
 	}
 
 	// A metric's name has an underscore, and a function's is followed by a parenthesis.
-	selector, matcher := regexp.MustCompile(`\b([a-z]+_\w+)(\(|\{[^}]*\})?`), regexp.MustCompile(`(\w+)(?:=~|!=|=)"([^"$]*)"`)
+	selector := regexp.MustCompile(`\b([a-z]+_\w+)(\(|\{[^}]*\})?`)
+	matcher := regexp.MustCompile(`(\w+)(?:=~|!=|=)"([^"$]*)"`)
 	for _, q := range queries {
 		selectors := selector.FindAllStringSubmatch(q.Expr, -1)
 		Must(t, Equal(q.Expr+" names a metric", len(selectors) > 0, true))
 		for _, parts := range selectors {
-			name, labels := parts[1], []string{""}
+			name := parts[1]
+			labels := []string{""}
 			for _, m := range matcher.FindAllStringSubmatch(parts[2], -1) {
 				for value := range strings.SplitSeq(m[2], "|") {
 					labels = append(labels, fmt.Sprintf("%s=%q", m[1], value))

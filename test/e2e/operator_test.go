@@ -60,7 +60,8 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 	}
 
 	// A pass that finds nothing to do writes nothing.
-	quiet, reads := writesOnlyLeases(hub, "espalier-hub"), hub.Audit("espalier-hub")
+	quiet := writesOnlyLeases(hub, "espalier-hub")
+	reads := hub.Audit("espalier-hub")
 	hub.Patch(ourManager, `metadata: {labels: {touched: "yes"}}`)
 	hub.Await(func() error {
 		return Equal("it looked", slices.ContainsFunc(reads(), func(r Request) bool { return r.ObjectRef.Resource == "services" }), true)
@@ -108,13 +109,15 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 func TestTheHubUpgradesAgentsInStages(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(2)...)
-	hub, edges := clusters[0], clusters[1:]
+	hub := clusters[0]
+	edges := clusters[1:]
 	Must(t, hub.InstallHub(t.Context()))
 	for _, edge := range edges {
 		edge.Apply(WithMetadata(Namespace("open-cluster-management-agent"), "labels: {pod-security.kubernetes.io/enforce: restricted}"))
 		joinAsPod(t, hub, edge, "--image", "agent:1")
 	}
-	first, second := edges[0], edges[1]
+	first := edges[0]
+	second := edges[1]
 	hub.Apply(Work(first.Name, "payload", "", ConfigMap("default", "payload", "v")))
 	first.Await(first.Exists("configmaps/default/payload"), first.Condition(ourKlusterlet, "HubConnectionDegraded=False"), first.Condition(ourKlusterlet, "SpecHonoured=True"))
 	payload := first.Unchanged("configmaps/default/payload", ".metadata.uid")

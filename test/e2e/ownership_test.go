@@ -99,7 +99,9 @@ func TestRandomChurn(t *testing.T) {
 	random := rand.New(rand.NewPCG(*churnSeed, 0))
 	t.Logf("-churn.seed=%d", *churnSeed)
 	const objects, roundLength = 12, 15
-	works, content, created := map[string][]int{}, map[int]int{}, 0
+	works := map[string][]int{}
+	content := map[int]int{}
+	created := 0
 	wanted := func() map[string]string {
 		values := map[string]string{}
 		for _, object := range slices.Concat(slices.Collect(maps.Values(works))...) {
@@ -118,10 +120,12 @@ func TestRandomChurn(t *testing.T) {
 	// uids holds each object that has been wanted ever since it was last seen.
 	uids := map[string]string{}
 	converged := func() error {
-		have, seen := map[string]string{}, map[string]string{}
+		have := map[string]string{}
+		seen := map[string]string{}
 		for _, object := range edge.List("configmaps/churn") {
 			if data, _ := object.Object["data"].(map[string]any); data["key"] != nil {
-				have[object.GetName()], seen[object.GetName()] = fmt.Sprint(data["key"]), string(object.GetUID())
+				have[object.GetName()] = fmt.Sprint(data["key"])
+				seen[object.GetName()] = string(object.GetUID())
 			}
 		}
 		for name, uid := range uids {
@@ -168,7 +172,8 @@ func TestRandomChurn(t *testing.T) {
 		default:
 			// The kill lands while the agent is writing, after a number of writes that the seed picks.
 			edge.Revive(lab.Espalier)
-			audit, writes := edge.Audit(AgentUser), 1+random.IntN(12)
+			audit := edge.Audit(AgentUser)
+			writes := 1 + random.IntN(12)
 			_ = wait.PollUntilContextTimeout(t.Context(), 2*time.Millisecond, time.Second, true, func(context.Context) (bool, error) {
 				return len(slices.DeleteFunc(audit(), func(r Request) bool { return !r.Writes() })) >= writes, nil
 			})

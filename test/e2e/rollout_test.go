@@ -52,7 +52,8 @@ func images(edges []Cluster, name, want string) func() error {
 	return func() error {
 		var checks []func() error
 		for i, tag := range strings.Fields(want) {
-			if checks = append(checks, edges[i].Has("deployments/default/"+name, FirstImage, "web:"+tag)); tag == "-" {
+			checks = append(checks, edges[i].Has("deployments/default/"+name, FirstImage, "web:"+tag))
+			if tag == "-" {
 				checks[i] = edges[i].Gone("deployments/default/" + name)
 			}
 		}

@@ -19,7 +19,8 @@ func standInFor(t *testing.T, edge Cluster, template *unstructured.Unstructured)
 	for _, fields := range manifests {
 		object := unstructured.Unstructured{}
 		object.Object, _ = fields.(map[string]any)
-		kind, scope := object.GroupVersionKind(), "Cluster"
+		kind := object.GroupVersionKind()
+		scope := "Cluster"
 		if namespace := object.GetNamespace(); namespace != "" {
 			scope = "Namespaced"
 			edge.Apply(Namespace(namespace))
@@ -68,7 +69,8 @@ func TestPublishedAddOns(t *testing.T) {
 		{"fluid", runs, []string{"daemonsets/fluid-system/csi-nodeplugin-fluid"}, ""},
 	} {
 		t.Run(tc.file, func(t *testing.T) {
-			hub, edge := hub.In(t), edge.In(t)
+			hub := hub.In(t)
+			edge := edge.In(t)
 			objects, err := manifest.DecodeAll([]byte(Sample(t, "addontemplates/"+tc.file+".yaml")))
 			Must(t, err)
 			standInFor(t, edge, objects[0])

@@ -53,7 +53,9 @@ func TestEachRoleCanDoItsJobAndNoMore(t *testing.T) {
 	hub, _ := Shared(t)
 	bindRoles(hub, "shop")
 	as := func(user string) person { return person{hub, hub.KubeconfigOf(user)} }
-	viewer, author, admin := as("shop-viewer"), as("shop-author"), as("shop-admin")
+	viewer := as("shop-viewer")
+	author := as("shop-author")
+	admin := as("shop-admin")
 	const addOn = "managedclusteraddons/store/till"
 
 	// The cluster administrator joins a cluster, and lends it to the team.

@@ -64,7 +64,8 @@ func TestWhatAChartGeneratesStaysTheSame(t *testing.T) {
 	}
 	hub.Apply(PackageDefinition("random", ""), chart("1.0.0"), Package("default", "random", HeldChart("random")))
 	hub.Espalier("addon", "enable", "random", "edge-1", "--wait")
-	sameSecret, sameWork := edge.Unchanged(made, Version), hub.Unchanged(work, Version)
+	sameSecret := edge.Unchanged(made, Version)
+	sameWork := hub.Unchanged(work, Version)
 
 	hub.Kill(lab.Espalier)
 	audit := hub.Audit(HubUser)

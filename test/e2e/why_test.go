@@ -202,7 +202,8 @@ func whyFollowsABundle(t *testing.T, hub, edge Cluster) {
 	podReads := func(audit func() []Request) int {
 		return len(slices.DeleteFunc(audit(), func(r Request) bool { return r.ObjectRef.Resource != "pods" }))
 	}
-	audit, unwritten := edge.Audit(AgentUser), hub.Unchanged("manifestworks/puzzled/addon-why-base-deploy-0", Version)
+	audit := edge.Audit(AgentUser)
+	unwritten := hub.Unchanged("manifestworks/puzzled/addon-why-base-deploy-0", Version)
 	hub.Await(func() error { return Equal("that the pods were read twice more", podReads(audit) >= 2, true) })
 	hub.Expect(unwritten)
 

@@ -55,7 +55,9 @@ func TestDriftIsRepairedAndDroppedObjectsArePruned(t *testing.T) {
 			ns := "drift-" + strings.ToLower(strategy)
 			settings := fmt.Sprintf(`updateStrategy: {type: %s, serverSideApply: {force: true}}`, strategy)
 			spec := configs(configFor("configmaps", "*", "*", settings), configFor("deployments.apps", "drift-*", "*", settings))
-			kept, dropped, web := "configmaps/"+ns+"/kept", "configmaps/"+ns+"/dropped", "deployments/"+ns+"/web"
+			kept := "configmaps/" + ns + "/kept"
+			dropped := "configmaps/" + ns + "/dropped"
+			web := "deployments/" + ns + "/web"
 			deliver(hub, edge, ns, spec, Namespace(ns), ConfigMap(ns, "kept", "v"), ConfigMap(ns, "dropped", "v"), Deployment(ns, "web", "web:1", 1))
 
 			edge.Delete(dropped)

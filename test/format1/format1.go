@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 //go:embed testdata
@@ -148,4 +149,15 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Read returns the value of an annotation that the object must have.
+func Read[T any](t *testing.T, key state.Value[T], object metav1.Object) *T {
+	t.Helper()
+	value, err := key.Read(object)
+	Must(t, err)
+	if value == nil {
+		t.Fatalf("%s lacks the annotation %s", object.GetName(), key)
+	}
+	return value
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/scheme"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // The formats whose readers are private are tested beside those, also in files named format1_test.go.
@@ -58,13 +58,10 @@ func TestAPinnedSealingKeyIsStillTrusted(t *testing.T) {
 }
 
 // contentOf follows a revision on an add-on of edge-1 to its snapshots.
-func contentOf(t *testing.T, addOn, annotation string) revision.Content {
+func contentOf(t *testing.T, addOn string, annotation state.Value[state.Revision]) revision.Content {
 	t.Helper()
-	stored := revision.Of(Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/"+addOn), annotation)
-	if stored == nil {
-		t.Fatalf("%s has no readable %s", addOn, annotation)
-	}
-	content, err := revision.Compose(stored.Configs, func(c revision.Config) (revision.Content, error) {
+	stored := Read(t, annotation, Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/"+addOn))
+	content, err := revision.Compose(stored.Configs, func(c state.PinnedConfig) (revision.Content, error) {
 		snapshot, err := revision.ReadSnapshot(t.Context(), Hub.Client(t), addOn, c)
 		if err != nil {
 			return revision.Content{}, err
@@ -76,10 +73,10 @@ func contentOf(t *testing.T, addOn, annotation string) revision.Content {
 }
 
 func TestAStoredRevisionIsRead(t *testing.T) {
-	got := revision.Of(Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/shop"), fleet.AnnotationRevision)
+	got := Read(t, state.AdmittedRevision, Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/shop"))
 	config := addonv1beta1.AddOnConfig{ConfigGroupResource: revision.Packages(), ConfigReferent: addonv1beta1.ConfigReferent{Namespace: "default", Name: "shop"}}
-	Equal(t, "the revision", got, &revision.Revision{
-		Configs: []revision.Config{{AddOnConfig: config, SpecHash: "7e4d777865826aa0e7f80f43c21654525e9a8e940225b48253197d9b63853ec3"}},
+	Equal(t, "the revision", got, &state.Revision{
+		Configs: []state.PinnedConfig{{AddOnConfig: config, SpecHash: "7e4d777865826aa0e7f80f43c21654525e9a8e940225b48253197d9b63853ec3"}},
 		Stored:  true, From: "fleet/edge", Since: time.Date(2026, 12, 29, 20, 10, 11, 0, time.UTC),
 	})
 	Equal(t, "its ID", got.ID(), "13d7e5ac7f")
@@ -88,7 +85,7 @@ func TestAStoredRevisionIsRead(t *testing.T) {
 // A config whose hash changed with an upgrade would be rolled out again.
 func TestAStoredConfigKeepsItsHash(t *testing.T) {
 	for _, addOn := range []string{"database", "shop", "gardenlet"} {
-		stored := revision.Of(Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/"+addOn), fleet.AnnotationRevision).Configs[0]
+		stored := Read(t, state.AdmittedRevision, Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/"+addOn)).Configs[0]
 		config, err := revision.ReadConfig(t.Context(), Hub.Client(t), stored.AddOnConfig)
 		Must(t, err)
 		_, hash, err := revision.Take(config)
@@ -98,7 +95,7 @@ func TestAStoredConfigKeepsItsHash(t *testing.T) {
 }
 
 func TestStoredSnapshotsOfTemplatesOpen(t *testing.T) {
-	for annotation, image := range map[string]string{fleet.AnnotationRevision: "public/gateway:2", fleet.AnnotationLastGoodRevision: "public/gateway:1"} {
+	for image, annotation := range map[string]state.Value[state.Revision]{"public/gateway:2": state.AdmittedRevision, "public/gateway:1": state.LastGoodRevision} {
 		content := contentOf(t, "gateway", annotation)
 		manifests := content.Template.AgentSpec.Workload.Manifests
 		if len(manifests) != 2 || !strings.Contains(string(manifests[1].Raw), image) {
@@ -109,7 +106,7 @@ func TestStoredSnapshotsOfTemplatesOpen(t *testing.T) {
 }
 
 func TestStoredSnapshotsLeadToTheirCharts(t *testing.T) {
-	for annotation, version := range map[string]string{fleet.AnnotationRevision: "1.1.0", fleet.AnnotationLastGoodRevision: "1.0.0"} {
+	for version, annotation := range map[string]state.Value[state.Revision]{"1.1.0": state.AdmittedRevision, "1.0.0": state.LastGoodRevision} {
 		content := contentOf(t, "shop", annotation)
 		Equal(t, "the chart's version", content.Chart.Version, version)
 		Equal(t, "the install namespace", content.Package.InstallNamespace, "shop")
@@ -123,7 +120,7 @@ func TestAStoredMembershipIsRead(t *testing.T) {
 	addOn := Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/network")
 	bundle, _ := membership.Owner(addOn)
 	Equal(t, "the owner", bundle, client.ObjectKey{Namespace: "fleet", Name: "platform"})
-	member := membership.Of(addOn)
+	member := Read(t, state.Membership, addOn)
 	Equal(t, "who needs it", member.NeededBy, []string{"gateway"})
 	Equal(t, "whether it is an orphan", member.Orphan, true)
 	Equal(t, "the bundle's configs", member.Configs, addOn.Spec.Configs)

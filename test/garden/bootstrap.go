@@ -166,7 +166,8 @@ func (p *process) requestCertificate(ctx context.Context, garden client.Client) 
 		}
 		return len(request.Status.Certificate) > 0, err
 	})
-	user.ClientCertificateData, p.requester = request.Status.Certificate, request.Spec.Username
+	user.ClientCertificateData = request.Status.Certificate
+	p.requester = request.Spec.Username
 	return user, err
 }
 

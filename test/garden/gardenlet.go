@@ -64,7 +64,8 @@ func RunGardenlet(t testing.TB, target harness.Cluster, options GardenletOptions
 	options.Liveness = cmp.Or(options.Liveness, 50*time.Second)
 	g := &Gardenlet{t: t, target: api, options: options, stop: func() {}}
 	t.Cleanup(func() {
-		if g.Pause(); t.Failed() {
+		g.Pause()
+		if t.Failed() {
 			t.Logf("the gardenlet on %s had %d starts and %d bootstraps; its last error: %v", target.Name, g.Starts(), g.Bootstraps(), g.LastError())
 		}
 	})
@@ -83,13 +84,15 @@ func (g *Gardenlet) follow(ctx context.Context) {
 	if err != nil || pod != nil && pod.UID == g.pod {
 		return // Containers outlive an outage of their API server.
 	}
-	if g.halt(); pod == nil {
+	g.halt()
+	if pod == nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { g.supervise(ctx, pod) })
-	g.pod, g.stop = pod.UID, func() {
+	g.pod = pod.UID
+	g.stop = func() {
 		cancel()
 		running.Wait()
 	}

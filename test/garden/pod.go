@@ -39,7 +39,8 @@ func leadingPod(ctx context.Context, target client.Client, incumbent types.UID) 
 		for _, pod := range pods.Items {
 			if metav1.IsControlledBy(&set, &deployment) && metav1.IsControlledBy(&pod, &set) && ready(&pod) &&
 				(revision > newest || revision == newest && pod.UID == incumbent) {
-				leader, newest = &pod, revision
+				leader = &pod
+				newest = revision
 			}
 		}
 	}

@@ -52,7 +52,8 @@ func (p *process) register(ctx context.Context) error {
 
 // serve does not register again when the Seed goes. Only the restart does, once the missed heartbeats have caused one.
 func (p *process) serve(ctx context.Context) error {
-	started, renewed := time.Now(), time.Now()
+	started := time.Now()
+	renewed := time.Now()
 	var reconciled int64
 	for again := true; again; again = timing.Pause(ctx, p.options.Heartbeat) {
 		var seed gardencore.Seed
@@ -121,7 +122,9 @@ func (p *process) reconcile(ctx context.Context, seed *gardencore.Seed) error {
 		Description: "Reported by the stand-in for the gardenlet.", LastUpdateTime: metav1.Now(),
 	}
 	if seed.DeletionTimestamp == nil {
-		operation.Type, operation.State, operation.Progress = gardencore.LastOperationTypeReconcile, gardencore.LastOperationStateSucceeded, 100
+		operation.Type = gardencore.LastOperationTypeReconcile
+		operation.State = gardencore.LastOperationStateSucceeded
+		operation.Progress = 100
 		if controllerutil.AddFinalizer(seed, gardencore.GardenerName) {
 			if err := p.self.garden.Update(ctx, seed); err != nil {
 				return err

@@ -30,7 +30,8 @@ func (g Garden) AddShoot(shoot Shoot) string {
 
 func (s Shoot) manifest() string {
 	const pool = `minimum: 1, maximum: 1, machine: {type: local, architecture: amd64, image: {name: local, version: 1.0.0}}`
-	labels, pools := "", `{name: workers, `+pool+`}`
+	labels := ""
+	pools := `{name: workers, ` + pool + `}`
 	if s.SelfHosted {
 		labels = `shoot.gardener.cloud/self-hosted: "true"`
 		pools += `, {name: control, controlPlane: {}, ` + pool + `}`

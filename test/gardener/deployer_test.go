@@ -20,7 +20,9 @@ import (
 func TestAGardenletsWholeLife(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 1, false)
-	hub, g, edge := f.hub, f.garden, f.edges[0]
+	hub := f.hub
+	g := f.garden
+	edge := f.edges[0]
 	gardenlet := garden.RunGardenlet(t, edge, garden.GardenletOptions{ReconcileDelay: 3 * time.Second})
 	gardenlet.Pause()
 	f.parent("v1.155.0", `config: {logLevel: debug}, domain: "{{CLUSTER_NAME}}.example"`)
@@ -86,7 +88,9 @@ func TestWhatWouldNotWorkNeverReachesTheCluster(t *testing.T) {
 	needsGardener(t)
 	t.Parallel()
 	f := newFleet(t, 1, true)
-	hub, g, edge := f.hub, f.garden, f.edges[0]
+	hub := f.hub
+	g := f.garden
+	edge := f.edges[0]
 	refused := func(parts ...string) {
 		t.Helper()
 		hub.Await(hub.Condition(addOn, "Degraded=True", parts...), hub.Gone(mainWork), g.Gone(token))
@@ -156,7 +160,9 @@ func TestTheOtherBootstrapModesAndTheWaysOut(t *testing.T) {
 	needsGardener(t)
 	t.Parallel()
 	f := newFleet(t, 1, true)
-	hub, g, edge := f.hub, f.garden, f.edges[0]
+	hub := f.hub
+	g := f.garden
+	edge := f.edges[0]
 	gardenlet := garden.RunGardenlet(t, edge, garden.GardenletOptions{})
 	const account = "serviceaccounts/garden/gardenlet-bootstrap-edge-1"
 	gardenlet.Pause()
@@ -224,7 +230,9 @@ func TestAnUpgradeWaitsForEachGardenlet(t *testing.T) {
 	needsGardener(t)
 	t.Parallel()
 	f := newFleet(t, 2, false)
-	hub, first, second := f.hub, garden.RunGardenlet(t, f.edges[0], garden.GardenletOptions{}), garden.RunGardenlet(t, f.edges[1], garden.GardenletOptions{})
+	hub := f.hub
+	first := garden.RunGardenlet(t, f.edges[0], garden.GardenletOptions{})
+	second := garden.RunGardenlet(t, f.edges[1], garden.GardenletOptions{})
 	f.source += ", garden: {lifecycle: {monitorPeriod: 8s}}"
 	f.parent("v1.155.0", "")
 	hub.Apply(Placement("seeds", "all", ""))

@@ -67,9 +67,12 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 			return check()
 		}
 	}
-	newborn, silent := addSeed("newborn", false), addSeed("silent", false)
-	full, bare := addShoot(garden.Shoot{Name: "full", Seed: "silent"}), addShoot(garden.Shoot{Name: "bare", Seed: "silent", Workerless: true})
-	spared, own := addShoot(garden.Shoot{Name: "spared", Seed: "alive"}), addShoot(garden.Shoot{Name: "own", SelfHosted: true})
+	newborn := addSeed("newborn", false)
+	silent := addSeed("silent", false)
+	full := addShoot(garden.Shoot{Name: "full", Seed: "silent"})
+	bare := addShoot(garden.Shoot{Name: "bare", Seed: "silent", Workerless: true})
+	spared := addShoot(garden.Shoot{Name: "spared", Seed: "alive"})
+	own := addShoot(garden.Shoot{Name: "own", SelfHosted: true})
 	addSeed("silent", true)
 
 	g.Await(stillAlive(g.Condition(silent, "GardenletReady=Unknown", "StatusUnknown")))

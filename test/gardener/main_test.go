@@ -56,7 +56,8 @@ func newFleet(t *testing.T, edges int, apart bool) fleet {
 	}
 	clusters := NewLab(t, lab.Options{}).Add(names...)
 	f := fleet{hub: clusters[0], edges: clusters[1 : edges+1]}
-	if f.garden = furnish(t, map[bool]Cluster{false: f.hub, true: clusters[len(clusters)-1]}[apart]); apart {
+	f.garden = furnish(t, map[bool]Cluster{false: f.hub, true: clusters[len(clusters)-1]}[apart])
+	if apart {
 		kubeconfig, err := os.ReadFile(f.garden.Kubeconfig)
 		Must(t, err)
 		f.hub.Apply(Secret("default", "garden", "kubeconfig", string(kubeconfig)))

@@ -122,7 +122,8 @@ func (c Cluster) Ref(name string) *unstructured.Unstructured {
 	kind, _ := c.API.RESTMapper().KindFor(schema.GroupVersionResource{Group: group, Resource: resource})
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
-	if object.SetName(parts[len(parts)-1]); len(parts) == 3 {
+	object.SetName(parts[len(parts)-1])
+	if len(parts) == 3 {
 		object.SetNamespace(parts[1])
 	}
 	return object

@@ -52,7 +52,8 @@ func Main(m *testing.M) {
 }
 
 func prepare() (err error) {
-	if Programs = os.Getenv("ESPALIER_BIN"); Programs == "" {
+	Programs = os.Getenv("ESPALIER_BIN")
+	if Programs == "" {
 		if Programs, err = filepath.Abs(Root + "/bin"); err != nil {
 			return err
 		}
@@ -85,7 +86,9 @@ func openLab(options lab.Options) (*lab.Lab, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	options.Dir, options.Programs, options.Progress = dir, Programs, io.Discard
+	options.Dir = dir
+	options.Programs = Programs
+	options.Progress = io.Discard
 	l, err := lab.New(context.Background(), options)
 	return l, dir, err
 }
@@ -140,7 +143,8 @@ func (l Lab) Add(names ...string) []Cluster {
 func NewFleet(t testing.TB, options lab.Options, hubArgs ...string) (hub, edge Cluster) {
 	t.Helper()
 	clusters := NewLab(t, options).Add(lab.Names(1)...)
-	hub, edge = clusters[0], clusters[1]
+	hub = clusters[0]
+	edge = clusters[1]
 	Must(t, hub.InstallHub(t.Context(), hubArgs...))
 	Must(t, edge.Join(t.Context(), hub.Cluster))
 	return hub, edge
@@ -160,11 +164,13 @@ func Shared(t *testing.T) (hub, edge Cluster) {
 	t.Parallel()
 	shared.once.Do(func() {
 		ctx := context.Background()
-		if shared.lab, shared.dir, shared.err = openLab(lab.Options{}); shared.err != nil {
+		shared.lab, shared.dir, shared.err = openLab(lab.Options{})
+		if shared.err != nil {
 			return
 		}
 		var clusters []*lab.Cluster
-		if clusters, shared.err = shared.lab.AddClusters(ctx, lab.Names(1)...); shared.err == nil {
+		clusters, shared.err = shared.lab.AddClusters(ctx, lab.Names(1)...)
+		if shared.err == nil {
 			shared.err = clusters[0].InstallHub(ctx, "--addon-grace=8s")
 		}
 		if shared.err == nil {

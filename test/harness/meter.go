@@ -36,7 +36,8 @@ type Tally struct {
 
 func (t *Tally) add(r Request) {
 	program, _, _ := strings.Cut(r.UserAgent, "/")
-	resource, code := r.ObjectRef.Resource, r.ResponseStatus.Code
+	resource := r.ObjectRef.Resource
+	code := r.ResponseStatus.Code
 	switch {
 	case resource == "" || !r.first() || r.User.Username == "system:apiserver" || r.User.Username == "system:kube-controller-manager":
 	case slices.Contains([]string{filepath.Base(os.Args[0]), "espalier", "clusteradm"}, program):
@@ -55,12 +56,14 @@ func (t *Tally) add(r Request) {
 		if code >= http.StatusBadRequest {
 			kind += fmt.Sprint(" ", code)
 		}
-		if t.Kinds[kind]++; !r.Writes() {
+		t.Kinds[kind]++
+		if !r.Writes() {
 			t.Reads++
 			return
 		}
 		// A JSON patch whose test fails is answered as invalid.
-		if t.Writes++; code == http.StatusConflict || code == http.StatusUnprocessableEntity {
+		t.Writes++
+		if code == http.StatusConflict || code == http.StatusUnprocessableEntity {
 			t.Conflicts++
 		}
 	}
@@ -113,10 +116,12 @@ func (m *Meter) Read() Tally {
 // Settled returns the tally once nothing has been written for quiet, so that late writes count too.
 func (m *Meter) Settled(quiet time.Duration) Tally {
 	m.t.Helper()
-	writes, since := m.Read().Writes, time.Now()
+	writes := m.Read().Writes
+	since := time.Now()
 	Within(m.t, 10*Patience, func() error {
 		if now := m.Read().Writes; now != writes {
-			writes, since = now, time.Now()
+			writes = now
+			since = time.Now()
 		}
 		if time.Since(since) < quiet {
 			return fmt.Errorf("the writes go on: %s", m.tally)

@@ -108,7 +108,8 @@ func (m Metrics) CaughtUp(addOns, clusters int) func() error {
 			return total
 		}
 		for controller, want := range map[string]int{"addonfleet": addOns, "addon": addOns * clusters, "cluster": clusters} {
-			done, left := sum("controller_runtime_reconcile_total", controller), sum("workqueue_depth", controller)+sum("controller_runtime_active_workers", controller)
+			done := sum("controller_runtime_reconcile_total", controller)
+			left := sum("workqueue_depth", controller) + sum("controller_runtime_active_workers", controller)
 			if done < want || left > 0 {
 				return fmt.Errorf("the %s controller has made %d passes of %d, and has %d before it", controller, done, want, left)
 			}

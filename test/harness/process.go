@@ -25,7 +25,8 @@ func FreeAddress(t testing.TB) string {
 // StandInForPod runs the program that a simulated pod would, under the pod's account.
 func (c Cluster) StandInForPod(deployment string, args ...string) {
 	c.t.Helper()
-	account, kubeconfig := client.ObjectKeyFromObject(c.Ref(deployment)), filepath.Join(c.t.TempDir(), "kubeconfig")
+	account := client.ObjectKeyFromObject(c.Ref(deployment))
+	kubeconfig := filepath.Join(c.t.TempDir(), "kubeconfig")
 	endpoint, err := steps.EndpointOf(c.Config)
 	Must(c.t, err)
 	Must(c.t, steps.WriteProcessKubeconfig(c.t.Context(), c.API, endpoint, account, processtoken.DefaultLifetime, kubeconfig))

@@ -79,7 +79,8 @@ func (s *Swarm) GrowTo(size int) {
 	t.Helper()
 	part := lab.Part(fmt.Sprint("swarm-", size))
 	Must(t, s.hub.Run(t.Context(), part, s.program, "-bootstrap", s.bootstrap, "-from", fmt.Sprint(s.Size+1), "-to", fmt.Sprint(size)))
-	s.Size, s.Parts = size, append(s.Parts, part)
+	s.Size = size
+	s.Parts = append(s.Parts, part)
 	awaitAll(t, "clusters that have joined", s.clusters, size, func(cluster *clusterv1.ManagedCluster) bool {
 		return ocm.Available(cluster) && len(cluster.Spec.Taints) == 0
 	})
@@ -99,7 +100,8 @@ type Rollout struct {
 
 // Follow watches an add-on, which need not exist yet, until the test ends.
 func (s *Swarm) Follow(addOn string) Rollout {
-	ctx, config := s.hub.t.Context(), s.hub.Config
+	ctx := s.hub.t.Context()
+	config := s.hub.Config
 	r := Rollout{
 		swarm:  s,
 		works:  watchcache.NewMirror(workclient.NewForConfigOrDie(config).ManifestWorks(""), &workv1.ManifestWork{}, watchcache.Selection{Labels: addonv1beta1.AddonLabelKey + "=" + addOn}),
@@ -122,7 +124,8 @@ func (r Rollout) AwaitWorks(image string) {
 
 // AwaitRunning returns when every work is applied as it now is, and every add-on is available and has its certificate.
 func (r Rollout) AwaitRunning() {
-	t, size := r.swarm.hub.t, r.swarm.Size
+	t := r.swarm.hub.t
+	size := r.swarm.Size
 	t.Helper()
 	awaitAll(t, "works that are applied", r.works, size, func(work *workv1.ManifestWork) bool {
 		return condition.CurrentlyTrue(work.Status.Conditions, workv1.WorkAvailable, work.Generation)

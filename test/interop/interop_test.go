@@ -65,7 +65,8 @@ func TestAStockAgentOnOurHub(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			t.Parallel()
 			clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-			hub, edge := clusters[0], clusters[1]
+			hub := clusters[0]
+			edge := clusters[1]
 			Must(t, hub.InstallHub(t.Context()))
 			// Our join stands in for OCM's operator: it makes the same CRDs, namespaces and bootstrap Secret.
 			joinWithStockToken(t, hub, edge)
@@ -84,7 +85,8 @@ func TestOurAgentOnAStockHub(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			t.Parallel()
 			clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-			hub, edge := clusters[0], clusters[1]
+			hub := clusters[0]
+			edge := clusters[1]
 			stock.InstallHub(t, hub)
 			Must(t, edge.RunPrinted(t.Context(), joinWithStockToken(t, hub, edge), "--addon-auth", driver))
 			acceptWithClusteradm(t, hub)
@@ -97,7 +99,8 @@ func TestOurAgentOnAStockHub(t *testing.T) {
 func TestClusteradmOnOurHub(t *testing.T) {
 	t.Parallel()
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	Must(t, hub.InstallHub(t.Context()))
 	Must(t, edge.RunPrinted(t.Context(), joinWithStockToken(t, hub, edge)))
 	acceptWithClusteradm(t, hub)
@@ -125,7 +128,8 @@ func TestClusteradmOnOurHub(t *testing.T) {
 	says("clusterset unbind north --namespace default")
 	// clusteradm deletes the set while it opens the watch for that, and waits for ever if the deletion is faster.
 	hub.Patch("managedclustersets/north", `metadata: {finalizers: [example.com/until-watched]}`)
-	audit, deleting := hub.Audit("lab-admin"), stock.ClusteradmCommand(t, hub, "delete", "clusterset", "north")
+	audit := hub.Audit("lab-admin")
+	deleting := stock.ClusteradmCommand(t, hub, "delete", "clusterset", "north")
 	Must(t, deleting.Start())
 	hub.Await(hub.Says("managedclustersets/north", ".metadata.deletionTimestamp", "T"), func() error {
 		return Equal("it watches", slices.ContainsFunc(audit(), func(r Request) bool { return r.Verb == "watch" && r.ObjectRef.Name == "north" }), true)

@@ -23,7 +23,8 @@ func runStockAgent(t *testing.T, edge Cluster) lab.Part {
 
 func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
-	hub, edge := clusters[0], clusters[1]
+	hub := clusters[0]
+	edge := clusters[1]
 	stockParts := stock.InstallHub(t, hub).Parts
 	token := stock.Token(t, hub)
 	stock.Join(t, hub, edge, token)

@@ -84,7 +84,8 @@ func build(ctx context.Context, name, folder string, flags ...string) error {
 func buildah(ctx context.Context, folder string, args ...string) error {
 	storage := []string{"--storage-driver=overlay", "--root=" + storePath("layers"), "--runroot=" + storePath("run")}
 	cmd := exec.CommandContext(ctx, "buildah", slices.Concat(storage, args)...) //nolint:gosec // The arguments are the suite's own.
-	cmd.Dir, cmd.Env = folder, append(os.Environ(), "CONTAINERS_CONF="+storePath("containers.conf"))
+	cmd.Dir = folder
+	cmd.Env = append(os.Environ(), "CONTAINERS_CONF="+storePath("containers.conf"))
 	_, err := output(cmd)
 	return err
 }

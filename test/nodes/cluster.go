@@ -107,7 +107,8 @@ func takesPods(ctx context.Context, core kubernetes.Interface, o Options) error 
 
 // In returns the cluster for a subtest.
 func (c Cluster) In(t testing.TB) Cluster {
-	c.Cluster, c.t = c.Cluster.In(t), t
+	c.Cluster = c.Cluster.In(t)
+	c.t = t
 	return c
 }
 

@@ -45,7 +45,9 @@ func (f fleet) delivers() {
 // admitting runs do, and fails if the hub's webhooks miss one call meanwhile.
 func (f fleet) admitting(do func()) {
 	f.t.Helper()
-	stop, calls, failures := make(chan struct{}), 0, make(chan []error, 1)
+	stop := make(chan struct{})
+	calls := 0
+	failures := make(chan []error, 1)
 	go func() {
 		var errs []error
 		for tick := time.Tick(100 * time.Millisecond); ; calls++ {
@@ -65,7 +67,8 @@ func (f fleet) admitting(do func()) {
 		do()
 	}()
 	errs := <-failures
-	if f.t.Logf("%d of %d calls of the webhook failed", len(errs), calls); len(errs) > 0 {
+	f.t.Logf("%d of %d calls of the webhook failed", len(errs), calls)
+	if len(errs) > 0 {
 		f.t.Error(errs[0])
 	}
 }
@@ -95,9 +98,13 @@ func restricted(namespace string) string {
 }
 
 func TestAFleetOnRealNodes(t *testing.T) {
-	hub1, hub2 := nodes.Build(t, nodes.Hub, "v0.0.1"), nodes.Build(t, nodes.Hub, "v0.0.2")
-	agent1, agent2 := nodes.Build(t, nodes.Agent, "v0.0.1"), nodes.Build(t, nodes.Agent, "v0.0.2")
-	beacon, busybox, bad := nodes.Build(t, nodes.Beacon, "v0.0.1"), nodes.Busybox(t), nodes.Bad(t)
+	hub1 := nodes.Build(t, nodes.Hub, "v0.0.1")
+	hub2 := nodes.Build(t, nodes.Hub, "v0.0.2")
+	agent1 := nodes.Build(t, nodes.Agent, "v0.0.1")
+	agent2 := nodes.Build(t, nodes.Agent, "v0.0.2")
+	beacon := nodes.Build(t, nodes.Beacon, "v0.0.1")
+	busybox := nodes.Busybox(t)
+	bad := nodes.Bad(t)
 	clusters := nodes.Start(t, nodes.Options{Name: "hub"}, nodes.Options{Name: "edge", WithoutCNI: true})
 	clusters[0].Load(hub1, hub2, agent2, beacon, bad)
 	clusters[1].Load(agent1, agent2, beacon, busybox, bad)
@@ -141,7 +148,8 @@ func TestAFleetOnRealNodes(t *testing.T) {
 		edge.Await(edge.Exists("secrets/greeter/greeter"))
 		pods := edge.List("pods/" + addOnNamespace)
 		Must(f.t, Equal("the number of its pods", len(pods), 1))
-		pod, cluster := "pods/"+addOnNamespace+"/"+pods[0].GetName(), clusters[1]
+		pod := "pods/" + addOnNamespace + "/" + pods[0].GetName()
+		cluster := clusters[1]
 		edge.Await(edge.Condition(pod, "Ready=True"))
 		workloadStays = All(cluster.Has(pod, ".metadata.deletionTimestamp", ""), cluster.Unchanged(pod, ".status.containerStatuses[0].containerID"))
 	})

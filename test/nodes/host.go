@@ -72,7 +72,8 @@ func fetch(ctx context.Context) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if env = append(env, name+"="+folder); name == "GOROOT" {
+		env = append(env, name+"="+folder)
+		if name == "GOROOT" {
 			env = append(env, "PATH="+filepath.Join(folder, "bin")+":"+os.Getenv("PATH"))
 		}
 	}
@@ -85,7 +86,9 @@ func runIsolated(ctx context.Context, env []string) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	cmd := exec.CommandContext(ctx, "/proc/self/exe", os.Args[1:]...) //nolint:gosec // This very test.
-	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, env
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	cmd.Env = env
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: suiteNamespaces, Pdeathsig: syscall.SIGKILL}
 	return cmd.Run()
 }

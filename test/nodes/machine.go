@@ -69,7 +69,9 @@ func (m *machine) startInit() error {
 	if err != nil {
 		return fmt.Errorf("start a machine: %w", err)
 	}
-	m.init, m.orders, m.ended = cmd, json.NewEncoder(orders), make(chan struct{})
+	m.init = cmd
+	m.orders = json.NewEncoder(orders)
+	m.ended = make(chan struct{})
 	go func() {
 		defer close(m.ended)
 		_ = cmd.Wait() // Its standard error says why.

@@ -115,7 +115,8 @@ func isolateMachine(disk layout) error {
 	m.remount("/sys", unix.MS_RDONLY)
 	m.fresh("tmpfs", cgroupMounts)
 	for _, h := range cgroups {
-		kind, options := "cgroup", h.controllers
+		kind := "cgroup"
+		options := h.controllers
 		if options == "" {
 			kind = "cgroup2"
 		} else if strings.HasPrefix(options, "name=") {

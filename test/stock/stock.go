@@ -175,7 +175,8 @@ func RunKlusterletOperator(t *testing.T, edge Cluster) lab.Part {
 // RunAgent runs the agent's Deployment as a process. It looks at its workloads every 2 s, not every minute.
 func RunAgent(t *testing.T, edge Cluster, id string, flags ...string) lab.Part {
 	t.Helper()
-	bootstrap, credentials := edge.Mount("secrets/"+AgentNamespace+"/bootstrap-hub-kubeconfig"), t.TempDir()
+	bootstrap := edge.Mount("secrets/" + AgentNamespace + "/bootstrap-hub-kubeconfig")
+	credentials := t.TempDir()
 	return RunController(t, edge, AgentNamespace, "registration-operator", append([]string{"agent", "--spoke-cluster-name=" + edge.Name, "--agent-id=" + id,
 		"--bootstrap-kubeconfig=" + filepath.Join(bootstrap, "kubeconfig"), "--hub-kubeconfig-dir=" + credentials,
 		"--workload-source-driver=kube", "--workload-source-config=" + filepath.Join(credentials, "kubeconfig"), "--status-sync-interval=2s"}, flags...)...)

@@ -26,7 +26,8 @@ func TestRecordFormat1(t *testing.T) {
 		t.Skip("skipping, because RECORD is not set")
 	}
 	f := newFleet(t)
-	hub, edge := f.hub, f.edge1
+	hub := f.hub
+	edge := f.edge1
 
 	joinArgs, err := hub.JoinArgs(t.Context(), "--cluster", edge.Name)
 	Must(t, err)

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/lab"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -181,7 +181,7 @@ func agentWritesNothing(edge Cluster) func() error {
 func (f fleet) nothingWaits() func() error {
 	return func() error {
 		for _, carrier := range append(f.hub.List("managedclusteraddons"), f.hub.List("manifestworks")...) {
-			for _, scope := range []deletion.Scope{deletion.Removal, deletion.Pruning} {
+			for _, scope := range []state.DeletionScope{state.Removal, state.Pruning} {
 				if scope.Recorded(&carrier) {
 					return fmt.Errorf("a deletion waits on %s/%s: %s", carrier.GetNamespace(), carrier.GetName(), carrier.GetAnnotations()[string(scope)])
 				}

@@ -102,7 +102,8 @@ func (b beacon) Manifests(_ context.Context, cluster *clusterv1.ManagedCluster, 
 			env = append(env, corev1.EnvVar{Name: variable.Name, Value: variable.Value})
 		}
 	}
-	named, labels := metav1.ObjectMeta{Namespace: installNamespace, Name: agentName}, map[string]string{"app": agentName}
+	named := metav1.ObjectMeta{Namespace: installNamespace, Name: agentName}
+	labels := map[string]string{"app": agentName}
 	rbac := func(kind string) metav1.TypeMeta {
 		return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
 	}

@@ -16,12 +16,11 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const (
-	// Label marks the ConfigMaps, with the Key of their archive.
-	Label = fleet.GroupName + "/chart"
 	// FileKey is the usual key of a chart in a user's own ConfigMap.
 	FileKey = "chart.tgz"
 	// partBytes stays under a ConfigMap's limit of 1 MiB.
@@ -50,7 +49,7 @@ func Put(ctx context.Context, c client.Writer, archive []byte) error {
 	for number, part := range slices.Backward(slices.Collect(slices.Chunk(archive, partBytes))) {
 		key := PartKey(sum, number)
 		if err := c.Create(ctx, &corev1.ConfigMap{
-			ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: map[string]string{Label: Key(sum)}},
+			ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: map[string]string{state.StoredChart.Name: Key(sum)}},
 			Immutable:  new(true), BinaryData: map[string][]byte{field: part},
 		}); client.IgnoreAlreadyExists(err) != nil {
 			return fmt.Errorf("store the chart: %w", err)
@@ -65,7 +64,7 @@ func Get(ctx context.Context, from client.Reader, chart *fleet.PinnedChart) (arc
 		var part corev1.ConfigMap
 		if err := from.Get(ctx, PartKey(chart.Archive, number), &part); apierrors.IsNotFound(err) {
 			return nil, reason.Faultf(reason.ChartLost, "the hub's copy of chart %s %s is lost, and what was delivered stays: change the annotation %s of its config to fetch it again",
-				chart.Name, chart.Version, fleet.AnnotationRefresh)
+				chart.Name, chart.Version, state.Refresh.Name)
 		} else if err != nil {
 			return nil, fmt.Errorf("read the stored chart: %w", err)
 		}

@@ -43,7 +43,8 @@ func PutGenerated(ctx context.Context, c client.Writer, addOn client.ObjectKey, 
 	if stored != nil {
 		want = stored.DeepCopy()
 	}
-	want.OwnerReferences, want.Data = []metav1.OwnerReference{owner}, map[string][]byte{generatedField: encoded}
+	want.OwnerReferences = []metav1.OwnerReference{owner}
+	want.Data = map[string][]byte{generatedField: encoded}
 	if stored == nil {
 		err = c.Create(ctx, want)
 	} else if !equality.Semantic.DeepEqual(stored, want) {

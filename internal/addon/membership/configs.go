@@ -8,6 +8,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -23,7 +24,11 @@ func ConfigsOf(member fleet.BundleMember, namespace string) []addonv1beta1.AddOn
 }
 
 // PersonsConfigs are those in an add-on's spec that no bundle put there. They win over a release's.
-func PersonsConfigs(addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.AddOnConfig {
-	bundled := Of(addOn).Configs
-	return slices.DeleteFunc(revision.Effective(addOn.Spec.Configs), func(c addonv1beta1.AddOnConfig) bool { return slices.Contains(bundled, c) })
+func PersonsConfigs(addOn *addonv1beta1.ManagedClusterAddOn) ([]addonv1beta1.AddOnConfig, error) {
+	member, err := state.Membership.ReadOrZero(addOn)
+	if err != nil {
+		return nil, err
+	}
+	fromBundle := func(c addonv1beta1.AddOnConfig) bool { return slices.Contains(member.Configs, c) }
+	return slices.DeleteFunc(revision.Effective(addOn.Spec.Configs), fromBundle), nil
 }

@@ -3,7 +3,6 @@ package membership
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -18,7 +18,7 @@ const ownerPrefix = "Bundle/"
 
 // Owner returns the Bundle that owns an add-on or a ClusterBundle, if one does.
 func Owner(object metav1.Object) (bundle client.ObjectKey, bundled bool) {
-	rest, bundled := strings.CutPrefix(object.GetAnnotations()[fleet.AnnotationOwner], ownerPrefix)
+	rest, bundled := strings.CutPrefix(state.Owner.Of(object), ownerPrefix)
 	if bundled {
 		bundle.Namespace, bundle.Name, _ = strings.Cut(rest, "/")
 	}
@@ -27,8 +27,8 @@ func Owner(object metav1.Object) (bundle client.ObjectKey, bundled bool) {
 
 // Own is the inverse of Owner.
 func Own(object *metav1.ObjectMeta, bundle client.ObjectKey) {
-	metav1.SetMetaDataAnnotation(object, fleet.AnnotationOwner, ownerPrefix+bundle.String())
-	delete(object.Annotations, fleet.AnnotationAdoptable)
+	state.Owner.Write(object, ownerPrefix+bundle.String())
+	state.Adoptable.Remove(object)
 }
 
 // PlacementOf names the Placement that a Bundle follows.
@@ -56,51 +56,23 @@ const Successor = "successor"
 
 // Offered reports whether an add-on waits for its next owner.
 func Offered(addOn metav1.Object) bool {
-	return addOn.GetAnnotations()[fleet.AnnotationAdoptable] == Successor
+	return state.Adoptable.Of(addOn) == Successor
 }
 
 // Offer lets another owner take an add-on over, or withdraws that offer.
 func Offer(addOn *metav1.ObjectMeta, offered bool) {
 	switch {
 	case offered:
-		metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationAdoptable, Successor)
+		state.Adoptable.Write(addOn, Successor)
 	case Offered(addOn):
-		delete(addOn.Annotations, fleet.AnnotationAdoptable)
+		state.Adoptable.Remove(addOn)
 	}
 }
 
 // Release makes an add-on a person's, which adopter may take back.
 func Release(addOn *metav1.ObjectMeta, adopter string) {
-	delete(addOn.Annotations, fleet.AnnotationOwner)
-	metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationAdoptable, adopter)
-}
-
-// Member is what removing an add-on needs to know, when no release lists it any more. This is a stored format.
-type Member struct {
-	// NeededBy are the members that go before it.
-	NeededBy []string `json:"neededBy,omitempty"`
-	Orphan   bool     `json:"orphan,omitempty"`
-	// Adopted means that it was there before the bundle had it.
-	Adopted bool `json:"adopted,omitempty"`
-	// Withheld is the revision that its configs gave when it was released. The bundle may have rejected that, so it is not delivered.
-	Withheld string `json:"withheld,omitempty"`
-	// Configs are those in its spec that came from the bundle. Any others are a person's.
-	Configs []addonv1beta1.AddOnConfig `json:"configs,omitempty"`
-}
-
-// Of is zero for an add-on that was never in a bundle. One whose mark is damaged counts as an orphan, which deletes nothing.
-func Of(addOn metav1.Object) (m Member) {
-	text, marked := addOn.GetAnnotations()[fleet.AnnotationMember]
-	if marked && json.Unmarshal([]byte(text), &m) != nil {
-		return Member{Orphan: true}
-	}
-	return m
-}
-
-// Attach is the inverse of Of.
-func (m Member) Attach(addOn *metav1.ObjectMeta) {
-	encoded, _ := json.Marshal(m) // It holds only strings.
-	metav1.SetMetaDataAnnotation(addOn, fleet.AnnotationMember, string(encoded))
+	state.Owner.Remove(addOn)
+	state.Adoptable.Write(addOn, adopter)
 }
 
 // ConfigsOfBundle returns the configs of all members of all releases.
@@ -111,4 +83,10 @@ func ConfigsOfBundle(bundle *fleet.Bundle) (configs []addonv1beta1.AddOnConfig) 
 		}
 	}
 	return configs
+}
+
+// Stays reports whether an add-on's objects outlast its place in a bundle. So do those of one whose place is unreadable, for that deletes nothing.
+func Stays(addOn metav1.Object) bool {
+	member, err := state.Membership.ReadOrZero(addOn)
+	return err != nil || member.Orphan
 }

@@ -54,7 +54,8 @@ func (lookup Lookup) Data(ctx context.Context, kind schema.GroupKind, at fleet.R
 	for field, encoded := range map[string]bool{"data": kind == SecretKind(), "binaryData": true} {
 		texts, _, _ := unstructured.NestedStringMap(object.Object, field)
 		for key, text := range texts {
-			if data[key] = []byte(text); encoded {
+			data[key] = []byte(text)
+			if encoded {
 				data[key], _ = base64.StdEncoding.DecodeString(text) // The server has checked it.
 			}
 		}
@@ -68,9 +69,11 @@ func (lookup Lookup) Value(ctx context.Context, kind schema.GroupKind, at fleet.
 	if err != nil {
 		return nil, err
 	}
-	key, keys := at.Key, slices.Sorted(maps.Keys(data))
+	key := at.Key
+	keys := slices.Sorted(maps.Keys(data))
 	if key == "" {
-		if key = usual; len(keys) == 1 {
+		key = usual
+		if len(keys) == 1 {
 			key = keys[0]
 		}
 	}

@@ -1,25 +1,18 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-// Inventory is what an add-on runs.
-type Inventory struct {
-	// Version is that of its chart or Carvel package. A template has none.
-	Version string   `json:"version,omitempty"`
-	Images  []string `json:"images,omitempty"`
-}
-
 // InventoryOf lists the images of all pods, hooks too, each once.
-func InventoryOf(in Input, out *Output) (inventory Inventory) {
+func InventoryOf(in Input, out *Output) (inventory state.Inventory) {
+	inventory.Version = out.Version
 	if in.Chart != nil {
-		inventory.Version = in.Chart.Version
-	}
-	if in.Package != nil && in.Package.CarvelPackage != nil {
-		inventory.Version = in.Package.CarvelPackage.Version
+		inventory.Version = cmp.Or(out.Version, in.Chart.Version)
 	}
 	for _, object := range out.All() {
 		if PodOf(object) == nil {

@@ -29,7 +29,8 @@ func mirrorsOf(in Input) ([]addonv1beta1.ImageMirror, error) {
 func Mirrored(image string, mirrors []addonv1beta1.ImageMirror) string {
 	result := image
 	for _, rule := range mirrors {
-		source, mirror := strings.TrimSuffix(rule.Source, "/"), strings.TrimSuffix(rule.Mirror, "/")
+		source := strings.TrimSuffix(rule.Source, "/")
+		mirror := strings.TrimSuffix(rule.Mirror, "/")
 		changed := image
 		if source == "" {
 			changed = strings.TrimPrefix(mirror+"/"+image[strings.LastIndex(image, "/")+1:], "/")

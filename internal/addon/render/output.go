@@ -36,8 +36,8 @@ func (out *Output) EnsureNamespace(name string) {
 	out.Configs = slices.Insert(out.Configs, 0, manifest.CreateOnly(namespace))
 }
 
-// AssumeNamespace leaves out the namespace that ensureNamespace added, if it is the executor's. That exists, and the executor may hardly create it.
-func (out *Output) AssumeNamespace(name string) {
+// assumeNamespace leaves out the namespace that ensureNamespace added, if it is the executor's. That exists, and the executor may hardly create it.
+func (out *Output) assumeNamespace(name string) {
 	added := out.Objects[0]
 	if added.GetName() != name || len(out.Configs) == 0 || out.Configs[0].ResourceIdentifier != manifest.GuessResource(added) {
 		return
@@ -62,7 +62,8 @@ func (out *Output) LeavesData() bool {
 func AppliedServerSide(objects []*unstructured.Unstructured) (configs []workv1.ManifestConfigOption) {
 	for _, object := range objects {
 		id := manifest.GuessResource(object)
-		id.Namespace, id.Name = "*", "*"
+		id.Namespace = "*"
+		id.Name = "*"
 		if !slices.ContainsFunc(configs, func(c workv1.ManifestConfigOption) bool { return c.ResourceIdentifier == id }) {
 			configs = append(configs, workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{
 				Type: workv1.UpdateStrategyTypeServerSideApply, ServerSideApply: &workv1.ServerSideApplyConfig{Force: true, FieldManager: workv1.DefaultFieldManager},

@@ -1,11 +1,18 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
+	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // PackageValues are a package's layers, merged.
@@ -17,7 +24,7 @@ type PackageValues struct {
 	Secrets       []string
 }
 
-func MergeValues(layers []values.Layer, v *Variables) (PackageValues, error) {
+func mergeValues(layers []values.Layer, v *Variables) (PackageValues, error) {
 	merged := PackageValues{Real: values.Tree{}, Masked: values.Tree{}, Decoy: values.Tree{}}
 	for i, layer := range layers {
 		tree, err := layer.Decode()
@@ -27,7 +34,8 @@ func MergeValues(layers []values.Layer, v *Variables) (PackageValues, error) {
 		if err != nil {
 			return merged, fmt.Errorf("valuesFrom[%d]: %w", i, err)
 		}
-		mask, vary := merged.mask, jsontree.Decoy
+		mask := merged.mask
+		vary := jsontree.Decoy
 		if layer.Secret == "" {
 			mask = func(leaf any) any { return leaf }
 			vary = mask
@@ -56,4 +64,42 @@ func (p *PackageValues) mask(leaf any) any {
 		return 1
 	}
 	return leaf
+}
+
+// Package is what a package's renderer gets besides the input.
+type Package struct {
+	// Namespace is the install namespace.
+	Namespace string
+	Values    PackageValues
+	Pods      *PodEditor
+}
+
+// AsPackage does what all packages have in common, around the rendering of one kind.
+func AsPackage(in Input, render func(Input, Package) (Output, error)) (Output, error) {
+	p := Package{Namespace: cmp.Or(in.Package.InstallNamespace, in.Config.AgentInstallNamespace, ocm.AddOnNamespace)}
+	in.Config.AgentInstallNamespace = p.Namespace
+	variables, err := NewVariables(in)
+	if err != nil {
+		return Output{}, err
+	}
+	if p.Values, err = mergeValues(in.Values, variables); err != nil {
+		return Output{}, err
+	}
+	if p.Pods, err = NewPodEditor(in, p.Namespace); err != nil {
+		return Output{}, err
+	}
+	out, err := render(in, p)
+	if err != nil {
+		return Output{}, err
+	}
+	// A chart may bring an App too, whose status would quote the values.
+	if slices.ContainsFunc(out.Objects, func(object *unstructured.Unstructured) bool { return kapp.Is(manifest.IDOf(object).GroupKind) }) {
+		out.Hide = p.Values.Secrets
+	}
+	out.Defined = sets.List(variables.Used)
+	out.Executor = in.Package.Executor.ForWork()
+	if in.Package.Executor != nil {
+		out.assumeNamespace(in.Package.Executor.Namespace)
+	}
+	return out, nil
 }

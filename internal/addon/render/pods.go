@@ -68,7 +68,8 @@ func NewPodEditor(in Input, namespace string) (*PodEditor, error) {
 	for _, requirement := range in.Config.ResourceRequirements {
 		parts := strings.Split(requirement.ContainerID, ":")
 		for i, part := range parts {
-			if parts[i] = "(?:" + part + ")"; part == "*" {
+			parts[i] = "(?:" + part + ")"
+			if part == "*" {
 				parts[i] = "[^:]*"
 			}
 		}

@@ -10,8 +10,16 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
-	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
+
+// Renderer turns one kind of source into manifests. Each has a folder below this one, and stands in the list in renderers.
+type Renderer interface {
+	// Takes reports whether the configs name a source of its kind.
+	Takes(content revision.Content) bool
+	// Render reads nothing but its input. No error may quote a value from a Secret.
+	Render(in Input) (Output, error)
+}
 
 // Input is all that an add-on's manifests depend on.
 type Input struct {
@@ -27,7 +35,7 @@ type Input struct {
 	Values []values.Layer
 	// The rest is for packages and the gardenlet.
 	KubeVersion string
-	Release     Release
+	Release     state.Release
 	Facts       GardenletFacts
 	// Helm renders the chart, which it adds to the request.
 	Helm func(sandbox.Request) (sandbox.Result, error)
@@ -40,14 +48,6 @@ func NewInput(addOn string, cluster *clusterv1.ManagedCluster, content revision.
 		in.KubeVersion = cluster.Status.Version.Kubernetes
 	}
 	return in
-}
-
-// Release is one installation or upgrade of a package on a cluster.
-type Release struct {
-	// Stamp is a keyed hash of its configs and values.
-	Stamp string `json:"stamp"`
-	// Number is 1 for the installation.
-	Number int `json:"number"`
 }
 
 // Output is what is delivered to the cluster.
@@ -63,13 +63,15 @@ type Output struct {
 	// DeleteOption and Executor are the source's own, and may be nil.
 	DeleteOption *workv1.DeleteOption
 	Executor     *workv1.ManifestWorkExecutor
+	// Version is that of a source without a chart, if it has one.
+	Version string
 	// Stamp names a gardenlet's configuration.
 	Stamp string
 	// Hide are secret texts that an object's status may quote.
 	Hide []string
 	// Generated is what the chart's next render on this cluster must be given.
 	Generated sandbox.Generated
-	Remarks
+	state.Remarks
 
 	// Confidential means that its secrets are readable nowhere else, unlike those that are written into a template.
 	Confidential bool
@@ -77,32 +79,11 @@ type Output struct {
 	secrecy secrecy
 }
 
-// Remarks is what a render has to say about itself. Each list is sorted.
-type Remarks struct {
-	// Undefined are the variables that were replaced by nothing, and Defined those that were replaced by a value.
-	Undefined []string `json:"undefined,omitempty"`
-	Defined   []string `json:"defined,omitempty"`
-	// Unsupported names what the chart does that cannot work in pull mode.
-	Unsupported []string `json:"unsupported,omitempty"`
-	// Exposed are the objects whose secrets travel unsealed. The hub fills it in.
-	Exposed []string `json:"exposed,omitempty"`
-}
-
-// Brief returns as much of the remarks as fits an annotation.
-func (r Remarks) Brief() Remarks {
-	const most, longest = 12, 300
-	cut := func(list []string) (brief []string) {
-		for _, item := range list[:min(len(list), most)] {
-			brief = append(brief, wording.Shorten(item, longest))
-		}
-		return brief
-	}
-	return Remarks{Undefined: r.Undefined, Defined: r.Defined, Unsupported: cut(r.Unsupported), Exposed: cut(r.Exposed)}
-}
-
 // Step is hooks that are delivered together.
 type Step struct {
 	Objects []*unstructured.Unstructured
+	// Work is the name of their work, if that must be a certain one.
+	Work string
 	// Runs means that they are Jobs or Pods, which must succeed.
 	Runs bool
 	// Stays means that they are left there until the next release.

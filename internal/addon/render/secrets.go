@@ -17,7 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // secrecy is what a render knows about the secrets in its objects.
@@ -159,7 +159,7 @@ func (out *Output) DecoyOf(object *unstructured.Unstructured) map[string]any {
 var publicPaths = []seal.Path{
 	{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"},
 	{"metadata", "annotations", addonv1beta1.DeletionOrphanAnnotationKey},
-	{"metadata", "annotations", fleet.AnnotationData},
+	{"metadata", "annotations", state.Data.Name},
 	{"spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"},
 }
 

@@ -56,9 +56,11 @@ func NewVariables(in Input) (*Variables, error) {
 		}
 		v.Values[custom.Name] = custom.Value
 	}
-	v.Values[variableClusterName], v.builtIn = in.Cluster, []string{variableHubKubeconfig, variableClusterName}
+	v.Values[variableClusterName] = in.Cluster
+	v.builtIn = []string{variableHubKubeconfig, variableClusterName}
 	if in.Config.AgentInstallNamespace != "" {
-		v.Values[variableInstallNamespace], v.builtIn = in.Config.AgentInstallNamespace, append(v.builtIn, variableInstallNamespace)
+		v.Values[variableInstallNamespace] = in.Config.AgentInstallNamespace
+		v.builtIn = append(v.builtIn, variableInstallNamespace)
 	}
 	return v, nil
 }

@@ -8,9 +8,7 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/kube/salvage"
-	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -42,32 +40,28 @@ func (c Content) ValuesFrom() []fleet.ValuesSource {
 	return c.TemplateSecrets
 }
 
-// Decode returns what one config says.
-func Decode(c Config, s Snapshot) (content Content, err error) {
-	switch content.Chart = s.Chart; c.ConfigGroupResource {
-	case ocm.Templates():
-		if err = salvage.Decode(s.Spec, &content.Template); err == nil && content.Template != nil {
-			content.TemplateSecrets, err = SecretsOf(content.Template)
-		}
-	case Packages():
-		if err = salvage.Decode(s.Spec, &content.Package); content.Package != nil {
-			QualifyPackage(content.Package, c.Namespace)
-		}
-	case Gardenlets():
-		if err = salvage.Decode(s.Spec, &content.Gardenlet); content.Gardenlet != nil {
-			QualifyGardenlet(content.Gardenlet, c.Namespace)
-		}
-	default:
-		err = salvage.Decode(s.Spec, &content.Config)
+// HasReleases reports whether each change of configs or values is a numbered release on the cluster.
+func (c Content) HasReleases() bool {
+	return c.Package != nil || len(c.ValuesFrom()) > 0
+}
+
+// NamesNamespace reports whether the source's own install namespace beats that of an AddOnDeploymentConfig.
+func (c Content) NamesNamespace() bool {
+	return c.Package != nil && c.Package.InstallNamespace != ""
+}
+
+func (c Content) chartSource() *fleet.ChartSource {
+	switch {
+	case c.Package != nil:
+		return c.Package.ChartSource()
+	case c.Gardenlet != nil:
+		return c.Gardenlet.Chart
 	}
-	if err != nil {
-		return Content{}, reason.Faultf(reason.ConfigUnreadable, "what was delivered stays, because config %s cannot be read: %v", c.Name, err)
-	}
-	return content, nil
+	return nil
 }
 
 // Compose joins what configs say: of each type the first, and then the overlay.
-func Compose(configs []Config, read func(Config) (Content, error)) (whole Content, err error) {
+func Compose(configs []state.PinnedConfig, read func(state.PinnedConfig) (Content, error)) (whole Content, err error) {
 	var references []addonv1beta1.AddOnConfig
 	for _, c := range configs {
 		if c.Inline != "" {
@@ -77,7 +71,8 @@ func Compose(configs []Config, read func(Config) (Content, error)) (whole Conten
 			continue
 		}
 		shadowed := slices.ContainsFunc(references, func(first addonv1beta1.AddOnConfig) bool { return first.ConfigGroupResource == c.ConfigGroupResource })
-		if references = append(references, c.AddOnConfig); shadowed && !c.Overlay {
+		references = append(references, c.AddOnConfig)
+		if shadowed && !c.Overlay {
 			continue
 		}
 		part, err := read(c)
@@ -87,9 +82,11 @@ func Compose(configs []Config, read func(Config) (Content, error)) (whole Conten
 		case !isSource(c.AddOnConfig):
 			whole.Config = part.Config
 		default:
-			whole.Template, whole.Package = part.Template, overlayPackage(whole.Package, part.Package)
+			whole.Template = part.Template
+			whole.Package = overlayPackage(whole.Package, part.Package)
 			whole.TemplateSecrets = part.TemplateSecrets
-			whole.Gardenlet, whole.Chart = overlayGardenlet(whole.Gardenlet, part.Gardenlet), cmp.Or(part.Chart, whole.Chart)
+			whole.Gardenlet = overlayGardenlet(whole.Gardenlet, part.Gardenlet)
+			whole.Chart = cmp.Or(part.Chart, whole.Chart)
 		}
 	}
 	if _, fault := Source(references); fault != nil {

@@ -1,6 +1,7 @@
 package revision
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -8,8 +9,11 @@ import (
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -23,14 +27,48 @@ func Gardenlets() addonv1beta1.ConfigGroupResource {
 	return addonv1beta1.ConfigGroupResource{Group: fleet.GroupName, Resource: "gardenletconfigs"}
 }
 
+// configKind is a type of config that the hub can read.
+type configKind struct {
+	schema.GroupVersionKind
+	// decode gives the references in a spec that namespace, where they have none.
+	decode func(spec []byte, namespace string) (Content, objectref.List, error)
+}
+
+var configKinds = map[addonv1beta1.ConfigGroupResource]configKind{
+	ocm.Templates():         {ocm.AddOnKind("AddOnTemplate"), decodeTemplate},
+	ocm.DeploymentConfigs(): {ocm.AddOnKind("AddOnDeploymentConfig"), decodeDeploymentConfig},
+	Packages():              {fleet.GroupVersion.WithKind("AddOnPackage"), decodePackage},
+	Gardenlets():            {fleet.GroupVersion.WithKind("GardenletConfig"), decodeGardenlet},
+}
+
 // Kinds are the types of config that the hub can read.
 func Kinds() map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind {
-	return map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind{
-		ocm.Templates():         ocm.AddOnKind("AddOnTemplate"),
-		ocm.DeploymentConfigs(): ocm.AddOnKind("AddOnDeploymentConfig"),
-		Packages():              fleet.GroupVersion.WithKind("AddOnPackage"),
-		Gardenlets():            fleet.GroupVersion.WithKind("GardenletConfig"),
+	kinds := make(map[addonv1beta1.ConfigGroupResource]schema.GroupVersionKind, len(configKinds))
+	for resource, kind := range configKinds {
+		kinds[resource] = kind.GroupVersionKind
 	}
+	return kinds
+}
+
+func unsupported(c addonv1beta1.AddOnConfig) error {
+	return reason.Faultf(reason.ConfigurationUnsupported, "an add-on that the hub renders takes no config of type %s.%s: remove it", c.Resource, c.Group)
+}
+
+// ObjectOf names a config as the object of an outcome.
+func ObjectOf(c addonv1beta1.AddOnConfig) reason.Object {
+	return reason.Object{Group: c.Group, Resource: c.Resource, Namespace: c.Namespace, Name: c.Name}
+}
+
+// Describe names a config for people.
+func Describe(c addonv1beta1.AddOnConfig) string {
+	kind := cmp.Or(configKinds[c.ConfigGroupResource].Kind, c.Resource)
+	switch c.ConfigGroupResource {
+	case ocm.Templates():
+		c.Namespace = ""
+	case addonv1beta1.ConfigGroupResource{Group: fleet.GroupName, Resource: "bundles"}:
+		kind = "Bundle"
+	}
+	return wording.Describe(kind, c.Namespace, c.Name)
 }
 
 // Served returns an empty config. Configs are read as served, for a typed copy would hash differently from OCM's.
@@ -58,9 +96,9 @@ func Source(configs []addonv1beta1.AddOnConfig) (addonv1beta1.AddOnConfig, *reas
 }
 
 // Supported are the types of config that go with a stored revision's source.
-func (r *Revision) Supported() []addonv1beta1.ConfigGroupResource {
+func Supported(r *state.Revision) []addonv1beta1.ConfigGroupResource {
 	supported := []addonv1beta1.ConfigGroupResource{ocm.DeploymentConfigs()}
-	if at := slices.IndexFunc(r.Configs, func(c Config) bool { return isSource(c.AddOnConfig) }); at >= 0 {
+	if at := slices.IndexFunc(r.Configs, func(c state.PinnedConfig) bool { return isSource(c.AddOnConfig) }); at >= 0 {
 		supported = append(supported, r.Configs[at].ConfigGroupResource)
 	}
 	return supported

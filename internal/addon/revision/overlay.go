@@ -2,6 +2,7 @@ package revision
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,55 +12,49 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// overlayPackage lays over on base, either of which may be nil. Lists and a chart are replaced whole, but valuesFrom is appended.
+// overlayPackage lays over on base, either of which may be nil. Each field that over sets wins, and valuesFrom is appended.
+// What to install, such as helm, is merged in the same way if both name the same, and is replaced otherwise.
 func overlayPackage(base, over *fleet.AddOnPackageSpec) *fleet.AddOnPackageSpec {
 	if base == nil || over == nil {
 		return cmp.Or(over, base)
 	}
-	merged := &fleet.AddOnPackageSpec{
-		InstallNamespace: cmp.Or(over.InstallNamespace, base.InstallNamespace),
-		Executor:         cmp.Or(over.Executor, base.Executor),
-		ValuesFrom:       slices.Concat(base.ValuesFrom, over.ValuesFrom),
+	merged := overlaid(reflect.ValueOf(base).Elem(), reflect.ValueOf(over).Elem())
+	replaces := slices.ContainsFunc(sourceFields, func(name string) bool { return !reflect.ValueOf(over).Elem().FieldByName(name).IsNil() })
+	for _, name := range sourceFields {
+		below := reflect.ValueOf(base).Elem().FieldByName(name)
+		above := reflect.ValueOf(over).Elem().FieldByName(name)
+		switch {
+		case !below.IsNil() && !above.IsNil():
+			merged.FieldByName(name).Set(overlaid(below.Elem(), above.Elem()).Addr())
+		case replaces:
+			merged.FieldByName(name).Set(above)
+		}
 	}
-	switch {
-	case over.Helm != nil:
-		merged.Helm = overlayHelm(*cmp.Or(base.Helm, &fleet.Helm{}), *over.Helm)
-	case over.CarvelApp != nil:
-		merged.CarvelApp = overlayApp(*cmp.Or(base.CarvelApp, &fleet.CarvelApp{}), *over.CarvelApp)
-	case over.CarvelPackage != nil:
-		b, o := cmp.Or(base.CarvelPackage, &fleet.CarvelPackage{}), over.CarvelPackage
-		merged.CarvelPackage = &fleet.CarvelPackage{Carvel: overlayCarvel(b.Carvel, o.Carvel), RefName: cmp.Or(o.RefName, b.RefName), Version: cmp.Or(o.Version, b.Version)}
-	default:
-		merged.Helm, merged.CarvelApp, merged.CarvelPackage = base.Helm, base.CarvelApp, base.CarvelPackage
+	spec, _ := reflect.TypeAssert[*fleet.AddOnPackageSpec](merged.Addr())
+	spec.ValuesFrom = slices.Concat(base.ValuesFrom, over.ValuesFrom)
+	return spec
+}
+
+// sourceFields are the fields of a package that say what to install. All its blocks do, but for the executor.
+var sourceFields = func() (names []string) {
+	for field := range reflect.TypeFor[fleet.AddOnPackageSpec]().Fields() {
+		if field.Type.Kind() == reflect.Pointer && field.Type != reflect.TypeFor[*fleet.Executor]() {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}()
+
+// overlaid returns a copy of the struct base, with each field that over sets.
+func overlaid(base, over reflect.Value) reflect.Value {
+	merged := reflect.New(base.Type()).Elem()
+	merged.Set(base)
+	for _, field := range reflect.VisibleFields(base.Type()) {
+		if value := over.FieldByIndex(field.Index); !field.Anonymous && !value.IsZero() {
+			merged.FieldByIndex(field.Index).Set(value)
+		}
 	}
 	return merged
-}
-
-func overlayHelm(base, over fleet.Helm) *fleet.Helm {
-	if over.APIVersions == nil {
-		over.APIVersions = base.APIVersions
-	}
-	return &fleet.Helm{
-		Chart: cmp.Or(over.Chart, base.Chart), ReleaseName: cmp.Or(over.ReleaseName, base.ReleaseName),
-		DeleteCRDs: cmp.Or(over.DeleteCRDs, base.DeleteCRDs), APIVersions: over.APIVersions,
-	}
-}
-
-func overlayApp(base, over fleet.CarvelApp) *fleet.CarvelApp {
-	steps := func(base, over []runtime.RawExtension) []runtime.RawExtension {
-		if len(over) > 0 {
-			return over
-		}
-		return base
-	}
-	return &fleet.CarvelApp{
-		Carvel: overlayCarvel(base.Carvel, over.Carvel),
-		Fetch:  steps(base.Fetch, over.Fetch), Template: steps(base.Template, over.Template), Deploy: steps(base.Deploy, over.Deploy),
-	}
-}
-
-func overlayCarvel(base, over fleet.Carvel) fleet.Carvel {
-	return fleet.Carvel{ServiceAccountName: cmp.Or(over.ServiceAccountName, base.ServiceAccountName), SyncPeriod: cmp.Or(over.SyncPeriod, base.SyncPeriod)}
 }
 
 // overlayGardenlet merges as JSON, where a field that is not set is not there to beat the parent's. A garden, a chart and a reference are replaced whole.
@@ -85,7 +80,8 @@ func overlayGardenlet(parent, over *fleet.GardenletConfigSpec) *fleet.GardenletC
 	values.Merge(trees[0], trees[1])
 	merged := &fleet.GardenletConfigSpec{}
 	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(trees[0], merged) // Both sides fit the type.
-	merged.Garden, merged.Chart = cmp.Or(over.Garden, base.Garden), cmp.Or(over.Chart, base.Chart)
+	merged.Garden = cmp.Or(over.Garden, base.Garden)
+	merged.Chart = cmp.Or(over.Chart, base.Chart)
 	merged.GardenletKubeconfigSecretRef = cmp.Or(over.GardenletKubeconfigSecretRef, base.GardenletKubeconfigSecretRef)
 	return merged
 }

@@ -6,6 +6,8 @@ import (
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func TestAnOverlayIsLaidOverItsPackage(t *testing.T) {
@@ -20,7 +22,7 @@ func TestAnOverlayIsLaidOverItsPackage(t *testing.T) {
 		in := func(namespace string) addonv1beta1.AddOnConfig {
 			return addonv1beta1.AddOnConfig{ConfigGroupResource: Packages(), ConfigReferent: addonv1beta1.ConfigReferent{Namespace: namespace}}
 		}
-		content, err := Compose([]Config{{AddOnConfig: in("fleet")}, {AddOnConfig: in("shadowed")}, {AddOnConfig: in("edge"), Overlay: true}}, func(c Config) (Content, error) {
+		content, err := Compose([]state.PinnedConfig{{AddOnConfig: in("fleet")}, {AddOnConfig: in("shadowed")}, {AddOnConfig: in("edge"), Overlay: true}}, func(c state.PinnedConfig) (Content, error) {
 			spec, _ := yaml.YAMLToJSON([]byte(map[string]string{"fleet": tc.base, "shadowed": "{installNamespace: wrong}", "edge": tc.over}[c.Namespace]))
 			return Decode(c, Snapshot{Spec: spec})
 		})

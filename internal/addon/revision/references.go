@@ -1,79 +1,39 @@
 package revision
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fetch/fetchers"
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// Reference points into a config at the name of another object.
-type Reference struct {
-	Kind schema.GroupKind
-	*fleet.Reference
-}
-
-type references []Reference
-
-func (r *references) add(kind schema.GroupKind, to *fleet.Reference) {
-	if to != nil {
-		*r = append(*r, Reference{kind, to})
-	}
-}
-
-func (r *references) addKey(kind schema.GroupKind, to *fleet.KeyReference) {
-	if to != nil {
-		r.add(kind, &to.Reference)
-	}
-}
-
-func (r *references) addChart(source *fleet.ChartSource) {
-	switch {
-	case source == nil:
-	case source.OCI != nil:
-		r.add(objectref.SecretKind(), source.OCI.PullSecretRef)
-		r.addKey(objectref.SecretKind(), source.OCI.CASecretRef)
-	case source.Repository != nil:
-		r.add(objectref.SecretKind(), source.Repository.SecretRef)
-		r.addKey(objectref.SecretKind(), source.Repository.CASecretRef)
-	default:
-		r.addKey(objectref.ConfigMapKind(), source.ConfigMapRef)
-	}
-}
-
-func (r references) qualify(namespace string) []Reference {
-	for _, reference := range r {
-		reference.Namespace = cmp.Or(reference.Namespace, namespace)
-	}
-	return r
-}
-
 // QualifyPackage gives a package's references that namespace where they have none, and returns them all.
-func QualifyPackage(spec *fleet.AddOnPackageSpec, namespace string) []Reference {
-	var all references
-	all.addChart(spec.ChartSource())
+func QualifyPackage(spec *fleet.AddOnPackageSpec, namespace string) objectref.List {
+	all := fetchers.References(spec.ChartSource())
 	for _, source := range spec.ValuesFrom {
-		if all.addKey(objectref.SecretKind(), source.SecretRef); source.ProviderRef != nil {
-			all.add(schema.GroupKind{Group: source.ProviderRef.APIGroup, Kind: source.ProviderRef.Kind}, &source.ProviderRef.Reference)
+		all.AddKey(objectref.SecretKind(), source.SecretRef)
+		if provider := source.ProviderRef; provider != nil {
+			all.Add(schema.GroupKind{Group: provider.APIGroup, Kind: provider.Kind}, &provider.Reference)
 		}
 	}
-	return all.qualify(namespace)
+	return all.Qualify(namespace)
 }
 
 // QualifyGardenlet is QualifyPackage for a GardenletConfig.
-func QualifyGardenlet(spec *fleet.GardenletConfigSpec, namespace string) []Reference {
-	var all references
-	all.addChart(spec.Chart)
-	if all.addKey(objectref.SecretKind(), spec.GardenletKubeconfigSecretRef); spec.Garden != nil {
-		all.addKey(objectref.SecretKind(), spec.Garden.KubeconfigSecretRef)
+func QualifyGardenlet(spec *fleet.GardenletConfigSpec, namespace string) objectref.List {
+	all := fetchers.References(spec.Chart)
+	all.AddKey(objectref.SecretKind(), spec.GardenletKubeconfigSecretRef)
+	if spec.Garden != nil {
+		all.AddKey(objectref.SecretKind(), spec.Garden.KubeconfigSecretRef)
 	}
-	return all.qualify(namespace)
+	return all.Qualify(namespace)
 }
 
 // ContentKey is the key of a hub Secret that holds the data and stringData of a template's Secret.
@@ -86,13 +46,12 @@ func SecretsOf(template *addonv1beta1.AddOnTemplateSpec) (sources []fleet.Values
 		if err != nil {
 			continue // The render says so.
 		}
-		from, refers := object.GetAnnotations()[fleet.AnnotationContentFrom]
-		if !refers {
+		if !state.ContentFrom.On(object) {
 			continue
 		}
-		namespace, name, _ := strings.Cut(from, "/")
+		namespace, name, _ := strings.Cut(state.ContentFrom.Of(object), "/")
 		if namespace == "" || name == "" || !manifest.LooksLikeSecret(object) {
-			return nil, fmt.Errorf("the annotation %s of %s must be NAMESPACE/NAME, and is only for a Secret: correct it", fleet.AnnotationContentFrom, manifest.IDOf(object))
+			return nil, fmt.Errorf("the annotation %s of %s must be NAMESPACE/NAME, and is only for a Secret: correct it", state.ContentFrom.Name, manifest.IDOf(object))
 		}
 		sources = append(sources, fleet.ValuesSource{SecretRef: &fleet.KeyReference{Reference: fleet.Reference{Namespace: namespace, Name: name}, Key: ContentKey}})
 	}

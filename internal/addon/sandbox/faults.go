@@ -11,7 +11,8 @@ var position = regexp.MustCompile(`^(?:parse error at \(|execution error at \(|t
 
 // templateFault explains an error of Helm's engine, which has no types.
 func templateFault(err error, files *templates) *Error {
-	text, where := err.Error(), files.current()
+	text := err.Error()
+	where := files.current()
 	if match := position.FindStringSubmatch(text); match != nil && files.has(match[1]) {
 		where = match[1] + ":" + match[2]
 		// Where says it already.

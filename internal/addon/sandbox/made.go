@@ -18,7 +18,8 @@ func makesPassword(function string) bool {
 func (r *recorder) made() credential.Made {
 	var made credential.Made
 	for _, key := range slices.Sorted(maps.Keys(r.used)) {
-		function, value := r.makers[key], r.used[key].Value
+		function := r.makers[key]
+		value := r.used[key].Value
 		var text string
 		pair := credential.Pair{KeyPassed: strings.HasSuffix(function, "WithKey")}
 		switch {

@@ -85,7 +85,8 @@ func installRank(kind string) int {
 // read returns the objects in one file. It splits documents Helm's way, which
 // forgives a separator that a template has glued to the next line.
 func (o *output) read(file, text string) ([]object, *Error) {
-	if o.textBytes += len(text); o.textBytes > MaxOutputBytes {
+	o.textBytes += len(text)
+	if o.textBytes > MaxOutputBytes {
 		return nil, outputTooLarge(file)
 	}
 	documents := releaseutil.SplitManifests(text)
@@ -101,7 +102,8 @@ func (o *output) read(file, text string) ([]object, *Error) {
 			return nil, &Error{Where: file, Detail: shorten(fmt.Sprintf("document %d of the output: %v", i+1, err))}
 		}
 		for _, item := range found {
-			if o.jsonBytes += len(item.raw); o.jsonBytes > MaxOutputBytes {
+			o.jsonBytes += len(item.raw)
+			if o.jsonBytes > MaxOutputBytes {
 				return nil, outputTooLarge(file)
 			}
 		}

@@ -43,7 +43,8 @@ func startProcess() (*process, error) {
 		p.end()
 		return nil, fmt.Errorf("start a process to render charts: %w", err)
 	}
-	p.jobs, p.replies = gob.NewEncoder(stdin), gob.NewDecoder(stdout)
+	p.jobs = gob.NewEncoder(stdin)
+	p.replies = gob.NewDecoder(stdout)
 	return p, nil
 }
 

@@ -94,7 +94,8 @@ func newRecorder(earlier Generated, stamp string, now time.Time) *recorder {
 func (r *recorder) startFile() { clear(r.calls) }
 
 func (r *recorder) functions(currentFile func() string) template.FuncMap {
-	originals, wrapped := sprig.TxtFuncMap(), template.FuncMap{}
+	originals := sprig.TxtFuncMap()
+	wrapped := template.FuncMap{}
 	for _, name := range slices.AppendSeq(slices.Clone(randomFunctions), maps.Keys(clockFunctions)) {
 		// Only reflection can name the type of Sprig's certificates.
 		original := reflect.ValueOf(originals[name])
@@ -188,7 +189,8 @@ func pastHalfLife(value json.RawMessage, now time.Time) bool {
 // result is what the next render needs. Rendering again with it gives it back
 // unchanged, so that nothing is rewritten.
 func (r *recorder) result() (Generated, *Error) {
-	generated, size := Generated{}, 0
+	generated := Generated{}
+	size := 0
 	for key, e := range r.used {
 		generated[key] = mustMarshal(e)
 		size += len(key) + len(generated[key])
@@ -198,7 +200,8 @@ func (r *recorder) result() (Generated, *Error) {
 	}
 	for _, key := range r.retire() {
 		raw := mustMarshal(r.earlier[key])
-		if size += len(key) + len(raw); size > keepUnusedBytes {
+		size += len(key) + len(raw)
+		if size > keepUnusedBytes {
 			break
 		}
 		generated[key] = raw

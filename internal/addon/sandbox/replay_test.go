@@ -38,7 +38,8 @@ func TestEveryGeneratorIsReplayed(t *testing.T) {
 		chart[fmt.Sprintf("templates/%d.yaml", i)] = printing(fmt.Sprint("c", i), "{{ "+call+" | toString | b64enc }}")
 	}
 	request := requestFor(t, chart)
-	first, other := mustRender(t, request), printed(t, mustRender(t, request))
+	first := mustRender(t, request)
+	other := printed(t, mustRender(t, request))
 	for name, value := range printed(t, first) {
 		if other[name] == value {
 			t.Errorf("%s is the same for another cluster", name)
@@ -65,9 +66,11 @@ func TestStoredValuesAreStillFound(t *testing.T) {
 func TestTheClockIsReplayedOnlyForTheSameStamp(t *testing.T) {
 	request := requestFor(t, files{"templates/a.yaml": printing("time", "{{ now }}"), "templates/b.yaml": printing("id", "{{ uuidv4 }}")})
 	first := mustRender(t, request)
-	request.Generated, request.Stamp = first.Generated, "new"
+	request.Generated = first.Generated
+	request.Stamp = "new"
 	second := mustRender(t, request)
-	before, after := printed(t, first), printed(t, second)
+	before := printed(t, first)
+	after := printed(t, second)
 	if before["time"] == after["time"] || before["id"] != after["id"] || len(second.Generated) != 2 {
 		t.Errorf("%v became %v, with %d entries", before, after, len(second.Generated))
 	}
@@ -80,7 +83,8 @@ func TestACertificateIsRenewedPastHalfItsLife(t *testing.T) {
 	first := renderAt(t, request, time.Now())
 	request.Generated = first.Generated
 	for days, renewed := range map[int]bool{4: false, 6: true} {
-		before, after := printed(t, first), printed(t, renderAt(t, request, time.Now().AddDate(0, 0, days)))
+		before := printed(t, first)
+		after := printed(t, renderAt(t, request, time.Now().AddDate(0, 0, days)))
 		if before["key"] != after["key"] || (before["ca"] != after["ca"]) != renewed || (before["leaf"] != after["leaf"]) != renewed {
 			t.Errorf("after %d days, want the key kept and renewal of both certificates to be %t", days, renewed)
 		}
@@ -95,7 +99,8 @@ func TestASharedCAStaysWhenAnotherFileComesToMakeIt(t *testing.T) {
 		"charts/db.tgz": subchart(t, "db", files{"templates/a.yaml": printing("db", ca)}),
 	})
 	request.Generated = first.Generated
-	before, after := printed(t, first), printed(t, mustRender(t, request))
+	before := printed(t, first)
+	after := printed(t, mustRender(t, request))
 	if after["a"] != before["a"] || after["db"] == before["a"] {
 		t.Error("want the chart's CA kept, and another for the subchart")
 	}
@@ -165,7 +170,8 @@ func TestReplayProperty(t *testing.T) {
 				}
 				known[place] = value
 			}
-			generated, request.Generated = result.Generated, result.Generated
+			generated = result.Generated
+			request.Generated = result.Generated
 			if diff := cmp.Diff(result, renderAt(t, request, time.Now())); diff != "" {
 				t.Fatalf("seed %d, step %d: the same input gave another result:\n%s", seed, step, diff)
 			}

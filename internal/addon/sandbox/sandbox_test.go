@@ -115,7 +115,9 @@ func TestInterruptionsAreNoFaultOfTheChart(t *testing.T) {
 		"the worker is killed": func(s *Sandbox, _ context.CancelFunc) { _ = workersOf(s)[0].cmd.Process.Kill() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, request, ended := newSandbox(t), requestFor(t, files{"templates/a.yaml": endless}), make(chan error)
+			s := newSandbox(t)
+			request := requestFor(t, files{"templates/a.yaml": endless})
+			ended := make(chan error)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			go func() {

@@ -66,7 +66,8 @@ func TestMergeLetsEveryLeafOfTheLaterLayerWin(t *testing.T) {
 				}
 			}
 		}
-		base, over := grow(3), grow(3)
+		base := grow(3)
+		over := grow(3)
 		merged, _ := jsontree.MapLeaves(base, func(leaf any) any { return leaf }).(Tree)
 		Merge(merged, over)
 		check(merged, base, over)

@@ -1,19 +1,18 @@
 package dashboard
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -30,9 +29,10 @@ type picture struct {
 
 // column is an add-on, with the state of its rollout if that is not complete.
 type column struct {
-	Name    string `json:"name"`
-	Rollout string `json:"rollout,omitempty"`
-	Message string `json:"message,omitempty"`
+	Name    string        `json:"name"`
+	Rollout rollout.Phase `json:"rollout,omitempty"`
+	Stopped bool          `json:"stopped,omitempty"`
+	Message string        `json:"message,omitempty"`
 }
 
 type row struct {
@@ -49,11 +49,14 @@ type row struct {
 
 // order is one release of a bundle.
 type order struct {
-	Bundle  string        `json:"bundle"`
-	Release string        `json:"release"`
-	State   summary.State `json:"state"`
-	Message string        `json:"message,omitempty"`
-	Members []member      `json:"members"`
+	// Bundle is its NAMESPACE/NAME. State, Stalled, Message and Totals are the whole bundle's too.
+	Bundle  string             `json:"bundle"`
+	State   summary.State      `json:"state"`
+	Stalled bool               `json:"stalled,omitempty"`
+	Message string             `json:"message,omitempty"`
+	Totals  fleet.BundleTotals `json:"totals"`
+	Release string             `json:"release"`
+	Members []member           `json:"members"`
 }
 
 type member struct {
@@ -61,68 +64,45 @@ type member struct {
 	DependsOn []string `json:"dependsOn,omitempty"`
 }
 
-// The letters of cells, which states.js gives their names and looks.
-const (
-	cellAbsent  = '.'
-	cellWarning = 'N'
-	cellWaiting = 'W'
-	cellStuck   = 'B'
-)
-
-var (
-	stateCells = map[summary.State]byte{
-		summary.Available: 'A', summary.Progressing: 'P', summary.Degraded: 'D', summary.Unavailable: 'U',
-		summary.Unknown: '?', summary.Stale: 'S', summary.Removing: 'R', summary.DeletionHeld: 'H',
-	}
-	phaseCells = map[fleet.Phase]byte{
-		fleet.PhaseReady: 'P', fleet.PhaseProgressing: 'P', fleet.PhaseWaiting: cellWaiting,
-		fleet.PhaseFailed: 'D', fleet.PhaseConflict: 'D', fleet.PhaseRemoving: 'R', fleet.PhaseSkipped: cellAbsent,
-	}
-)
-
 func pictureOf(objects summary.Objects, now time.Time) picture {
 	f := summary.Of(objects, now)
-	p := picture{Now: now.Unix(), AddOns: columnsOf(f, objects.Definitions), Clusters: make([]row, len(f.Clusters)), Orders: ordersOf(f, objects.Bundles)}
-	place := map[string]int{}
-	for i, c := range p.AddOns {
-		place[c.Name] = i
-	}
-	behind := map[client.ObjectKey]bool{}
-	for _, addOn := range objects.AddOns {
-		if meta.IsStatusConditionFalse(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
-			behind[client.ObjectKeyFromObject(addOn)] = true
-		}
-	}
+	p := picture{Now: now.Unix(), AddOns: columnsOf(f, objects.Definitions), Orders: ordersOf(f, objects.Bundles)}
+	p.Clusters = make([]row, len(f.Clusters))
 	setWaits := replicaSetWaits(f)
 	for i, c := range f.Clusters {
-		const room = 40
-		r := row{Name: c.Name, State: c.State, Version: wording.Shorten(c.KubernetesVersion, room)}
-		r.Warns = c.State == summary.Available && (c.Message != "" || setWaits[c.Name])
-		if !c.LastHeartbeat.IsZero() {
-			r.Heartbeat = c.LastHeartbeat.Unix()
-		}
-		cells := bytes.Repeat([]byte{cellAbsent}, len(p.AddOns))
-		for _, a := range c.AddOns {
-			cells[place[a.Name]] = cellOf(a, behind[client.ObjectKey{Namespace: c.Name, Name: a.Name}])
-		}
-		for _, b := range c.Bundles {
-			if at := slices.IndexFunc(p.Orders, func(o order) bool { return o.Bundle == b.Name && o.Release == b.Release }); at >= 0 {
-				r.Orders = append(r.Orders, at)
-			}
-			// A bundle's wait for its turn shows on no member.
-			r.Warns = r.Warns || c.State == summary.Available && b.Message != "" && b.State != summary.Progressing && b.State != "MemberFailed"
-			for _, m := range b.Members {
-				cell := &cells[place[m.Name]]
-				healthy := *cell == stateCells[summary.Available] && (m.Phase == fleet.PhaseWaiting || m.Phase == fleet.PhaseFailed || m.Phase == fleet.PhaseConflict)
-				if letter, known := phaseCells[m.Phase]; known && (*cell == cellAbsent || healthy) {
-					*cell = letter
-				}
-			}
-		}
-		r.Cells = string(cells)
-		p.Clusters[i] = r
+		p.Clusters[i] = p.rowOf(c, setWaits[c.Name])
 	}
 	return p
+}
+
+func (p picture) rowOf(c summary.Cluster, replicaSetWaits bool) row {
+	const room = 40
+	r := row{Name: c.Name, State: c.State, Version: wording.Shorten(c.KubernetesVersion, room)}
+	if c.State == summary.Available && c.Outdated {
+		r.State = summary.Stale
+	}
+	if !c.LastHeartbeat.IsZero() {
+		r.Heartbeat = c.LastHeartbeat.Unix()
+	}
+
+	cells := make([]byte, len(p.AddOns))
+	for i, addOn := range p.AddOns {
+		cells[i] = cellOf(c, addOn.Name)
+	}
+	r.Cells = string(cells)
+
+	warns := c.Message != "" || replicaSetWaits
+	for _, b := range c.Bundles {
+		owner := b.Owner.String()
+		if at := slices.IndexFunc(p.Orders, func(o order) bool { return o.Bundle == owner && o.Release == b.Release }); at >= 0 {
+			r.Orders = append(r.Orders, at)
+		}
+		// A bundle without a release on the cluster has no cells to show a wait in.
+		shownInCells := b.Reason == reason.WaitingForTurn && len(b.Members) > 0
+		warns = warns || b.Verdict != summary.OK && !shownInCells
+	}
+	r.Warns = warns && r.State == summary.Available
+	return r
 }
 
 // replicaSetWaits is by cluster. A replica set has no column, so its waiting deletions show on their clusters.
@@ -136,19 +116,7 @@ func replicaSetWaits(f summary.Fleet) map[string]bool {
 	return waits
 }
 
-func cellOf(a summary.AddOn, behind bool) byte {
-	switch {
-	case a.State == summary.Progressing && (podcause.FaultIn(a.Message) || strings.Contains(a.Message, "cannot make pods")):
-		return cellStuck
-	case behind && (a.State == summary.Available || a.State == summary.Progressing):
-		return cellWaiting
-	case a.State == summary.Available && a.Message != "":
-		return cellWarning
-	}
-	return stateCells[a.State]
-}
-
-func columnsOf(f summary.Fleet, definitions []*addonv1beta1.ClusterManagementAddOn) []column {
+func columnsOf(f summary.Fleet, cmas []*addonv1beta1.ClusterManagementAddOn) []column {
 	byName := map[string]column{}
 	for _, c := range f.Clusters {
 		for _, a := range c.AddOns {
@@ -160,12 +128,11 @@ func columnsOf(f summary.Fleet, definitions []*addonv1beta1.ClusterManagementAdd
 			}
 		}
 	}
-	for _, definition := range definitions {
-		c := column{Name: definition.Name}
-		if state, message := summary.WorstRollout(definition); state != summary.RolloutCompleted {
-			c.Rollout, c.Message = string(state), message
-		}
-		byName[c.Name] = c
+	for _, cma := range cmas {
+		byName[cma.Name] = column{Name: cma.Name}
+	}
+	for _, r := range f.Rollouts {
+		byName[r.AddOn] = column{Name: r.AddOn, Rollout: r.State, Stopped: r.Stopped(), Message: r.Message}
 	}
 	columns := slices.AppendSeq([]column{}, maps.Values(byName))
 	slices.SortFunc(columns, func(a, b column) int { return strings.Compare(a.Name, b.Name) })
@@ -173,11 +140,20 @@ func columnsOf(f summary.Fleet, definitions []*addonv1beta1.ClusterManagementAdd
 }
 
 func ordersOf(f summary.Fleet, bundles []*fleet.Bundle) []order {
+	releases := map[client.ObjectKey][]fleet.BundleRelease{}
+	for _, bundle := range bundles {
+		releases[client.ObjectKeyFromObject(bundle)] = bundle.Spec.Releases
+	}
 	orders := []order{}
 	for _, b := range f.Bundles {
-		bundle := bundles[slices.IndexFunc(bundles, func(o *fleet.Bundle) bool { return o.Namespace == b.Namespace && o.Name == b.Name })]
-		for _, release := range bundle.Spec.Releases {
-			o := order{Bundle: b.Name, Release: release.Name, State: b.State, Message: b.Message}
+		key := client.ObjectKey{Namespace: b.Namespace, Name: b.Name}
+		whole := order{Bundle: key.String(), State: b.State, Stalled: b.Stalled, Message: b.Message, Totals: b.Clusters, Members: []member{}}
+		if len(releases[key]) == 0 {
+			orders = append(orders, whole)
+		}
+		for _, release := range releases[key] {
+			o := whole
+			o.Release = release.Name
 			for _, m := range release.AddOns {
 				o.Members = append(o.Members, member{m.Name, m.DependsOn})
 			}

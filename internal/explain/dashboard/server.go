@@ -54,28 +54,34 @@ func Listen(ctx context.Context, port uint16) (net.Listener, error) {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{Handler: s.handler(), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	go s.checkHub(ctx)
+	// The first picture must not show a dead hub's last word as the present.
+	s.checkHub(ctx)
+	go s.keepCheckingHub(ctx)
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
 }
 
-// checkHub keeps asking, because watches that are cut off look like a fleet that has fallen silent.
+// keepCheckingHub is needed because watches that are cut off look like a fleet that has fallen silent.
+func (s *Server) keepCheckingHub(ctx context.Context) {
+	const every = 3 * time.Second
+	for timing.Pause(ctx, every) {
+		s.checkHub(ctx)
+	}
+}
+
 func (s *Server) checkHub(ctx context.Context) {
-	const every, patience = 3 * time.Second, 10 * time.Second
-	for running := true; running; running = timing.Pause(ctx, every) {
-		asking, cancel := context.WithTimeout(ctx, patience)
-		report, err := s.Source.OfHub(asking)
-		cancel()
-		switch {
-		case err != nil:
-			s.trouble.Store(new("The hub does not answer, so this is as it was last seen: " + err.Error()))
-		case report.Cause != nil:
-			s.trouble.Store(&report.Cause.Message)
-		default:
-			s.trouble.Store(nil)
-		}
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	switch report, err := s.Source.OfHub(ctx); {
+	case err != nil:
+		s.trouble.Store(new("The hub does not answer, so this is as it was last seen: " + err.Error()))
+	case report.Cause != nil:
+		s.trouble.Store(&report.Cause.Message)
+	default:
+		s.trouble.Store(nil)
 	}
 }
 

@@ -34,7 +34,8 @@ func TestOnlyItsOwnPageIsAnsweredAndOnlyToRead(t *testing.T) {
 		{"the hub's API is not passed on", "GET", "127.0.0.1:7410", "/api/v1/secrets", "", 404},
 		{"a name that is a path is not looked up", "GET", "127.0.0.1:7410", "/api/why?cluster=../secrets", "", 404},
 	} {
-		request, got := httptest.NewRequestWithContext(t.Context(), tc.method, "/KEY"+tc.path, nil), httptest.NewRecorder()
+		request := httptest.NewRequestWithContext(t.Context(), tc.method, "/KEY"+tc.path, nil)
+		got := httptest.NewRecorder()
 		request.Host = tc.host
 		request.Header.Set("Sec-Fetch-Site", tc.site)
 		server.handler().ServeHTTP(got, request)

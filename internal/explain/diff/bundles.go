@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/desired"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -26,7 +25,8 @@ func (p *previewer) editBundle(live, next *unstructured.Unstructured) error {
 	if before.Spec.PlacementRef == after.Spec.PlacementRef && slices.EqualFunc(before.Spec.Releases, after.Spec.Releases, func(a, b fleet.BundleRelease) bool {
 		return a.Name == b.Name && a.KubernetesVersion == b.KubernetesVersion
 	}) {
-		p.before.bundles[key], p.after.bundles[key] = before, after
+		p.before.bundles[key] = before
+		p.after.bundles[key] = after
 	} else {
 		p.notPreviewed("Bundle %s changes its Placement, or its releases' names or ranges, and only the hub chooses its clusters' releases", key)
 	}
@@ -34,7 +34,7 @@ func (p *previewer) editBundle(live, next *unstructured.Unstructured) error {
 }
 
 // followBundles gives the members of edited bundles the targets that their releases say.
-func (p *previewer) followBundles(s *state, all targets) {
+func (p *previewer) followBundles(s *hubState, all targets) {
 	for key, bundle := range s.bundles {
 		owns := func(object client.Object) bool {
 			owner, bundled := membership.Owner(object)
@@ -47,7 +47,7 @@ func (p *previewer) followBundles(s *state, all targets) {
 			}
 			for _, listed := range share.Status.AddOns {
 				member := client.ObjectKey{Namespace: share.Namespace, Name: listed.Name}
-				if addOn := s.addOns[member]; addOn != nil && owns(addOn) && !membership.Of(addOn).Orphan {
+				if addOn := s.addOns[member]; addOn != nil && owns(addOn) && !membership.Stays(addOn) {
 					delete(all, member)
 				}
 			}
@@ -59,20 +59,10 @@ func (p *previewer) followBundles(s *state, all targets) {
 				case definition == nil && s == p.after:
 					p.notPreviewed("the member %s of Bundle %s has no ClusterManagementAddOn", listed.Name, key)
 				case definition != nil:
-					if all[member] = newTarget(definition, nil, memberConfigs(listed, key.Namespace, addOn)); len(release.Registries) > 0 {
-						all[member].mirrors = new(revision.PartOf(key, release.Registries))
-					}
+					wanted, err := desired.OfMember(definition, share.Namespace, membership.ConfigsOf(listed, key.Namespace), addOn)
+					all[member] = newTarget(wanted.WithMirrors(key, release.Registries), err)
 				}
 			}
 		}
 	}
-}
-
-// memberConfigs lays those that a person gave the add-on, which may be nil, over the member's.
-func memberConfigs(member fleet.BundleMember, namespace string, addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.AddOnConfig {
-	configs := membership.ConfigsOf(member, namespace)
-	if addOn == nil {
-		return configs
-	}
-	return revision.Effective(configs, membership.PersonsConfigs(addOn))
 }

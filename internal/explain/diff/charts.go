@@ -9,22 +9,24 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch"
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/fetchers"
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/process/egress"
-	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // pinCharts does in memory what the hub would do for each config whose chart is new.
 func (p *previewer) pinCharts(ctx context.Context) error {
 	for id, config := range p.after.configs {
-		references, err := referencesOf(config)
+		references, err := revision.ReferencesOf(config)
 		if err != nil {
 			return fmt.Errorf("%s: %w", id, err)
 		}
-		referenceEdited := slices.ContainsFunc(references, func(r revision.Reference) bool { return p.after.edited[idOf(r.Kind, *r.Reference)] != nil })
+		isEdited := func(r objectref.Reference) bool { return p.after.edited[idOf(r.Kind, *r.Reference)] != nil }
+		referenceEdited := slices.ContainsFunc(references, isEdited)
 		if referenceEdited && id.GroupKind == revision.Kinds()[revision.Gardenlets()].GroupKind() {
 			p.notPreviewed("%s refers to an object that changes, and its kubeconfigs are not compared", id)
 		}
@@ -32,7 +34,7 @@ func (p *previewer) pinCharts(ctx context.Context) error {
 		if source == nil || p.after.edited[id] == nil && !referenceEdited {
 			continue
 		}
-		followed := source.ConfigMapRef != nil && p.after.edited[idOf(objectref.ConfigMapKind(), source.ConfigMapRef.Reference)] != nil
+		followed := fetchers.OnHub(source) && slices.ContainsFunc(fetchers.References(source), isEdited)
 		if _, _, unpinned := revision.Take(config); unpinned == nil && !followed {
 			continue
 		}
@@ -44,20 +46,8 @@ func (p *previewer) pinCharts(ctx context.Context) error {
 	return nil
 }
 
-func referencesOf(config *unstructured.Unstructured) ([]revision.Reference, error) {
-	switch config.GroupVersionKind() {
-	case revision.Kinds()[revision.Packages()]:
-		p, err := manifest.Typed[fleet.AddOnPackage](config)
-		return revision.QualifyPackage(&p.Spec, p.Namespace), err
-	case revision.Kinds()[revision.Gardenlets()]:
-		g, err := manifest.Typed[fleet.GardenletConfig](config)
-		return revision.QualifyGardenlet(&g.Spec, g.Namespace), err
-	}
-	return nil, nil
-}
-
 func (p *previewer) pin(ctx context.Context, config *unstructured.Unstructured, source *fleet.ChartSource) (*unstructured.Unstructured, error) {
-	fetched, err := fetchers.Fetch(ctx, p.after.lookup, source, egress.Anywhere())
+	fetched, err := fetchers.Fetch(ctx, fetch.Request{Source: source, Lookup: p.after.lookup, Guard: egress.Anywhere()})
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +59,7 @@ func (p *previewer) pin(ctx context.Context, config *unstructured.Unstructured, 
 	p.archives[chart.Archive] = fetched.Archive
 	pinned := config.DeepCopy()
 	pinned.Object["status"], err = runtime.DefaultUnstructuredConverter.ToUnstructured(&fleet.ConfigStatus{
-		Chart: chart, SourceHash: revision.SourceHash(source), Refreshed: config.GetAnnotations()[fleet.AnnotationRefresh],
+		Chart: chart, SourceHash: revision.SourceHash(source), Refreshed: state.Refresh.Of(config),
 	})
 	return pinned, err
 }

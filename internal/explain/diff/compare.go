@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const variableClusterName = "CLUSTER_NAME"
@@ -23,7 +23,7 @@ const variableClusterName = "CLUSTER_NAME"
 // input is a render's, with the configs that it came from.
 type input struct {
 	render.Input
-	configs []revision.Config
+	configs []state.PinnedConfig
 }
 
 // comparison turns two inputs into a Change. Either may be nil.
@@ -38,7 +38,8 @@ func (c *comparison) id() string {
 	encoder := json.NewEncoder(sum) // Texts and lists of them always encode.
 	_ = encoder.Encode(c.Change)
 	for _, in := range []*input{c.from, c.to} {
-		if _ = encoder.Encode(in != nil); in == nil {
+		_ = encoder.Encode(in != nil)
+		if in == nil {
 			continue
 		}
 		// A package knows its cluster only through that variable in its values.
@@ -60,7 +61,7 @@ func (c *comparison) run() {
 		return
 	}
 	// Both sides are of one release, and the second repeats what the first has generated. So only the edit makes them differ.
-	release := render.Release{Stamp: "preview", Number: 1}
+	release := state.Release{Stamp: "preview", Number: 1}
 	var before, after rendering
 	var err error
 	if c.from != nil {

@@ -26,6 +26,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -44,15 +45,18 @@ func (p *previewer) edit(ctx context.Context, objects []*unstructured.Unstructur
 			// The cause is not wrapped, or a misspelt kind would pass for a cluster that is no hub.
 			return fmt.Errorf("%s: correct its kind or apiVersion: %s", id, err.Error())
 		}
-		if object = object.DeepCopy(); !namespaced {
+		object = object.DeepCopy()
+		if !namespaced {
 			object.SetNamespace("")
 		} else if id.Namespace == "" {
 			object.SetNamespace(p.Namespace)
 		}
-		if id = manifest.IDOf(object); seen[id] {
+		id = manifest.IDOf(object)
+		if seen[id] {
 			return fmt.Errorf("%s is given twice: remove one", id)
 		}
-		if seen[id] = true; holdsData {
+		seen[id] = true
+		if holdsData {
 			err = p.editData(ctx, object)
 		} else {
 			err = p.editSpec(ctx, object)
@@ -66,10 +70,12 @@ func (p *previewer) edit(ctx context.Context, objects []*unstructured.Unstructur
 
 // editData sends nothing to the server, whose refusal might quote a Secret.
 func (p *previewer) editData(ctx context.Context, object *unstructured.Unstructured) error {
-	id, fields := manifest.IDOf(object), map[string]map[string]string{}
+	id := manifest.IDOf(object)
+	fields := map[string]map[string]string{}
 	for _, field := range []string{"data", "stringData", "binaryData"} {
 		texts, _, err := unstructured.NestedNullCoercingStringMap(object.Object, field)
-		if fields[field] = texts; err != nil {
+		fields[field] = texts
+		if err != nil {
 			return fmt.Errorf("its %s must hold only texts: quote numbers and booleans", field)
 		}
 		for key, text := range texts {
@@ -102,15 +108,17 @@ func (p *previewer) editSpec(ctx context.Context, object *unstructured.Unstructu
 		return err
 	}
 	sameAnnotation := func(key string) bool { return live.GetAnnotations()[key] == next.GetAnnotations()[key] }
-	id, key := manifest.IDOf(next), client.ObjectKeyFromObject(next)
+	id := manifest.IDOf(next)
+	key := client.ObjectKeyFromObject(next)
 	if live != nil && equality.Semantic.DeepEqual(live.Object["spec"], next.Object["spec"]) && (id.Group != clusterv1.GroupName || maps.Equal(live.GetLabels(), next.GetLabels())) &&
-		sameAnnotation(fleet.AnnotationRefresh) && sameAnnotation(addonv1alpha1.AddonLifecycleAnnotationKey) && sameAnnotation(clusterv1.ClusterImageRegistriesAnnotationKey) {
+		sameAnnotation(state.Refresh.Name) && sameAnnotation(addonv1alpha1.AddonLifecycleAnnotationKey) && sameAnnotation(clusterv1.ClusterImageRegistriesAnnotationKey) {
 		return nil
 	}
 	for _, kind := range revision.Kinds() {
 		if kind.GroupKind() == id.GroupKind {
 			next.SetGroupVersionKind(kind) // A config's versions have the same fields.
-			p.after.configs[id], p.after.edited[id] = next, next
+			p.after.configs[id] = next
+			p.after.edited[id] = next
 			return nil
 		}
 	}
@@ -141,7 +149,8 @@ func (p *previewer) editSpec(ctx context.Context, object *unstructured.Unstructu
 func (p *previewer) dryRun(ctx context.Context, object *unstructured.Unstructured) (live, next *unstructured.Unstructured, err error) {
 	strict := client.FieldValidation(metav1.FieldValidationStrict)
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		live, next = revision.Served(object.GroupVersionKind()), object.DeepCopy()
+		live = revision.Served(object.GroupVersionKind())
+		next = object.DeepCopy()
 		if err := p.Get(ctx, client.ObjectKeyFromObject(object), live); !apierrors.IsNotFound(err) {
 			if err != nil {
 				return err
@@ -151,7 +160,8 @@ func (p *previewer) dryRun(ctx context.Context, object *unstructured.Unstructure
 			next.SetAnnotations(labels.Merge(live.GetAnnotations(), object.GetAnnotations()))
 			return p.Update(ctx, next, client.DryRunAll, strict)
 		}
-		if live = nil; object.GroupVersionKind().Group == clusterv1.GroupName {
+		live = nil
+		if object.GroupVersionKind().Group == clusterv1.GroupName {
 			return nil // That it is new is all that is said of it.
 		}
 		next.SetResourceVersion("")

@@ -23,7 +23,8 @@ func group(single []Group) []Group {
 
 // merge joins the groups that look the same in view. One that is joined by none stays as it is.
 func merge(groups []Group, view func(Group) Group) []Group {
-	merged, places := []Group{}, map[string]int{}
+	merged := []Group{}
+	places := map[string]int{}
 	for _, g := range groups {
 		viewed := view(g)
 		key := viewed.key()
@@ -31,7 +32,8 @@ func merge(groups []Group, view func(Group) Group) []Group {
 			merged[at] = view(merged[at])
 			merged[at].Clusters = append(merged[at].Clusters, g.Clusters...)
 		} else {
-			places[key], merged = len(merged), append(merged, g)
+			places[key] = len(merged)
+			merged = append(merged, g)
 		}
 	}
 	return merged
@@ -58,7 +60,8 @@ func (g Group) key() string {
 
 func (c Change) withoutName(cluster string) Change {
 	replace := strings.NewReplacer(cluster, "{{"+variableClusterName+"}}").Replace
-	c.Error, c.Objects = replace(c.Error), slices.Clone(c.Objects)
+	c.Error = replace(c.Error)
+	c.Objects = slices.Clone(c.Objects)
 	for i, object := range c.Objects {
 		var diff strings.Builder
 		for line := range strings.Lines(object.Diff) {
@@ -67,7 +70,8 @@ func (c Change) withoutName(cluster string) Change {
 			}
 			diff.WriteString(line)
 		}
-		c.Objects[i].Name, c.Objects[i].Diff = replace(object.Name), diff.String()
+		c.Objects[i].Name = replace(object.Name)
+		c.Objects[i].Diff = diff.String()
 	}
 	return c
 }

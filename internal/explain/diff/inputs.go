@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -10,51 +11,51 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
-	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/pipeline"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
-	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // stored is what never changes under its name, and so is read once.
 type stored struct {
 	archives map[string][]byte
-	contents map[revision.Config]revision.Content
+	contents map[state.PinnedConfig]revision.Content
 }
 
 func newStored() stored {
-	return stored{archives: map[string][]byte{}, contents: map[revision.Config]revision.Content{}}
+	return stored{archives: map[string][]byte{}, contents: map[state.PinnedConfig]revision.Content{}}
 }
 
 // desire is the revision that a target gives, or why it gives none.
 type desire struct {
-	configs []revision.Config
+	configs []state.PinnedConfig
 	fault   reason.Outcome
 }
 
-func (s *state) desire(ctx context.Context, key client.ObjectKey, t *target) (d desire, err error) {
-	if t.external {
-		for _, c := range t.configs {
-			d.configs = append(d.configs, revision.Config{AddOnConfig: c, SpecHash: s.take(ctx, c).hash})
+func (s *hubState) desire(ctx context.Context, t *target) (desire, error) {
+	if t.external() {
+		var d desire
+		for _, c := range t.Configs() {
+			d.configs = append(d.configs, state.PinnedConfig{AddOnConfig: c, SpecHash: s.take(ctx, c).hash})
 		}
 		return d, nil
 	}
-	d.configs, err = revision.Resolve(key, t.configs, func(c addonv1beta1.AddOnConfig) (string, error) {
+	resolved, err := t.Resolve(func(c addonv1beta1.AddOnConfig) (string, error) {
 		taken := s.take(ctx, c)
 		return taken.hash, taken.err
 	})
-	switch fault, err := reason.Split(err); {
+	fault, err := reason.Split(cmp.Or(t.unreadable, err))
+	switch {
 	case err != nil:
-		return d, err
+		return desire{}, err
 	case fault != nil:
-		d = desire{fault: *fault}
-	case t.mirrors != nil:
-		d.configs = append(d.configs, *t.mirrors)
+		return desire{fault: *fault}, nil //nolint:nilerr // The fault is this cluster's, and the preview goes on.
 	}
-	return d, nil
+	return desire{configs: resolved.Configs}, nil
 }
 
 // prepare gathers what to compare for one add-on on one cluster, and returns nil if the edits do not touch it. Either target may be nil.
@@ -74,17 +75,18 @@ func (p *previewer) prepare(ctx context.Context, key client.ObjectKey, before, a
 		return c, nil
 	default:
 		var err error
-		if wanted, err = p.after.desire(ctx, key, after); err != nil {
+		if wanted, err = p.after.desire(ctx, after); err != nil {
 			return nil, err
 		}
-		if touched, err := p.touches(ctx, key, before, after, wanted); !touched || err != nil {
+		if touched, err := p.touches(ctx, before, after, wanted); !touched || err != nil {
 			return nil, err
 		}
-		if c.Error = wanted.fault.Message; c.Error != "" {
+		c.Error = wanted.fault.Message
+		if c.Error != "" {
 			return c, nil
 		}
 	}
-	if after != nil && after.external || after == nil && before.external {
+	if after != nil && after.external() || after == nil && before.external() {
 		c.Notes = []string{"A manager of its own renders it, so its objects are not shown."}
 		return c, nil
 	}
@@ -92,15 +94,15 @@ func (p *previewer) prepare(ctx context.Context, key client.ObjectKey, before, a
 }
 
 // touches reports whether the edits change the cluster's revision or values.
-func (p *previewer) touches(ctx context.Context, key client.ObjectKey, before, after *target, wanted desire) (bool, error) {
-	if before == nil || before.held || before.external != after.external {
+func (p *previewer) touches(ctx context.Context, before, after *target, wanted desire) (bool, error) {
+	if before == nil || before.held || before.external() != after.external() {
 		return true, nil
 	}
-	current, err := p.before.desire(ctx, key, before)
+	current, err := p.before.desire(ctx, before)
 	if err != nil || current.fault != wanted.fault || !slices.Equal(current.configs, wanted.configs) {
 		return true, err
 	}
-	if after.external || wanted.configs == nil {
+	if after.external() || wanted.configs == nil {
 		return false, nil
 	}
 	content, err := p.content(wanted.configs, p.proposed(ctx))
@@ -126,13 +128,16 @@ func (p *previewer) mayBeEdited(source fleet.ValuesSource) bool {
 }
 
 // load gives c the inputs of the revision that the cluster is admitted to, and of the wanted one. Either may be none.
-func (p *previewer) load(ctx context.Context, key client.ObjectKey, c *comparison, wanted []revision.Config) (err error) {
-	var admitted *revision.Revision
+func (p *previewer) load(ctx context.Context, key client.ObjectKey, c *comparison, wanted []state.PinnedConfig) (err error) {
+	var admitted *state.Revision
 	if addOn := p.before.addOns[key]; addOn != nil {
-		admitted = revision.Of(addOn, fleet.AnnotationRevision)
+		admitted, err = state.AdmittedRevision.Read(addOn)
+		if err != nil {
+			c.noteUnknownPast(err)
+		}
 	}
 	if admitted != nil && admitted.Stored {
-		c.from, err = p.input(ctx, p.before, key, admitted.Configs, func(config revision.Config) (revision.Snapshot, error) {
+		c.from, err = p.input(ctx, p.before, key, admitted.Configs, func(config state.PinnedConfig) (revision.Snapshot, error) {
 			return revision.ReadSnapshot(ctx, p, key.Name, config)
 		})
 		if fault, err := reason.Split(err); fault != nil {
@@ -152,44 +157,31 @@ func (p *previewer) load(ctx context.Context, key client.ObjectKey, c *compariso
 	return err
 }
 
-type snapshotReader func(revision.Config) (revision.Snapshot, error)
-
-func (p *previewer) proposed(ctx context.Context) snapshotReader {
-	return func(c revision.Config) (revision.Snapshot, error) {
+func (p *previewer) proposed(ctx context.Context) pipeline.SnapshotReader {
+	return func(c state.PinnedConfig) (revision.Snapshot, error) {
 		taken := p.after.take(ctx, c.AddOnConfig)
 		return taken.snapshot, taken.err
 	}
 }
 
-func (p *previewer) content(configs []revision.Config, read snapshotReader) (revision.Content, error) {
-	return revision.Compose(configs, func(c revision.Config) (revision.Content, error) {
-		return once(p.contents, c, func() (revision.Content, error) {
-			snapshot, err := read(c)
-			if err != nil {
-				return revision.Content{}, err
-			}
-			return revision.Decode(c, snapshot)
-		})
+func (p *previewer) content(configs []state.PinnedConfig, read pipeline.SnapshotReader) (revision.Content, error) {
+	return revision.Compose(configs, func(c state.PinnedConfig) (revision.Content, error) {
+		return once(p.contents, c, func() (revision.Content, error) { return read.Decode(c) })
 	})
 }
 
-func (p *previewer) input(ctx context.Context, s *state, key client.ObjectKey, configs []revision.Config, read snapshotReader) (*input, error) {
+func (p *previewer) input(ctx context.Context, s *hubState, key client.ObjectKey, configs []state.PinnedConfig, read pipeline.SnapshotReader) (*input, error) {
 	content, err := p.content(configs, read)
 	if err != nil {
 		return nil, err
 	}
-	in := &input{Input: render.NewInput(key.Name, p.fleet.byName[key.Namespace], content), configs: configs}
-	if in.Values, err = values.Gather(ctx, s.lookup, content.ValuesFrom()); err != nil {
+	built, err := pipeline.Input(ctx, s.lookup, key.Name, p.fleet.byName[key.Namespace], content)
+	if err != nil {
 		return nil, err
 	}
-	if content.Gardenlet != nil && content.Gardenlet.GardenletKubeconfigSecretRef != nil {
-		in.Facts.Kubeconfig = []byte(seal.Hidden)
-	}
+	in := &input{Input: pipeline.WithoutGarden(built), configs: configs}
 	if content.Chart == nil {
 		return in, nil
-	}
-	if in.KubeVersion == "" {
-		return nil, reason.Waitf(reason.KubernetesVersionPending, "the cluster has not reported its Kubernetes version: wait for its agent to connect")
 	}
 	archive, err := once(p.archives, content.Chart.Archive, func() ([]byte, error) { return chartstore.Get(ctx, p, content.Chart) })
 	if err != nil {

@@ -84,7 +84,7 @@ type previewer struct {
 	sandbox *sandbox.Sandbox
 	fleet   clusters
 	// before is the hub as it is, and after as it would be.
-	before, after *state
+	before, after *hubState
 	stored
 	report Report
 }
@@ -112,7 +112,8 @@ func Of(ctx context.Context, hub Hub, objects []*unstructured.Unstructured) (Rep
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 	})
 	// Clusters with the same input share a comparison.
-	shared, affected := map[string]*comparison{}, map[client.ObjectKey]*comparison{}
+	shared := map[string]*comparison{}
+	affected := map[client.ObjectKey]*comparison{}
 	for _, key := range keys {
 		c, err := p.prepare(ctx, key, before[key], after[key])
 		if err != nil {

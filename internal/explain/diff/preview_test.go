@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -44,7 +45,8 @@ func TestVeilShowsOnlyWhatTheDecoyAgreesOn(t *testing.T) {
 func TestAChartThatRefusesTheDecoyShowsNoContent(t *testing.T) {
 	side := func(note string) *input {
 		in := &input{}
-		in.AddOn, in.Package = "web", &fleet.AddOnPackageSpec{Helm: &fleet.Helm{Chart: &fleet.ChartSource{}}}
+		in.AddOn = "web"
+		in.Package = &fleet.AddOnPackageSpec{Helm: &fleet.Helm{Chart: &fleet.ChartSource{}}}
 		in.Values = []values.Layer{{Secret: "Secret a/b", Data: []byte("mode: strict")}}
 		in.Helm = func(request sandbox.Request) (result sandbox.Result, err error) {
 			if !strings.Contains(string(request.Values), "strict") {
@@ -103,28 +105,28 @@ func TestAnAddOnThatNoPlacementSelects(t *testing.T) {
 		decided, available bool
 		want               string
 	}{
-		{"goes", fleet.OwnerPlacement, "fleet/former", true, true, "removed"},
+		{"goes", state.OwnerPlacement, "fleet/former", true, true, "removed"},
 		{"stays if a person made it", "", "", true, true, "0 configs"},
-		{"is held while its cluster is away", fleet.OwnerPlacement, "fleet/former", true, false, "held"},
-		{"is held while a Placement is undecided", fleet.OwnerPlacement, "fleet/former", false, true, "held"},
-		{"follows the Placement that it will return to", fleet.OwnerPlacement, "fleet/edge", true, false, "1 configs"},
+		{"is held while its cluster is away", state.OwnerPlacement, "fleet/former", true, false, "held"},
+		{"is held while a Placement is undecided", state.OwnerPlacement, "fleet/former", false, true, "held"},
+		{"follows the Placement that it will return to", state.OwnerPlacement, "fleet/edge", true, false, "1 configs"},
 	} {
 		cluster := &clusterv1.ManagedCluster{}
 		c := clusters{byName: map[string]*clusterv1.ManagedCluster{"": cluster}}
-		s := &state{selection: selection{selected: map[addonv1beta1.PlacementRef][]string{}}}
+		s := &hubState{placementState: placementState{selected: map[addonv1beta1.PlacementRef][]string{}}}
 		if tc.decided {
 			s.selected[placement] = nil
 		}
 		if tc.available {
 			cluster.Status.Conditions = []metav1.Condition{condition.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
 		}
-		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{fleet.AnnotationOwner: tc.owner}}}
-		revision.Revision{From: tc.from}.Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
+		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{state.Owner.Name: tc.owner}}}
+		state.AdmittedRevision.Write(addOn, state.Revision{From: tc.from})
 		got := "removed"
 		if target := c.targetOf(s, addOn, definition, nil); target != nil && target.held {
 			got = "held"
 		} else if target != nil {
-			got = fmt.Sprint(len(target.configs), " configs")
+			got = fmt.Sprint(len(target.Configs()), " configs")
 		}
 		if got != tc.want {
 			t.Errorf("%s: got %s, want %s", tc.name, got, tc.want)

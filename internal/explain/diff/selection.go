@@ -7,20 +7,19 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
-	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
-// selection is the Placements and clusters of one state, and which clusters each Placement has.
-type selection struct {
+// placementState is the Placements and clusters of one state, and which clusters each Placement has.
+type placementState struct {
 	placements map[addonv1beta1.PlacementRef]*clusterv1beta1.Placement
 	// relabelled holds only the clusters that are edited.
 	relabelled map[string]*clusterv1.ManagedCluster
@@ -30,8 +29,8 @@ type selection struct {
 	ruledOut map[addonv1beta1.PlacementRef][]string
 }
 
-func (s selection) clone() selection {
-	return selection{
+func (s placementState) clone() placementState {
+	return placementState{
 		placements: maps.Clone(s.placements), selected: maps.Clone(s.selected),
 		relabelled: map[string]*clusterv1.ManagedCluster{}, ruledOut: map[addonv1beta1.PlacementRef][]string{},
 	}
@@ -67,16 +66,12 @@ func goesByLabels(placement *clusterv1beta1.Placement) bool {
 
 // qualifies takes the cluster for healthy, because its health rules nothing out.
 func (c clusters) qualifies(placement *clusterv1beta1.Placement, cluster *clusterv1.ManagedCluster) bool {
-	spec := &placement.Spec
-	inSets := slices.ContainsFunc(c.bound[placement.Namespace], func(set *clusterv1beta2.ManagedClusterSet) bool {
-		return ocm.InSet(set, cluster) && (len(spec.ClusterSets) == 0 || slices.Contains(spec.ClusterSets, set.Name))
-	})
-	tolerated, _ := ocm.Tolerates(spec.Tolerations, slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), ocm.IsHealthTaint), true, time.Now())
-	matches := slices.ContainsFunc(spec.Predicates, func(predicate clusterv1beta1.ClusterPredicate) bool {
-		selector, err := metav1.LabelSelectorAsSelector(&predicate.RequiredClusterSelector.LabelSelector)
-		return err == nil && selector.Matches(labels.Set(cluster.Labels))
-	})
-	return inSets && tolerated && (matches || len(spec.Predicates) == 0)
+	healthy := *cluster
+	healthy.Spec.Taints = slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), ocm.IsHealthTaint)
+	criteria, invalid := selection.CriteriaOf(&placement.Spec)
+	sets := selection.Sets(&placement.Spec, c.bound[placement.Namespace])
+	candidate := selection.Candidate{Cluster: &healthy, Selected: true, Now: time.Now()}
+	return invalid == nil && criteria.Judge(sets, candidate, selection.AssumeTrue).Obstacle == selection.None
 }
 
 // reselect works out the clusters that the edits take from each Placement, and those that they give it.
@@ -127,7 +122,7 @@ func (p *previewer) followSelection(all targets) {
 		owner, _ := membership.Owner(addOn)
 		bundle := p.fleet.bundles[owner]
 		leaves := bundle != nil && slices.Contains(p.after.ruledOut[refOf(membership.PlacementOf(bundle))], key.Namespace)
-		if leaves && !arriving[key] && !membership.Of(addOn).Orphan {
+		if leaves && !arriving[key] && !membership.Stays(addOn) {
 			delete(all, key)
 		}
 	}

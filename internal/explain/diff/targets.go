@@ -1,33 +1,37 @@
 package diff
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/desired"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // target is what a cluster is to get from an add-on.
 type target struct {
-	// configs are the effective ones, and mirrors those of a bundle.
-	configs []addonv1beta1.AddOnConfig
-	mirrors *revision.Config
-	// external means that a manager of its own renders it.
-	external bool
+	desired.AddOn
+	// unreadable is why its ManagedClusterAddOn does not say.
+	unreadable error
 	// held means that no Placement selects the cluster, though one may yet.
 	held bool
 }
 
 type targets map[client.ObjectKey]*target
 
-func newTarget(definition *addonv1beta1.ClusterManagementAddOn, placed, own []addonv1beta1.AddOnConfig) *target {
-	return &target{configs: revision.Effective(definition.Spec.DefaultConfigs, placed, own), external: !revision.Rendered(definition, own...)}
+func newTarget(addOn desired.AddOn, unreadable error) *target {
+	return &target{AddOn: addOn, unreadable: unreadable}
+}
+
+// external means that a manager of its own renders the add-on.
+func (t *target) external() bool {
+	return !t.held && !t.Rendered()
 }
 
 func (p *previewer) targets() (before, after targets) {
@@ -40,7 +44,8 @@ func (p *previewer) targets() (before, after targets) {
 			}
 		}
 	}
-	before, after = p.fleet.targets(p.before), p.fleet.targets(p.after)
+	before = p.fleet.targets(p.before)
+	after = p.fleet.targets(p.after)
 	for key, addOn := range p.after.addOns {
 		if addOn != p.before.addOns[key] && p.after.definitions[key.Name] == nil {
 			p.notPreviewed("ManagedClusterAddOn %s has no ClusterManagementAddOn", key)
@@ -53,24 +58,23 @@ func (p *previewer) targets() (before, after targets) {
 }
 
 // targets follows the hub's rules for which cluster has which add-on, as they stand once all rollouts are over.
-func (c clusters) targets(s *state) targets {
-	all, homes := targets{}, map[client.ObjectKey]*addonv1beta1.PlacementStrategy{}
-	for name, definition := range s.definitions {
-		for _, placement := range revision.PlacementsOf(definition) {
-			for _, cluster := range s.selected[placement.PlacementRef] {
-				homes[client.ObjectKey{Namespace: cluster, Name: name}] = &placement // The last Placement wins.
-			}
-		}
+func (c clusters) targets(s *hubState) targets {
+	selected := map[addonv1beta1.PlacementRef]sets.Set[string]{}
+	for ref, names := range s.selected {
+		selected[ref] = sets.New(names...)
 	}
-	for key, home := range homes {
-		if cluster := c.byName[key.Namespace]; s.addOns[key] == nil && cluster != nil && ocm.HasNamespace(cluster) {
-			all[key] = newTarget(s.definitions[key.Name], home.Configs, nil)
-		}
-	}
-	for key, addOn := range s.addOns {
-		if definition := s.definitions[key.Name]; definition != nil && addOn.DeletionTimestamp == nil && c.byName[key.Namespace] != nil {
-			if t := c.targetOf(s, addOn, definition, homes[key]); t != nil {
-				all[key] = t
+	all := targets{}
+	for _, definition := range s.definitions {
+		for _, cluster := range c.byName {
+			key := client.ObjectKey{Namespace: cluster.Name, Name: definition.Name}
+			home := desired.Placement(definition, func(ref addonv1beta1.PlacementRef) bool { return selected[ref].Has(cluster.Name) })
+			switch addOn := s.addOns[key]; {
+			case addOn == nil && home != nil && ocm.HasNamespace(cluster):
+				all[key] = newTarget(desired.Of(definition, cluster.Name, home, nil))
+			case addOn != nil && addOn.DeletionTimestamp == nil:
+				if t := c.targetOf(s, addOn, definition, home); t != nil {
+					all[key] = t
+				}
 			}
 		}
 	}
@@ -78,31 +82,29 @@ func (c clusters) targets(s *state) targets {
 }
 
 // targetOf is nil for an add-on that is to go. home is the Placement that selects its cluster, or nil.
-func (c clusters) targetOf(s *state, addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, home *addonv1beta1.PlacementStrategy) *target {
-	admitted := revision.Of(addOn, fleet.AnnotationRevision)
-	switch owner := addOn.Annotations[fleet.AnnotationOwner]; {
-	case owner != "" && owner != fleet.OwnerPlacement:
-		home = nil // Its bundle alone configures it.
-	case home == nil && owner == fleet.OwnerPlacement && revision.ByPlacements(definition):
-		inDoubt := false
-		for _, placement := range revision.PlacementsOf(definition) {
-			if slices.Contains(s.ruledOut[placement.PlacementRef], addOn.Namespace) {
-				continue
-			}
-			// A Placement drops a cluster that is away, and takes it back when it returns.
-			if admitted != nil && admitted.From == placement.Namespace+"/"+placement.Name {
-				home = &placement
-			}
-			_, decided := s.selected[placement.PlacementRef]
-			inDoubt = inDoubt || !decided || !ocm.Available(c.byName[addOn.Namespace])
-		}
-		if home == nil && inDoubt {
-			return &target{held: true}
-		} else if home == nil {
-			return nil
-		}
+func (c clusters) targetOf(s *hubState, addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, home *addonv1beta1.PlacementStrategy) *target {
+	admitted, unreadable := state.AdmittedRevision.Read(addOn)
+	dropped := home == nil && state.Owner.Of(addOn) == state.OwnerPlacement && revision.ByPlacements(definition)
+	if !dropped || unreadable != nil {
+		return newTarget(desired.Of(definition, addOn.Namespace, home, addOn))
 	}
-	t := newTarget(definition, cmp.Or(home, &addonv1beta1.PlacementStrategy{}).Configs, addOn.Spec.Configs)
-	t.mirrors = admitted.Inline()
-	return t
+	inDoubt := false
+	for _, placement := range revision.PlacementsOf(definition) {
+		if slices.Contains(s.ruledOut[placement.PlacementRef], addOn.Namespace) {
+			continue
+		}
+		// A Placement drops a cluster that is away, and takes it back when it returns.
+		if admitted != nil && admitted.From == desired.PlacementName(&placement) {
+			home = &placement
+		}
+		_, decided := s.selected[placement.PlacementRef]
+		inDoubt = inDoubt || !decided || !ocm.Available(c.byName[addOn.Namespace])
+	}
+	switch {
+	case home != nil:
+		return newTarget(desired.Of(definition, addOn.Namespace, home, addOn))
+	case inDoubt:
+		return &target{held: true}
+	}
+	return nil
 }

@@ -20,11 +20,12 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // renderVeiled hides what comes from a Secret or is generated, however a chart has encoded or hashed it.
 // What the chart has generated for the cluster itself is never read.
-func renderVeiled(in render.Input, release render.Release, earlier rendering) (r rendering, err error) {
+func renderVeiled(in render.Input, release state.Release, earlier rendering) (r rendering, err error) {
 	in.Release = release
 	in.HadValue = earlier.Defined
 	if r.Output, err = renderWith(in, earlier.Generated); err != nil {

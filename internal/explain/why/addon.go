@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -19,14 +20,16 @@ type subject struct {
 	name       string
 	addOn      *addonv1beta1.ManagedClusterAddOn
 	definition *addonv1beta1.ClusterManagementAddOn
-	admitted   *revision.Revision
+	// revisions are zero if unreadable says why they cannot be read.
+	revisions  state.Revisions
+	unreadable error
 	works      []workv1.ManifestWork
 	share      *fleet.ClusterBundle
 	member     *fleet.MemberStatus
 	// dependents are the members that wait for this one, and have led here.
 	dependents []string
 
-	configured, applied, progressing, degraded, available observed
+	held, configured, applied, progressing, degraded, available observed
 }
 
 func (f *Facts) subject(name string) subject {
@@ -34,7 +37,8 @@ func (f *Facts) subject(name string) subject {
 	s.share, s.member = f.membership(name)
 	s.works = slices.DeleteFunc(slices.Clone(f.Works), func(w workv1.ManifestWork) bool { return w.Labels[addonv1beta1.AddonLabelKey] != name })
 	if s.addOn != nil {
-		s.admitted = revision.Of(s.addOn, fleet.AnnotationRevision)
+		s.revisions, s.unreadable = state.RevisionsOf(s.addOn)
+		s.held = s.own(fleet.ConditionRevisionHeld)
 		s.configured, s.applied = s.own(addonv1beta1.ManagedClusterAddOnConditionConfigured), s.own(addonv1beta1.ManagedClusterAddOnManifestApplied)
 		s.progressing, s.degraded = s.own(addonv1beta1.ManagedClusterAddOnConditionProgressing), s.own(addonv1beta1.ManagedClusterAddOnConditionDegraded)
 		s.available = s.own(addonv1beta1.ManagedClusterAddOnConditionAvailable)
@@ -89,15 +93,16 @@ func (s subject) unlessOutdated(l Link) Link {
 	return link(l.Step, Unknown, "last known: "+l.Message)
 }
 
-// remainder keeps a fault that no link knows of from reading as health.
+// remainder keeps the chain from saying less than the summary that "espalier status" and the dashboard show.
 func (s subject) remainder(r Report) Link {
-	switch overall := summary.OfAddOn(s.addOn); {
-	case r.State == Broken || overall.State == summary.Available:
-		return Link{}
-	case overall.State == summary.Degraded:
-		return s.degraded.link(StepWorkload, Broken, s.inspect())
-	case r.State == OK:
-		return link(StepWorkload, Waiting, overall.Message, s.inspect())
+	objects := summary.Objects{
+		Clusters:       []*clusterv1.ManagedCluster{s.Cluster},
+		AddOns:         summary.Pointers(s.AddOns),
+		ClusterBundles: summary.Pointers(s.Shares),
+	}
+	found := summary.Of(objects, s.Now).Clusters[0].Judge(s.name)
+	if found.Verdict == Broken && !r.State.NeedsPerson() || found.Verdict == Waiting && r.State == OK {
+		return link(StepWorkload, found.Verdict, found.Cause, s.inspect())
 	}
 	return Link{}
 }
@@ -138,16 +143,16 @@ func (s subject) removalLink() Link {
 	annotate := func(purpose, annotation string) Remedy {
 		return onHub(purpose, "kubectl", "annotate", "--overwrite", "managedclusteraddon", s.name, "-n", s.Name, annotation)
 	}
-	abandon := fleet.AnnotationAbandon + "=true"
+	abandon := state.Abandon.Name + "=true"
 	switch {
 	case controllerutil.ContainsFinalizer(s.addOn, fleet.FinalizerGardenlet):
 		l.Remedies = []Remedy{annotate("leave gardenlet and Seed as they are", abandon)}
-	case s.addOn.Annotations[fleet.AnnotationAbandon] == "true":
+	case state.Abandon.IsSet(s.addOn):
 		l.Remedies = []Remedy{askAgent()} // No hook runs. The hub waits for the agent to let go of the objects.
 	case controllerutil.ContainsFinalizer(s.addOn, addonv1beta1.AddonPreDeleteHookFinalizer) && s.rendered():
 		l.Remedies = []Remedy{
 			annotate("skip its hooks, and leave its objects on the cluster", abandon),
-			annotate("skip its hooks, and delete its objects with their data", fleet.AnnotationPreDeleteTimeout+"=0s"),
+			annotate("skip its hooks, and delete its objects with their data", state.PreDeleteTimeout.Name+"=0s"),
 		}
 	default:
 		l.Remedies = []Remedy{s.inspect()}
@@ -167,7 +172,7 @@ func (s subject) lingeringLink() Link {
 
 // rendered is false of an external manager's add-on.
 func (s subject) rendered() bool {
-	return s.admitted != nil && s.admitted.Stored
+	return s.revisions.Admitted != nil && s.revisions.Admitted.Stored
 }
 
 func (s subject) gardenLink() Link {

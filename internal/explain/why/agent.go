@@ -50,15 +50,19 @@ func (s Source) OfAgent(ctx context.Context) (Report, error) {
 	}
 	r.get(ctx, "", ocm.AgentNamespace, layout.StatusConfigMap, &status)
 	r.get(ctx, StepCredential, ocm.AgentNamespace, ocm.CredentialSecret, &credential)
-	if r.get(ctx, StepAgent, ocm.AgentNamespace, layout.Agent, f.Lease); f.Unread[StepAgent] != "" {
+	r.get(ctx, StepAgent, ocm.AgentNamespace, layout.Agent, f.Lease)
+	if f.Unread[StepAgent] != "" {
 		f.Lease = nil
 	}
 	r.list(ctx, StepAgent, &pods, client.InNamespace(ocm.AgentNamespace), client.MatchingLabels{layout.LabelProgram: layout.Agent})
 	if r.err != nil {
 		return Report{}, fmt.Errorf("read what the cluster knows of its agent: %w", r.err)
 	}
-	f.Now, f.Cluster, f.Pods = s.Now(), settings.Data[ocm.ClusterNameKey], pods.Items
-	f.Reason, f.Message = status.Data[layout.StatusReason], status.Data[layout.StatusMessage]
+	f.Now = s.Now()
+	f.Cluster = settings.Data[ocm.ClusterNameKey]
+	f.Pods = pods.Items
+	f.Reason = status.Data[layout.StatusReason]
+	f.Message = status.Data[layout.StatusMessage]
 	f.Since, _ = time.Parse(time.RFC3339, status.Data[layout.StatusSince])
 	if chain, err := cert.ParseCertsPEM(credential.Data[corev1.TLSCertKey]); err == nil {
 		f.Expires = chain[0].NotAfter
@@ -71,7 +75,8 @@ func (s Source) OfAgent(ctx context.Context) (Report, error) {
 // Report diagnoses the agent's connection.
 func (f AgentFacts) Report() Report {
 	r := Report{Cluster: f.Cluster}
-	agent, connection := f.agentLink(), f.connectionLink()
+	agent := f.agentLink()
+	connection := f.connectionLink()
 	if agent.State == Broken && f.Reason != "" {
 		connection = link(connection.Step, Unknown, "last known: "+f.Message)
 	}
@@ -101,9 +106,11 @@ func (f AgentFacts) agentLink() Link {
 	case running:
 		return link(StepAgent, OK, layout.Agent+" is running")
 	case cause != nil && cause.Reason == podcause.ReasonImagePull:
-		l.Message, l.Remedies = l.Message+": "+cause.String(), []Remedy{onCluster("give it an image that can be pulled, unless Helm or GitOps installs it", "espalier", "join", "--image", "IMAGE")}
+		l.Message = l.Message + ": " + cause.String()
+		l.Remedies = []Remedy{onCluster("give it an image that can be pulled, unless Helm or GitOps installs it", "espalier", "join", "--image", "IMAGE")}
 	case cause != nil:
-		l.Message, l.Remedies = l.Message+": "+cause.String(), []Remedy{agentLog(), describeAgent()}
+		l.Message = l.Message + ": " + cause.String()
+		l.Remedies = []Remedy{agentLog(), describeAgent()}
 	case len(f.Pods) > 0 && last.IsZero():
 		return link(StepAgent, Waiting, layout.Agent+" is starting", describeAgent())
 	case len(f.Pods) > 0:
@@ -134,19 +141,27 @@ func (f AgentFacts) connectionLink() Link {
 	case hublink.ReasonUntrusted:
 		l.Remedies = []Remedy{rejoin("get the hub's present CA")}
 	case hublink.ReasonRejected, "BootstrapSecretUnusable":
-		l.Step, l.Remedies = StepToken, []Remedy{rejoin("make a token")}
+		l.Step = StepToken
+		l.Remedies = []Remedy{rejoin("make a token")}
 	case hublink.ReasonForbidden:
-		l.Step, l.Remedies = StepAcceptance, []Remedy{askHub, rejoin("if it was detached or its token revoked, make a token")}
+		l.Step = StepAcceptance
+		l.Remedies = []Remedy{askHub, rejoin("if it was detached or its token revoked, make a token")}
 	case layout.ReasonRefused:
-		l.Step, l.Remedies = StepRequest, []Remedy{rejoin("make a token")}
+		l.Step = StepRequest
+		l.Remedies = []Remedy{rejoin("make a token")}
 	case "RequestPending", "AwaitingCertificate":
-		l.Step, l.State, l.Remedies = StepRequest, Waiting, []Remedy{askHub}
+		l.Step = StepRequest
+		l.State = Waiting
+		l.Remedies = []Remedy{askHub}
 	case join.ReasonNotIssued:
-		l.Step, l.Remedies = StepRequest, []Remedy{askHub}
+		l.Step = StepRequest
+		l.Remedies = []Remedy{askHub}
 	case "NameInUse":
-		l.Step, l.Remedies = StepAcceptance, []Remedy{onHub("put this cluster in place of the other", "espalier", "accept", name, "--replace")}
+		l.Step = StepAcceptance
+		l.Remedies = []Remedy{onHub("put this cluster in place of the other", "espalier", "accept", name, "--replace")}
 	case "AwaitingAcceptance", "NotAccepted":
-		l.Step, l.Remedies = StepAcceptance, []Remedy{onHub("let it in", "espalier", "accept", name)}
+		l.Step = StepAcceptance
+		l.Remedies = []Remedy{onHub("let it in", "espalier", "accept", name)}
 	default:
 		l.Remedies = []Remedy{agentLog(), askHub}
 	}

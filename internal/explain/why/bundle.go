@@ -1,14 +1,15 @@
 package why
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -54,43 +55,38 @@ func resume(share *fleet.ClusterBundle) Remedy {
 
 // shareLink is about a whole bundle on the cluster. What is wrong with a member is that add-on's to say.
 func (f *Facts) shareLink(share *fleet.ClusterBundle) Link {
-	ready := conditionOf(share.Status.Conditions, fleet.ConditionReady)
-	bundle, _ := membership.Owner(share)
-	l := ready.link(StepBundle, Waiting)
-	l.Message = share.Name + ": " + cmp.Or(ready.Message, "the hub has not acted on it yet")
-	held := notHeld
-	if ready.Reason == string(fleet.PhaseWaiting) {
-		held = holdIn(ready.Message)
-	}
-	switch {
-	case share.Spec.Paused:
-		l.Remedies = []Remedy{resume(share)}
-	case held == heldByRollback:
-		l.State, l.Remedies = Broken, []Remedy{editBundle("correct the release", bundle),
-			onHub("try it again as it is", "kubectl", "annotate", bundles, bundle.Name, "-n", bundle.Namespace, fleet.AnnotationRejected+"-")}
-	case held == heldByHalt:
-		l.State, l.Remedies = Broken, append(f.askSlowest(bundle), rollBackBundle(bundle))
-	case held != notHeld:
-		l.Remedies = f.askSlowest(bundle)
-	case conditionOf(share.Status.Conditions, fleet.ConditionStalled).isTrue() && !blames(share, ready.Message, true):
-		l.State, l.Remedies = Broken, []Remedy{editBundle("correct the bundle", bundle), editShare("pin a release for this cluster", share)}
-	case ready.isTrue() || blames(share, ready.Message, false) || !f.heard():
+	found := summary.JudgeBundle(share)
+	if found.Verdict == OK {
 		return link(StepBundle, OK, fmt.Sprintf("%s is at release %s", share.Name, share.Status.Release))
+	}
+	bundle, _ := membership.Owner(share)
+	l := conditionOf(share.Status.Conditions, fleet.ConditionReady).link(StepBundle, found.Verdict)
+	l.Message = share.Name + ": " + found.Cause
+	switch {
+	case found.Reason == reason.Paused:
+		l.Remedies = []Remedy{resume(share)}
+	case found.Reason == reason.RolledBack:
+		retry := onHub("try it again as it is", "kubectl", "annotate", bundles, bundle.Name, "-n", bundle.Namespace, state.Rejected.Name+"-")
+		l.Remedies = []Remedy{editBundle("correct the release", bundle), retry}
+	case found.Reason == reason.Halted || found.Reason == reason.ClustersWentSilent:
+		l.Remedies = append(f.askSlowest(bundle), rollBackBundle(bundle))
+	case found.Verdict == Broken:
+		l.Remedies = []Remedy{editBundle("correct the bundle", bundle), editShare("pin a release for this cluster", share)}
+	case found.Reason == reason.WaitingForTurn:
+		l.Remedies = f.askSlowest(bundle)
 	}
 	return l
 }
 
-// blames reports whether a message is that of a member, and if failed is set, of one that has failed.
-func blames(share *fleet.ClusterBundle, message string, failed bool) bool {
-	return slices.ContainsFunc(share.Status.AddOns, func(m fleet.MemberStatus) bool {
-		return message == m.Name+": "+m.Message && (!failed || m.Phase == fleet.PhaseFailed || m.Phase == fleet.PhaseConflict)
-	})
-}
-
 // askSlowest points to a cluster that holds a bundle's rollout up.
 func (f *Facts) askSlowest(key client.ObjectKey) []Remedy {
-	if bundle := f.bundle(key); bundle != nil {
-		if slow := find(bundle.Status.Slowest, func(c *fleet.SlowCluster) bool { return holdIn(c.Message) == notHeld && c.Cluster != f.Name }); slow != nil {
+	bundle := f.bundle(key)
+	if bundle == nil {
+		return nil
+	}
+	behindOthers := []reason.Reason{reason.WaitingForTurn, reason.Halted, reason.RolledBack, reason.ClustersWentSilent, reason.NotSelected}
+	for _, slow := range bundle.Status.Slowest {
+		if slow.Cluster != f.Name && !slices.Contains(behindOthers, reason.Reason(slow.Reason)) {
 			return []Remedy{onHub("see what holds up "+slow.Cluster, "espalier", "why", slow.Cluster)}
 		}
 	}
@@ -104,27 +100,28 @@ func (s subject) memberLink() Link {
 	}
 	bundle, _ := membership.Owner(s.share)
 	l := link(StepBundle, Waiting, s.member.Message)
-	prerequisite := find(s.share.Status.AddOns, func(m *fleet.MemberStatus) bool { return strings.HasPrefix(l.Message, "waits for "+m.Name+": ") })
 	switch phase := s.member.Phase; {
 	case phase == fleet.PhaseSkipped && s.addOn == nil:
 		return link(StepBundle, Absent, "the cluster's ClusterBundle skips it", editShare("take it out of spec.skip", s.share))
 	case phase == fleet.PhaseSkipped:
 		l.State = OK
 	case phase == fleet.PhaseConflict:
-		l.State, l.Remedies = Broken, []Remedy{
-			onHub("hand it to the bundle", "kubectl", "annotate", "--overwrite", "managedclusteraddon", s.name, "-n", s.Name, fleet.AnnotationAdoptable+"=true"),
+		l.State = Broken
+		l.Remedies = []Remedy{
+			onHub("hand it to the bundle", "kubectl", "annotate", "--overwrite", "managedclusteraddon", s.name, "-n", s.Name, state.Adoptable.Name+"=true"),
 			editShare("keep it, by listing it in spec.skip", s.share)}
 	case phase == fleet.PhaseFailed && (s.addOn == nil || s.progressing.Reason != reasonFailed && !s.degraded.isTrue()):
-		l.State, l.Remedies = Broken, []Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE"), editBundle("correct the release", bundle)}
-	case phase == fleet.PhaseWaiting && prerequisite != nil:
-		return s.behind(prerequisite.Name, l)
+		l.State = Broken
+		l.Remedies = []Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE"), editBundle("correct the release", bundle)}
 	case phase == fleet.PhaseWaiting && s.share.Spec.Paused:
-		l.State, l.Remedies = Broken, []Remedy{resume(s.share)}
-	case phase == fleet.PhaseWaiting || phase == fleet.PhaseRemoving || s.addOn == nil:
-	default:
-		if whole := s.shareLink(s.share); whole.State != OK && !s.share.Spec.Paused {
-			return whole
-		}
+		l.State = Broken
+		l.Remedies = []Remedy{resume(s.share)}
+	case phase == fleet.PhaseWaiting && s.member.WaitsFor != "":
+		return s.behind(s.member.WaitsFor, l)
+	case phase == fleet.PhaseWaiting || phase == fleet.PhaseRemoving:
+	case s.shareLink(s.share).State != OK && !s.share.Spec.Paused:
+		return s.shareLink(s.share)
+	case s.addOn != nil:
 		return link(StepBundle, OK, "all that it depends on is ready")
 	}
 	return l
@@ -139,8 +136,10 @@ func (s subject) behind(name string, l Link) Link {
 	first := s.subject(name)
 	first.dependents = append(slices.Clone(s.dependents), s.name)
 	if cause := first.report().Cause; cause != nil && s.heard() {
-		l.Message, l.Since, l.Remedies = "waits for "+name+": "+cause.Message, cause.Since, slices.Concat(cause.Remedies, l.Remedies)
-		if cause.State == Broken || cause.State == Held {
+		l.Message = "waits for " + name + ": " + cause.Message
+		l.Since = cause.Since
+		l.Remedies = slices.Concat(cause.Remedies, l.Remedies)
+		if cause.State.NeedsPerson() {
 			l.State = cause.State
 		}
 	}

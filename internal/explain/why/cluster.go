@@ -10,6 +10,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/protocol/caller"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -51,7 +52,8 @@ func (f *Facts) clusterChain() []Link {
 	}
 	for _, next := range []func() Link{f.tokenLink, f.requestLink, f.acceptanceLink, f.heartbeatLink} {
 		l := next()
-		if chain = append(chain, l); l.State != OK && l.State != Unknown {
+		chain = append(chain, l)
+		if l.State != OK && l.State != Unknown {
 			break
 		}
 	}
@@ -128,7 +130,7 @@ func (f *Facts) tokenLink() Link {
 		}
 		return link(StepToken, Broken, "no agent has asked to join, and no join token is valid for this name", f.rejoin())
 	}
-	account, byToken := join.TokenAccount(request.Spec.Username)
+	account, byToken := join.TokenAccount(request)
 	if !byToken {
 		return link(StepToken, OK, "its agent asks as "+request.Spec.Username)
 	}
@@ -160,13 +162,13 @@ func (f *Facts) requestLink() Link {
 		return link(StepRequest, Broken, "no agent has asked for a certificate: the join command was not run, or the agent cannot reach the hub", askAgent(), f.rejoin())
 	}
 	state, cause := join.StateOf(request)
-	_, byToken := join.TokenAccount(request.Spec.Username)
+	requester, unidentified := caller.OfRequest(request)
 	switch {
 	case state == join.Refused:
 		return Link{StepRequest, Broken, fmt.Sprintf("request %s was refused: %s", request.Name, cause.Message), cause.LastUpdateTime.UTC(), []Remedy{f.rejoin()}}
 	case state == join.Approved:
 		return link(StepRequest, Waiting, fmt.Sprintf("request %s is approved, and waits to be signed", request.Name))
-	case state == join.Pending && !byToken && !join.IsBootstrapToken(request.Spec.Username, request.Spec.Groups):
+	case state == join.Pending && unidentified == nil && !requester.FromSpoke():
 		return link(StepRequest, Broken, fmt.Sprintf("request %s came from %s, without a join token", request.Name, request.Spec.Username),
 			onHub("approve it, if you trust that user", "kubectl", "certificate", "approve", asName(request.Name)))
 	}
@@ -174,7 +176,8 @@ func (f *Facts) requestLink() Link {
 }
 
 func (f *Facts) acceptanceLink() Link {
-	accepted, admitted := f.condition(clusterv1.ManagedClusterConditionHubAccepted), f.condition(fleet.ConditionAgentAdmitted)
+	accepted := f.condition(clusterv1.ManagedClusterConditionHubAccepted)
+	admitted := f.condition(fleet.ConditionAgentAdmitted)
 	accept := onHub("let it in", "espalier", "accept", f.Name)
 	switch {
 	case f.Cluster == nil:

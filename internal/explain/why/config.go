@@ -1,27 +1,20 @@
 package why
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const reasonFailed = addonv1beta1.ProgressingReasonFailed
-
-func describe(c addonv1beta1.AddOnConfig) string {
-	if c.ConfigGroupResource == ocm.Templates() {
-		c.Namespace = ""
-	}
-	return wording.Describe(cmp.Or(revision.Kinds()[c.ConfigGroupResource].Kind, c.Resource), c.Namespace, c.Name)
-}
 
 func edit(purpose string, c addonv1beta1.AddOnConfig) Remedy {
 	words := []string{"kubectl", "edit", asName(strings.TrimSuffix(c.Resource, "s")), asName(c.Name)}
@@ -33,10 +26,10 @@ func edit(purpose string, c addonv1beta1.AddOnConfig) Remedy {
 
 // admittedConfig returns the config that the manifests come from, or else the AddOnDeploymentConfig. It may be nil.
 func (s subject) admittedConfig(source bool) *addonv1beta1.AddOnConfig {
-	if s.admitted == nil {
+	if s.revisions.Admitted == nil {
 		return nil
 	}
-	if c := find(s.admitted.Configs, func(c *revision.Config) bool {
+	if c := find(s.revisions.Admitted.Configs, func(c *state.PinnedConfig) bool {
 		return c.Inline == "" && (c.ConfigGroupResource != ocm.DeploymentConfigs()) == source
 	}); c != nil {
 		return &c.AddOnConfig
@@ -65,9 +58,9 @@ func (s subject) configLink() Link {
 	case s.definition == nil && s.Unread[StepConfig] == "":
 		return link(StepConfig, Broken, fmt.Sprintf("ClusterManagementAddOn %s does not exist, and what was delivered stays", s.name),
 			onHub("create it", "kubectl", "apply", "-f", "FILE"), onHub("remove the add-on from the cluster", "espalier", "addon", "disable", s.name, s.Name))
-	case s.configured.isFalse() && s.hold() == notHeld && s.degraded.isTrue() && s.degraded.Message == s.configured.Message:
-		return s.configured.link(StepConfig, Broken, s.mendReference()...)
-	case s.configured.isFalse() && s.hold() == notHeld:
+	case s.configFails():
+		return s.held.link(StepConfig, Broken, s.mendReference()...)
+	case s.configured.isFalse() && s.hold() == "":
 		return s.configured.link(StepConfig, Waiting)
 	case s.progressing.Reason == addonv1beta1.ProgressingReasonConfigurationUnsupported:
 		return s.progressing.link(StepConfig, Broken, s.editAddOn("remove the reference"))
@@ -75,13 +68,13 @@ func (s subject) configLink() Link {
 		return s.applied.link(StepConfig, Broken, append([]Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE")}, s.editSource("correct the reference")...)...)
 	case s.progressing.ObservedGeneration != 0 && s.progressing.ObservedGeneration != s.addOn.Generation:
 		return link(StepConfig, Waiting, "the hub has not acted on its last change yet")
-	case s.admitted == nil || len(s.admitted.Configs) == 0:
+	case s.revisions.Admitted == nil || len(s.revisions.Admitted.Configs) == 0:
 		return Link{}
 	}
 	var names []string
-	for _, c := range s.admitted.Configs {
+	for _, c := range s.revisions.Admitted.Configs {
 		if c.Inline == "" {
-			names = append(names, describe(c.AddOnConfig))
+			names = append(names, revision.Describe(c.AddOnConfig))
 		}
 	}
 	return link(StepConfig, OK, strings.Join(names, ", "))
@@ -91,42 +84,50 @@ func (s subject) editAddOn(purpose string) Remedy {
 	return onHub(purpose, "kubectl", "edit", "managedclusteraddon", s.name, "-n", s.Name)
 }
 
-// mendReference finds the config that the fault names, and the object that refers to it.
+// relatedConfig is the config that the hub names as the cause of a hold, or nil.
+func (s subject) relatedConfig() *addonv1beta1.AddOnConfig {
+	for _, object := range s.addOn.Status.RelatedObjects {
+		if object.Group != rbacv1.GroupName {
+			return &addonv1beta1.AddOnConfig{
+				ConfigGroupResource: addonv1beta1.ConfigGroupResource{Group: object.Group, Resource: object.Resource},
+				ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: object.Namespace, Name: object.Name},
+			}
+		}
+	}
+	return nil
+}
+
+// mendReference names the config that cannot be used, and the object that refers to it.
 func (s subject) mendReference() []Remedy {
 	const purpose = "correct the reference"
-	configs, holder := s.addOn.Spec.Configs, s.editAddOn(purpose)
-	faulty := func(c addonv1beta1.AddOnConfig) bool { return strings.HasPrefix(s.configured.Message, describe(c)+" ") }
-	if !slices.ContainsFunc(configs, faulty) && s.definition != nil {
-		configs = slices.Clone(s.definition.Spec.DefaultConfigs)
-		for _, strategy := range s.strategies() {
-			configs = append(configs, strategy.Configs...)
-		}
-		if slices.ContainsFunc(configs, faulty) || len(s.addOn.Spec.Configs) == 0 {
+	faulty := s.relatedConfig()
+	isFaulty := func(c addonv1beta1.AddOnConfig) bool {
+		return faulty != nil && revision.ObjectOf(c) == revision.ObjectOf(*faulty)
+	}
+
+	holder := s.editAddOn(purpose)
+	if own := s.addOn.Spec.Configs; s.definition != nil && !slices.ContainsFunc(own, isFaulty) {
+		if len(own) == 0 || slices.ContainsFunc(revision.NamedBy(s.definition), isFaulty) {
 			holder = onHub(purpose, "kubectl", "edit", "clustermanagementaddon", s.name)
 		}
 	}
-	switch at := slices.IndexFunc(configs, faulty); {
-	case at < 0:
+	switch {
+	case faulty == nil:
 		return []Remedy{holder}
-	case s.degraded.Reason == string(reason.ConfigNotFound):
-		return []Remedy{onHub("create "+describe(configs[at]), "kubectl", "apply", "-f", "FILE"), holder}
-	default:
-		return []Remedy{edit("correct the config", configs[at])}
+	case s.held.Reason == string(reason.ConfigNotFound):
+		return []Remedy{onHub("create "+revision.Describe(*faulty), "kubectl", "apply", "-f", "FILE"), holder}
 	}
+	return []Remedy{edit("correct the config", *faulty)}
 }
 
-// undelivered reports whether the hub holds the admitted revision back from the cluster. Its
-// condition ManifestApplied outlasts such a fault, until the agent has spoken of what came next.
+// undelivered reports whether the hub holds the admitted revision back from the cluster.
 func (s subject) undelivered() bool {
-	if !s.applied.isFalse() || s.applied.Reason == addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed {
-		return false
-	}
-	return !s.rendered() || s.progressing.Message == s.applied.Message || s.own(addonv1beta1.ManagedClusterAddOnRegistrationApplied).isFalse()
+	return s.applied.isFalse() && !s.applied.has(reason.ManifestsApplyFailed, reason.WaitingForAgent)
 }
 
 // inHooks reports whether it is a hook that holds the rest back.
 func (s subject) inHooks() bool {
-	return s.undelivered() && (s.applied.Reason == "HookFailed" || s.progressing.isTrue() && strings.Contains(s.applied.Message, " hooks"))
+	return s.applied.isFalse() && s.applied.has(reason.HookPending, reason.HookFailed)
 }
 
 func (s subject) renderLink() Link {

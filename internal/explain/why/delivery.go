@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -66,7 +69,8 @@ func (s subject) workLink() Link {
 	if refused, message := s.findings(workv1.ManifestApplied); len(refused) > 0 {
 		first := refused[0]
 		l := first.link(StepWork, Broken, s.mend("correct the manifest")...)
-		if l.Message = message; first.Reason == fleet.ReasonContested {
+		l.Message = message
+		if first.Reason == fleet.ReasonContested {
 			l.Remedies = []Remedy{kubectlOn(first.ManifestResourceMeta, "see who else writes it", "get", "-o", "yaml", "--show-managed-fields")}
 		}
 		return l
@@ -76,7 +80,7 @@ func (s subject) workLink() Link {
 		return s.applied.link(StepWork, Waiting)
 	case s.inHooks():
 		return s.applied.link(StepWork, Broken, s.mend("correct the hook")...)
-	case s.Unread[StepWork] != "" && s.applied.isFalse() && !s.undelivered():
+	case s.Unread[StepWork] != "" && s.applied.isFalse() && s.applied.has(reason.ManifestsApplyFailed):
 		return s.applied.link(StepWork, Broken, s.mend("correct the manifest")...)
 	case len(s.works) == 0:
 		return Link{}
@@ -120,7 +124,7 @@ func (s subject) workloadLink() Link {
 		return l
 	}
 	switch {
-	case s.degraded.isTrue() && s.degraded.Reason == "WorkloadFailed":
+	case s.degraded.isTrue() && s.degraded.has(reason.WorkloadFailed):
 		return s.degraded.link(StepWorkload, Broken, s.mend("correct the workload")...)
 	case s.own(fleet.ConditionGardenletDeployed).isTrue():
 		return link(StepWorkload, OK, "the gardenlet's pods are ready")
@@ -140,24 +144,29 @@ func (s subject) workloadLink() Link {
 	return link(StepWorkload, Waiting, "nothing has reported on it yet")
 }
 
-var missingRole = regexp.MustCompile(`^(ClusterRole|Role) (?:(\S+)/)?(\S+) does not exist on the hub`)
+func createRole(role addonv1beta1.ObjectReference) Remedy {
+	const purpose = "create the role, with the rights that the add-on needs"
+	rules := []string{asName(role.Name), "--verb", "VERBS", "--resource", "RESOURCES"}
+	if role.Namespace == "" {
+		return onHub(purpose, slices.Concat([]string{"kubectl", "create", "clusterrole"}, rules)...)
+	}
+	return onHub(purpose, slices.Concat([]string{"kubectl", "create", "role"}, rules, []string{"-n", asName(role.Namespace)})...)
+}
 
 func (s subject) credentialLink() Link {
 	if access := s.own(addonv1beta1.ManagedClusterAddOnRegistrationApplied); access.isFalse() {
 		remedies := s.editSource("correct its registration")
-		if role := missingRole.FindStringSubmatch(access.Message); role != nil {
-			words := []string{"kubectl", "create", strings.ToLower(role[1]), asName(role[3]), "--verb", "VERBS", "--resource", "RESOURCES"}
-			if role[2] != "" {
-				words = append(words, "-n", asName(role[2]))
-			}
-			remedies = append([]Remedy{onHub("create the role, with the rights that the add-on needs", words...)}, remedies...)
+		isRole := func(object *addonv1beta1.ObjectReference) bool { return object.Group == rbacv1.GroupName }
+		if role := find(s.addOn.Status.RelatedObjects, isRole); role != nil {
+			remedies = slices.Insert(remedies, 0, createRole(*role))
 		}
 		return access.link(StepCredential, Broken, remedies...)
 	}
 	if len(s.addOn.Status.Registrations) == 0 {
 		return Link{}
 	}
-	certificate, token := s.own(ocm.ConditionCertificateRotated), s.own("TokenRefreshed")
+	certificate := s.own(ocm.ConditionCertificateRotated)
+	token := s.own(ocm.ConditionTokenRefreshed)
 	requests := onHub("see its certificate requests", "kubectl", "get", "csr", "-l", addonv1beta1.AddonLabelKey+"="+s.name)
 	switch {
 	case certificate.isFalse():

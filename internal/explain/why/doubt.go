@@ -1,11 +1,11 @@
 package why
 
 import (
-	"strings"
 	"time"
 
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -19,7 +19,7 @@ func (f *Facts) doubtRemedies(which ...string) []Remedy {
 	confirm := append([]string{"kubectl", "annotate", "--overwrite", "manifestworks", "-n", f.Name}, which...)
 	return []Remedy{
 		onHub("apply again what the hub has forgotten", "kubectl", "apply", "-f", "FILE"),
-		onHub("let the cluster follow the hub as it is, even into the past", append(confirm, fleet.AnnotationConfirmed+"="+f.Now.UTC().Format(time.RFC3339))...),
+		onHub("let the cluster follow the hub as it is, even into the past", append(confirm, state.Confirmed.Name+"="+f.Now.UTC().Format(time.RFC3339))...),
 	}
 }
 
@@ -29,7 +29,7 @@ func (f *Facts) warnOfDoubts(r *Report) {
 	}
 }
 
-// mayBeForgotten reports whether the cluster keeps works of an add-on that the hub lacks.
+// mayBeForgotten reports whether the cluster keeps works that the hub lacks, of which this add-on's may be some.
 func (s subject) mayBeForgotten() bool {
-	return strings.Contains(s.condition(fleet.ConditionWorksInDoubt).Message, "addon-"+s.name+"-")
+	return s.condition(fleet.ConditionWorksInDoubt).isTrue()
 }

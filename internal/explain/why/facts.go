@@ -18,6 +18,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -135,6 +136,10 @@ func conditionOf(list []metav1.Condition, kind string) observed {
 
 func (c observed) isTrue() bool  { return c.Status == metav1.ConditionTrue }
 func (c observed) isFalse() bool { return c.Status == metav1.ConditionFalse }
+
+func (c observed) has(reasons ...reason.Reason) bool {
+	return slices.Contains(reasons, reason.Reason(c.Reason))
+}
 
 // complaint is the message of a false condition.
 func (c observed) complaint() string {

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -21,45 +20,18 @@ type symptom struct {
 	clusters []string
 }
 
-var podName = regexp.MustCompile(`\bpod \S+`)
-
 // symptomsOf puts the most widespread first. The add-ons of a silent cluster have none of their own.
-func symptomsOf(f summary.Fleet) (symptoms []*symptom) {
-	type key struct{ addOn, state, message string }
-	known := map[key]*symptom{}
+func symptomsOf(f summary.Fleet) []*symptom {
+	var symptoms []*symptom
+	known := map[sign]*symptom{}
 	for _, c := range f.Clusters {
-		note := func(addOn, state, message string) {
-			k := key{addOn, state, strings.ReplaceAll(podName.ReplaceAllString(message, ""), c.Name, "")}
-			if known[k] == nil {
-				known[k] = &symptom{addOn: addOn}
-				symptoms = append(symptoms, known[k])
+		for _, s := range signsOf(c) {
+			if known[s] == nil {
+				known[s] = &symptom{addOn: s.addOn}
+				symptoms = append(symptoms, known[s])
 			}
-			if !slices.Contains(known[k].clusters, c.Name) {
-				known[k].clusters = append(known[k].clusters, c.Name)
-			}
-		}
-		if c.Message != "" || c.State != summary.Available {
-			note("", string(c.State), c.Message)
-		}
-		if c.State != summary.Available {
-			continue
-		}
-		for _, a := range c.AddOns {
-			if a.State != summary.Stale && a.State != summary.DeletionHeld && (a.Message != "" || a.State != summary.Available) {
-				note(a.Name, string(a.State), a.Message)
-			}
-		}
-		for _, b := range c.Bundles {
-			blamed := false
-			for _, m := range b.Members {
-				blamed = blamed || b.Message == m.Name+": "+m.Message
-				delivered := slices.ContainsFunc(c.AddOns, func(a summary.AddOn) bool { return a.Name == m.Name })
-				if m.Phase == fleet.PhaseConflict || m.Phase == fleet.PhaseFailed && !delivered {
-					note(m.Name, string(m.Phase), m.Message)
-				}
-			}
-			if b.Message != "" && !blamed {
-				note("", string(b.State), b.Message)
+			if !slices.Contains(known[s].clusters, c.Name) {
+				known[s].clusters = append(known[s].clusters, c.Name)
 			}
 		}
 	}
@@ -67,11 +39,63 @@ func symptomsOf(f summary.Fleet) (symptoms []*symptom) {
 	return symptoms
 }
 
+// sign is what clusters with the same symptom have in common.
+type sign struct {
+	addOn, bundle string
+	state         summary.State
+	reason        reason.Reason
+}
+
+func signsOf(c summary.Cluster) []sign {
+	var signs []sign
+	if c.Message != "" || c.State != summary.Available {
+		signs = append(signs, sign{state: c.State, reason: c.Reason})
+	}
+	if c.State != summary.Available || c.Outdated {
+		return signs
+	}
+	for _, a := range c.AddOns {
+		// A waiting deletion has a part of its own.
+		if a.Verdict != Held && (a.Verdict != OK || a.Message != "") {
+			signs = append(signs, sign{addOn: a.Name, state: a.State, reason: a.Reason})
+		}
+	}
+	for _, b := range c.Bundles {
+		for _, m := range b.Members {
+			delivered := slices.ContainsFunc(c.AddOns, func(a summary.AddOn) bool { return a.Name == m.Name })
+			if m.Phase == fleet.PhaseConflict || m.Phase == fleet.PhaseFailed && !delivered {
+				signs = append(signs, sign{addOn: m.Name, state: summary.State(m.Phase)})
+			}
+		}
+		if b.Verdict != OK {
+			signs = append(signs, sign{bundle: b.Name, reason: b.Reason})
+		}
+	}
+	return signs
+}
+
+// warnOfStopped names the rollouts and bundles that need a person. Some, such as one with a mistyped Placement, show on no cluster.
+func (r *Report) warnOfStopped(f summary.Fleet) {
+	for _, open := range f.Rollouts {
+		if open.Stopped() {
+			r.warn(fmt.Sprintf("the rollout of %s is %s: %s", open.AddOn, open.State, open.Message),
+				onHub("see its Placements and configs", "kubectl", "describe", "clustermanagementaddon", open.AddOn))
+		}
+	}
+	for _, bundle := range f.Bundles {
+		if bundle.Stalled {
+			r.warn(fmt.Sprintf("the bundle %s/%s is %s: %s", bundle.Namespace, bundle.Name, bundle.State, bundle.Message),
+				onHub("see its clusters and releases", "kubectl", "describe", bundles, bundle.Name, "-n", bundle.Namespace))
+		}
+	}
+}
+
 // OfHub reports on the hub's own program alone.
 func (s Source) OfHub(ctx context.Context) (Report, error) {
 	f := Facts{Unread: map[Step]string{}}
 	reads := &reading{from: s, unread: f.Unread}
-	f.Leader, f.Now = reads.leader(ctx), s.Now()
+	f.Leader = reads.leader(ctx)
+	f.Now = s.Now()
 	r := Report{Chain: []Link{}}
 	r.add(f.hubLink())
 	r.warnOfUnread(f.Unread)
@@ -85,6 +109,10 @@ func (s Source) OfFleet(ctx context.Context, f summary.Fleet) (Report, error) {
 	if err != nil || r.State != OK {
 		return r, err
 	}
+	var stopped Report
+	stopped.warnOfStopped(f)
+	stopped.aim(OnHub, s.Flags)
+	r.Warnings = append(r.Warnings, stopped.Warnings...)
 	if err := s.addDeletions(ctx, &r, f.Deletions); err != nil {
 		return r, err
 	}

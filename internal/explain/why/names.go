@@ -58,10 +58,12 @@ func (s Source) checkKnown(ctx context.Context, f *Facts, addOn string) error {
 
 // suggestion is empty unless a name is at most two slips away.
 func suggestion(typed string, names []string) string {
-	best, fewest := "", 3
+	best := ""
+	fewest := 3
 	for _, name := range names {
 		if slips := distance(typed, name); slips < fewest {
-			best, fewest = fmt.Sprintf(" (did you mean %q?)", name), slips
+			best = fmt.Sprintf(" (did you mean %q?)", name)
+			fewest = slips
 		}
 	}
 	return best

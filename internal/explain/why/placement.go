@@ -5,47 +5,50 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
+	operator "k8s.io/apimachinery/pkg/selection"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/desired"
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // strategies are the Placements that install the add-on.
 func (s subject) strategies() []addonv1beta1.PlacementStrategy {
-	if s.definition == nil || s.definition.Spec.InstallStrategy.Type != addonv1beta1.AddonInstallStrategyPlacements {
+	if s.definition == nil {
 		return nil
 	}
-	return s.definition.Spec.InstallStrategy.Placements
+	return revision.PlacementsOf(s.definition)
 }
 
 func keyOf(ref addonv1beta1.PlacementRef) client.ObjectKey {
 	return client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}
 }
 
-// home is the last Placement that selects the cluster, or nil.
+// home is the Placement whose configs the cluster gets, or nil.
 func (s subject) home() *addonv1beta1.PlacementStrategy {
-	for _, strategy := range slices.Backward(s.strategies()) {
-		if slices.Contains(s.Placements[keyOf(strategy.PlacementRef)].Selected, s.Name) {
-			return &strategy
-		}
+	if s.definition == nil {
+		return nil
 	}
-	return nil
+	return desired.Placement(s.definition, func(ref addonv1beta1.PlacementRef) bool {
+		return slices.Contains(s.Placements[keyOf(ref)].Selected, s.Name)
+	})
 }
 
 func (s subject) ownerLink() Link {
-	owner, bundled := "", false
+	owner := ""
+	bundled := false
 	if s.addOn != nil {
-		owner = s.addOn.Annotations[fleet.AnnotationOwner]
+		owner = state.Owner.Of(s.addOn)
 		_, bundled = membership.Owner(s.addOn)
 	}
 	switch home := s.home(); {
@@ -68,7 +71,8 @@ func (s subject) absenceLink() Link {
 	var remedies []Remedy
 	for _, strategy := range s.strategies() {
 		reason, mend := s.exclusion(keyOf(strategy.PlacementRef))
-		reasons, remedies = append(reasons, reason), append(remedies, mend...)
+		reasons = append(reasons, reason)
+		remedies = append(remedies, mend...)
 	}
 	for _, bundle := range s.bundlesOf(s.name) {
 		if share := s.shareOf(bundle); share != nil {
@@ -80,7 +84,8 @@ func (s subject) absenceLink() Link {
 			continue
 		}
 		reason, mend := s.exclusion(membership.PlacementOf(&bundle))
-		reasons, remedies = append(reasons, "for the bundle "+bundle.Name+", "+reason), append(remedies, mend...)
+		reasons = append(reasons, "for the bundle "+bundle.Name+", "+reason)
+		remedies = append(remedies, mend...)
 	}
 	if len(reasons) == 0 {
 		reasons = []string{"nobody has enabled it here, and no Placement or bundle installs it"}
@@ -90,7 +95,8 @@ func (s subject) absenceLink() Link {
 
 // exclusion names the first rule of a Placement that keeps the cluster out, in the order that the hub applies them.
 func (f *Facts) exclusion(key client.ObjectKey) (string, []Remedy) {
-	p, what := f.Placements[key], "Placement "+key.String()
+	p := f.Placements[key]
+	what := "Placement " + key.String()
 	change := func(purpose string) Remedy {
 		return onHub(purpose, "kubectl", "edit", "placement", key.Name, "-n", key.Namespace)
 	}
@@ -108,26 +114,29 @@ func (f *Facts) exclusion(key client.ObjectKey) (string, []Remedy) {
 	if c := conditionOf(p.Object.Status.Conditions, clusterv1beta1.PlacementConditionMisconfigured); c.isTrue() {
 		return what + " is misconfigured: " + c.Message, []Remedy{change("correct the Placement")}
 	}
-	if reason, remedies := f.outsideSets(p); reason != "" {
-		return what + " " + reason, remedies
+	criteria, err := selection.CriteriaOf(spec)
+	if err != nil {
+		return what + " is misconfigured: " + err.Error(), []Remedy{change("correct the Placement")}
 	}
-	var mismatches, expressions []string
-	var relabel []Remedy
-	for _, predicate := range spec.Predicates {
-		required := predicate.RequiredClusterSelector
-		if mismatch, mend := f.mismatch(required); mismatch != "" {
-			mismatches, relabel = append(mismatches, mismatch), append(relabel, mend...)
-		} else {
-			expressions = append(expressions, required.CelSelector.CelExpressions...)
-		}
+	sets := selection.Sets(spec, summary.Pointers(p.Bound))
+	switch result := criteria.Judge(sets, selection.Candidate{Cluster: f.Cluster, Now: f.Now}, selection.AssumeTrue); result.Obstacle {
+	case selection.OutsideSets:
+		cause, remedies := f.outsideSets(key.Namespace, sets)
+		return what + " " + cause, remedies
+	case selection.NoPredicateHolds:
+		cause, remedies := f.mismatches(criteria.Predicates)
+		return what + " wants " + cause, append(remedies, change("change its predicates"))
+	case selection.TaintNotTolerated:
+		return fmt.Sprintf("%s does not tolerate the cluster's taint %s:%s", what, result.Taint.Key, result.Taint.Effect),
+			[]Remedy{onHub("remove the taint", "kubectl", "edit", "managedcluster", f.Name), change("tolerate it")}
+	case selection.None:
 	}
-	if len(mismatches) > 0 && len(mismatches) == len(spec.Predicates) {
-		return what + " wants " + wording.FirstFew(mismatches, "; or it wants "), append(relabel, change("change its predicates"))
-	}
-	for _, taint := range f.Cluster.Spec.Taints {
-		if tolerated, _ := ocm.Tolerates(spec.Tolerations, []clusterv1.Taint{taint}, false, f.Now); !tolerated {
-			return fmt.Sprintf("%s does not tolerate the cluster's taint %s:%s", what, taint.Key, taint.Effect),
-				[]Remedy{onHub("remove the taint", "kubectl", "edit", "managedcluster", f.Name), change("tolerate it")}
+
+	// What is left is that which only the hub can work out.
+	var expressions []string
+	for _, predicate := range criteria.Predicates {
+		if predicate.MatchesLabelsAndClaims(f.Cluster) {
+			expressions = append(expressions, predicate.Expressions...)
 		}
 	}
 	var left []string
@@ -143,52 +152,40 @@ func (f *Facts) exclusion(key client.ObjectKey) (string, []Remedy) {
 	return what + " " + strings.Join(left, ", or "), []Remedy{change("change the Placement")}
 }
 
-func (f *Facts) outsideSets(p Placement) (string, []Remedy) {
-	listed := p.Object.Spec.ClusterSets
-	sets := slices.DeleteFunc(slices.Clone(p.Bound), func(set clusterv1beta2.ManagedClusterSet) bool {
-		return len(listed) > 0 && !slices.Contains(listed, set.Name)
-	})
+func (f *Facts) outsideSets(namespace string, sets []*clusterv1beta2.ManagedClusterSet) (string, []Remedy) {
 	if len(sets) == 0 {
 		return "has no cluster set to choose from, for none that it may use is bound to its namespace",
-			[]Remedy{onHub("create a ManagedClusterSetBinding", "kubectl", "apply", "-n", p.Object.Namespace, "-f", "FILE")}
+			[]Remedy{onHub("create a ManagedClusterSetBinding", "kubectl", "apply", "-n", namespace, "-f", "FILE")}
 	}
 	var names []string
-	for i := range sets {
-		if ocm.InSet(&sets[i], f.Cluster) {
-			return "", nil
-		}
-		names = append(names, sets[i].Name)
+	for _, set := range sets {
+		names = append(names, set.Name)
 	}
 	var remedies []Remedy
-	if selector, err := ocm.SetSelector(&sets[0]); err == nil {
+	if selector, err := ocm.SetSelector(sets[0]); err == nil {
 		_, changes := unmet(selector, f.Cluster.Labels, "label")
 		remedies = f.relabel("put the cluster into the set "+names[0], changes)
 	}
 	return "chooses only from the sets " + wording.FirstFew(names, ", ") + ", and the cluster is in none", remedies
 }
 
-// mismatch is empty if the cluster has the labels and claims.
-func (f *Facts) mismatch(required clusterv1beta1.ClusterSelector) (string, []Remedy) {
-	claims := labels.Set{}
-	for _, claim := range f.Cluster.Status.ClusterClaims {
-		claims[claim.Name] = claim.Value
+// mismatches says what each predicate asks for that the cluster lacks.
+func (f *Facts) mismatches(predicates []selection.Selector) (string, []Remedy) {
+	var wants []string
+	var remedies []Remedy
+	for _, predicate := range predicates {
+		ofLabels, changes := unmet(predicate.Labels, f.Cluster.Labels, "label")
+		ofClaims, _ := unmet(predicate.Claims, selection.ClaimsOf(f.Cluster), "claim")
+		wants = append(wants, strings.Join(append(ofLabels, ofClaims...), " and "))
+		if len(ofClaims) == 0 {
+			remedies = append(remedies, f.relabel("make the cluster match", changes)...)
+		}
 	}
-	// A selector that does not parse makes the Placement misconfigured, and has no requirements.
-	byLabel, _ := metav1.LabelSelectorAsSelector(&required.LabelSelector)
-	byClaim, _ := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: required.ClaimSelector.MatchExpressions})
-	ofLabels, changes := unmet(byLabel, f.Cluster.Labels, "label")
-	ofClaims, _ := unmet(byClaim, claims, "claim")
-	if len(ofClaims) > 0 {
-		changes = nil
-	}
-	return strings.Join(append(ofLabels, ofClaims...), " and "), f.relabel("make the cluster match", changes)
+	return wording.FirstFew(wants, "; or it wants "), remedies
 }
 
 // unmet describes the requirements that have fails, and gives the arguments of "kubectl label" that would meet them.
 func unmet(selector labels.Selector, have labels.Set, noun string) (descriptions, changes []string) {
-	if selector == nil {
-		return nil, nil
-	}
 	requirements, _ := selector.Requirements()
 	for _, r := range requirements {
 		if r.Matches(have) {
@@ -200,7 +197,7 @@ func unmet(selector labels.Selector, have labels.Set, noun string) (descriptions
 		}
 		descriptions = append(descriptions, fmt.Sprintf("the %s %s (the cluster has %s)", noun, r.String(), actual))
 		switch r.Operator() {
-		case selection.NotIn, selection.NotEquals, selection.DoesNotExist:
+		case operator.NotIn, operator.NotEquals, operator.DoesNotExist:
 			changes = append(changes, r.Key()+"-")
 		default:
 			changes = append(changes, r.Key()+"="+append(r.ValuesUnsorted(), "true")[0])

@@ -44,18 +44,15 @@ const (
 )
 
 // State is how a link, or a whole chain, is doing.
-type State string
+type State = summary.Verdict
 
 // The states.
 const (
-	OK State = "OK"
-	// Waiting may end by itself, and Broken needs a person.
-	Waiting State = "Waiting"
-	Broken  State = "Broken"
-	// Held is of a deletion that waits until a person answers it, or undoes its cause.
-	Held State = "Held"
-	// Absent means that nothing asks for the add-on on that cluster.
-	Absent State = "Absent"
+	OK      = summary.OK
+	Waiting = summary.Waiting
+	Broken  = summary.Broken
+	Held    = summary.Held
+	Absent  = summary.Absent
 	// Unknown is of a link that cannot be seen just now. It is never a cause.
 	Unknown State = "Unknown"
 )
@@ -134,10 +131,12 @@ func (r *Report) warn(message string, remedies ...Remedy) {
 
 // conclude picks the cause. Links work side by side, so a wait often stems from a break further on.
 func (r Report) conclude() Report {
-	r.State, r.Cause = OK, nil
+	r.State = OK
+	r.Cause = nil
 	for _, states := range [][]State{{Broken, Held, Absent}, {Waiting}} {
 		if at := slices.IndexFunc(r.Chain, func(l Link) bool { return slices.Contains(states, l.State) }); at >= 0 {
-			r.State, r.Cause = r.Chain[at].State, &r.Chain[at]
+			r.State = r.Chain[at].State
+			r.Cause = &r.Chain[at]
 			break
 		}
 	}

@@ -3,71 +3,72 @@ package why
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-// hold is why a rollout keeps a cluster where it is. The hub gives all of these one reason, and so they are told by their words.
-type hold int
+// configWaits are the reasons for which a config, and not the rollout, keeps a cluster from its revision though nothing is wrong.
+var configWaits = []reason.Reason{reason.ChartPending, reason.ChartUnused, reason.HashPending}
 
-const (
-	notHeld hold = iota
-	heldForTurn
-	heldByHalt
-	heldByRollback
-	heldByPlacement
-)
-
-func holdIn(message string) hold {
-	switch {
-	case strings.Contains(message, "was rolled back"):
-		return heldByRollback
-	case strings.HasPrefix(message, "the rollout "):
-		return heldByHalt
-	case strings.HasPrefix(message, "waits for its turn in the rollout"):
-		return heldForTurn
-	case strings.HasSuffix(message, "; it stays as it is"):
-		return heldByPlacement
+// hold is why the rollout keeps the cluster where it is. It is empty if the rollout does not.
+func (s subject) hold() reason.Reason {
+	r := reason.Reason(s.held.Reason)
+	if !s.held.isTrue() || s.configFails() || slices.Contains(configWaits, r) {
+		return ""
 	}
-	return notHeld
+	return r
 }
 
-func (s subject) hold() hold {
-	return holdIn(s.configured.complaint())
+// configFails reports whether the cluster's configs give no revision.
+func (s subject) configFails() bool {
+	return s.held.isTrue() && s.degraded.isTrue() && s.degraded.Reason == s.held.Reason
+}
+
+// waitsForOthers reports whether other clusters hold this one up.
+func (s subject) waitsForOthers() bool {
+	return s.hold() == reason.WaitingForTurn || s.hold() == reason.Halted || s.hold() == reason.ClustersWentSilent
 }
 
 func (s subject) rolloutLink() Link {
-	switch s.hold() {
-	case heldForTurn:
-		return s.withBlockers(s.configured.link(StepRollout, Waiting))
-	case heldByHalt:
-		l := s.withBlockers(s.configured.link(StepRollout, Broken))
-		if s.rendered() {
+	if s.unreadable != nil {
+		return link(StepRollout, Broken, s.unreadable.Error(), s.editAddOn("remove the annotation"))
+	}
+	hold := s.hold()
+	if hold == "" {
+		if s.revisions.Admitted == nil || s.member != nil {
+			return Link{}
+		}
+		return link(StepRollout, OK, "it is admitted to revision "+s.revisions.Admitted.ID())
+	}
+
+	l := s.held.link(StepRollout, summary.HoldVerdict(hold))
+	switch {
+	case s.waitsForOthers():
+		l = s.withBlockers(l)
+		if l.State == Broken && s.rendered() {
 			l.Remedies = append(l.Remedies, s.rollBack())
 		}
-		return l
-	case heldByRollback:
-		return s.configured.link(StepRollout, Broken, append(s.editSource("correct the config"),
-			onHub("try it again as it is", "kubectl", "annotate", "clustermanagementaddon", s.name, fleet.AnnotationRejected+"-"))...)
-	case heldByPlacement:
-		l := s.configured.link(StepRollout, Waiting)
+	case hold == reason.RolledBack:
+		// The admitted revision is the healthy one, so the hub names the config that failed.
+		if failed := s.relatedConfig(); failed != nil {
+			l.Remedies = []Remedy{edit("correct the config", *failed)}
+		}
+		l.Remedies = append(l.Remedies, onHub("try it again as it is", "kubectl", "annotate", "clustermanagementaddon", s.name, state.Rejected.Name+"-"))
+	case hold == reason.InvalidStrategy:
+		l.Remedies = []Remedy{onHub("correct the strategy", "kubectl", "edit", "clustermanagementaddon", s.name)}
+	case hold == reason.NotSelected:
 		for _, strategy := range s.strategies() {
 			_, remedies := s.exclusion(keyOf(strategy.PlacementRef))
 			l.Remedies = append(l.Remedies, remedies...)
 		}
-		return l
 	}
-	if s.admitted == nil || s.member != nil {
-		return Link{}
-	}
-	return link(StepRollout, OK, "it is admitted to revision "+s.admitted.ID())
+	return l
 }
 
 func (s subject) rollBack() Remedy {
@@ -79,16 +80,16 @@ func (s subject) rollBack() Remedy {
 
 // canRollBack reports whether another revision has run here.
 func (s subject) canRollBack() bool {
-	good := revision.Of(s.addOn, fleet.AnnotationLastGoodRevision)
-	return s.rendered() && good != nil && !good.Same(s.admitted)
+	good := s.revisions.LastGood
+	return s.rendered() && good != nil && !good.Same(s.revisions.Admitted)
 }
 
 // withBlockers adds the clusters that went ahead and have not finished.
 func (s subject) withBlockers(l Link) Link {
 	var ahead []addonv1beta1.ManagedClusterAddOn
-	for _, state := range []summary.State{summary.Degraded, summary.Progressing, summary.Unavailable} {
+	for _, wanted := range []summary.State{summary.Degraded, summary.Progressing, summary.Unavailable} {
 		ahead = append(ahead, slices.DeleteFunc(slices.Clone(s.Elsewhere), func(other addonv1beta1.ManagedClusterAddOn) bool {
-			return other.Name != s.name || summary.OfAddOn(&other).State != state || !conditionOf(other.Status.Conditions, s.configured.Type).isTrue()
+			return other.Name != s.name || summary.OfAddOn(&other).State != wanted || !conditionOf(other.Status.Conditions, s.configured.Type).isTrue()
 		})...)
 	}
 	if len(ahead) == 0 {

@@ -25,6 +25,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -113,7 +114,8 @@ func (s Source) gather(ctx context.Context, name, addOn string) (*Facts, error) 
 		f.Heartbeat = summary.LastRenewal(&lease)
 	}
 	f.Leader = r.leader(ctx)
-	if f.Now = s.Now(); r.err != nil {
+	f.Now = s.Now()
+	if r.err != nil {
 		return nil, fmt.Errorf("read what the hub knows of cluster %q: %w", name, r.err)
 	}
 	return f, nil
@@ -146,7 +148,7 @@ func (r *reading) joining(ctx context.Context, f *Facts) {
 	var accounts corev1.ServiceAccountList
 	r.list(ctx, StepToken, &accounts, client.InNamespace(ocm.TokenNamespace))
 	for i, account := range accounts.Items {
-		if account.Labels[join.TokenLabel] != "" || account.Name == ocm.BootstrapAccount {
+		if state.Token.Of(&account) != "" || account.Name == ocm.BootstrapAccount {
 			f.Tokens = append(f.Tokens, join.TokenOf(&accounts.Items[i]))
 		}
 	}
@@ -167,7 +169,10 @@ func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 	r.list(ctx, StepConfig, &definitions)
 	r.list(ctx, StepBundle, &shares, client.InNamespace(f.Name))
 	r.list(ctx, StepBundle, &known)
-	f.AddOns, f.Definitions, f.Shares, f.Bundles = addOns.Items, definitions.Items, shares.Items, known.Items
+	f.AddOns = addOns.Items
+	f.Definitions = definitions.Items
+	f.Shares = shares.Items
+	f.Bundles = known.Items
 
 	names := f.addOnNames()
 	if asked != "" {
@@ -194,7 +199,7 @@ func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 				r.placement(ctx, f, membership.PlacementOf(&bundle))
 			}
 		}
-		if held := s.hold(); held == heldForTurn || held == heldByHalt {
+		if s.waitsForOthers() {
 			var others addonv1beta1.ManagedClusterAddOnList
 			r.list(ctx, StepRollout, &others, client.MatchingFields{"metadata.name": name})
 			f.Elsewhere = append(f.Elsewhere, others.Items...)

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -18,6 +21,8 @@ type Bundle struct {
 	Message  string              `json:"message,omitempty"`
 	Clusters fleet.BundleTotals  `json:"clusters"`
 	Slowest  []fleet.SlowCluster `json:"slowest,omitempty"`
+	// Stalled means that it needs a person.
+	Stalled bool `json:"stalled,omitempty"`
 }
 
 // ClusterBundle is one bundle on one cluster.
@@ -28,6 +33,9 @@ type ClusterBundle struct {
 	State   State                `json:"state"`
 	Message string               `json:"message,omitempty"`
 	Members []fleet.MemberStatus `json:"members,omitempty"`
+	// Owner is its Bundle.
+	Owner client.ObjectKey `json:"-"`
+	Finding
 }
 
 func readiness(list conditions, generation int64) (State, string) {
@@ -45,6 +53,7 @@ func ofBundles(objects []*fleet.Bundle) (bundles []Bundle) {
 	for _, object := range objects {
 		b := Bundle{Namespace: object.Namespace, Name: object.Name, Clusters: object.Status.Clusters, Slowest: object.Status.Slowest}
 		b.State, b.Message = readiness(object.Status.Conditions, object.Generation)
+		b.Stalled = condition.CurrentlyTrue(object.Status.Conditions, fleet.ConditionStalled, object.Generation)
 		bundles = append(bundles, b)
 	}
 	slices.SortFunc(bundles, func(a, b Bundle) int {
@@ -57,7 +66,8 @@ func ofBundles(objects []*fleet.Bundle) (bundles []Bundle) {
 func ofClusterBundles(objects []*fleet.ClusterBundle) map[string][]ClusterBundle {
 	byCluster := map[string][]ClusterBundle{}
 	for _, object := range slices.SortedFunc(slices.Values(objects), func(a, b *fleet.ClusterBundle) int { return cmp.Compare(a.Name, b.Name) }) {
-		b := ClusterBundle{Name: object.Name, Release: object.Status.Release, Members: object.Status.AddOns}
+		b := ClusterBundle{Name: object.Name, Release: object.Status.Release, Members: object.Status.AddOns, Finding: JudgeBundle(object)}
+		b.Owner, _ = membership.Owner(object)
 		b.State, b.Message = readiness(object.Status.Conditions, object.Generation)
 		byCluster[object.Namespace] = append(byCluster[object.Namespace], b)
 	}

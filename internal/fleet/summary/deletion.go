@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // OwnerKind is the kind of thing that a deletion is confirmed for.
@@ -57,8 +58,8 @@ type Deletion struct {
 	Reason  reason.Reason `json:"reason,omitempty"`
 	Cause   string        `json:"cause,omitempty"`
 	// Objects are the data that would go from any of the clusters.
-	Objects      []deletion.Object `json:"objects,omitempty"`
-	OwnerDeleted bool              `json:"ownerDeleted,omitempty"`
+	Objects      []state.DataObject `json:"objects,omitempty"`
+	OwnerDeleted bool               `json:"ownerDeleted,omitempty"`
 	// Since is when the first of the clusters began to wait.
 	Since time.Time `json:"since,omitzero"`
 	// Error is why the record of the wait cannot be read.
@@ -70,9 +71,9 @@ func (d Deletion) Effect() string {
 	if d.Error != "" {
 		return d.Error
 	}
-	wait := deletion.Wait{Scope: deletion.Pruning, Reason: d.Reason, Cause: d.Cause, Objects: d.Objects}
+	wait := state.DeletionWait{Scope: state.Pruning, Reason: d.Reason, Cause: d.Cause, Objects: d.Objects}
 	if d.Removal {
-		wait.Scope = deletion.Removal
+		wait.Scope = state.Removal
 	}
 	return wait.String()
 }
@@ -144,7 +145,7 @@ func Deletions(objects Objects) []Deletion {
 }
 
 func mayWait(carrier metav1.Object) bool {
-	return deletion.Removal.Recorded(carrier) || deletion.Pruning.Recorded(carrier)
+	return state.Removal.Recorded(carrier) || state.Pruning.Recorded(carrier)
 }
 
 func deletionsOfAddOn(addOn *addonv1beta1.ManagedClusterAddOn, owners map[Owner]metav1.Object) []Deletion {
@@ -175,14 +176,14 @@ func deletionsOn(carrier metav1.Object, base Deletion, owners ...metav1.Object) 
 	existing := slices.DeleteFunc(owners, func(owner metav1.Object) bool { return owner == nil })
 	waits, err := deletion.Unanswered(carrier, existing...)
 	if err != nil {
-		base.Removal = deletion.Removal.Recorded(carrier)
+		base.Removal = state.Removal.Recorded(carrier)
 		base.Error = err.Error()
 		return []Deletion{base}
 	}
 	var found []Deletion
 	for _, wait := range waits {
 		d := base
-		d.Removal = wait.Scope == deletion.Removal
+		d.Removal = wait.Scope == state.Removal
 		d.Reason = wait.Reason
 		d.Cause = wait.Cause
 		d.Objects = wait.Objects
@@ -223,7 +224,7 @@ func mergeDeletions(single []Deletion) []Deletion {
 func Merge(alike []Deletion) Deletion {
 	merged := alike[0]
 	merged.Clusters = nil
-	objects := map[deletion.Object]bool{}
+	objects := map[state.DataObject]bool{}
 	for _, d := range alike {
 		merged.Clusters = append(merged.Clusters, d.Clusters...)
 		for _, object := range d.Objects {
@@ -267,6 +268,9 @@ func (a AddOn) withDeletion(effect string) AddOn {
 	default:
 		a.State = DeletionHeld
 		a.Message = effect
+		if a.Verdict != Broken {
+			a.Finding = Finding{Verdict: Held, Reason: reason.DeletionHeld, Cause: effect}
+		}
 	}
 	return a
 }

@@ -51,7 +51,8 @@ func (r *Reader) Read(ctx context.Context) (Objects, error) {
 		definitions addonv1beta1.ClusterManagementAddOnList
 		bundles     fleet.BundleList
 	)
-	sets, works := ReplicaSetMetadata(), WorkMetadata()
+	sets := ReplicaSetMetadata()
+	works := WorkMetadata()
 	hidden, addOnsErr := r.listInClusters(ctx, objects.Clusters, &addOns)
 	_, leasesErr := r.listInClusters(ctx, objects.Clusters, &leases, client.MatchingFields{"metadata.name": ocm.ClusterLease})
 	_, sharesErr := r.listInClusters(ctx, objects.Clusters, &shares)
@@ -61,11 +62,11 @@ func (r *Reader) Read(ctx context.Context) (Objects, error) {
 	if err != nil {
 		return Objects{}, fmt.Errorf("read the fleet: %w", err)
 	}
-	objects.Leases = pointers(leases.Items)
-	objects.AddOns = pointers(addOns.Items)
-	objects.ClusterBundles = pointers(shares.Items)
-	objects.Definitions = pointers(definitions.Items)
-	objects.Bundles = pointers(bundles.Items)
+	objects.Leases = Pointers(leases.Items)
+	objects.AddOns = Pointers(addOns.Items)
+	objects.ClusterBundles = Pointers(shares.Items)
+	objects.Definitions = Pointers(definitions.Items)
+	objects.Bundles = Pointers(bundles.Items)
 	objects.ReplicaSets = AsObjects(sets.Items)
 	objects.Works = AsObjects(works.Items)
 	objects.Hidden = hidden
@@ -77,7 +78,7 @@ func (r *Reader) clusters(ctx context.Context) ([]*clusterv1.ManagedCluster, err
 	var list clusterv1.ManagedClusterList
 	refusal := r.client.List(ctx, &list)
 	if !apierrors.IsForbidden(refusal) {
-		return pointers(list.Items), refusal
+		return Pointers(list.Items), refusal
 	}
 	review := authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: metav1.NamespaceDefault}}
 	if err := r.client.Create(ctx, &review); err != nil {
@@ -122,7 +123,8 @@ func (r *Reader) listInClusters(ctx context.Context, clusters []*clusterv1.Manag
 	errs := make([]error, len(clusters))
 	workqueue.ParallelizeUntil(ctx, inFlight, len(clusters), func(i int) {
 		part, _ := into.DeepCopyObject().(client.ObjectList)
-		if errs[i] = r.list(ctx, part, clusters[i].Name, options); errs[i] == nil {
+		errs[i] = r.list(ctx, part, clusters[i].Name, options)
+		if errs[i] == nil {
 			parts[i], errs[i] = meta.ExtractList(part)
 		}
 	})
@@ -177,7 +179,8 @@ func (r *Reader) poll(ctx context.Context) (func() Objects, error) {
 	return func() Objects { return *latest.Load() }, nil
 }
 
-func pointers[T any](items []T) []*T {
+// Pointers points to each item of a list.
+func Pointers[T any](items []T) []*T {
 	result := make([]*T, len(items))
 	for i := range items {
 		result[i] = &items[i]

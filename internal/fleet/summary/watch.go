@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
@@ -19,11 +18,12 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/scheme"
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // Watch mirrors a hub's fleet until ctx ends. Once it has all of it, it returns a function that lists it,
-// with only those annotations that tell of waiting deletions.
+// with only those annotations that a summary needs.
 func Watch(ctx context.Context, config *rest.Config) (func() Objects, error) {
 	config = rest.CopyConfig(config)
 	config.Timeout = 0
@@ -94,22 +94,20 @@ func mirrorMetadata(ctx context.Context, w *watcher, list *metav1.PartialObjectM
 	}
 }
 
-// deletionAnnotations is nil for most objects, which keeps a large fleet's mirror small.
-func deletionAnnotations(object metav1.Object) map[string]string {
-	keys := []string{
-		fleet.AnnotationHeldRemoval, fleet.AnnotationHeldPruning,
-		fleet.AnnotationDeletionConfirmed, fleet.AnnotationDeletionKept, fleet.AnnotationConfirmDeletions,
+// neededAnnotations is nil for most objects, which keeps a large fleet's mirror small.
+func neededAnnotations(object metav1.Object) map[string]string {
+	keys := []state.Key{
+		state.HeldRemoval.Key, state.HeldPruning.Key, state.DeletionConfirmed.Key, state.DeletionKept.Key, state.ConfirmDeletions.Key,
+		state.RolloutProgress.Key,
 	}
-	if mayWait(object) {
-		keys = append(keys, fleet.AnnotationOwner)
+	if _, isClusterBundle := object.(*fleet.ClusterBundle); isClusterBundle || mayWait(object) {
+		keys = append(keys, state.Owner.Key)
 	}
-	var kept map[string]string
+	var kept metav1.ObjectMeta
 	for _, key := range keys {
-		if value, set := object.GetAnnotations()[key]; set {
-			kept = labels.Merge(kept, labels.Set{key: value})
-		}
+		key.Copy(object, &kept)
 	}
-	return kept
+	return kept.Annotations
 }
 
 // watcher starts mirrors until one fails.
@@ -129,7 +127,7 @@ func mirror[T client.Object](ctx context.Context, w *watcher, example T, list cl
 		if _, stamped := client.Object(object).(*coordinationv1.Lease); !stamped {
 			object.SetManagedFields(nil)
 		}
-		object.SetAnnotations(deletionAnnotations(object))
+		object.SetAnnotations(neededAnnotations(object))
 	})
 	if w.err == nil {
 		go m.Run(ctx)

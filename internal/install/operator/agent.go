@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const gateRawFeedback = "RawFeedbackJsonString"
@@ -53,7 +54,7 @@ func AgentPods(klusterlet *operatorv1.Klusterlet, around Surroundings) ([]*unstr
 }
 
 func onHostNetwork(klusterlet *operatorv1.Klusterlet) bool {
-	return klusterlet.Annotations[layout.AnnotationHostNetwork] == "true"
+	return state.HostNetwork.IsSet(klusterlet)
 }
 
 // taintsBeforeNetwork are what the nodes of a cluster may have until its first add-ons run.
@@ -77,10 +78,10 @@ func agentPod(klusterlet *operatorv1.Klusterlet) (pod, error) {
 		p.args = append(p.args, "--addon-auth="+ocm.TokenDriver)
 	}
 	var env []corev1.EnvVar
-	if address := klusterlet.Annotations[layout.AnnotationAPIServer]; address != "" {
+	if address := state.APIServer.Of(klusterlet); address != "" {
 		server, err := url.Parse(address)
 		if err != nil || server.Scheme != "https" || server.Hostname() == "" || server.User != nil || len(server.Path) > 1 {
-			return p, fmt.Errorf("the address of the cluster's API server (--cluster-apiserver, or the annotation %s) must look like https://HOST:PORT", layout.AnnotationAPIServer)
+			return p, fmt.Errorf("the address of the cluster's API server (--cluster-apiserver, or the annotation %s) must look like https://HOST:PORT", state.APIServer.Name)
 		}
 		env = []corev1.EnvVar{{Name: "KUBERNETES_SERVICE_HOST", Value: server.Hostname()}, {Name: "KUBERNETES_SERVICE_PORT", Value: cmp.Or(server.Port(), "443")}}
 	}
@@ -92,7 +93,9 @@ func agentPod(klusterlet *operatorv1.Klusterlet) (pod, error) {
 		}
 		if onHostNetwork(klusterlet) {
 			// The cluster's DNS needs the pod network too.
-			pod.HostNetwork, pod.DNSPolicy, pod.Tolerations = true, corev1.DNSDefault, slices.Clone(pod.Tolerations)
+			pod.HostNetwork = true
+			pod.DNSPolicy = corev1.DNSDefault
+			pod.Tolerations = slices.Clone(pod.Tolerations)
 			for _, key := range taintsBeforeNetwork {
 				pod.Tolerations = append(pod.Tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists})
 			}

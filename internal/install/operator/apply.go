@@ -16,9 +16,9 @@ import (
 	"k8s.io/client-go/util/retry"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/process/program"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
+	"github.com/espalier-fleet/espalier/internal/version"
 )
 
 // FieldManager is the CLI's and the operator's alike, so that what one stops setting goes.
@@ -61,7 +61,7 @@ func (a Applier) Apply(ctx context.Context, want *unstructured.Unstructured, gen
 		}
 		switch kind := want.GetKind(); {
 		case kind == KindCRD:
-			live, err = a.replace(ctx, crdToWrite(want, live, program.Version()), live)
+			live, err = a.replace(ctx, crdToWrite(want, live, version.String()), live)
 		case kind == kindDeployment:
 			live, err = a.replace(ctx, deploymentToWrite(want, live, generation), live)
 		case live == nil || !covers(live.Object, want.Object):
@@ -113,7 +113,7 @@ func deploymentToWrite(want, live *unstructured.Unstructured, generation int64) 
 func stamped(want *unstructured.Unstructured) *unstructured.Unstructured {
 	encoded, _ := json.Marshal(want.Object) // It was decoded from JSON.
 	want = want.DeepCopy()
-	want.SetAnnotations(labels.Merge(want.GetAnnotations(), labels.Set{layout.AnnotationApplied: fmt.Sprintf("%.12x", sha256.Sum256(encoded))}))
+	want.SetAnnotations(labels.Merge(want.GetAnnotations(), labels.Set{state.Applied.Name: fmt.Sprintf("%.12x", sha256.Sum256(encoded))}))
 	return want
 }
 

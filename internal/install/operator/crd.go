@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/espalier-fleet/espalier/internal/version"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,13 +18,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/version"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/tools/pager"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/process/program"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // described is what "git describe" puts after a tag.
@@ -31,9 +31,9 @@ var described = regexp.MustCompile(`(-(\d+)-g[0-9a-f]+)?(-dirty)?$`)
 
 // newer reports whether release a is known to come after b. A build without a version is neither older nor newer.
 func newer(a, b string) bool {
-	parse := func(text string) (*version.Version, int) {
+	parse := func(text string) (*utilversion.Version, int) {
 		suffix := described.FindStringSubmatch(text)
-		tag, _ := version.ParseSemantic(strings.TrimSuffix(text, suffix[0]))
+		tag, _ := utilversion.ParseSemantic(strings.TrimSuffix(text, suffix[0]))
 		commits, _ := strconv.Atoi(suffix[2])
 		return tag, commits
 	}
@@ -43,13 +43,13 @@ func newer(a, b string) bool {
 }
 
 func fromAfter(crd *unstructured.Unstructured, release string) bool {
-	return newer(crd.GetAnnotations()[layout.AnnotationVersion], release)
+	return newer(state.Version.Of(crd), release)
 }
 
 // crdToWrite returns nil if live is as it should be.
 func crdToWrite(want, live *unstructured.Unstructured, release string) *unstructured.Unstructured {
 	want = want.DeepCopy()
-	want.SetAnnotations(labels.Merge(want.GetAnnotations(), labels.Set{layout.AnnotationVersion: release}))
+	want.SetAnnotations(labels.Merge(want.GetAnnotations(), labels.Set{state.Version.Name: release}))
 	if live == nil {
 		return want
 	}
@@ -116,7 +116,7 @@ func (a Applier) Migrate(ctx context.Context, objects []*unstructured.Unstructur
 			continue
 		}
 		live, err := a.find(ctx, relatedResource(want))
-		if live != nil && !fromAfter(live, program.Version()) {
+		if live != nil && !fromAfter(live, version.String()) {
 			var needed bool
 			if needed, err = needsMigration(storageOf(live), storageOf(want)); needed {
 				due = append(due, live)

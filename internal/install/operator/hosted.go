@@ -49,7 +49,8 @@ func HostedAgent(klusterlet *operatorv1.Klusterlet, around Surroundings) ([]*uns
 		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: ocm.ManagedKubeconfigSecret}}})
 		pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: folder, ReadOnly: true})
 	}
-	around.Unmanaged, around.Replicas = true, 1
+	around.Unmanaged = true
+	around.Replicas = 1
 	if objects, err = p.applyTo(objects, around); err != nil {
 		return nil, err
 	}

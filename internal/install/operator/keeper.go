@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const (
@@ -75,12 +76,14 @@ func keep(ctx context.Context, config *rest.Config, s side) error {
 		default:
 		}
 		if err := k.reconcile(ctx); err == nil {
-			wait, retry = resync, firstRetry
+			wait = resync
+			retry = firstRetry
 		} else {
 			if !apierrors.IsConflict(err) && ctx.Err() == nil {
 				klog.FromContext(ctx).Error(err, "Cannot keep the installation, will retry")
 			}
-			wait, retry = retry, min(2*retry, lastRetry)
+			wait = retry
+			retry = min(2*retry, lastRetry)
 		}
 	}
 	return nil
@@ -100,8 +103,9 @@ func (k *keeper) watch(ctx context.Context, at operatorv1.RelatedResourceMeta, s
 func (k *keeper) watchKinds(ctx context.Context, objects []*unstructured.Unstructured) {
 	for _, object := range objects {
 		if at := relatedResource(object); !k.watched[resourceOf(at)] {
-			k.watched[resourceOf(at)], at.Namespace = true, ""
-			k.watch(ctx, at, watchcache.Selection{Labels: layout.LabelInstalled + "=" + k.program})
+			k.watched[resourceOf(at)] = true
+			at.Namespace = ""
+			k.watch(ctx, at, watchcache.Selection{Labels: state.Installed.Name + "=" + k.program})
 		}
 	}
 }

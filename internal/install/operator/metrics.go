@@ -10,7 +10,8 @@ import (
 
 // exposeMetrics shows Prometheus the port that the last --metrics-listen= names, if any. The charts do the same.
 func exposeMetrics(pod *corev1.PodTemplateSpec) {
-	container, port := &pod.Spec.Containers[0], ""
+	container := &pod.Spec.Containers[0]
+	port := ""
 	for _, arg := range container.Args {
 		if address, listens := strings.CutPrefix(arg, "--metrics-listen="); listens {
 			port = address[strings.LastIndex(address, ":")+1:]

@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/manifests"
 )
 
@@ -80,7 +80,7 @@ func OwnerReference(kind string, owner metav1.Object) metav1.OwnerReference {
 
 func label(objects []*unstructured.Unstructured, program string) {
 	for _, object := range objects {
-		object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{layout.LabelInstalled: program}))
+		object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{state.Installed.Name: program}))
 	}
 }
 

@@ -2,18 +2,18 @@ package operator
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Surroundings is what an installation depends on besides its ClusterManager or Klusterlet.
@@ -43,12 +43,12 @@ func (p pod) applyTo(objects []*unstructured.Unstructured, around Surroundings) 
 		return nil, fmt.Errorf("%q is not the name of an image: give one such as REGISTRY/NAME:TAG", p.image)
 	}
 	replicas := around.Replicas
-	if text, set := p.annotations[layout.AnnotationReplicas]; set {
-		count, err := strconv.ParseInt(text, 10, 32)
+	if text, set := p.annotations[state.Replicas.Name]; set {
+		count, err := state.Replicas.ReadOrZero(&metav1.ObjectMeta{Annotations: p.annotations})
 		if err != nil || count < 1 {
-			return nil, fmt.Errorf("the annotation %s is %q: make it a number of at least 1, or remove it", layout.AnnotationReplicas, text)
+			return nil, fmt.Errorf("the annotation %s is %q: make it a number of at least 1, or remove it", state.Replicas.Name, text)
 		}
-		replicas = int32(count)
+		replicas = count
 	}
 	var out []*unstructured.Unstructured
 	for _, object := range objects {
@@ -74,7 +74,8 @@ func (p pod) applyTo(objects []*unstructured.Unstructured, around Surroundings) 
 }
 
 func (p pod) edit(spec *corev1.PodSpec, around Surroundings) {
-	spec.NodeSelector, spec.Tolerations = p.placement.NodeSelector, p.placement.Tolerations
+	spec.NodeSelector = p.placement.NodeSelector
+	spec.Tolerations = p.placement.Tolerations
 	if around.PullSecret != nil {
 		spec.ImagePullSecrets = []corev1.LocalObjectReference{{Name: ocm.PullSecret}}
 	}
@@ -83,7 +84,7 @@ func (p pod) edit(spec *corev1.PodSpec, around Surroundings) {
 	if !around.Unmanaged {
 		container.Args = append(container.Args, "--operator")
 	}
-	container.Args = append(append(container.Args, p.args...), strings.Fields(p.annotations[layout.AnnotationArgs])...)
+	container.Args = append(append(container.Args, p.args...), strings.Fields(p.annotations[state.Args.Name])...)
 	switch r := p.resources; {
 	case r == nil:
 	case r.Type == operatorv1.ResourceQosClassBestEffort:

@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // status has the same fields on both kinds.
@@ -39,7 +40,8 @@ type pass struct {
 }
 
 func (p *pass) fail(object *unstructured.Unstructured, err error) {
-	p.err, p.failed = errors.Join(p.err, err), cmp.Or(p.failed, object)
+	p.err = errors.Join(p.err, err)
+	p.failed = cmp.Or(p.failed, object)
 }
 
 func (p pass) progressing(rolling, upToDate string) metav1.Condition {
@@ -73,7 +75,8 @@ func (k *keeper) reconcile(lifetime context.Context) error {
 		return err
 	}
 
-	p, next := pass{owner: owner}, stored.Status.DeepCopy()
+	p := pass{owner: owner}
+	next := stored.Status.DeepCopy()
 	if objects, err := k.objects(owner, around); err != nil {
 		p.fail(nil, err)
 	} else {
@@ -96,7 +99,8 @@ func (k *keeper) reconcile(lifetime context.Context) error {
 
 // applyAll goes on after a failure, so that a change of image can always mend it.
 func (k *keeper) applyAll(ctx context.Context, p *pass, s *status, objects []*unstructured.Unstructured) {
-	if p.unmigrated = k.Migrate(ctx, objects); p.unmigrated != nil {
+	p.unmigrated = k.Migrate(ctx, objects)
+	if p.unmigrated != nil {
 		p.fail(objects[0], p.unmigrated)
 	}
 	var related []operatorv1.RelatedResourceMeta
@@ -143,7 +147,7 @@ func unwanted(before, now []operatorv1.RelatedResourceMeta) []operatorv1.Related
 // remove goes by the object's label too, for a status is no proof that it is ours.
 func (k *keeper) remove(ctx context.Context, at operatorv1.RelatedResourceMeta) error {
 	live, err := k.find(ctx, at)
-	if live == nil || live.GetLabels()[layout.LabelInstalled] != k.program {
+	if live == nil || state.Installed.Of(live) != k.program {
 		return err
 	}
 	if err := k.at(at).Delete(ctx, at.Name, *metav1.NewPreconditionDeleteOptions(string(live.GetUID()))); !apierrors.IsNotFound(err) {
@@ -161,7 +165,8 @@ func (k *keeper) observe(ctx context.Context, p *pass) error {
 	if err != nil {
 		return fmt.Errorf("read the Deployment: %w", err)
 	}
-	if p.rollout = RolloutOf(deployment); k.report == "" {
+	p.rollout = RolloutOf(deployment)
+	if k.report == "" {
 		return nil
 	}
 	if live, err = k.find(ctx, k.reportAt()); live != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/workload"
 )
 
 // Rollout is how far a Deployment is with its current spec.
@@ -30,7 +31,9 @@ func RolloutOf(d *appsv1.Deployment) Rollout {
 		return r
 	}
 	r.Old -= s.UpdatedReplicas
-	if r.Done = r.Old == 0 && s.UpdatedReplicas == r.Wanted && r.Available >= r.Wanted; r.Done {
+	pods := workload.Pods{Wanted: int64(r.Wanted), Updated: int64(s.UpdatedReplicas), Total: int64(s.Replicas), Ready: int64(r.Available)}
+	r.Done = pods.Done()
+	if r.Done {
 		return r
 	}
 	for _, c := range s.Conditions {

@@ -55,7 +55,8 @@ func (u understanding) walk(found *ignored, path string, value any) {
 		}
 	case map[string]any:
 		if name == "featureGates" {
-			feature, on := fmt.Sprint(value["feature"]), value["mode"] == string(operatorv1.FeatureGateModeTypeEnable)
+			feature := fmt.Sprint(value["feature"])
+			on := value["mode"] == string(operatorv1.FeatureGateModeTypeEnable)
 			if path != u.switches[feature]+"."+name && on != slices.Contains(u.alwaysOn, feature) {
 				found.gates = append(found.gates, feature)
 			}

@@ -24,6 +24,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Membership is what a cluster knows of an earlier join. Its fields are empty if there was none.
@@ -70,8 +71,11 @@ type Agent struct {
 }
 
 func (a Agent) klusterlet(k *operatorv1.Klusterlet) *operatorv1.Klusterlet {
-	k.Name, k.Annotations = layout.Installation, labels.Merge(k.Annotations, a.Pods.Settings)
-	k.Spec.ClusterName, k.Spec.Namespace, k.Spec.DeployOption.Mode = a.Cluster, ocm.AgentNamespace, operatorv1.InstallModeSingleton
+	k.Name = layout.Installation
+	k.Annotations = labels.Merge(k.Annotations, a.Pods.Settings)
+	k.Spec.ClusterName = a.Cluster
+	k.Spec.Namespace = ocm.AgentNamespace
+	k.Spec.DeployOption.Mode = operatorv1.InstallModeSingleton
 	k.Spec.ImagePullSpec = cmp.Or(a.Pods.Image, k.Spec.ImagePullSpec)
 	return k
 }
@@ -84,7 +88,7 @@ func (a Agent) settings(joinID string) ([]*unstructured.Unstructured, error) {
 	kubeconfig, err := a.Hub.Kubeconfig(clientcmdapi.AuthInfo{Token: a.Hub.Token})
 	bootstrap := kubeconfigSecret(ocm.AgentNamespace, ocm.BootstrapSecret, kubeconfig)
 	if joinID != "" {
-		bootstrap.SetAnnotations(map[string]string{layout.AnnotationJoinID: joinID})
+		bootstrap.SetAnnotations(map[string]string{state.JoinID.Name: joinID})
 	}
 	return []*unstructured.Unstructured{bootstrap, manifest.New("v1", "ConfigMap", ocm.AgentNamespace, layout.Agent, map[string]any{"data": map[string]any{ocm.ClusterNameKey: a.Cluster}})}, err
 }

@@ -34,13 +34,18 @@ type Hub struct {
 }
 
 func (h Hub) clusterManager(m *operatorv1.ClusterManager) *operatorv1.ClusterManager {
-	m.Name, m.Annotations, m.Spec.DeployOption.Mode = layout.Installation, labels.Merge(m.Annotations, h.Pods.Settings), operatorv1.InstallModeDefault
+	m.Name = layout.Installation
+	m.Annotations = labels.Merge(m.Annotations, h.Pods.Settings)
+	m.Spec.DeployOption.Mode = operatorv1.InstallModeDefault
 	if h.RequireExecutor {
 		operator.RequireExecutor(m)
 	}
 	// All four, or the CRD would fill in OCM's images.
 	image := cmp.Or(h.Pods.Image, m.Spec.RegistrationImagePullSpec)
-	m.Spec.RegistrationImagePullSpec, m.Spec.WorkImagePullSpec, m.Spec.PlacementImagePullSpec, m.Spec.AddOnManagerImagePullSpec = image, image, image, image
+	m.Spec.RegistrationImagePullSpec = image
+	m.Spec.WorkImagePullSpec = image
+	m.Spec.PlacementImagePullSpec = image
+	m.Spec.AddOnManagerImagePullSpec = image
 	return m
 }
 

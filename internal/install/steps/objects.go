@@ -58,7 +58,8 @@ func awaitRemoval(ctx context.Context, c client.Client, object *unstructured.Uns
 	if kind := object.GetKind(); kind != operator.KindNamespace && kind != operator.KindCRD {
 		return nil
 	}
-	terminating, progress := false, program.NewWait(ctx)
+	terminating := false
+	progress := program.NewWait(ctx)
 	defer progress.End()
 	err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
 		var live metav1.PartialObjectMetadata
@@ -66,7 +67,8 @@ func awaitRemoval(ctx context.Context, c client.Client, object *unstructured.Uns
 		if err := c.Get(ctx, client.ObjectKeyFromObject(object), &live); err != nil {
 			return true, client.IgnoreNotFound(err)
 		}
-		if terminating = live.DeletionTimestamp != nil; terminating {
+		terminating = live.DeletionTimestamp != nil
+		if terminating {
 			progress.For(manifest.IDOf(object).String() + " is still being deleted")
 		}
 		return !terminating, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Pods is what to change about a program's pods.
@@ -49,7 +50,7 @@ func (p podSide) check(ctx context.Context, c client.Client, owner client.Object
 	switch {
 	case err != nil:
 		return fmt.Errorf("read Deployment %s: %w", p.program, err)
-	case !owned && deployed && deployment.Annotations[layout.AnnotationApplied] == "":
+	case !owned && deployed && state.Applied.Of(deployment) == "":
 		return fmt.Errorf("%s was installed by Helm or from printed manifests: change it the same way", p.program)
 	case owned && want == nil:
 		return fmt.Errorf(`%s runs as a pod here: to run it elsewhere, first stop it with "kubectl delete %s %s", which leaves all workloads`, p.program, p.ownerKind, layout.Installation)
@@ -91,7 +92,7 @@ func (p podSide) remove(ctx context.Context, c client.Client, owner client.Objec
 	if err := awaitNoPods(ctx, c, p.namespace, client.MatchingLabels{layout.LabelProgram: p.program}); err != nil {
 		return err
 	}
-	if copied := manifest.New("v1", "Secret", p.namespace, ocm.PullSecret, nil); c.Get(ctx, client.ObjectKeyFromObject(copied), copied) == nil && copied.GetLabels()[layout.LabelInstalled] != "" {
+	if copied := manifest.New("v1", "Secret", p.namespace, ocm.PullSecret, nil); c.Get(ctx, client.ObjectKeyFromObject(copied), copied) == nil && state.Installed.Of(copied) != "" {
 		objects = append(objects, copied)
 	}
 	// Again, for the last pod may have been in the middle of a repair.

@@ -205,7 +205,8 @@ func (a Agent) checkAdoptable(ctx context.Context, c client.Client, ours *operat
 	return eachListed(ctx, c, &operatorv1.KlusterletList{}, func(object client.Object) error {
 		if theirs, ok := object.(*operatorv1.Klusterlet); ok && ours.UID == "" {
 			ours.Spec = theirs.Spec
-			ours.Spec.RegistrationImagePullSpec, ours.Spec.WorkImagePullSpec = "", ""
+			ours.Spec.RegistrationImagePullSpec = ""
+			ours.Spec.WorkImagePullSpec = ""
 		}
 		return nil
 	})

@@ -22,12 +22,11 @@ import (
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/install/operator"
 	"github.com/espalier-fleet/espalier/internal/kube/finalizer"
-	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -61,7 +60,8 @@ func Uninstall(ctx context.Context, c client.Client) error {
 	if err := remove(ctx, c, slices.DeleteFunc(objects, operator.IsWebhookConfiguration)...); err != nil {
 		return err
 	}
-	ofClusters, ofTokens := client.HasLabels{clusterv1.ClusterNameLabelKey}, client.HasLabels{join.TokenLabel}
+	ofClusters := client.HasLabels{clusterv1.ClusterNameLabelKey}
+	ofTokens := client.HasLabels{state.Token.Name}
 	for _, made := range []struct {
 		list       client.ObjectList
 		namePrefix string
@@ -104,14 +104,14 @@ func Purge(ctx context.Context, c client.Client) error {
 	})
 	// The API server goes on enforcing a deleted policy for a moment, but only on objects with this label.
 	for _, object := range objects {
-		if err := dropLabel(ctx, c, object, layout.LabelInstalled); err != nil {
+		if err := dropLabel(ctx, c, object, state.Installed.Name); err != nil {
 			return err
 		}
 	}
 	return errors.Join(
 		remove(ctx, c, objects...),
 		removeListed(ctx, c, &appsv1.ControllerRevisionList{}, "", client.InNamespace(ocm.HubNamespace)),
-		removeListed(ctx, c, &corev1.ConfigMapList{}, "", client.HasLabels{chartstore.Label}),
+		removeListed(ctx, c, &corev1.ConfigMapList{}, "", client.HasLabels{state.StoredChart.Name}),
 	)
 }
 

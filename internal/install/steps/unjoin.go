@@ -25,7 +25,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Unjoin removes the agent, and returns how many delivered objects it left in place.
@@ -120,7 +120,7 @@ func dissolve(ctx context.Context, c client.Client, record *workv1.AppliedManife
 		object.SetGroupVersionKind(kind)
 		if err := edit(ctx, c, object, func() bool {
 			object.OwnerReferences = slices.DeleteFunc(object.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == record.UID })
-			delete(object.Labels, fleet.LabelDelivered)
+			state.Delivered.Remove(object)
 			return true
 		}); err != nil {
 			return err

@@ -46,7 +46,8 @@ func (c *Compiler) Compile(source string) (cel.Program, error) {
 	result, known := cached.(compiled)
 	if !known {
 		ast, issues := c.env.Compile(source)
-		if result.err = issues.Err(); result.err == nil {
+		result.err = issues.Err()
+		if result.err == nil {
 			result.program, result.err = c.env.Program(ast, cel.CostLimit(costPerExpression), cel.CostTracking(c.costs), cel.InterruptCheckFrequency(100))
 		}
 		if result.err != nil {

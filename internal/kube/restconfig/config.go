@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
+	"github.com/espalier-fleet/espalier/internal/version"
 )
 
 // Kubeconfig finds a kubeconfig as kubectl would. Either argument may be empty.
@@ -35,10 +36,11 @@ func IsOwnService(server string) bool {
 	return host != "" && server == "https://"+net.JoinHostPort(host, os.Getenv("KUBERNETES_SERVICE_PORT"))
 }
 
-// Tuned lifts the client's rate limit, which is the job of the server's priority
-// and fairness. It also keeps one unreadable object from failing a list or a watch.
+// Tuned names the program in each request, and lifts the client's rate limit, which is the job of the
+// server's priority and fairness. It also keeps one unreadable object from failing a list or a watch.
 func Tuned(config *rest.Config) *rest.Config {
 	config.QPS = -1
+	config.UserAgent = version.UserAgent()
 	config.Wrap(salvage.Transport)
 	return config
 }

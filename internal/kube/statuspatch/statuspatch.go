@@ -68,7 +68,8 @@ func dropNulls(value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, item := range value {
-			if dropNulls(item); item == nil {
+			dropNulls(item)
+			if item == nil {
 				delete(value, key)
 			}
 		}

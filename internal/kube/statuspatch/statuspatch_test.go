@@ -44,7 +44,8 @@ func TestStatusPatch(t *testing.T) {
 					t.Fatal(err)
 				}
 				stored, _ := json.Marshal(object)
-				object.Status, got = status{}, refused
+				object.Status = status{}
+				got = refused
 				if result, err := patch.Apply(stored); err == nil && json.Unmarshal(result, &object) == nil {
 					got = fmt.Sprint(object.Status)
 				}

@@ -56,7 +56,8 @@ func unbroken(source cache.ListerWatcherWithContext) *cache.ListWatch {
 			default:
 				return relist(), nil
 			}
-			if due = (time.Time{}); err == nil && options.TimeoutSeconds != nil {
+			due = (time.Time{})
+			if err == nil && options.TimeoutSeconds != nil {
 				due = time.Now().Add(time.Duration(*options.TimeoutSeconds) * time.Second)
 			}
 			return opened, err

@@ -67,7 +67,8 @@ func (s mirrorStore[T]) Replace(items []any, version string) error {
 	}
 	s.mu.Lock()
 	before := s.objects
-	s.objects, s.version = now, version
+	s.objects = now
+	s.version = version
 	// The list has our earlier writes, unless the server has lost them.
 	maps.DeleteFunc(s.written, func(_ string, write ownWrite[T]) bool { return write.at.Before(s.asked) })
 	s.mu.Unlock()

@@ -47,7 +47,8 @@ func up(ctx context.Context, o options, out, progress io.Writer) error {
 	defer func() { _ = reports.Close() }()
 	// Not tied to ctx: once ready, it must outlive this command.
 	supervisor := exec.CommandContext(context.WithoutCancel(ctx), self, "supervise", "--dir", dir, "--spokes", strconv.Itoa(o.spokes), "--bare="+strconv.FormatBool(o.bare))
-	supervisor.ExtraFiles, supervisor.SysProcAttr = []*os.File{writeEnd}, &syscall.SysProcAttr{Setsid: true}
+	supervisor.ExtraFiles = []*os.File{writeEnd}
+	supervisor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := errors.Join(supervisor.Start(), writeEnd.Close()); err != nil {
 		return fmt.Errorf("start the lab's supervisor: %w", err)
 	}

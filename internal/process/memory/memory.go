@@ -35,6 +35,7 @@ func ReturnWhenCalm(ctx context.Context) {
 			runtime.GC() // Pooled buffers outlive one collection.
 			debug.FreeOSMemory()
 		}
-		allocated, wasBusy = samples[0].Value.Uint64(), busy
+		allocated = samples[0].Value.Uint64()
+		wasBusy = busy
 	}
 }

@@ -20,7 +20,8 @@ func (r *Recent[K, V]) Get(key K, compute func() V) V {
 	if known {
 		return value
 	}
-	if value, known = r.previous[key]; !known {
+	value, known = r.previous[key]
+	if !known {
 		value = compute()
 	}
 	if r.current == nil || len(r.current) >= recentKeys {

@@ -14,7 +14,8 @@ func TestRecentKeepsWhatIsUsedAndForgetsTheRest(t *testing.T) {
 		get(key)
 		get(0)
 	}
-	if get(1); computed[0] != 1 || computed[1] != 2 {
+	get(1)
+	if computed[0] != 1 || computed[1] != 2 {
 		t.Errorf("the key in use was computed %d times and an old one %d, want 1 and 2", computed[0], computed[1])
 	}
 }

@@ -9,30 +9,17 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
+
+	"github.com/espalier-fleet/espalier/internal/version"
 )
-
-// version is set by the Makefile.
-var version string
-
-// Version names this build.
-func Version() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
-}
 
 // Root adds --version and -v to a program's top command.
 func Root(cmd *cobra.Command) *cobra.Command {
-	cmd.Version = Version()
+	cmd.Version = version.String()
 	cmd.SilenceUsage = true
 	cmd.SilenceErrors = true
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

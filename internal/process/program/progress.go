@@ -40,7 +40,8 @@ func (w *Wait) For(cause string) {
 func (w *Wait) show(cause string, now time.Time) {
 	const noticeable, lasting = 300 * time.Millisecond, time.Second
 	if cause != w.cause {
-		w.cause, w.since = cause, now
+		w.cause = cause
+		w.since = now
 	}
 	switch elapsed := now.Sub(w.started); {
 	case w.screen == nil:
@@ -65,7 +66,8 @@ func (w *Wait) draw(text string) {
 	rows = rows[:min(len(rows), mostRows)]
 	w.End()
 	_, _ = fmt.Fprint(w.screen, strings.Join(rows, "\n"))
-	w.shown, w.rows = text, len(rows)
+	w.shown = text
+	w.rows = len(rows)
 }
 
 // fold counts bytes, of which no character has fewer than it has columns. So the terminal never adds a row of its own.
@@ -77,7 +79,8 @@ func fold(text string, width int) (rows []string) {
 				cut--
 			}
 		}
-		rows, text = append(rows, text[:cut]), text[cut:]
+		rows = append(rows, text[:cut])
+		text = text[cut:]
 	}
 	return append(rows, text)
 }

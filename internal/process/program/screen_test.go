@@ -61,7 +61,8 @@ func TestAWaitIsRedrawnOnATerminalAndPlainInAPipe(t *testing.T) {
 	for second := 1; second <= 3; second++ {
 		want += fmt.Sprintf("Waiting (%ds): %s\nword word end\r\x1b[A\x1b[J", second, strings.Repeat("word ", 13))
 	}
-	if want += "Waiting (4s): last\r\x1b[J"; drawn.String() != want {
+	want += "Waiting (4s): last\r\x1b[J"
+	if drawn.String() != want {
 		t.Errorf("a terminal got %q, want %q", drawn.String(), want)
 	}
 }

@@ -161,7 +161,8 @@ func (s Secret) choose(u use, c Cluster) Choice {
 	if len(u.From) > 0 && sources.same == len(u.From) {
 		return Choice{}
 	}
-	live, rendered := c.Secrets[s.Name][u.Key], s.Data[u.Key]
+	live := c.Secrets[s.Name][u.Key]
+	rendered := s.Data[u.Key]
 	sightings := c.sightings(u.Value)
 	found := u.search(live, rendered, sightings)
 	if len(found) > 1 {

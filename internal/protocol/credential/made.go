@@ -84,7 +84,8 @@ func (m Made) keepable(objects []*unstructured.Unstructured, keys []secretKey) [
 	excluded := map[string]bool{"": true}
 	roots := m.roots()
 	for i, pair := range m.Pairs {
-		certificate, key := newKnown(pair.Cert), newKnown(pair.Key)
+		certificate := newKnown(pair.Cert)
+		key := newKnown(pair.Key)
 		if roots[i] != "" {
 			certificate.Purpose = purposeOf(parseCertificate(certificate.text))
 		}

@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -24,9 +25,9 @@ const (
 // Annotation is the one that gives this answer.
 func (a Answer) Annotation() string {
 	if a == Keep {
-		return fleet.AnnotationDeletionKept
+		return state.DeletionKept.Name
 	}
-	return fleet.AnnotationDeletionConfirmed
+	return state.DeletionConfirmed.Name
 }
 
 // Stamp is the value of an answer's annotation that covers the waits that began at since or earlier.
@@ -41,28 +42,19 @@ type Answers struct {
 	confirmed, kept time.Time
 }
 
-// AnswersOn reads a carrier's annotations and those of its owners. A value that is no time answers nothing.
+// AnswersOn reads a carrier's annotations and those of its owners. Admission refuses a value that is no time, and one that is stored anyway answers nothing.
 func AnswersOn(carrier metav1.Object, owners ...metav1.Object) Answers {
 	var a Answers
 	for _, object := range append([]metav1.Object{carrier}, owners...) {
-		annotations := object.GetAnnotations()
-		a.Never = a.Never || annotations[fleet.AnnotationConfirmDeletions] == fleet.ConfirmNever
-		if stamp, ok := parseStamp(annotations[fleet.AnnotationDeletionConfirmed]); ok {
+		a.Never = a.Never || state.ConfirmDeletions.Of(object) == state.ConfirmNever
+		if stamp, err := state.DeletionConfirmed.ReadOrZero(object); err == nil {
 			a.confirmed = later(a.confirmed, stamp)
 		}
-		if stamp, ok := parseStamp(annotations[fleet.AnnotationDeletionKept]); ok {
+		if stamp, err := state.DeletionKept.ReadOrZero(object); err == nil {
 			a.kept = later(a.kept, stamp)
 		}
 	}
 	return a
-}
-
-// lastYear bounds the times that are read, because a later wait must still get one that can be stored.
-const lastYear = 9998
-
-func parseStamp(text string) (time.Time, bool) {
-	stamp, err := time.Parse(time.RFC3339, text)
-	return stamp, err == nil && stamp.Year() < lastYear
 }
 
 func later(a, b time.Time) time.Time {
@@ -73,7 +65,7 @@ func later(a, b time.Time) time.Time {
 }
 
 // To answers one wait. If both answers cover it, the one that deletes nothing wins.
-func (a Answers) To(wait *Wait) Answer {
+func (a Answers) To(wait *state.DeletionWait) Answer {
 	switch {
 	case !wait.Since.After(a.kept):
 		return Keep
@@ -85,7 +77,7 @@ func (a Answers) To(wait *Wait) Answer {
 
 // Renew gives a wait its time. It keeps the time of the recorded one, which may be nil, only if it lists nothing new.
 // A new time is later than every answer so far, so no answer can be given in advance, whatever the clocks say.
-func (a Answers) Renew(wait Wait, recorded *Wait, now time.Time) *Wait {
+func (a Answers) Renew(wait state.DeletionWait, recorded *state.DeletionWait, now time.Time) *state.DeletionWait {
 	floor := later(a.confirmed, a.kept)
 	if recorded != nil {
 		if len(Without(wait.Objects, recorded.Objects)) == 0 {
@@ -99,8 +91,8 @@ func (a Answers) Renew(wait Wait, recorded *Wait, now time.Time) *Wait {
 }
 
 // Without returns the objects that others does not name.
-func Without(objects, others []Object) []Object {
-	var rest []Object
+func Without(objects, others []state.DataObject) []state.DataObject {
+	var rest []state.DataObject
 	for _, object := range objects {
 		if !object.In(others) {
 			rest = append(rest, object)
@@ -118,21 +110,23 @@ func CheckAnnotations(before, after map[string]string, now time.Time) error {
 		old, wasSet := before[key]
 		return set && (!wasSet || old != value)
 	}
-	for _, key := range []string{fleet.AnnotationDeletionConfirmed, fleet.AnnotationDeletionKept} {
-		stamp, ok := parseStamp(after[key])
-		if changed(key) && (!ok || stamp.After(now.Add(skew))) {
+	submitted := &metav1.ObjectMeta{Annotations: after}
+	for _, answer := range []state.Value[time.Time]{state.DeletionConfirmed, state.DeletionKept} {
+		key := answer.Name
+		stamp, err := answer.ReadOrZero(submitted)
+		if changed(key) && (err != nil || stamp.After(now.Add(skew))) {
 			return fmt.Errorf(`the annotation %s is %q, and must be a time in RFC 3339 that is not in the future: copy it from the condition %s, or run "espalier confirm"`,
 				key, after[key], fleet.ConditionDeletionHeld)
 		}
 	}
-	if key := fleet.AnnotationConfirmDeletions; changed(key) && after[key] != fleet.ConfirmNever {
-		return fmt.Errorf("the annotation %s is %q, and its only value is %q: correct it, or remove it", key, after[key], fleet.ConfirmNever)
+	if key := state.ConfirmDeletions.Name; changed(key) && after[key] != state.ConfirmNever {
+		return fmt.Errorf("the annotation %s is %q, and its only value is %q: correct it, or remove it", key, after[key], state.ConfirmNever)
 	}
-	if key := fleet.AnnotationAbandon; changed(key) && after[key] != "true" && after[key] != "false" {
+	if key := state.Abandon.Name; changed(key) && after[key] != "true" && after[key] != "false" {
 		return fmt.Errorf(`the annotation %s is %q, and must be "true" or "false": correct it`, key, after[key])
 	}
-	if key := fleet.AnnotationPreDeleteTimeout; changed(key) {
-		if timeout, err := time.ParseDuration(after[key]); err != nil || timeout < 0 {
+	if key := state.PreDeleteTimeout.Name; changed(key) {
+		if timeout, err := state.PreDeleteTimeout.ReadOrZero(submitted); err != nil || timeout < 0 {
 			return fmt.Errorf(`the annotation %s is %q, and must be a duration in hours, minutes or seconds, such as "24h" or "90s": correct it`, key, after[key])
 		}
 	}

@@ -8,16 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 var (
@@ -28,53 +26,26 @@ var (
 	statefulSetKind = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
 )
 
-// Object names a delivered object, whatever its API version. This is a stored format.
-type Object struct {
-	Group     string `json:"group,omitempty"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
-}
-
 // ObjectOf names the object that a manifest stands for.
-func ObjectOf(object *unstructured.Unstructured) Object {
+func ObjectOf(object *unstructured.Unstructured) state.DataObject {
 	id := manifest.IDOf(object)
-	return Object{Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}.tidy()
+	return tidy(state.DataObject{Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name})
 }
 
 // tidy drops a namespace that the cluster would ignore.
-func (o Object) tidy() Object {
-	if kind := o.groupKind(); kind == volumeKind || kind == namespaceKind || kind == crdKind {
+func tidy(o state.DataObject) state.DataObject {
+	if kind := kindOf(o); kind == volumeKind || kind == namespaceKind || kind == crdKind {
 		o.Namespace = ""
 	}
 	return o
 }
 
-func (o Object) groupKind() schema.GroupKind {
+func kindOf(o state.DataObject) schema.GroupKind {
 	return schema.GroupKind{Group: o.Group, Kind: o.Kind}
 }
 
-// Same reports whether both name one object. A manifest without a namespace lands in the namespace default.
-func (o Object) Same(other Object) bool {
-	for _, object := range []*Object{&o, &other} {
-		if object.Namespace == metav1.NamespaceDefault {
-			object.Namespace = ""
-		}
-	}
-	return o == other
-}
-
-// In reports whether objects names o.
-func (o Object) In(objects []Object) bool {
-	return slices.ContainsFunc(objects, o.Same)
-}
-
-func (o Object) String() string {
-	return wording.Describe(o.Kind, o.Namespace, o.Name)
-}
-
 // Names describes each object for a message.
-func Names(objects []Object) []string {
+func Names(objects []state.DataObject) []string {
 	names := make([]string, len(objects))
 	for i, object := range objects {
 		names[i] = object.String()
@@ -85,7 +56,7 @@ func Names(objects []Object) []string {
 // IsData reports whether deleting an object may lose something that its manifest cannot bring back.
 func IsData(object *unstructured.Unstructured) bool {
 	// Any value but "false" counts, so that a misspelt mark errs on the safe side.
-	if mark, marked := object.GetAnnotations()[fleet.AnnotationData]; marked {
+	if mark, marked := object.GetAnnotations()[state.Data.Name]; marked {
 		return mark != "false"
 	}
 	kind := object.GroupVersionKind().GroupKind()
@@ -180,9 +151,9 @@ func CheckMarks(manifests []workv1.Manifest) error {
 		if err != nil {
 			continue // That is another rule's to say.
 		}
-		mark, marked := object.GetAnnotations()[fleet.AnnotationData]
+		mark, marked := object.GetAnnotations()[state.Data.Name]
 		if marked && mark != "true" && mark != "false" && !strings.Contains(mark, "{{") {
-			return fmt.Errorf(`the annotation %s of %s is %q, and must be "true" or "false": correct it`, fleet.AnnotationData, ObjectOf(object), mark)
+			return fmt.Errorf(`the annotation %s of %s is %q, and must be "true" or "false": correct it`, state.Data.Name, ObjectOf(object), mark)
 		}
 	}
 	return nil

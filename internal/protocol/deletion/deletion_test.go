@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -121,7 +122,7 @@ func TestDataIn(t *testing.T) {
 
 func TestRetain(t *testing.T) {
 	type objects = []*unstructured.Unstructured
-	listed := &Wait{Scope: Pruning, Since: noon, Reason: reason.DataWouldBeDeleted, Objects: []Object{ObjectOf(claim("a", "data"))}}
+	listed := &state.DeletionWait{Scope: state.Pruning, Since: noon, Reason: reason.DataWouldBeDeleted, Objects: []state.DataObject{ObjectOf(claim("a", "data"))}}
 	for _, tc := range []struct {
 		name        string
 		update      Update
@@ -174,7 +175,7 @@ func TestNoClaimGoesUnlessItWasListedAndConfirmed(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		update := Update{Works: []*workv1.ManifestWork{workWith(t)}}
-		var confirmed []Object
+		var confirmed []state.DataObject
 		for range 30 {
 			if update.Recorded != nil && random.IntN(3) == 0 {
 				update.Answers = answered(Delete, update.Recorded.Since)
@@ -202,12 +203,12 @@ func TestNoClaimGoesUnlessItWasListedAndConfirmed(t *testing.T) {
 
 func TestCheckAnnotations(t *testing.T) {
 	for _, tc := range []struct{ key, value, wantError string }{
-		{fleet.AnnotationDeletionConfirmed, Stamp(noon), ""},
-		{fleet.AnnotationDeletionConfirmed, "true", "RFC 3339"},
-		{fleet.AnnotationDeletionKept, Stamp(noon.Add(time.Hour)), "future"},
-		{fleet.AnnotationConfirmDeletions, "no", `"never"`},
-		{fleet.AnnotationAbandon, "yes", `"true"`},
-		{fleet.AnnotationPreDeleteTimeout, "1d", `"24h"`},
+		{state.DeletionConfirmed.Name, Stamp(noon), ""},
+		{state.DeletionConfirmed.Name, "true", "RFC 3339"},
+		{state.DeletionKept.Name, Stamp(noon.Add(time.Hour)), "future"},
+		{state.ConfirmDeletions.Name, "no", `"never"`},
+		{state.Abandon.Name, "yes", `"true"`},
+		{state.PreDeleteTimeout.Name, "1d", `"24h"`},
 	} {
 		annotations := map[string]string{tc.key: tc.value}
 		err := CheckAnnotations(nil, annotations, noon)
@@ -225,14 +226,14 @@ func FuzzARecordAndAnAnswer(f *testing.F) {
 	f.Add(`{"since":"2026-01-01T12:00:00Z","objects":[{"kind":"Namespace","name":"a"}]}`, "2030-01-01T00:00:00.5+01:00")
 	f.Add(`{"since":"9999-12-31T23:59:59.9999Z"}`, "9999-12-31T23:59:59Z")
 	f.Fuzz(func(t *testing.T, record, answer string) {
-		carrier := &metav1.ObjectMeta{Annotations: map[string]string{string(Removal): record, fleet.AnnotationDeletionConfirmed: answer}}
-		recorded, err := Removal.Read(carrier)
+		carrier := &metav1.ObjectMeta{Annotations: map[string]string{string(state.Removal): record, state.DeletionConfirmed.Name: answer}}
+		recorded, err := state.Removal.Read(carrier)
 		if (err == nil) != (recorded != nil) {
 			t.Fatalf("got %v and %v", recorded, err)
 		}
 		answers := AnswersOn(carrier)
-		Removal.Write(carrier, answers.Renew(Wait{Objects: []Object{{Name: record + "-new"}}}, recorded, noon))
-		if wait, err := Removal.Read(carrier); err != nil || answers.To(wait) != NoAnswer {
+		state.Removal.Write(carrier, answers.Renew(state.DeletionWait{Objects: []state.DataObject{{Name: record + "-new"}}}, recorded, noon))
+		if wait, err := state.Removal.Read(carrier); err != nil || answers.To(wait) != NoAnswer {
 			t.Errorf("the new wait is %+v: %v", wait, err)
 		}
 	})

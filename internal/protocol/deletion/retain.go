@@ -11,7 +11,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Update is a new version on its way to one cluster.
@@ -23,7 +23,7 @@ type Update struct {
 	// Cause names the change, for a wait that begins now.
 	Cause string
 	// Recorded is the wait for pruning that is on record, or nil.
-	Recorded *Wait
+	Recorded *state.DeletionWait
 	Answers  Answers
 }
 
@@ -33,14 +33,14 @@ type Retention struct {
 	Objects []*unstructured.Unstructured
 	Configs []workv1.ManifestConfigOption
 	// Record is the wait to have on record, or nil. It must be stored no later than the works.
-	Record *Wait
+	Record *state.DeletionWait
 	// Blocked means that nothing of the new version may be delivered.
 	Blocked bool
 }
 
 // delivered is one manifest of a work.
 type delivered struct {
-	Object
+	state.DataObject
 	manifest *unstructured.Unstructured
 	work     *workv1.ManifestWork
 }
@@ -50,7 +50,7 @@ func Retain(u Update, now time.Time) Retention {
 	dropped := droppedBy(u)
 	stranded := strandedBy(u, dropped)
 	atStake := slices.Concat(DataIn(u.Works...), stranded)
-	var listed []Object
+	var listed []state.DataObject
 	answer := NoAnswer
 	if u.Recorded != nil {
 		listed = u.Recorded.Objects
@@ -58,7 +58,7 @@ func Retain(u Update, now time.Time) Retention {
 	}
 
 	var r Retention
-	var waiting []Object
+	var waiting []state.DataObject
 	handingBack := false
 	for _, d := range dropped {
 		if d.In(listed) {
@@ -74,7 +74,7 @@ func Retain(u Update, now time.Time) Retention {
 		case d.In(listed) && answer == Delete, u.Answers.Never:
 		case d.In(atStake):
 			r.carry(d)
-			waiting = append(waiting, d.Object)
+			waiting = append(waiting, d.DataObject)
 			r.Blocked = r.Blocked || d.In(stranded)
 		}
 	}
@@ -83,7 +83,7 @@ func Retain(u Update, now time.Time) Retention {
 		return r
 	}
 	Sort(waiting)
-	wait := Wait{Scope: Pruning, Reason: reason.DataWouldBeDeleted, Cause: u.Cause, Objects: waiting}
+	wait := state.DeletionWait{Scope: state.Pruning, Reason: reason.DataWouldBeDeleted, Cause: u.Cause, Objects: waiting}
 	if r.Blocked {
 		wait.Reason = reason.DataWouldStayBehind
 	}
@@ -104,12 +104,12 @@ func (r *Retention) carry(d delivered) {
 
 // released reports whether the agent has seen that the object is an orphan. Until then, dropping it could delete it.
 func (d delivered) released() bool {
-	applied := condition.CurrentlyTrue(reportOn(d.work, d.Object).Conditions, workv1.ManifestApplied, d.work.Generation)
-	return manifest.IsOrphan(d.manifest) && applied || neverMade(d.work, d.Object)
+	applied := condition.CurrentlyTrue(reportOn(d.work, d.DataObject).Conditions, workv1.ManifestApplied, d.work.Generation)
+	return manifest.IsOrphan(d.manifest) && applied || neverMade(d.work, d.DataObject)
 }
 
-func objectsOf(manifests []*unstructured.Unstructured) []Object {
-	objects := make([]Object, len(manifests))
+func objectsOf(manifests []*unstructured.Unstructured) []state.DataObject {
+	objects := make([]state.DataObject, len(manifests))
 	for i, m := range manifests {
 		objects[i] = ObjectOf(m)
 	}
@@ -136,38 +136,38 @@ func droppedBy(u Update) []delivered {
 
 // strandedBy returns the data that stays behind in a namespace from which the update moves objects to another.
 // Volumes count even if nothing deletes them, because the moved workload would start without them.
-func strandedBy(u Update, dropped []delivered) []Object {
+func strandedBy(u Update, dropped []delivered) []state.DataObject {
 	wanted := objectsOf(u.Wanted)
 	left := map[string]bool{}
 	for _, d := range dropped {
-		if slices.ContainsFunc(wanted, func(o Object) bool {
-			return o.groupKind() == d.groupKind() && o.Name == d.Name && !delivers(u.Works, o)
+		if slices.ContainsFunc(wanted, func(o state.DataObject) bool {
+			return kindOf(o) == kindOf(d.DataObject) && o.Name == d.Name && !delivers(u.Works, o)
 		}) {
 			left[d.Namespace] = true
 		}
 	}
 	data := DataIn(u.Works...)
-	var stranded []Object
+	var stranded []state.DataObject
 	for _, d := range dropped {
 		inside := left[d.Namespace]
-		if d.groupKind() == namespaceKind {
+		if kindOf(d.DataObject) == namespaceKind {
 			inside = left[d.Name]
 		}
-		hasVolumes := d.groupKind() == claimKind || hasClaimTemplates(d.manifest)
-		disposable := d.manifest.GetAnnotations()[fleet.AnnotationData] == "false"
-		if inside && !isClusterWide(d.Object) && (d.In(data) || hasVolumes && !disposable && !neverMade(d.work, d.Object)) {
-			stranded = append(stranded, d.Object)
+		hasVolumes := kindOf(d.DataObject) == claimKind || hasClaimTemplates(d.manifest)
+		disposable := state.Data.Of(d.manifest) == "false"
+		if inside && !isClusterWide(d.DataObject) && (d.In(data) || hasVolumes && !disposable && !neverMade(d.work, d.DataObject)) {
+			stranded = append(stranded, d.DataObject)
 		}
 	}
 	return stranded
 }
 
-func isClusterWide(o Object) bool {
-	return o.groupKind() == volumeKind || o.groupKind() == crdKind
+func isClusterWide(o state.DataObject) bool {
+	return kindOf(o) == volumeKind || kindOf(o) == crdKind
 }
 
 // delivers reports whether a work already lists the object, which then is a namesake and has not moved.
-func delivers(works []*workv1.ManifestWork, object Object) bool {
+func delivers(works []*workv1.ManifestWork, object state.DataObject) bool {
 	for _, work := range works {
 		for _, m := range work.Spec.Workload.Manifests {
 			if listed, err := manifest.Decode(m.Raw); err == nil && ObjectOf(listed).Same(object) {
@@ -188,7 +188,7 @@ func MayDrop(works []*workv1.ManifestWork, wanted []*unstructured.Unstructured) 
 	for _, work := range works {
 		for _, report := range work.Status.ResourceStatus.Manifests {
 			object := reported(report)
-			if kind := object.groupKind(); (kind == claimKind || kind == statefulSetKind) && !object.In(objects) {
+			if kind := kindOf(object); (kind == claimKind || kind == statefulSetKind) && !object.In(objects) {
 				return true
 			}
 		}
@@ -198,10 +198,10 @@ func MayDrop(works []*workv1.ManifestWork, wanted []*unstructured.Unstructured) 
 
 // Settled reports whether works that are otherwise up to date also agree with their carrier's wait for pruning.
 func Settled(carrier metav1.Object, answers Answers, works ...*workv1.ManifestWork) bool {
-	if !Pruning.Recorded(carrier) {
+	if !state.Pruning.Recorded(carrier) {
 		return true
 	}
-	wait, err := Pruning.Read(carrier)
+	wait, err := state.Pruning.Read(carrier)
 	if err != nil || wait.Reason == reason.DataWouldStayBehind || answers.To(wait) != NoAnswer {
 		return false
 	}

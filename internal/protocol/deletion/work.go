@@ -14,12 +14,13 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/process/memory"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // dataManifest is all that a decision needs to know of a manifest that is data.
 type dataManifest struct {
-	object   Object
+	object   state.DataObject
 	resource workv1.ResourceIdentifier
 	// stub is a small manifest that reads as the same data.
 	stub []byte
@@ -36,7 +37,7 @@ func readData(raw []byte) *dataManifest {
 			return nil
 		}
 		stub := manifest.New(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName(), nil)
-		stub.SetAnnotations(map[string]string{fleet.AnnotationData: "true"})
+		stub.SetAnnotations(map[string]string{state.Data.Name: "true"})
 		encoded, _ := stub.MarshalJSON() // It holds only strings.
 		return &dataManifest{object: ObjectOf(object), resource: resourceOf(object), stub: encoded}
 	})
@@ -78,8 +79,8 @@ func Outline(spec *workv1.ManifestWorkSpec) workv1.ManifestWorkSpec {
 }
 
 // DataIn lists, in order, the data that deleting the works would delete. A work may be whole or an outline.
-func DataIn(works ...*workv1.ManifestWork) []Object {
-	var objects []Object
+func DataIn(works ...*workv1.ManifestWork) []state.DataObject {
+	var objects []state.DataObject
 	for _, work := range works {
 		if work.DeletionTimestamp != nil {
 			continue
@@ -95,25 +96,25 @@ func DataIn(works ...*workv1.ManifestWork) []Object {
 }
 
 // Sort puts claims and volumes first, because a short message has room for only a few objects.
-func Sort(objects []Object) {
-	rank := func(o Object) int {
-		if kind := o.groupKind(); kind == claimKind || kind == volumeKind {
+func Sort(objects []state.DataObject) {
+	rank := func(o state.DataObject) int {
+		if kind := kindOf(o); kind == claimKind || kind == volumeKind {
 			return 0
 		}
 		return 1
 	}
-	slices.SortFunc(objects, func(a, b Object) int {
+	slices.SortFunc(objects, func(a, b state.DataObject) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.String(), b.String()), cmp.Compare(a.Group, b.Group))
 	})
 }
 
-func reported(report workv1.ManifestCondition) Object {
+func reported(report workv1.ManifestCondition) state.DataObject {
 	m := report.ResourceMeta
-	return Object{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}.tidy()
+	return tidy(state.DataObject{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name})
 }
 
 // reportOn is zero if the agent has said nothing of the object.
-func reportOn(work *workv1.ManifestWork, object Object) workv1.ManifestCondition {
+func reportOn(work *workv1.ManifestWork, object state.DataObject) workv1.ManifestCondition {
 	for _, report := range work.Status.ResourceStatus.Manifests {
 		if object.Same(reported(report)) {
 			return report
@@ -123,18 +124,18 @@ func reportOn(work *workv1.ManifestWork, object Object) workv1.ManifestCondition
 }
 
 // adopted objects are released by the agent, and never deleted.
-func adopted(work *workv1.ManifestWork, object Object) bool {
+func adopted(work *workv1.ManifestWork, object state.DataObject) bool {
 	return meta.IsStatusConditionTrue(reportOn(work, object).Conditions, fleet.ConditionAdopted)
 }
 
 // neverMade reports whether the cluster has refused a manifest, and has no such object.
-func neverMade(work *workv1.ManifestWork, object Object) bool {
+func neverMade(work *workv1.ManifestWork, object state.DataObject) bool {
 	report := reportOn(work, object)
 	applied := condition.Current(report.Conditions, workv1.ManifestApplied, work.Generation)
 	if applied == nil || applied.Status != metav1.ConditionFalse {
 		return false
 	}
 	// Every cluster serves the kinds that are data by nature, so a miss for one of those is a passing fault.
-	unknownKind := report.ResourceMeta.Resource == "" && !isDataKind(object.groupKind()) && object.groupKind() != statefulSetKind
+	unknownKind := report.ResourceMeta.Resource == "" && !isDataKind(kindOf(object)) && kindOf(object) != statefulSetKind
 	return unknownKind || meta.IsStatusConditionFalse(report.Conditions, workv1.ManifestAvailable)
 }

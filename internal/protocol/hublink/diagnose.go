@@ -40,9 +40,11 @@ func (l Link) Diagnose(err error) Fault {
 		network   *net.OpError
 		transport *url.Error
 	)
-	credential, remedy := "the client certificate", "it has expired, or the hub's client CA has changed"
+	credential := "the client certificate"
+	remedy := "it has expired, or the hub's client CA has changed"
 	if l.Token != "" {
-		credential, remedy = "the join token", `it has expired, was revoked or is for another hub; make a new one with "espalier token create"`
+		credential = "the join token"
+		remedy = `it has expired, was revoked or is for another hub; make a new one with "espalier token create"`
 	}
 	hub := "the hub at " + l.Server
 	if proxy, err := url.Parse(l.ProxyURL); err == nil && proxy.Host != "" {

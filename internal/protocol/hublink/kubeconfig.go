@@ -104,14 +104,17 @@ func FromSecret(data map[string][]byte) (Link, error) {
 	if current == nil || config.Clusters[current.Cluster] == nil || config.AuthInfos[current.AuthInfo] == nil {
 		return Link{}, errors.New(`its key "kubeconfig" has no current context with a cluster and a user`)
 	}
-	cluster, user := config.Clusters[current.Cluster], config.AuthInfos[current.AuthInfo]
+	cluster := config.Clusters[current.Cluster]
+	user := config.AuthInfos[current.AuthInfo]
 	link := Link{
 		Endpoint{Name: current.Cluster, Server: cluster.Server, CA: cluster.CertificateAuthorityData, ServerName: cluster.TLSServerName, ProxyURL: cluster.ProxyURL},
 		Credential{Token: user.Token, Cert: user.ClientCertificateData, Key: user.ClientKeyData},
 	}
 	if user.ClientCertificate == "tls.crt" && user.ClientKey == "tls.key" {
-		user.ClientCertificate, user.ClientKey = "", ""
-		link.Cert, link.Key = data["tls.crt"], data["tls.key"]
+		user.ClientCertificate = ""
+		user.ClientKey = ""
+		link.Cert = data["tls.crt"]
+		link.Key = data["tls.key"]
 	}
 	switch {
 	case user.Exec != nil || user.AuthProvider != nil:

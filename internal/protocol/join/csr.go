@@ -70,14 +70,16 @@ const (
 
 // StateOf reads a request's state, and the condition that put it there unless it is pending.
 func StateOf(csr *certificatesv1.CertificateSigningRequest) (State, certificatesv1.CertificateSigningRequestCondition) {
-	state, cause := Pending, certificatesv1.CertificateSigningRequestCondition{}
+	state := Pending
+	cause := certificatesv1.CertificateSigningRequestCondition{}
 	for _, c := range csr.Status.Conditions {
 		switch {
 		case c.Status != corev1.ConditionTrue:
 		case c.Type == certificatesv1.CertificateDenied || c.Type == certificatesv1.CertificateFailed:
 			return Refused, c
 		case c.Type == certificatesv1.CertificateApproved:
-			state, cause = Approved, c
+			state = Approved
+			cause = c
 		}
 	}
 	if state == Approved && len(csr.Status.Certificate) > 0 {
@@ -96,9 +98,4 @@ const ReasonNotIssued = "ApprovedNotIssued"
 func NotIssued(csr *certificatesv1.CertificateSigningRequest) string {
 	return fmt.Sprintf("request %s is approved but not issued: nothing on the hub signs for %s; start kube-controller-manager with --cluster-signing-cert-file and --cluster-signing-key-file",
 		csr.Name, csr.Spec.SignerName)
-}
-
-// HasCertificate is the message that the hub reports once an agent's request is issued.
-func HasCertificate(agent string) string {
-	return "agent " + agent + " has its certificate"
 }

@@ -8,16 +8,15 @@ import (
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // An agent's name is public, so it proves nothing. Ours is therefore the hash
 // of a key that the agent keeps for life and signs its requests with. That lets
 // the hub recognise an agent whose certificate has expired.
 const (
-	proofAnnotation = fleet.GroupName + "/agent-proof"
-	proofContext    = "espalier agent proof v1\n"
-	nameBytes       = 16
+	proofContext = "espalier agent proof v1\n"
+	nameBytes    = 16
 )
 
 // AgentName derives an agent's name from its identity key.
@@ -43,14 +42,15 @@ func Prove(csr *certificatesv1.CertificateSigningRequest, key ed25519.PrivateKey
 	if csr.Annotations == nil {
 		csr.Annotations = map[string]string{}
 	}
-	csr.Annotations[proofAnnotation] = base64.StdEncoding.EncodeToString(append(signature, public...))
+	state.AgentProof.Write(csr, base64.StdEncoding.EncodeToString(append(signature, public...)))
 }
 
 func proves(csr *certificatesv1.CertificateSigningRequest, agent string) bool {
-	proof, err := base64.StdEncoding.DecodeString(csr.Annotations[proofAnnotation])
+	proof, err := base64.StdEncoding.DecodeString(state.AgentProof.Of(csr))
 	if err != nil || len(proof) != ed25519.SignatureSize+ed25519.PublicKeySize {
 		return false
 	}
-	signature, public := proof[:ed25519.SignatureSize], ed25519.PublicKey(proof[ed25519.SignatureSize:])
+	signature := proof[:ed25519.SignatureSize]
+	public := ed25519.PublicKey(proof[ed25519.SignatureSize:])
 	return nameOf(public) == agent && ed25519.Verify(public, append([]byte(proofContext), csr.Spec.Request...), signature)
 }

@@ -12,8 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/caller"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // ErrUnknownRequester means that a sound request came from neither a join
@@ -65,22 +66,27 @@ func Check(csr *certificatesv1.CertificateSigningRequest, token *Token, now time
 	if err != nil {
 		return Request{}, err
 	}
+	requester, err := caller.OfRequest(csr)
+	if err != nil {
+		return Request{}, err
+	}
 	request := Request{Agent: agent, Proven: proves(csr, agent.Name)}
-	requester := csr.Spec.Username
-	_, byAgent := ocm.ParseAgent(requester)
-	_, byToken := TokenAccount(requester)
-	switch {
-	case byAgent && requester != agent.User():
-		return Request{}, fmt.Errorf("agent %q may renew only its own certificate", requester)
-	case byAgent:
+	switch requester.Kind {
+	case caller.Agent:
+		if requester.Agent != agent {
+			return Request{}, fmt.Errorf("agent %q may renew only its own certificate", requester.Username)
+		}
 		request.Renewal = true
-	case byToken && (token == nil || string(token.UID) != csr.Spec.UID || token.Expired(now)):
-		return Request{}, errors.New(`its join token has expired or was revoked: make a new one with "espalier token create" and run its join command`)
-	case byToken && token.Cluster != "" && token.Cluster != agent.Cluster:
-		return Request{}, fmt.Errorf("its join token is for cluster %q only", token.Cluster)
-	case byToken:
+	case caller.JoinToken:
+		if token == nil || string(token.UID) != requester.UID || token.Expired(now) {
+			return Request{}, errors.New(`its join token has expired or was revoked: make a new one with "espalier token create" and run its join command`)
+		}
+		if token.Cluster != "" && token.Cluster != agent.Cluster {
+			return Request{}, fmt.Errorf("its join token is for cluster %q only", token.Cluster)
+		}
 		request.AutoAccept = token.AutoAccept
-	case !IsBootstrapToken(requester, csr.Spec.Groups):
+	case caller.BootstrapToken:
+	default:
 		return Request{}, ErrUnknownRequester
 	}
 	return request, nil
@@ -89,13 +95,13 @@ func Check(csr *certificatesv1.CertificateSigningRequest, token *Token, now time
 // Claimed reports whether some agent already speaks for the cluster. One that
 // joined under another hub program has the condition but no agent on record.
 func Claimed(cluster *clusterv1.ManagedCluster) bool {
-	return cluster.Annotations[fleet.AnnotationAgent] != "" ||
+	return state.Agent.Of(cluster) != "" ||
 		meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionJoined)
 }
 
 // Continues reports whether the request is known to come from the cluster's own agent.
 func (r Request) Continues(cluster *clusterv1.ManagedCluster) bool {
-	admitted := cluster.Annotations[fleet.AnnotationAgent]
+	admitted := state.Agent.Of(cluster)
 	if admitted == "" {
 		return r.Renewal && Claimed(cluster)
 	}
@@ -104,28 +110,25 @@ func (r Request) Continues(cluster *clusterv1.ManagedCluster) bool {
 
 // Admit changes cluster so that the hub approves csr and gives its agent, and no other, access.
 func Admit(cluster *clusterv1.ManagedCluster, csr *certificatesv1.CertificateSigningRequest, agent ocm.Agent) {
-	if cluster.Annotations == nil {
-		cluster.Annotations = map[string]string{}
-	}
 	if ClaimedByAnother(cluster, agent.Name) && !approvedBefore(cluster, csr) {
-		cluster.Annotations[fleet.AnnotationReplaced] = "true"
+		state.Replaced.Set(cluster)
 	}
-	cluster.Annotations[fleet.AnnotationAgent] = agent.Name
-	cluster.Annotations[fleet.AnnotationAdmittedRequest] = string(csr.UID)
+	state.Agent.Write(cluster, agent.Name)
+	state.AdmittedRequest.Write(cluster, string(csr.UID))
 }
 
 // approvedBefore is true where a request only tells the hub which agent a cluster has had all along.
 func approvedBefore(cluster *clusterv1.ManagedCluster, csr *certificatesv1.CertificateSigningRequest) bool {
-	state, _ := StateOf(csr)
-	return cluster.Annotations[fleet.AnnotationAgent] == "" && state != Pending
+	stage, _ := StateOf(csr)
+	return state.Agent.Of(cluster) == "" && stage != Pending
 }
 
 // Successor names the cluster's agent if that has replaced another, and is else empty.
 func Successor(cluster *clusterv1.ManagedCluster) string {
-	if cluster == nil || cluster.Annotations[fleet.AnnotationReplaced] == "" {
+	if cluster == nil || !state.Replaced.IsSet(cluster) {
 		return ""
 	}
-	return cluster.Annotations[fleet.AnnotationAgent]
+	return state.Agent.Of(cluster)
 }
 
 // Subjects are who holds a cluster's rights on the hub. Certificates cannot be
@@ -133,7 +136,7 @@ func Successor(cluster *clusterv1.ManagedCluster) string {
 // the group that every certificate ever issued under this name carries.
 // A cluster that no agent has joined has none, or applying a detached cluster again would let its old agent in.
 func Subjects(cluster *clusterv1.ManagedCluster) []rbacv1.Subject {
-	if agent := cluster.Annotations[fleet.AnnotationAgent]; agent != "" {
+	if agent := state.Agent.Of(cluster); agent != "" {
 		return []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: ocm.Agent{Cluster: cluster.Name, Name: agent}.User()}}
 	}
 	if !Claimed(cluster) {
@@ -144,5 +147,5 @@ func Subjects(cluster *clusterv1.ManagedCluster) []rbacv1.Subject {
 
 // ClaimedByAnother reports whether the cluster's agent is not the one named, which may be empty.
 func ClaimedByAnother(cluster *clusterv1.ManagedCluster, agent string) bool {
-	return Claimed(cluster) && (agent == "" || cluster.Annotations[fleet.AnnotationAgent] != agent)
+	return Claimed(cluster) && (agent == "" || state.Agent.Of(cluster) != agent)
 }

@@ -19,7 +19,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 type csr = certificatesv1.CertificateSigningRequest
@@ -41,7 +41,7 @@ func newDraft(agent string) *draft {
 		csr: csr{
 			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{clusterv1.ClusterNameLabelKey: "prod"}},
 			Spec: certificatesv1.CertificateSigningRequestSpec{
-				SignerName: certificatesv1.KubeAPIServerClientSignerName, Usages: Usages(), Username: accountUser + token.AccountName(), UID: "uid",
+				SignerName: certificatesv1.KubeAPIServerClientSignerName, Usages: Usages(), Username: "system:serviceaccount:" + ocm.TokenNamespace + ":" + token.AccountName(), UID: "uid",
 			},
 		},
 		token: token,
@@ -107,7 +107,7 @@ func TestCheck(t *testing.T) {
 func TestOnlyTheHolderOfTheIdentityKeyContinuesACluster(t *testing.T) {
 	_, key, _ := ed25519.GenerateKey(nil)
 	_, otherKey, _ := ed25519.GenerateKey(nil)
-	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{fleet.AnnotationAgent: AgentName(key)}}}
+	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{state.Agent.Name: AgentName(key)}}}
 	seen := newDraft(AgentName(key)).sign(t)
 	Prove(seen, key)
 	for name, tc := range map[string]struct {
@@ -131,7 +131,8 @@ func FuzzCheck(f *testing.F) {
 	f.Add(newDraft("a").sign(f).Spec.Request, "", "prod")
 	f.Fuzz(func(t *testing.T, request []byte, proof, cluster string) {
 		d := newDraft("a")
-		d.Spec.Request, d.Annotations = request, map[string]string{proofAnnotation: proof}
+		d.Spec.Request = request
+		d.Annotations = map[string]string{state.AgentProof.Name: proof}
 		d.Labels[clusterv1.ClusterNameLabelKey] = cluster
 		if got, err := Check(&d.csr, d.token, time.Now()); err == nil && (got.Agent.Cluster != cluster || got.Proven) {
 			t.Errorf("passed as %+v for cluster %q", got, cluster)

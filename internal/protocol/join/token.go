@@ -1,26 +1,16 @@
 package join
 
 import (
-	"slices"
-	"strings"
 	"time"
 
+	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/caller"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-)
-
-// TokenLabel marks a token's service account and binding; its value is the token's id.
-const TokenLabel = fleet.GroupName + "/token"
-
-const (
-	tokenCluster    = fleet.GroupName + "/cluster"
-	tokenAutoAccept = fleet.GroupName + "/auto-accept"
-	tokenExpires    = fleet.GroupName + "/expires"
-	accountUser     = "system:serviceaccount:" + ocm.TokenNamespace + ":"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Token describes a join token. Its secret is not kept anywhere.
@@ -51,41 +41,35 @@ func (t Token) Expired(now time.Time) bool {
 
 // Account is the token as it is stored.
 func (t Token) Account() *corev1.ServiceAccount {
-	annotations := map[string]string{tokenExpires: t.Expires.UTC().Format(time.RFC3339)}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: ocm.TokenNamespace, Name: t.AccountName()}}
+	state.Token.Write(account, t.ID)
+	state.Expires.Write(account, t.Expires)
 	if t.Cluster != "" {
-		annotations[tokenCluster] = t.Cluster
+		state.TokenCluster.Write(account, t.Cluster)
 	}
 	if t.AutoAccept {
-		annotations[tokenAutoAccept] = "true"
+		state.TokenAutoAccept.Set(account)
 	}
-	return &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{
-		Namespace:   ocm.TokenNamespace,
-		Name:        t.AccountName(),
-		Labels:      map[string]string{TokenLabel: t.ID},
-		Annotations: annotations,
-	}}
+	return account
 }
 
-// TokenOf is the inverse of Account.
+// TokenOf is the inverse of Account. A token whose end is unreadable counts as expired, and never as one without an end.
 func TokenOf(account *corev1.ServiceAccount) Token {
-	expires, _ := time.Parse(time.RFC3339, account.Annotations[tokenExpires])
+	expires, err := state.Expires.ReadOrZero(account)
+	if err != nil {
+		expires = time.Unix(0, 0).UTC()
+	}
 	return Token{
-		ID:         account.Labels[TokenLabel],
-		Cluster:    account.Annotations[tokenCluster],
-		AutoAccept: account.Annotations[tokenAutoAccept] == "true",
+		ID:         state.Token.Of(account),
+		Cluster:    state.TokenCluster.Of(account),
+		AutoAccept: state.TokenAutoAccept.IsSet(account),
 		Expires:    expires,
 		UID:        account.UID,
 	}
 }
 
-// TokenAccount returns the service account behind user, if it is a join token's.
-func TokenAccount(user string) (string, bool) {
-	account, ok := strings.CutPrefix(user, accountUser)
-	return account, ok && (account == ocm.BootstrapAccount || strings.HasPrefix(account, ocm.BootstrapAccount+"-"))
-}
-
-// IsBootstrapToken reports whether the caller used a Kubernetes bootstrap
-// token for joining, as "clusteradm init --use-bootstrap-token" makes.
-func IsBootstrapToken(user string, groups []string) bool {
-	return strings.HasPrefix(user, "system:bootstrap:") && slices.Contains(groups, ocm.BootstrapGroup)
+// TokenAccount returns the service account of the join token that a request came with, if it came with one.
+func TokenAccount(csr *certificatesv1.CertificateSigningRequest) (string, bool) {
+	requester, err := caller.OfRequest(csr)
+	return requester.Account, err == nil && requester.Kind == caller.JoinToken
 }

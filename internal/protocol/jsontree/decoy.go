@@ -27,7 +27,8 @@ func Decoy(leaf any) any {
 	case string:
 		lines := strings.Split(leaf, "\n")
 		for i, line := range lines {
-			if lines[i] = Vary(line); lines[i] == line {
+			lines[i] = Vary(line)
+			if lines[i] == line {
 				lines[i] = strings.Repeat("x", len(line))
 			}
 		}

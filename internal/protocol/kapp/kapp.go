@@ -41,11 +41,6 @@ func Is(kind schema.GroupKind) bool {
 	return kind == App().GroupKind() || kind == PackageInstall().GroupKind()
 }
 
-// IsResource is Is for a resource.
-func IsResource(r workv1.ResourceIdentifier) bool {
-	return r.Group == App().Group && r.Resource == "apps" || r.Group == PackageInstall().Group && r.Resource == "packageinstalls"
-}
-
 // Probes are what the hub asks of such an object.
 func Probes() []workv1.JsonPath {
 	return []workv1.JsonPath{
@@ -70,7 +65,8 @@ func Read(values []workv1.FeedbackValue) Report {
 	numbers, texts := manifest.Feedback(values)
 	r := Report{uid: texts[valueUID], Generation: numbers[valueGeneration]}
 	if numbers[valueObserved] == r.Generation {
-		r.State, r.Error = texts[valueState], texts[valueError]
+		r.State = texts[valueState]
+		r.Error = texts[valueError]
 	}
 	return r
 }
@@ -83,4 +79,25 @@ func (r Report) Reconciling() bool {
 // Repeats reports whether r is only a further pass over what earlier gave a verdict on.
 func (r Report) Repeats(earlier Report) bool {
 	return r.Reconciling() && r.uid == earlier.uid && r.Generation == earlier.Generation && (earlier.State == Succeeded || earlier.State == Failed)
+}
+
+// Rule tells the agent's work engine about these kinds.
+type Rule struct{}
+
+// RemovedFirst is true of them, because kapp-controller needs an App's account and its rights to remove what the App made.
+func (Rule) RemovedFirst(r workv1.ResourceIdentifier) bool {
+	return r.Group == App().Group && r.Resource == "apps" || r.Group == PackageInstall().Group && r.Resource == "packageinstalls"
+}
+
+// QuotingField is where the errors of ytt and kapp are, which quote values.
+func (Rule) QuotingField(kind schema.GroupKind) []string {
+	if !Is(kind) {
+		return nil
+	}
+	return []string{"status", "usefulErrorMessage"}
+}
+
+// Repeats is true of a periodic resync.
+func (Rule) Repeats(kind schema.GroupKind, feedback, earlier []workv1.FeedbackValue) bool {
+	return Is(kind) && Read(feedback).Repeats(Read(earlier))
 }

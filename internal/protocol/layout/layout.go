@@ -6,33 +6,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // On both sides.
 const (
 	// Installation names the ClusterManager and the Klusterlet.
 	Installation = "espalier"
-	// LabelInstalled is on each installed object, and is Hub or Agent.
-	LabelInstalled = fleet.GroupName + "/installed"
 	// LabelProgram is on each pod, and is Hub or Agent.
 	LabelProgram = "app.kubernetes.io/name"
-	// AnnotationApplied is a hash of an installed object's manifest.
-	AnnotationApplied = fleet.GroupName + "/applied"
-	// AnnotationVersion is the release of Espalier that wrote a CRD.
-	AnnotationVersion = fleet.GroupName + "/version"
-)
-
-// Settings that a ClusterManager or a Klusterlet has no field for.
-const (
-	// AnnotationArgs is further flags of the program, separated by spaces.
-	AnnotationArgs = fleet.GroupName + "/args"
-	// AnnotationReplicas takes the place of the count that follows from the control-plane nodes.
-	AnnotationReplicas = fleet.GroupName + "/replicas"
-	// AnnotationHostNetwork is "true" for an agent that must run before its cluster has a pod network.
-	AnnotationHostNetwork = fleet.GroupName + "/host-network"
-	// AnnotationAPIServer is the https://HOST:PORT at which an agent reaches its own cluster, if not by its Service.
-	AnnotationAPIServer = fleet.GroupName + "/api-server"
 )
 
 // The condition Progressing of a Klusterlet, which its API lacks and a staged upgrade waits for.
@@ -55,10 +36,6 @@ const (
 	WebhookSecret = "espalier-hub-webhook"
 	// HashKeySecret holds the key of the input hashes on add-on works.
 	HashKeySecret = "espalier-hub-hash-key"
-	// AnnotationReceipt says of an add-on's work what it was rendered from.
-	AnnotationReceipt = fleet.GroupName + "/rendered"
-	// AnnotationCreatedByHub marks a cluster namespace that did not exist before the cluster.
-	AnnotationCreatedByHub = fleet.GroupName + "/created-by-hub"
 )
 
 // The paths of the hub's webhooks.
@@ -89,9 +66,6 @@ const (
 	SealingSecret = "espalier-agent-sealing"
 	// StatusConfigMap is where the agent says how its connection to the hub is doing.
 	StatusConfigMap = "espalier-agent-status"
-	// AnnotationJoinID changes on the bootstrap Secret with every "espalier
-	// join", and is repeated in StatusConfigMap once the agent has acted on it.
-	AnnotationJoinID = fleet.GroupName + "/join-id"
 )
 
 // The keys of StatusConfigMap.

@@ -35,7 +35,8 @@ func matches(pattern, name string) bool {
 
 // Feedback sorts the values that an agent reported on a manifest by their type.
 func Feedback(values []workv1.FeedbackValue) (numbers map[string]int64, texts map[string]string) {
-	numbers, texts = map[string]int64{}, map[string]string{}
+	numbers = map[string]int64{}
+	texts = map[string]string{}
 	for _, value := range values {
 		if value.Value.Integer != nil {
 			numbers[value.Name] = *value.Value.Integer

@@ -49,7 +49,8 @@ func checkWhole(text []byte) error {
 		if err != nil {
 			return fmt.Errorf("document %d: %w", number, err)
 		}
-		if total += size.of(root); total > MaxExpandedBytes {
+		total += size.of(root)
+		if total > MaxExpandedBytes {
 			return fmt.Errorf("with its aliases filled in, it has more than the limit of %d MiB: use its anchors less often", MaxExpandedBytes>>20)
 		}
 	}

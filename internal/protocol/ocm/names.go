@@ -55,17 +55,21 @@ const (
 // ConditionCertificateRotated is how an agent reports on a certificate of its cluster or of an add-on.
 const ConditionCertificateRotated = "ClusterCertificateRotated"
 
+// ConditionTokenRefreshed is the same for an add-on's token.
+const ConditionTokenRefreshed = "TokenRefreshed"
+
 // MaxWorkName leaves room for the hub hash in an AppliedManifestWork's name.
 const MaxWorkName = 188
 
-const subjectPrefix = "system:open-cluster-management:"
+// SubjectPrefix begins the users and groups of agents and add-ons.
+const SubjectPrefix = "system:open-cluster-management:"
 
 // AllClustersGroup is the group that every agent holds.
-const AllClustersGroup = subjectPrefix + "managed-clusters"
+const AllClustersGroup = SubjectPrefix + "managed-clusters"
 
 // ClusterGroup is the group of one cluster's agents.
 func ClusterGroup(cluster string) string {
-	return subjectPrefix + cluster
+	return SubjectPrefix + cluster
 }
 
 // Agent identifies the agent of one cluster.
@@ -81,7 +85,7 @@ func (a Agent) User() string {
 
 // ParseAgent is the inverse of User.
 func ParseAgent(user string) (Agent, bool) {
-	rest, ok := strings.CutPrefix(user, subjectPrefix)
+	rest, ok := strings.CutPrefix(user, SubjectPrefix)
 	cluster, name, _ := strings.Cut(rest, ":")
 	if !ok || cluster == "" || name == "" || strings.Contains(name, ":") {
 		return Agent{}, false

@@ -37,7 +37,8 @@ func Tolerates(tolerations []clusterv1beta1.Toleration, taints []clusterv1.Taint
 		if taint.Effect == clusterv1.TaintEffectPreferNoSelect || taint.Effect == clusterv1.TaintEffectNoSelectIfNew && selected {
 			continue
 		}
-		forEver, longest := false, time.Duration(0)
+		forEver := false
+		longest := time.Duration(0)
 		for _, t := range tolerations {
 			switch {
 			case t.Key != "" && t.Key != taint.Key, t.Effect != "" && t.Effect != taint.Effect:

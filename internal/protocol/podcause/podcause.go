@@ -7,7 +7,6 @@ package podcause
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -53,13 +52,6 @@ func (c Cause) Rewords() bool {
 
 func (c Cause) String() string {
 	return c.Subject() + ": " + c.Detail
-}
-
-var subject = regexp.MustCompile(`\bpod [a-z0-9.-]+: (\w+): `)
-
-// FaultIn reports whether a message quotes a cause, other than a pod that is slow.
-func FaultIn(message string) bool {
-	return slices.ContainsFunc(subject.FindAllStringSubmatch(message, -1), func(match []string) bool { return match[1] != ReasonSlow })
 }
 
 // Own leaves out other workloads' pods, which a selector may match too: those of a chart's hooks, for instance.
@@ -109,7 +101,8 @@ func Of(pods []corev1.Pod, now time.Time) *Cause {
 		if slow != nil || now.Sub(pod.CreationTimestamp.Time) < patience {
 			continue
 		}
-		if slow = (&Cause{pod, ReasonSlow, "its containers have not started"}); pod.Status.Phase == corev1.PodRunning {
+		slow = (&Cause{pod, ReasonSlow, "its containers have not started"})
+		if pod.Status.Phase == corev1.PodRunning {
 			slow.Detail = "it runs, and does not pass its readiness checks"
 		}
 	}
@@ -134,7 +127,8 @@ func fault(pod *corev1.Pod) (reason, detail string) {
 		return c.Reason, c.Message
 	}
 	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		waiting, ended := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{}), cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
+		waiting := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{})
+		ended := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 		switch {
 		case c.Ready:
 		case waiting.Reason == "ErrImagePull" || waiting.Reason == ReasonImagePull:

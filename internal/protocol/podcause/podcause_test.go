@@ -50,9 +50,6 @@ func TestOf(t *testing.T) {
 		got := ""
 		if cause := Of([]corev1.Pod{pod(t, "p", tc.age, tc.status)}, now); cause != nil {
 			got = cause.String()
-			if FaultIn("Deployment a/b has 0 of 1 pods ready: "+got) == (cause.Reason == ReasonSlow) {
-				t.Errorf("%s: FaultIn is wrong about %q", tc.name, got)
-			}
 		}
 		if got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)

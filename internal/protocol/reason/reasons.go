@@ -124,6 +124,8 @@ const (
 	UnknownRelease Reason = "UnknownRelease"
 	// NoMatchingRelease means that no release covers the cluster's version of Kubernetes.
 	NoMatchingRelease Reason = "NoMatchingRelease"
+	// DependencyPending means that a member waits for another add-on, or for its own removal to end.
+	DependencyPending Reason = "DependencyPending"
 	// MemberFailed means that one of its add-ons has failed on the cluster.
 	MemberFailed Reason = "MemberFailed"
 	// OwnerConflict means that an add-on or a cluster belongs to another owner.
@@ -154,6 +156,8 @@ const (
 	ConflictingVPA Reason = "ConflictingVPA"
 	// ForeignGardenlet means that the cluster has a gardenlet that cannot be taken over.
 	ForeignGardenlet Reason = "ForeignGardenlet"
+	// ProbePending means that the agent has not said what is in the namespace garden.
+	ProbePending Reason = "ProbePending"
 	// SeedInUse means that another gardenlet speaks for the Seed.
 	SeedInUse Reason = "SeedInUse"
 	// SelfUpgradeConflict means that the gardenlet upgrades itself, and would fight the hub.

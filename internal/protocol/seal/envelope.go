@@ -88,7 +88,8 @@ func Open(secret *unstructured.Unstructured, cluster string, keys []PrivateKey) 
 		return Notes{}, err
 	}
 	for field, value := range map[string]any{"data": c.Data, "stringData": c.StringData} {
-		if secret.Object[field] = value; value == nil {
+		secret.Object[field] = value
+		if value == nil {
 			delete(secret.Object, field)
 		}
 	}
@@ -116,7 +117,8 @@ func unwrap[Content content | fieldsContent](text, cluster string, keys []Privat
 	case envelope[0] != version:
 		return fmt.Errorf("its envelope has version %d, which this agent does not know: upgrade the agent", envelope[0])
 	}
-	id, encrypted := envelope[1:1+idBytes], envelope[1+idBytes:]
+	id := envelope[1 : 1+idBytes]
+	encrypted := envelope[1+idBytes:]
 	at := slices.IndexFunc(keys, func(key PrivateKey) bool { return bytes.Equal(key.Public().id(), id) })
 	if at < 0 {
 		return fmt.Errorf(`it is sealed for key %x, which this agent does not have, and the object stays as it is: if that key is lost, run "espalier rekey %s"`, id, cluster)

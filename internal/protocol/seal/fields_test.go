@@ -43,7 +43,8 @@ func FuzzPut(f *testing.F) {
 	f.Add("spec/args/1")
 	f.Add("metadata/annotations/a")
 	f.Fuzz(func(t *testing.T, steps string) {
-		fields, path := withSecrets("w").Object, Path(strings.Split(steps, "/"))
+		fields := withSecrets("w").Object
+		path := Path(strings.Split(steps, "/"))
 		if err := Put(fields, path, "new"); err == nil && At(fields, path) != "new" {
 			t.Errorf("got %v", fields)
 		}

@@ -21,7 +21,8 @@ func Redact(message string, secrets []string) string {
 			forms = append(forms, base64.StdEncoding.EncodeToString([]byte(secret)))
 		}
 		for _, line := range strings.Split(secret, "\n") {
-			if line = strings.TrimSpace(line); len(line) >= shortest {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortest {
 				quoted := strconv.Quote(line)
 				forms = append(forms, line, quoted[1:len(quoted)-1])
 			}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -25,7 +26,9 @@ func key(t testing.TB, seed byte) PrivateKey {
 }
 
 func secret(fields map[string]any) *unstructured.Unstructured {
-	fields["apiVersion"], fields["kind"], fields["metadata"] = "v1", "Secret", map[string]any{"namespace": "n", "name": "s"}
+	fields["apiVersion"] = "v1"
+	fields["kind"] = "Secret"
+	fields["metadata"] = map[string]any{"namespace": "n", "name": "s"}
 	return &unstructured.Unstructured{Object: fields}
 }
 
@@ -86,7 +89,8 @@ func FuzzOpen(f *testing.F) {
 
 func TestTrustOf(t *testing.T) {
 	const ours, other = "0123456789abcdef0123456789abcdef", "fedcba9876543210fedcba9876543210"
-	a, b := key(t, 'a').Public(), key(t, 'b').Public()
+	a := key(t, 'a').Public()
+	b := key(t, 'b').Public()
 	for _, tc := range []struct {
 		name, agent, pin, rekey, offer string
 		joined                         bool
@@ -103,7 +107,7 @@ func TestTrustOf(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			cluster := &clusterv1.ManagedCluster{}
-			cluster.Annotations = map[string]string{fleet.AnnotationAgent: tc.agent, fleet.AnnotationSealingKey: tc.pin, fleet.AnnotationRekey: tc.rekey}
+			cluster.Annotations = map[string]string{state.Agent.Name: tc.agent, state.SealingKey.Name: tc.pin, state.Rekey.Name: tc.rekey}
 			cluster.Status.ClusterClaims = []clusterv1.ManagedClusterClaim{{Name: fleet.ClaimSealingKey, Value: tc.offer}}
 			if tc.joined {
 				cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ManagedClusterConditionJoined, Status: metav1.ConditionTrue}}

@@ -9,6 +9,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -42,7 +43,8 @@ type Trust struct {
 
 // TrustOf reads a cluster's annotations, which only the hub's users write, and its agent's claim.
 func TrustOf(cluster *clusterv1.ManagedCluster) Trust {
-	agent, claim := cluster.Annotations[fleet.AnnotationAgent], ""
+	agent := state.Agent.Of(cluster)
+	claim := ""
 	var capabilities []string
 	for _, c := range cluster.Status.ClusterClaims {
 		switch c.Name {
@@ -52,8 +54,8 @@ func TrustOf(cluster *clusterv1.ManagedCluster) Trust {
 			capabilities = strings.Split(c.Value, ",")
 		}
 	}
-	t := Trust{Pinned: parseOffer(cluster.Annotations[fleet.AnnotationSealingKey], agent), Offered: parseOffer(claim, agent)}
-	if t.Offered != nil && (t.Pinned == nil || t.Mismatch() && cluster.Annotations[fleet.AnnotationRekey] == t.Pinned.ID()) {
+	t := Trust{Pinned: parseOffer(state.SealingKey.Of(cluster), agent), Offered: parseOffer(claim, agent)}
+	if t.Offered != nil && (t.Pinned == nil || t.Mismatch() && state.Rekey.Of(cluster) == t.Pinned.ID()) {
 		t.Pin = claim
 	}
 	t.OpensFields = t.Pinned != nil && slices.Contains(capabilities, fleet.CapabilitySealedFields)

@@ -524,6 +524,9 @@ spec:
                       type: string
                     message:
                       type: string
+                    reason:
+                      description: Reason is that of the cluster's condition Ready.
+                      type: string
                     since:
                       format: date-time
                       pattern: ^[1-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$

@@ -96,6 +96,10 @@ spec:
                     phase:
                       description: Phase is how far a member is, or all of a cluster's.
                       type: string
+                    waitsFor:
+                      description: WaitsFor names the member that must be ready first,
+                        while there is one.
+                      type: string
                   required:
                   - name
                   - phase

@@ -10,21 +10,12 @@ import (
 const (
 	// ConditionReconciling is true while a change is on its way.
 	ConditionReconciling = "Reconciling"
-	// ConditionStalled is true if a person must mend something.
+	// ConditionStalled is true if a person must mend something. On a ManagedClusterAddOn it is absent unless pods are stuck, or the agent holds a work.
 	ConditionStalled = "Stalled"
 )
 
-// Annotations and the finalizer that go with bundles. A Bundle also takes AnnotationRollbackRequested, AnnotationPreDeleteTimeout and AnnotationAbandon.
-const (
-	// AnnotationAdoptable, set to "true" on a ManagedClusterAddOn, lets a bundle become its owner. A bundle sets it on what it leaves behind.
-	AnnotationAdoptable = GroupName + "/adoptable"
-	// AnnotationMember is a ManagedClusterAddOn's place in its bundle. Only the hub writes it.
-	AnnotationMember = GroupName + "/member"
-	// AnnotationLeaving marks a ClusterBundle whose members are being removed. Only the hub writes it.
-	AnnotationLeaving = GroupName + "/leaving"
-	// FinalizerBundle holds a Bundle until its members are removed.
-	FinalizerBundle = GroupName + "/bundle"
-)
+// FinalizerBundle holds a Bundle until its members are removed.
+const FinalizerBundle = GroupName + "/bundle"
 
 // Bundle brings the clusters of a Placement a set of add-ons, in order, and in the versions that suit their Kubernetes.
 //
@@ -147,7 +138,10 @@ type BundleTotals struct {
 type SlowCluster struct {
 	Cluster string      `json:"cluster"`
 	Since   metav1.Time `json:"since"`
-	Message string      `json:"message"`
+	// Reason is that of the cluster's condition Ready.
+	// +optional
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message"`
 }
 
 // BundleList is a list of them.

@@ -2,9 +2,6 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// AnnotationRefresh makes the hub fetch a config's chart again whenever its value changes.
-const AnnotationRefresh = GroupName + "/refresh"
-
 // ConditionReady says whether a config's chart is fetched and sound, or whether all of a bundle runs.
 const ConditionReady = "Ready"
 

@@ -88,6 +88,9 @@ type MemberStatus struct {
 	// Message is its error, or what it waits for.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// WaitsFor names the member that must be ready first, while there is one.
+	// +optional
+	WaitsFor string `json:"waitsFor,omitempty"`
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 }

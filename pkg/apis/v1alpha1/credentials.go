@@ -8,7 +8,4 @@ const (
 	ReasonFoundOnCluster = "FoundOnCluster"
 	// ReasonMayNotMatch means that something may not fit a kept credential.
 	ReasonMayNotMatch = "MayNotMatch"
-
-	// AnnotationKeepCredentials set to "false" on a Secret on a managed cluster lets generated values replace those that it has.
-	AnnotationKeepCredentials = GroupName + "/keep-credentials"
 )

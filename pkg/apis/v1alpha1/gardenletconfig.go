@@ -21,15 +21,8 @@ const (
 	ReasonDeleting = "Deleting"
 )
 
-// Annotations and the finalizer of that add-on on a cluster.
-const (
-	// AnnotationAbandon, set to "true" on an add-on or a ManagedCluster, makes its deletion leave the delivered objects, and a Seed, as they are.
-	AnnotationAbandon = GroupName + "/abandon"
-	// AnnotationGardenletState is where the hub keeps its place in a renewal or removal. Only the hub writes it.
-	AnnotationGardenletState = GroupName + "/gardenlet-state"
-	// FinalizerGardenlet holds the add-on until Seed and gardenlet are gone.
-	FinalizerGardenlet = GroupName + "/gardenlet"
-)
+// FinalizerGardenlet holds that add-on on a cluster until Seed and gardenlet are gone.
+const FinalizerGardenlet = GroupName + "/gardenlet"
 
 // GardenletConfig says how to deploy Gardener's gardenlet. It is a config of the add-on "gardenlet". One of
 // that name in a cluster's namespace is an overlay: it is laid over the fleet's, its parent, for that cluster.

@@ -1,8 +1,5 @@
 package v1alpha1
 
-// LabelOrigin on a delivered object is its Origin. The agent sets it in the write that makes or adopts the object.
-const LabelOrigin = GroupName + "/origin"
-
 // Origin says who made a delivered object.
 type Origin string
 
@@ -24,12 +21,6 @@ const (
 	// ReasonForeignCRD means that an add-on leaves a CRD as somebody else installed it.
 	ReasonForeignCRD = "ForeignCRD"
 )
-
-// AnnotationDeleteAdopted set to "true" on a ManifestWork makes its deletion an order to delete what it adopted too.
-const AnnotationDeleteAdopted = GroupName + "/delete-adopted"
-
-// AnnotationEvict set to "true" on an AppliedManifestWork whose work the hub lacks has the agent delete what that work made.
-const AnnotationEvict = GroupName + "/evict"
 
 // ConditionPruningHeld is true on a ManifestWork that keeps dropped objects until its new version is applied, and absent otherwise.
 const ConditionPruningHeld = "PruningHeld"

@@ -16,6 +16,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fetch"
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/transfer"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 )
@@ -31,16 +32,16 @@ const (
 
 // FromOCI fetches oci://host/path:tag, or @sha256:... instead of or after the
 // tag. A digest wins over a tag.
-func FromOCI(ctx context.Context, ref string, access transfer.Access) (transfer.Fetched, error) {
+func FromOCI(ctx context.Context, ref string, access transfer.Access) (fetch.Fetched, error) {
 	reference, err := ParseReference(ref)
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	bounded, cancel := context.WithTimeout(ctx, transfer.Timeout)
 	defer cancel()
 	fetched, err := Pull(bounded, reference, access, "pullSecretRef")
 	if err != nil {
-		return transfer.Fetched{}, fmt.Errorf("fetch oci://%s: %w", reference, transfer.Explain(ctx, err))
+		return fetch.Fetched{}, fmt.Errorf("fetch oci://%s: %w", reference, transfer.Explain(ctx, err))
 	}
 	return fetched, nil
 }
@@ -61,14 +62,14 @@ func ParseReference(ref string) (registry.Reference, error) {
 
 func isDigest(reference registry.Reference) bool { return strings.Contains(reference.Reference, ":") }
 
-func Pull(ctx context.Context, reference registry.Reference, access transfer.Access, secretField string) (transfer.Fetched, error) {
+func Pull(ctx context.Context, reference registry.Reference, access transfer.Access, secretField string) (fetch.Fetched, error) {
 	credential, err := transfer.CredentialFor(access.Secret, reference.Registry, reference.Repository)
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	client, err := transfer.NewClient(access)
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	defer client.CloseIdleConnections()
 	repository := &remote.Repository{
@@ -78,49 +79,49 @@ func Pull(ctx context.Context, reference registry.Reference, access transfer.Acc
 	}
 	fetched, err := download(ctx, repository)
 	if response, answered := errors.AsType[*errcode.ErrorResponse](err); answered {
-		return transfer.Fetched{}, transfer.StatusFailure(response.StatusCode, secretField)
+		return fetch.Fetched{}, transfer.StatusFailure(response.StatusCode, secretField)
 	}
 	switch {
 	case errors.Is(err, errdef.ErrNotFound):
-		return transfer.Fetched{}, transfer.StatusFailure(http.StatusNotFound, secretField)
+		return fetch.Fetched{}, transfer.StatusFailure(http.StatusNotFound, secretField)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
-		return transfer.Fetched{}, transfer.StatusFailure(http.StatusUnauthorized, secretField)
+		return fetch.Fetched{}, transfer.StatusFailure(http.StatusUnauthorized, secretField)
 	}
 	return fetched, err
 }
 
-func download(ctx context.Context, repository *remote.Repository) (transfer.Fetched, error) {
+func download(ctx context.Context, repository *remote.Repository) (fetch.Fetched, error) {
 	reference := repository.Reference
 	described, body, err := repository.FetchReference(ctx, reference.Reference)
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	defer func() { _ = body.Close() }()
 	manifest, err := transfer.ReadAtMost(body, described.Size, maxManifestBytes, "manifest")
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	digest := transfer.DigestOf(manifest)
 	if isDigest(reference) && digest != reference.Reference {
-		return transfer.Fetched{}, transfer.Failf(transfer.ErrCorrupt, "the registry sent another manifest than the one asked for: check the registry, and any proxy before it")
+		return fetch.Fetched{}, transfer.Failf(transfer.ErrCorrupt, "the registry sent another manifest than the one asked for: check the registry, and any proxy before it")
 	}
 	layer, err := chartLayer(manifest)
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	blob, err := repository.Blobs().Fetch(ctx, layer)
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	defer func() { _ = blob.Close() }()
 	archive, err := transfer.ReadAtMost(blob, layer.Size, sandbox.MaxArchiveBytes, "archive")
 	if err != nil {
-		return transfer.Fetched{}, err
+		return fetch.Fetched{}, err
 	}
 	if layer.Digest.Algorithm().FromBytes(archive) != layer.Digest {
-		return transfer.Fetched{}, transfer.Failf(transfer.ErrCorrupt, "the archive is not the one that its manifest names: push the chart again")
+		return fetch.Fetched{}, transfer.Failf(transfer.ErrCorrupt, "the archive is not the one that its manifest names: push the chart again")
 	}
-	return transfer.Fetched{Archive: archive, Digest: digest}, transfer.CheckArchive(archive)
+	return fetch.Fetched{Archive: archive, Digest: digest}, transfer.CheckArchive(archive)
 }
 
 // chartLayer finds the archive in a manifest.

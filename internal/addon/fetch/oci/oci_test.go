@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fetch"
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/transfer"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
@@ -47,8 +48,10 @@ func TestFromOCIFailures(t *testing.T) {
 	registry.Push(t, "app", "1", registrytest.Archive(t, "app", "1.0.0", nil))
 	registry.Push(t, "app", "text", []byte(registrytest.Hidden))
 	registry.Push(t, "app", "large", make([]byte, sandbox.MaxArchiveBytes+1))
-	app, good := "oci://"+registry.Host+"/app", transfer.Access{Guard: registrytest.Anywhere, Secret: registrytest.Login(registrytest.Hidden), CA: registry.CA}
-	plain, closed := registrytest.Serve(t, http.NotFound), registrytest.Serve(t, http.NotFound)
+	app := "oci://" + registry.Host + "/app"
+	good := transfer.Access{Guard: registrytest.Anywhere, Secret: registrytest.Login(registrytest.Hidden), CA: registry.CA}
+	plain := registrytest.Serve(t, http.NotFound)
+	closed := registrytest.Serve(t, http.NotFound)
 	closed.Close()
 	for _, tc := range []struct {
 		name, ref string
@@ -104,7 +107,8 @@ func TestARegistryWithTokens(t *testing.T) {
 	})
 	registry := registrytest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, password, _ := r.BasicAuth()
-		mediaType, digest := layerType, transfer.DigestOf(archive)
+		mediaType := layerType
+		digest := transfer.DigestOf(archive)
 		switch {
 		case r.URL.Path == "/token" && password == registrytest.Hidden:
 			_, _ = fmt.Fprint(w, `{"token":"t"}`)
@@ -126,7 +130,7 @@ func TestARegistryWithTokens(t *testing.T) {
 		w.Header().Set("Content-Type", "application/vnd.oci.image.manifest.v1+json")
 		_, _ = fmt.Fprintf(w, `{"layers":[{"mediaType":%q,"digest":%q,"size":%d}]}`, mediaType, digest, len(archive))
 	})
-	fetch := func(suffix, password string) (transfer.Fetched, error) {
+	fetch := func(suffix, password string) (fetch.Fetched, error) {
 		return FromOCI(t.Context(), "oci://"+registry.Listener.Addr().String()+"/app"+suffix, transfer.Access{Guard: registrytest.Anywhere, Secret: registrytest.Login(password), PlainHTTP: true})
 	}
 	if got, err := fetch(":1", registrytest.Hidden); err != nil || !bytes.Equal(got.Archive, archive) {

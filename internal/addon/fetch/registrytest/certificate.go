@@ -34,7 +34,8 @@ func issue(t testing.TB, template *x509.Certificate, signer *tls.Certificate) tl
 	if err != nil {
 		t.Fatalf("generate a key: %v", err)
 	}
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
+	template.NotBefore = time.Now().Add(-time.Hour)
+	template.NotAfter = time.Now().Add(24 * time.Hour)
 	if signer == nil {
 		signer = &tls.Certificate{Leaf: template, PrivateKey: key}
 	}

@@ -85,7 +85,9 @@ func scanIndex(index []byte, name string) (releases []release, readable bool) {
 // blockUnder returns the lines below one of the outermost keys of a mapping.
 func blockUnder(mapping []byte, key string) (block []byte, found bool) {
 	spellings := []string{key + ":", `"` + key + `":`, "'" + key + "':"}
-	outermost, start, offset := -1, 0, 0
+	outermost := -1
+	start := 0
+	offset := 0
 	for line := range bytes.Lines(mapping) {
 		indent, text := splitLine(line)
 		if len(text) > 0 && outermost < 0 {
@@ -96,7 +98,8 @@ func blockUnder(mapping []byte, key string) (block []byte, found bool) {
 			if found {
 				break
 			}
-			found, start = slices.Contains(spellings, string(text)), offset+len(line)
+			found = slices.Contains(spellings, string(text))
+			start = offset + len(line)
 		}
 		offset += len(line)
 	}
@@ -109,12 +112,15 @@ func blockUnder(mapping []byte, key string) (block []byte, found bool) {
 // itemsOf cuts a list into lists of one item.
 func itemsOf(list []byte) [][]byte {
 	var items [][]byte
-	outermost, start, offset := -1, 0, 0
+	outermost := -1
+	start := 0
+	offset := 0
 	for line := range bytes.Lines(list) {
 		if indent, text := splitLine(line); startsItem(text) && outermost < 0 {
 			outermost = indent
 		} else if startsItem(text) && indent == outermost {
-			items, start = append(items, list[start:offset]), offset
+			items = append(items, list[start:offset])
+			start = offset
 		}
 		offset += len(line)
 	}
@@ -149,7 +155,8 @@ func choose(releases []release, version string) (release, error) {
 	var newest *semver.Version
 	for _, r := range releases {
 		if v, err := semver.NewVersion(r.Version); err == nil && wanted.Check(v) && (newest == nil || v.GreaterThan(newest)) {
-			chosen, newest = r, v
+			chosen = r
+			newest = v
 		}
 	}
 	if newest == nil {

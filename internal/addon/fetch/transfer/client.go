@@ -9,6 +9,10 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"k8s.io/client-go/transport"
+
+	"github.com/espalier-fleet/espalier/internal/version"
 )
 
 const (
@@ -32,7 +36,7 @@ func NewClient(access Access) (*http.Client, error) {
 	}
 	return &http.Client{
 		CheckRedirect: checkRedirect,
-		Transport: &http.Transport{
+		Transport: transport.NewUserAgentRoundTripper(version.UserAgent(), &http.Transport{
 			// Every request passes here, also a redirect's and a token service's.
 			Proxy: func(request *http.Request) (*url.URL, error) {
 				if request.URL.Scheme == "http" && !access.PlainHTTP {
@@ -45,7 +49,7 @@ func NewClient(access Access) (*http.Client, error) {
 			TLSHandshakeTimeout:    stepTimeout,
 			ResponseHeaderTimeout:  stepTimeout,
 			MaxResponseHeaderBytes: 64 << 10,
-		},
+		}),
 	}, nil
 }
 

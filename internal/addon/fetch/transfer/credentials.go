@@ -48,10 +48,12 @@ func CredentialFor(secret map[string][]byte, host, path string) (auth.Credential
 	}
 	// As for the kubelet, an entry may name a path, and the longest match wins.
 	var best dockerLogin
-	longest, target := 0, scopeOf(host+"/"+strings.Trim(path, "/"))
+	longest := 0
+	target := scopeOf(host + "/" + strings.Trim(path, "/"))
 	for _, key := range slices.Sorted(maps.Keys(config.Auths)) {
 		if scope := scopeOf(key); strings.HasPrefix(target, scope) && len(scope) > longest {
-			best, longest = config.Auths[key], len(scope)
+			best = config.Auths[key]
+			longest = len(scope)
 		}
 	}
 	return best.credential()
@@ -76,7 +78,8 @@ func (l dockerLogin) credential() (auth.Credential, error) {
 	if l.Auth != "" {
 		pair, err := base64.StdEncoding.DecodeString(l.Auth)
 		var found bool
-		if credential.Username, credential.Password, found = strings.Cut(string(pair), ":"); err != nil || !found {
+		credential.Username, credential.Password, found = strings.Cut(string(pair), ":")
+		if err != nil || !found {
 			return auth.EmptyCredential, Failf(ErrInvalid, "auth in the Secret's Docker configuration is not user:password in base64: make the Secret with kubectl create secret docker-registry")
 		}
 	}

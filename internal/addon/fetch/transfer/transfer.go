@@ -1,5 +1,4 @@
-// Package remote fetches a chart's archive from an OCI registry or a Helm
-// repository.
+// Package transfer is how fetchers talk to a server: its client, its logins, its limits and its errors.
 //
 // It uses only the access that it is given, and keeps nothing on disk. Its
 // errors end up in a status, so they hold no credential and nothing that a
@@ -32,14 +31,6 @@ type Access struct {
 	// PlainHTTP allows requests without TLS. Only a repository whose own URL is http, and that gets no login, needs no such consent.
 	PlainHTTP bool
 	Guard     egress.Guard
-}
-
-// Fetched is a chart.
-type Fetched struct {
-	// Archive is the .tgz.
-	Archive []byte
-	// Digest is "sha256:..." of the OCI manifest, or for a repository of Archive.
-	Digest string
 }
 
 func DigestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }

@@ -19,7 +19,7 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-func RenderCarvel(in render.Input, namespace string, merged render.PackageValues, mirrors []addonv1beta1.ImageMirror) (out render.Output, err error) {
+func renderCarvel(in render.Input, namespace string, merged render.PackageValues, mirrors []addonv1beta1.ImageMirror) (out render.Output, err error) {
 	var secretRef map[string]any
 	if len(merged.Real) > 0 {
 		file, err := yaml.Marshal(merged.Real)
@@ -40,7 +40,9 @@ func RenderCarvel(in render.Input, namespace string, merged render.PackageValues
 		common = app.Carvel
 		spec, err = appSpec(app, secretRef, mirrors)
 	} else {
-		common, kind = in.Package.CarvelPackage.Carvel, kapp.PackageInstall()
+		common = in.Package.CarvelPackage.Carvel
+		kind = kapp.PackageInstall()
+		out.Version = in.Package.CarvelPackage.Version
 		spec, err = packageInstallSpec(in.Package.CarvelPackage, secretRef)
 	}
 	if err != nil {
@@ -50,7 +52,8 @@ func RenderCarvel(in render.Input, namespace string, merged render.PackageValues
 		common.ServiceAccountName = in.AddOn + "-installer"
 		out.Objects = append(out.Objects, installer(namespace, common.ServiceAccountName)...)
 	}
-	if spec["serviceAccountName"] = common.ServiceAccountName; common.SyncPeriod != "" {
+	spec["serviceAccountName"] = common.ServiceAccountName
+	if common.SyncPeriod != "" {
 		spec["syncPeriod"] = common.SyncPeriod
 	}
 	object := manifest.New(kind.GroupVersion().String(), kind.Kind, namespace, in.AddOn, map[string]any{"spec": spec})

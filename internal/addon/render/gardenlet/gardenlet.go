@@ -22,13 +22,11 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/jsontree"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// AnnotationGardenletStamp is put on the Seed by the gardenlet itself, as part of its configuration. It tells which pods registered it last.
-const AnnotationGardenletStamp = fleet.GroupName + "/gardenlet-stamp"
-
-func RenderGardenlet(in render.Input) (render.Output, error) {
+func renderGardenlet(in render.Input) (render.Output, error) {
 	setup, err := SetUpGardenlet(in)
 	if err != nil {
 		return render.Output{}, err
@@ -50,7 +48,7 @@ func RenderGardenlet(in render.Input) (render.Output, error) {
 	delete(restarting, "revisionHistoryLimit")
 	encoded, _ := json.Marshal([]any{restarting, in.Chart, in.Config, pods.Mirrors}) // API types always encode.
 	stamp := fmt.Sprintf("%.6x", sha256.Sum256(encoded))
-	values.Put(merged.Real, stamp, "config", "seedConfig", "metadata", "annotations", AnnotationGardenletStamp)
+	values.Put(merged.Real, stamp, "config", "seedConfig", "metadata", "annotations", state.GardenletStamp.Name)
 	merged.Decoy = asTree(merged.Real)
 	if kubeconfig := in.Facts.Kubeconfig; kubeconfig != nil {
 		values.Put(merged.Decoy, jsontree.Decoy(string(kubeconfig)), "config", "gardenClientConnection", "kubeconfig")
@@ -88,7 +86,9 @@ func GardenNamespaceObject() *unstructured.Unstructured {
 
 // values returns the chart's values, but for a kubeconfig.
 func (s *GardenletSetup) values(in render.Input, mirrors []addonv1beta1.ImageMirror) values.Tree {
-	tree, config, facts := asTree(s.deployment), asTree(s.config), in.Facts
+	tree := asTree(s.deployment)
+	config := asTree(s.config)
+	facts := in.Facts
 	tree["config"] = config
 	// The chart has other names for these two.
 	for key, from := range map[string]any{"componentImageVectorOverwrites": tree["componentImageVectorOverwrite"], "nodeToleration": config["nodeToleration"]} {

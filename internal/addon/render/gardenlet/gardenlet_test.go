@@ -10,16 +10,17 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const seedConfig = `seedConfig: {metadata: {name: wrong}, spec: {provider: {type: t, region: "{{CLUSTER_NAME}}"}, ingress: {domain: d}}}`
 
 func gardenletInput(t *testing.T, parent, overlay string) render.Input {
 	t.Helper()
-	config := revision.Config{AddOnConfig: addonv1beta1.AddOnConfig{ConfigGroupResource: revision.Gardenlets()}}
+	config := state.PinnedConfig{AddOnConfig: addonv1beta1.AddOnConfig{ConfigGroupResource: revision.Gardenlets()}}
 	over := config
 	over.Overlay = true
-	content, err := revision.Compose([]revision.Config{config, over}, func(c revision.Config) (revision.Content, error) {
+	content, err := revision.Compose([]state.PinnedConfig{config, over}, func(c state.PinnedConfig) (revision.Content, error) {
 		spec, err := yaml.YAMLToJSON([]byte("{" + map[bool]string{false: "chart: {configMapRef: {name: c}}, " + parent, true: overlay}[c.Overlay] + "}"))
 		if err != nil {
 			t.Fatal(err)

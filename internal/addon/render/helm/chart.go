@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -64,7 +65,7 @@ func RenderChart(in render.Input, settings *fleet.Helm, namespace string, merged
 }
 
 // arrangeChart sorts a chart's objects into those that are delivered and the steps around them.
-func arrangeChart(result sandbox.Result, release render.Release, settings *fleet.Helm, namespace string, pods *render.PodEditor) (render.Output, error) {
+func arrangeChart(result sandbox.Result, release state.Release, settings *fleet.Helm, namespace string, pods *render.PodEditor) (render.Output, error) {
 	objects, err := decodeChart(result, namespace)
 	if err != nil {
 		return render.Output{}, err
@@ -86,7 +87,8 @@ func arrangeChart(result sandbox.Result, release render.Release, settings *fleet
 			// The agent would take the clean-up for drift, and run the Job again and again.
 			unstructured.RemoveNestedField(object.Object, "spec", "ttlSecondsAfterFinished")
 		}
-		if out.Objects = append(out.Objects, object.Unstructured); object.foundation {
+		out.Objects = append(out.Objects, object.Unstructured)
+		if object.foundation {
 			crds = append(crds, object.Unstructured)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const (
@@ -76,7 +76,7 @@ func addHook(steps []render.Step, hook *unstructured.Unstructured) []render.Step
 	}
 	if render.Runs(hook) {
 		// It must be ours to delete, or it could not run for the next release.
-		annotations := labels.Merge(hook.GetAnnotations(), labels.Set{fleet.AnnotationRecreate: "true"})
+		annotations := labels.Merge(hook.GetAnnotations(), labels.Set{state.Recreate.Name: "true"})
 		delete(annotations, addonv1beta1.DeletionOrphanAnnotationKey)
 		hook.SetAnnotations(annotations)
 		return append(steps, render.Step{Objects: []*unstructured.Unstructured{hook}, Runs: true, Stays: !goesOnSuccess(hook)})
@@ -103,8 +103,10 @@ func layFoundations(out *render.Output, objects []*unstructured.Unstructured) {
 	size := stepBytes
 	for _, object := range objects {
 		encoded, _ := json.Marshal(object.Object) // Decoded JSON always encodes.
-		if size += len(encoded); size > stepBytes {
-			steps, size = append(steps, render.Step{Foundation: true}), len(encoded)
+		size += len(encoded)
+		if size > stepBytes {
+			steps = append(steps, render.Step{Foundation: true})
+			size = len(encoded)
 		}
 		steps[len(steps)-1].Objects = append(steps[len(steps)-1].Objects, object)
 	}

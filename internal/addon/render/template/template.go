@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -15,10 +16,10 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-func RenderTemplate(in render.Input) (render.Output, error) {
+func renderTemplate(in render.Input) (render.Output, error) {
 	variables, err := render.NewVariables(in)
 	if err != nil {
 		return render.Output{}, err
@@ -30,7 +31,7 @@ func RenderTemplate(in render.Input) (render.Output, error) {
 		if err != nil {
 			return render.Output{}, fmt.Errorf("manifest %d of the template: %w", i, err)
 		}
-		if _, refers := object.GetAnnotations()[fleet.AnnotationContentFrom]; refers && len(contents) > 0 {
+		if refers := state.ContentFrom.On(object); refers && len(contents) > 0 {
 			if err := fillIn(object, contents[0]); err != nil {
 				return render.Output{}, err
 			}
@@ -71,7 +72,7 @@ func RenderTemplate(in render.Input) (render.Output, error) {
 		}
 	}
 	if len(hooks) > 0 {
-		out.Removal = []render.Step{{Objects: hooks, Runs: true}}
+		out.Removal = []render.Step{{Objects: hooks, Work: constants.PreDeleteHookWorkName(in.AddOn), Runs: true}}
 	}
 	out.Configs = movedConfigs(in.Template.AgentSpec.ManifestConfigs, in.Config.AgentInstallNamespace)
 	return out, nil
@@ -87,7 +88,7 @@ func fillIn(secret *unstructured.Unstructured, content values.Layer) error {
 		secret.Object[field] = fields[field]
 	}
 	annotations := secret.GetAnnotations()
-	delete(annotations, fleet.AnnotationContentFrom)
+	delete(annotations, state.ContentFrom.Name)
 	if len(annotations) == 0 {
 		annotations = nil
 	}

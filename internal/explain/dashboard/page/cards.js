@@ -28,14 +28,25 @@ export function showCards(picture, chosen, choose) {
   redraw(byId('cards'), [rollouts, orders], () => [rollouts.map((addOn) => rolloutCard(addOn, ask)), orders.map((order) => orderCard(order, ask))]);
 }
 
+// focusStoppedCard shows the first rollout or bundle that needs a person, if there is one.
+export function focusStoppedCard() {
+  const card = byId('cards').querySelector('.stopped');
+  if (!card) return;
+  byId('progress').open = true;
+  card.focus();
+}
+
+const card = (kind, key, stopped, ...children) =>
+  html('section', { class: `card ${kind}${stopped ? ' stopped' : ''}`, tabindex: -1, 'data-key': `${kind} ${key}` }, ...children);
+
 function rolloutCard(addOn, ask) {
   const shares = Object.keys(cells).filter((letter) => addOn.counts[letter]);
   const message = printable(addOn.message ?? '');
-  return html('section', { class: 'card rollout' },
+  return card('rollout', addOn.name, addOn.stopped,
     html('h2', {}, button({ class: 'name', 'data-key': addOn.name }, ask(addOn), addOn.name), html('small', {}, 'rollout'), badge(rolloutLook(addOn.rollout ?? 'Progressing'))),
     bar(addOn.counts),
     html('ul', {}, shares.map((letter) => html('li', { class: cells[letter].tone }, icon(cells[letter]), html('span', {}, `${number(addOn.counts[letter])} ${cells[letter].name.toLowerCase()}`)))),
-    addOn.rollout !== 'Progressing' && message && html('p', { title: message }, message));
+    message && html('p', {}, message));
 }
 
 // layOut puts each member one column after the last that it depends on.
@@ -54,7 +65,7 @@ function layOut(members) {
     return spots.get(member.name);
   };
   members.forEach(place);
-  return { spots, columns: heights.length, rows: Math.max(...heights.filter(Boolean)) };
+  return { spots, columns: heights.length, rows: Math.max(0, ...heights.filter(Boolean)) };
 }
 
 function edge(from, to) {
@@ -81,9 +92,17 @@ function orderCard(order, ask) {
     Object.assign(element.style, { left: column * node.across + 'px', top: row * node.down + 'px', width: node.width + 'px', height: node.height + 'px' });
     return element;
   });
-  const state = badge(order.on ? cells[worst(Object.groupBy(order.members, (member) => member.letter))] : rolloutLook(order.state));
-  if (!order.on) state.title = printable(order.message ?? '');
-  return html('section', { class: 'card order' },
-    html('h2', {}, html('span', {}, order.bundle), html('small', {}, `release ${order.release} on ${order.on ?? count(order.clusters, 'cluster')}`), state),
-    html('div', { class: 'graph' }, svg('svg', { ...size, class: 'edges', 'aria-hidden': true }, edges), nodes));
+  const release = order.release && `release ${order.release} on ${order.on ?? count(order.clusters, 'cluster')}`;
+  // The badge, the totals and the cause are the whole bundle's, whichever cell is open.
+  return card('order', `${order.bundle}/${order.release}`, order.stalled,
+    html('h2', {}, html('span', {}, order.bundle), html('small', {}, release), badge(rolloutLook(order.state))),
+    nodes.length > 0 && html('div', { class: 'graph' }, svg('svg', { ...size, class: 'edges', 'aria-hidden': true }, edges), nodes),
+    html('p', { class: 'totals' }, totalsOf(order.totals)),
+    order.message && order.state !== 'Progressing' && html('p', {}, printable(order.message)));
+}
+
+// totalsOf has the numbers that "kubectl get bundles" prints.
+function totalsOf(totals) {
+  const others = ['reconciling', 'stalled', 'paused', 'lost'].filter((state) => totals[state]).map((state) => `${number(totals[state])} ${state}`);
+  return [`${number(totals.ready ?? 0)} of ${count(totals.total ?? 0, 'cluster')} ready`, ...others].join(', ');
 }

@@ -15,10 +15,13 @@ export class Grid {
   // The cursor holds names, so that it stays on its cell when clusters come and go.
   #cursor = { cluster: '', addOn: '' };
   #choose;
+  #lookElsewhere;
 
   // choose is called with a cell, and whether the user asked for it or only passed by.
-  constructor(choose) {
+  // lookElsewhere is called when the user asks for the next problem, and the grid has none.
+  constructor(choose, lookElsewhere) {
     this.#choose = choose;
+    this.#lookElsewhere = lookElsewhere;
     this.#element.style.setProperty('--row', rowHeight + 'px');
     this.#element.addEventListener('scroll', () => this.#draw());
     this.#element.addEventListener('keydown', (event) => this.#press(event));
@@ -85,11 +88,11 @@ export class Grid {
       const look = c ? cells[this.#rows[r].cells[this.#columns[c - 1]]] : clusterLook(this.#rows[r]);
       if (look.troubled && look !== cells.S) return [r, c];
     }
-    return [row, column];
+    return undefined;
   }
 
   #press(event) {
-    if (!this.#rows.length || event.altKey || event.metaKey || event.ctrlKey && !['Home', 'End'].includes(event.key)) return;
+    if (event.altKey || event.metaKey || event.ctrlKey && !['Home', 'End'].includes(event.key)) return;
     const [row, column] = this.#position();
     const page = Math.max(1, Math.floor(this.#element.clientHeight / rowHeight) - 2);
     const move = {
@@ -107,7 +110,9 @@ export class Grid {
     }[event.key];
     if (!move) return;
     event.preventDefault();
-    this.#choose(this.#cellAt(...move()), ['Enter', ' ', 'n'].includes(event.key));
+    const target = move();
+    if (!target) this.#lookElsewhere();
+    else if (this.#rows.length) this.#choose(this.#cellAt(...target), ['Enter', ' ', 'n'].includes(event.key));
   }
 
   #draw() {

@@ -1,17 +1,21 @@
-import { showCards } from './cards.js';
-import { badge, byId, count, html, number, printable, redraw } from './dom.js';
+import { focusStoppedCard, showCards } from './cards.js';
+import { byId, count, number, printable, redraw } from './dom.js';
 import { narrow } from './filter.js';
 import { Grid } from './grid.js';
-import { cells, clusterLook } from './states.js';
+import { outdated, showHeader, stopped } from './header.js';
 import { Why } from './why.js';
 
 const refreshEvery = 1000;
+const hiddenRefreshEvery = 10000;
+// patience is how long the page waits for a picture before it calls the last one outdated.
+const patience = 5000;
 const passingDelay = 150;
 
 let picture;
+let refreshed = 0;
 // chosen is the cell whose diagnosis is open. The address holds it too, for a link or a reload.
 let chosen;
-const grid = new Grid(choose);
+const grid = new Grid(choose, focusStoppedCard);
 const why = new Why(choose);
 
 function choose(cell, asked) {
@@ -37,30 +41,23 @@ function followAddress() {
   if (cluster && picture) choose({ cluster, addOn }, true);
 }
 
-function showTotals() {
-  const { clusters, addOns } = picture;
-  const available = clusters.filter((cluster) => cluster.state === 'Available').length;
-  const troubled = clusters.filter((cluster) => clusterLook(cluster).troubled || [...cluster.cells].some((letter) => cells[letter].troubled)).length;
-  document.title = troubled ? `(${number(troubled)}) Espalier` : 'Espalier';
-  redraw(byId('totals'), [clusters.length, available, addOns.length, troubled], () => [
-    html('span', {}, `${number(available)} of ${count(clusters.length, 'cluster')} available`),
-    html('span', {}, count(addOns.length, 'add-on')),
-    troubled ? badge(cells.N, `${count(troubled, 'cluster')} to look at`) : badge(cells.A, 'All is well'),
-  ]);
-}
-
 function show() {
   if (!picture) return;
   const view = narrow(picture, byId('filter').value, byId('troubled').checked);
-  redraw(byId('hub'), picture.hub, () => picture.hub);
-  showTotals();
+  showHeader(picture);
   showCards(picture, chosen, choose);
   grid.show(picture, view);
   const all = count(picture.clusters.length, 'cluster');
   const shown = view.rows.length === picture.clusters.length ? all : `${number(view.rows.length)} of ${all}`;
   redraw(byId('shown'), shown, () => shown);
   byId('empty').hidden = view.rows.length > 0;
-  byId('empty').textContent = picture.clusters.length ? 'No cluster matches.' : 'No cluster has joined yet. "espalier token create --cluster NAME" prints a join command.';
+  byId('empty').textContent = emptyText();
+}
+
+function emptyText() {
+  if (!picture.clusters.length) return 'No cluster has joined yet. "espalier token create --cluster NAME" prints a join command.';
+  if (byId('troubled').checked && stopped(picture)) return 'No cluster matches. A rollout above needs attention.';
+  return 'No cluster matches.';
 }
 
 function showTrouble(text = '') {
@@ -69,20 +66,30 @@ function showTrouble(text = '') {
 }
 
 async function refresh() {
-  const response = await fetch('api/fleet').catch(() => undefined);
-  const fresh = response?.ok && (await response.json().catch(() => undefined));
-  if (!fresh) return showTrouble('"espalier dashboard" has stopped, so this is as it was last seen. Start it again.');
   const first = !picture;
-  picture = fresh;
-  why.now = picture.now;
+  try {
+    const response = await fetch('api/fleet', { signal: AbortSignal.timeout(patience) });
+    const fresh = await response.json();
+    picture = fresh.trouble ? outdated(fresh, fresh.trouble) : fresh;
+    why.now = picture.now;
+  } catch {
+    const trouble = '"espalier dashboard" has stopped or does not answer, so this is as it was last seen. Start it again.';
+    why.say(trouble);
+    if (first) return showTrouble(trouble);
+    picture = outdated(picture, trouble);
+  }
   showTrouble(picture.trouble);
   show();
   if (first) followAddress();
 }
 
+// keepFresh goes on in a tab that is hidden, whose title still shows.
 async function keepFresh() {
   try {
-    if (!document.hidden || !picture) await refresh();
+    if (!document.hidden || !picture || Date.now() - refreshed > hiddenRefreshEvery) {
+      refreshed = Date.now();
+      await refresh();
+    }
   } finally {
     setTimeout(keepFresh, refreshEvery);
   }

@@ -4,7 +4,7 @@ import { html } from './dom.js';
 
 const look = (name, icon, tone, troubled = false) => ({ name, icon, tone, troubled });
 
-// The keys are picture.go's letters, in the order of a progress bar.
+// The keys are cell.go's letters, in the order of a progress bar. X waits for something that is itself stuck.
 export const cells = {
   A: look('Available', 'tick', 'good'),
   N: look('Warning', 'alert', 'warn', true),
@@ -12,8 +12,11 @@ export const cells = {
   P: look('Progressing', 'turn', 'busy', true),
   R: look('Removing', 'minus', 'busy', true),
   B: look('Stuck', 'stop', 'bad', true),
+  O: look('Rolled back', 'back', 'bad', true),
+  L: look('Halted', 'square', 'bad', true),
   D: look('Degraded', 'cross', 'bad', true),
   U: look('Unavailable', 'down', 'bad', true),
+  X: look('Waiting', 'hourglass', 'bad', true),
   W: look('Waiting', 'clock', 'idle'),
   '?': look('Unknown', 'ask', 'idle', true),
   S: look('Stale', 'wave', 'idle', true),
@@ -27,6 +30,7 @@ const clusters = {
   Denied: look('Denied', 'down', 'bad', true),
   Detaching: look('Detaching', 'minus', 'busy', true),
   Unavailable: cells.U,
+  Stale: look('Stale', 'wave', 'warn', true),
   Unknown: look('Unknown', 'ask', 'bad', true),
 };
 
@@ -45,6 +49,7 @@ export const links = {
 export function rolloutLook(reason) {
   const name = reason.replace(/(?<=[a-z])[A-Z]/g, (letter) => ' ' + letter.toLowerCase());
   if (reason === 'Ready') return look(name, 'tick', 'good');
+  if (reason === 'Stale') return cells.S;
   if (reason === 'NoClusters') return look(name, 'minus', 'idle');
   return ['Progressing', 'Deleting'].includes(reason) ? look(name, 'turn', 'busy') : look(name, 'cross', 'bad');
 }
@@ -59,7 +64,7 @@ export function tally(rows, column) {
 }
 
 // worst is the letter that most needs a look.
-export const worst = (counts) => [...'DBUHPR?WSNA'].find((letter) => counts[letter]) ?? '.';
+export const worst = (counts) => [...'DBUOLHXPR?WSNA'].find((letter) => counts[letter]) ?? '.';
 
 export function bar(counts) {
   const parts = Object.keys(cells).filter((letter) => counts[letter]).map((letter) => {

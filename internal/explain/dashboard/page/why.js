@@ -25,7 +25,7 @@ export class Why {
     this.close();
     byId('why').hidden = false;
     byId('subject').textContent = cell.addOn ? `${cell.cluster} / ${cell.addOn}` : cell.cluster;
-    this.#say('Asking the hub…');
+    this.say('Asking the hub…');
     const { signal } = (this.#asking = new AbortController());
     this.#timer = setTimeout(() => this.#ask(cell, signal), delay);
   }
@@ -44,12 +44,12 @@ export class Why {
         this.#show(await response.json());
       }
     } catch (error) {
-      if (!signal.aborted) this.#say(error.message);
+      if (!signal.aborted) this.say(error.message);
     }
     if (!signal.aborted) this.#timer = setTimeout(() => this.#ask(cell, signal), refreshEvery);
   }
 
-  #say(text) {
+  say(text) {
     redraw(byId('verdict'), text, () => html('p', { class: 'note' }, printable(text)));
     for (const id of ['chain', 'parts']) redraw(byId(id), null, () => []);
   }

@@ -68,7 +68,8 @@ func TestDecide(t *testing.T) {
 				got += word
 			}
 		}
-		if got = strings.TrimSpace(got); err != nil || got != tc.want {
+		got = strings.TrimSpace(got)
+		if err != nil || got != tc.want {
 			t.Errorf("%s: got %q (%v), want %q", tc.name, got, err, tc.want)
 		}
 	}
@@ -83,17 +84,21 @@ func TestDecide(t *testing.T) {
 func TestABadVersionNeverReachesTheWholeFleet(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		slots, budget := 1+random.IntN(4), random.IntN(4)
+		slots := 1 + random.IntN(4)
+		budget := random.IntN(4)
 		s := strategy(t, fmt.Sprintf("type: Progressive, progressive: {maxConcurrency: %d, maxFailures: %d, progressDeadline: 30s}", slots, budget))
-		members, touched := fleet(strings.Repeat("t", 20)), 0
+		members := fleet(strings.Repeat("t", 20))
+		touched := 0
 		for range 200 {
 			p, _ := Decide(s, members, 0, now)
 			for i := range members {
 				if m := &members[i]; slices.Contains(p.Admit, m.Name) {
-					m.State, m.Since = Progressing, now
+					m.State = Progressing
+					m.Since = now
 					touched++
 				} else if m.State == Progressing && random.IntN(3) == 0 {
-					m.State, m.Since = Failed, now.Add(-time.Duration(random.IntN(2))*time.Minute)
+					m.State = Failed
+					m.Since = now.Add(-time.Duration(random.IntN(2)) * time.Minute)
 				}
 			}
 		}

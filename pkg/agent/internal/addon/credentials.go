@@ -13,6 +13,7 @@ import (
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"open-cluster-management.io/addon-framework/pkg/agent"
@@ -22,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -43,18 +45,22 @@ func (k *Keeper) credentialsOf(addOn *addonv1beta1.ManagedClusterAddOn) ([]crede
 		c := credential{addOn: addOn.Name, namespace: namespaceOf(addOn), fixed: map[string][]byte{ocm.ClusterNameKey: []byte(k.Cluster)}}
 		defaultUser := agent.DefaultUser(k.Cluster, addOn.Name, addOn.Name)
 		if signer := registration.CustomSigner; registration.Type == addonv1beta1.CustomSigner && signer != nil {
-			c.secret, c.signer = ocm.SignedSecret(addOn.Name, signer.SignerName), signer.SignerName
+			c.secret = ocm.SignedSecret(addOn.Name, signer.SignerName)
+			c.signer = signer.SignerName
 			c.subject = pkix.Name{CommonName: cmp.Or(signer.Subject.User, defaultUser), Organization: signer.Subject.Groups, OrganizationalUnit: signer.Subject.OrganizationUnits}
 		} else if registration.Type == addonv1beta1.KubeClient {
 			config := cmp.Or(registration.KubeClient, &addonv1beta1.KubeClientConfig{})
-			registration.KubeClient, c.secret = config, ocm.HubKubeconfigSecret(addOn.Name)
+			registration.KubeClient = config
+			c.secret = ocm.HubKubeconfigSecret(addOn.Name)
 			user := clientcmdapi.AuthInfo{TokenFile: corev1.ServiceAccountTokenKey}
 			switched := config.Driver == ocm.TokenDriver
-			if config.Driver = k.Driver; k.Driver == ocm.TokenDriver {
+			config.Driver = k.Driver
+			if k.Driver == ocm.TokenDriver {
 				config.Subject.BaseSubject = addonv1beta1.BaseSubject{User: ocm.AddOnTokenUser(k.Cluster, addOn.Name)}
 			} else {
 				user = clientcmdapi.AuthInfo{ClientCertificate: corev1.TLSCertKey, ClientKey: corev1.TLSPrivateKeyKey}
-				c.signer, c.subject = certificatesv1.KubeAPIServerClientSignerName, pkix.Name{CommonName: cmp.Or(config.Subject.User, defaultUser), Organization: config.Subject.Groups}
+				c.signer = certificatesv1.KubeAPIServerClientSignerName
+				c.subject = pkix.Name{CommonName: cmp.Or(config.Subject.User, defaultUser), Organization: config.Subject.Groups}
 				if len(c.subject.Organization) == 0 {
 					c.subject.Organization = agent.DefaultGroups(k.Cluster, addOn.Name)[:1]
 				}
@@ -100,7 +106,8 @@ func (k *Keeper) keepCredentials(lifetime, ctx context.Context, addOn *addonv1be
 		recheckIn = timing.Sooner(recheckIn, s.recheckIn)
 	}
 	report(addOn, certificates, ocm.ConditionCertificateRotated, "ClientCertificateUpdated", "ClientCertificateUpdateFailed")
-	report(addOn, tokens, "TokenRefreshed", "AddonTokenRefreshed", "TokenCreationFailed")
+	reportExpiry(addOn, certificates)
+	report(addOn, tokens, ocm.ConditionTokenRefreshed, "AddonTokenRefreshed", "TokenCreationFailed")
 	// A pre-delete hook may still need them.
 	if addOn.DeletionTimestamp != nil {
 		return recheckIn, nil
@@ -118,8 +125,20 @@ func report(addOn *addonv1beta1.ManagedClusterAddOn, standings []standing, kind,
 	}
 }
 
+// reportExpiry leaves the last report while a certificate is being renewed.
+func reportExpiry(addOn *addonv1beta1.ManagedClusterAddOn, certificates []standing) {
+	if len(certificates) == 0 {
+		meta.RemoveStatusCondition(&addOn.Status.Conditions, fleet.ConditionCertificateExpires)
+		return
+	}
+	first := slices.MinFunc(certificates, func(a, b standing) int { return a.validUntil.Compare(b.validUntil) })
+	if !first.validUntil.IsZero() {
+		condition.Set(&addOn.Status.Conditions, addOn.Generation, state.CertificateExpiry(first.validUntil))
+	}
+}
+
 func (k *Keeper) secretsOf(addOn string) []*corev1.Secret {
-	return slices.DeleteFunc(k.secrets.List(), func(secret *corev1.Secret) bool { return secret.Labels[fleet.LabelCredentialOf] != addOn })
+	return slices.DeleteFunc(k.secrets.List(), func(secret *corev1.Secret) bool { return state.CredentialOf.Of(secret) != addOn })
 }
 
 func (k *Keeper) prune(ctx context.Context, addOn string, keep []credential) error {
@@ -179,7 +198,7 @@ func (k *Keeper) adopt(ctx context.Context, c credential) error {
 	secrets := k.Spoke.CoreV1().Secrets(c.namespace)
 	secret, err := secrets.Get(ctx, c.secret, metav1.GetOptions{})
 	if err == nil && k.fits(c, secret) {
-		metav1.SetMetaDataLabel(&secret.ObjectMeta, fleet.LabelCredentialOf, c.addOn)
+		state.CredentialOf.Write(secret, c.addOn)
 		if secret, err = secrets.Update(ctx, secret, metav1.UpdateOptions{}); err == nil {
 			k.secrets.Wrote(secret)
 		}
@@ -191,7 +210,9 @@ func (k *Keeper) adopt(ctx context.Context, c credential) error {
 }
 
 func (k *Keeper) save(ctx context.Context, c credential, secret *corev1.Secret) error {
-	secret.Namespace, secret.Name, secret.Labels = c.namespace, c.secret, map[string]string{fleet.LabelCredentialOf: c.addOn}
+	secret.Namespace = c.namespace
+	secret.Name = c.secret
+	secret.Labels = map[string]string{state.CredentialOf.Name: c.addOn}
 	maps.Copy(secret.Data, c.fixed)
 	secrets := k.Spoke.CoreV1().Secrets(c.namespace)
 	saved, err := secrets.Create(ctx, secret, metav1.CreateOptions{})

@@ -20,16 +20,13 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/certificate"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 const (
 	// patience is how long a credential may be on its way before that is reported.
 	patience = 10 * time.Second
-
-	annotationExpires = fleet.GroupName + "/expires"
-	annotationAccount = fleet.GroupName + "/account-uid"
 )
 
 type pendingRequest struct {
@@ -41,7 +38,8 @@ type pendingRequest struct {
 // waiting looks again soon at first and then more slowly, and reports only what lasts.
 func (p *pendingRequest) waiting(cause error) (s standing) {
 	waited := time.Since(p.since)
-	if s.recheckIn = min(max(waited/2, 100*time.Millisecond), patience); waited > patience {
+	s.recheckIn = min(max(waited/2, 100*time.Millisecond), patience)
+	if waited > patience {
 		s.trouble = cause.Error()
 	}
 	return s
@@ -111,7 +109,7 @@ func (k *Keeper) keepCertificate(lifetime, ctx context.Context, c credential) st
 		return p.waiting(err)
 	}
 	secret := &corev1.Secret{Data: map[string][]byte{corev1.TLSCertKey: csr.Status.Certificate, corev1.TLSPrivateKeyKey: p.key}}
-	certificate.SetObtained(secret, now)
+	state.Obtained.Write(secret, now)
 	if err := k.save(ctx, c, secret); err != nil {
 		return p.waiting(err)
 	}
@@ -128,9 +126,9 @@ func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta
 	}
 	account := accountUID.FindStringSubmatch(ready.Message)[1]
 	renewAt := func(obtained, expires time.Time) time.Time { return expires.Add(-expires.Sub(obtained) / 5) }
-	if secret := k.current(c); secret != nil && secret.Annotations[annotationAccount] == account && len(secret.Data[corev1.ServiceAccountTokenKey]) > 0 {
-		expires, _ := time.Parse(time.RFC3339, secret.Annotations[annotationExpires])
-		if due := renewAt(certificate.Obtained(secret), expires); time.Now().Before(due) {
+	if secret := k.current(c); secret != nil && state.AccountUID.Of(secret) == account && len(secret.Data[corev1.ServiceAccountTokenKey]) > 0 {
+		expires, err := state.Expires.ReadOrZero(secret)
+		if due := renewAt(certificate.Obtained(secret), expires); err == nil && time.Now().Before(due) {
 			return inPlace(expires, due)
 		}
 	}
@@ -139,12 +137,12 @@ func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta
 	if err != nil {
 		return k.request(c).waiting(fmt.Errorf("cannot get a token from the hub: %w", err))
 	}
-	now, expires := time.Now(), issued.Status.ExpirationTimestamp.Time
-	secret := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{annotationAccount: account, annotationExpires: expires.UTC().Format(time.RFC3339)}},
-		Data:       map[string][]byte{corev1.ServiceAccountTokenKey: []byte(issued.Status.Token)},
-	}
-	certificate.SetObtained(secret, now)
+	now := time.Now()
+	expires := issued.Status.ExpirationTimestamp.Time
+	secret := &corev1.Secret{Data: map[string][]byte{corev1.ServiceAccountTokenKey: []byte(issued.Status.Token)}}
+	state.AccountUID.Write(secret, account)
+	state.Expires.Write(secret, expires)
+	state.Obtained.Write(secret, now)
 	if err := k.save(ctx, c, secret); err != nil {
 		return k.request(c).waiting(err)
 	}

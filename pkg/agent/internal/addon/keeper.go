@@ -26,7 +26,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const reportBurst, reportEvery = 10, 5 * time.Second
@@ -66,14 +66,14 @@ func NewKeeper(config Config) (*Keeper, error) {
 	}
 	k := &Keeper{
 		Config: config, hub: hub, api: addOns.ManagedClusterAddOns(config.Cluster),
-		secrets: watchcache.NewMirror(config.Spoke.CoreV1().Secrets(""), &corev1.Secret{}, watchcache.Selection{Labels: fleet.LabelCredentialOf}),
+		secrets: watchcache.NewMirror(config.Spoke.CoreV1().Secrets(""), &corev1.Secret{}, watchcache.Selection{Labels: state.CredentialOf.Name}),
 		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](100*time.Millisecond, 10*time.Second)),
 		reports: timing.NewPacer[types.UID](reportBurst, reportEvery),
 		leases:  map[string]*leaseWatch{}, pending: map[string]map[string]*pendingRequest{},
 	}
 	k.addOns = watchcache.NewMirror(k.api, &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{})
 	k.addOns.OnChange(func(addOn *addonv1beta1.ManagedClusterAddOn) { k.queue.Add(addOn.Name) })
-	k.secrets.OnChange(func(secret *corev1.Secret) { k.queue.Add(secret.Labels[fleet.LabelCredentialOf]) })
+	k.secrets.OnChange(func(secret *corev1.Secret) { k.queue.Add(state.CredentialOf.Of(secret)) })
 	return k, nil
 }
 

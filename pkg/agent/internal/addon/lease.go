@@ -11,7 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const (
@@ -37,7 +37,9 @@ func (k *Keeper) stopWatchingLease(addOn string) {
 
 // checkLease sets Available from the add-on's Lease, if that is how it is judged, and returns when to look again.
 func (k *Keeper) checkLease(lifetime context.Context, addOn *addonv1beta1.ManagedClusterAddOn) time.Duration {
-	name, namespace, mode := addOn.Name, namespaceOf(addOn), addOn.Status.HealthCheck.Mode
+	name := addOn.Name
+	namespace := namespaceOf(addOn)
+	mode := addOn.Status.HealthCheck.Mode
 	watch := k.leases[name]
 	if mode == addonv1beta1.HealthCheckModeCustomized || watch != nil && watch.namespace != namespace {
 		k.stopWatchingLease(name)
@@ -71,7 +73,7 @@ func awaitMode(addOn *addonv1beta1.ManagedClusterAddOn, now time.Time) time.Dura
 		return 0
 	}
 	patience := modePatience
-	if metav1.HasAnnotation(addOn.ObjectMeta, fleet.AnnotationRevision) && len(addOn.Status.Conditions) == 0 {
+	if state.AdmittedRevision.On(addOn) && len(addOn.Status.Conditions) == 0 {
 		patience = backlogPatience
 	}
 	// The hub's clock may be ahead of ours.
@@ -83,7 +85,8 @@ func leaseHealth(lease *coordinationv1.Lease, name string, now time.Time) (obser
 	if lease == nil || lease.Spec.RenewTime == nil {
 		return condition.Unknown(available, addonv1beta1.AddonAvailableReasonLeaseLeaseNotFound, fmt.Sprintf("it has not renewed Lease %s on its cluster: check that its pod runs", name)), 0
 	}
-	if freshFor = lease.Spec.RenewTime.Add(leaseFreshFor).Sub(now); freshFor > 0 {
+	freshFor = lease.Spec.RenewTime.Add(leaseFreshFor).Sub(now)
+	if freshFor > 0 {
 		return condition.True(available, addonv1beta1.AddonAvailableReasonLeaseLeaseUpdated, "it renews its lease"), freshFor
 	}
 	return condition.False(available, addonv1beta1.AddonAvailableReasonLeaseUpdateStopped, fmt.Sprintf("it has stopped renewing Lease %s on its cluster: check that its pod runs", name)), 0

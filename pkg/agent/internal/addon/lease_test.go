@@ -7,12 +7,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func TestAwaitMode(t *testing.T) {
 	now := time.Now()
-	placed := map[string]string{fleet.AnnotationRevision: "{}"}
+	placed := map[string]string{state.AdmittedRevision.Name: "{}"}
 	for name, c := range map[string]struct {
 		age         time.Duration
 		annotations map[string]string

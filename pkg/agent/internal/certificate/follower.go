@@ -27,7 +27,9 @@ type Follower struct {
 func (f *Follower) Submit(lifetime, ctx context.Context, api certificatesclient.CertificateSigningRequestInterface, r Request, changed func()) (*certificatesv1.CertificateSigningRequest, error) {
 	submit := r.Submit
 	if f.asked != r.name() {
-		submit, f.asked, f.until = r.create, r.name(), time.Time{}
+		submit = r.create
+		f.asked = r.name()
+		f.until = time.Time{}
 	} else if time.Now().Before(f.until) {
 		if csr := f.latest.Load(); csr != nil {
 			return csr, nil
@@ -39,7 +41,8 @@ func (f *Follower) Submit(lifetime, ctx context.Context, api certificatesclient.
 	}
 	latest := new(atomic.Pointer[certificatesv1.CertificateSigningRequest])
 	latest.Store(csr)
-	f.latest, f.until = latest, time.Now().Add(followFor)
+	f.latest = latest
+	f.until = time.Now().Add(followFor)
 	go func() {
 		watching, cancel := context.WithTimeout(lifetime, followFor)
 		defer cancel()
@@ -65,7 +68,8 @@ func follow(ctx context.Context, api certificatesclient.CertificateSigningReques
 				break
 			}
 			latest.Store(csr)
-			if changed(); answered() {
+			changed()
+			if answered() {
 				return
 			}
 		}

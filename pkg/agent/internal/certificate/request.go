@@ -19,9 +19,10 @@ import (
 	certificatesclient "k8s.io/client-go/kubernetes/typed/certificates/v1"
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
+	"k8s.io/klog/v2"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Request describes the certificate wanted for a key.
@@ -89,16 +90,12 @@ func (r Request) Collect(csr *certificatesv1.CertificateSigningRequest, now time
 	return pair.Leaf, nil
 }
 
-const annotationObtained = fleet.GroupName + "/obtained"
-
-// SetObtained notes on a Secret when its credential arrived, by this cluster's clock.
-func SetObtained(secret *corev1.Secret, at time.Time) {
-	metav1.SetMetaDataAnnotation(&secret.ObjectMeta, annotationObtained, at.UTC().Format(time.RFC3339))
-}
-
-// Obtained is the inverse of SetObtained, and zero without a note.
+// Obtained is when a Secret's credential arrived. If that is not noted or unreadable it is zero, which only brings the renewal forward.
 func Obtained(secret *corev1.Secret) time.Time {
-	at, _ := time.Parse(time.RFC3339, secret.Annotations[annotationObtained])
+	at, err := state.Obtained.ReadOrZero(secret)
+	if err != nil {
+		klog.Background().Error(err, "Cannot tell a credential's age")
+	}
 	return at
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // State is a reason for programs and a message for people. The zero value has nothing to say.
@@ -60,7 +61,8 @@ func NewReport(configMaps corev1client.ConfigMapInterface) *Report {
 func (r *Report) Identity(joinID string, trouble State) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.joinID, r.identity = joinID, trouble
+	r.joinID = joinID
+	r.identity = trouble
 	r.changed.Notify()
 }
 
@@ -88,7 +90,8 @@ func (r *Report) Run(ctx context.Context) {
 	var logged, stored snapshot
 	for retry := time.Duration(0); r.changed.Wait(ctx, retry); {
 		now := r.snapshot()
-		if retry = 0; now == stored || now.Reason == "" {
+		retry = 0
+		if now == stored || now.Reason == "" {
 			continue
 		}
 		if now != logged {
@@ -96,7 +99,7 @@ func (r *Report) Run(ctx context.Context) {
 			logged = now
 		}
 		status := corev1apply.ConfigMap(layout.StatusConfigMap, ocm.AgentNamespace).
-			WithAnnotations(map[string]string{layout.AnnotationJoinID: now.joinID}).
+			WithAnnotations(map[string]string{state.JoinID.Name: now.joinID}).
 			WithData(map[string]string{
 				layout.StatusReason:  now.Reason,
 				layout.StatusMessage: now.Message,

@@ -34,8 +34,8 @@ type Config struct {
 	Cluster    string
 	// Self mirrors the cluster's own ManagedCluster. Its owner calls ClusterChanged.
 	Self *watchcache.Mirror[*clusterv1.ManagedCluster]
-	// Certificate gives the condition about certificate rotation.
-	Certificate func() metav1.Condition
+	// Certificate gives the conditions about the agent's certificate.
+	Certificate func() []metav1.Condition
 	// SealingKey gives the claim that offers the agent's key.
 	SealingKey func(context.Context, *clusterv1.ManagedCluster) clusterv1.ManagedClusterClaim
 	// Doubts keeps the condition about works that the hub has forgotten.
@@ -73,7 +73,9 @@ func New(config Config) (*Heartbeat, error) {
 	if err := errors.Join(leasesErr, clustersErr, spokeErr); err != nil {
 		return nil, err
 	}
-	h.leases, h.clusters, h.spoke = leases.Leases(config.Cluster), clusters.ManagedClusters(), spoke
+	h.leases = leases.Leases(config.Cluster)
+	h.clusters = clusters.ManagedClusters()
+	h.spoke = spoke
 	h.namespaces = newNamespaces(spoke.core.CoreV1().Namespaces(), config.HubHash, h.statusDue)
 	return h, nil
 }
@@ -94,7 +96,8 @@ func (h *Heartbeat) Run(ctx context.Context) {
 
 	var lease *coordinationv1.Lease
 	for ctx.Err() == nil {
-		started, period := time.Now(), h.period()
+		started := time.Now()
+		period := h.period()
 		var err error
 		lease, err = h.renew(ctx, lease, period)
 		if ctx.Err() != nil {

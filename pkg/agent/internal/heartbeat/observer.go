@@ -76,7 +76,8 @@ func (o *observer) run(ctx context.Context) {
 		interval := probeFailingEvery
 		switch {
 		case err == nil:
-			failingSince, interval = time.Time{}, probeEvery
+			failingSince = time.Time{}
+			interval = probeEvery
 			o.set(condition.True(available, "ManagedClusterAvailable", "the cluster's API server is healthy"), gitVersion)
 		case failingSince.IsZero():
 			failingSince = time.Now()
@@ -111,7 +112,8 @@ func (o *observer) probe(ctx context.Context) (gitVersion string, err error) {
 func (o *observer) set(health metav1.Condition, gitVersion string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.health, o.version = &health, gitVersion
+	o.health = &health
+	o.version = gitVersion
 	o.changed.Notify()
 }
 
@@ -126,6 +128,7 @@ func (o *observer) facts() facts {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	f := facts{health: o.health, version: o.version, nodesKnown: o.nodes.Synced(), claimsKnown: o.claims.Synced()}
-	f.nodes, f.claims = o.nodes.List(), o.claims.List()
+	f.nodes = o.nodes.List()
+	f.claims = o.claims.List()
 	return f
 }

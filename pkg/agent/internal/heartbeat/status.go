@@ -69,7 +69,8 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	}
 	h.clones.report(next, time.Now())
 	ocm.SetClusterConditions(next,
-		condition.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health, h.Certificate())
+		condition.True(clusterv1.ManagedClusterConditionJoined, "ManagedClusterJoined", "the agent has joined the hub"), *f.health)
+	ocm.SetClusterConditions(next, h.Certificate()...)
 	// The hub goes on to judge the clock for itself. This spares it a write at each join.
 	if h.inStep.Load() && meta.FindStatusCondition(next.Status.Conditions, clusterv1.ManagedClusterConditionClockSynced) == nil {
 		ocm.SetClusterConditions(next, ocm.ClockInStep())
@@ -112,7 +113,8 @@ func (f facts) fill(status *clusterv1.ManagedClusterStatus) {
 	if !f.nodesKnown {
 		return
 	}
-	capacity, allocatable := clusterv1.ResourceList{}, clusterv1.ResourceList{}
+	capacity := clusterv1.ResourceList{}
+	allocatable := clusterv1.ResourceList{}
 	for _, node := range f.nodes {
 		addResources(capacity, node.Status.Capacity)
 		if !node.Spec.Unschedulable {
@@ -125,7 +127,8 @@ func (f facts) fill(status *clusterv1.ManagedClusterStatus) {
 	delete(kept, clusterv1.ResourceCPU)
 	delete(kept, clusterv1.ResourceMemory)
 	maps.Copy(kept, capacity)
-	status.Capacity, status.Allocatable = kept, allocatable
+	status.Capacity = kept
+	status.Allocatable = allocatable
 }
 
 func addResources(total clusterv1.ResourceList, node corev1.ResourceList) {

@@ -16,14 +16,10 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/certificate"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
-
-// annotationBootstrap is the mark of the bootstrap Secret that a credential was last found good for.
-const annotationBootstrap = fleet.GroupName + "/bootstrap"
 
 // bootstrap is the content of the bootstrap Secret.
 type bootstrap struct {
@@ -41,7 +37,7 @@ func readBootstrap(secret *corev1.Secret) (*bootstrap, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Secret %s is unusable: %w", ocm.BootstrapSecret, err)
 	}
-	joinID := secret.Annotations[layout.AnnotationJoinID]
+	joinID := state.JoinID.Of(secret)
 	sum := sha256.Sum256(append([]byte(joinID), secret.Data[ocm.KubeconfigKey]...))
 	return &bootstrap{Link: link, joinID: joinID, mark: fmt.Sprintf("%x", sum[:12])}, nil
 }
@@ -74,14 +70,14 @@ func readCredential(secret *corev1.Secret, cluster string) (*credential, error) 
 	return &credential{
 		Link: link, agent: agent, leaf: pair.Leaf,
 		obtained:      certificate.Obtained(secret),
-		bootstrapMark: secret.Annotations[annotationBootstrap],
+		bootstrapMark: state.Bootstrap.Of(secret),
 	}, nil
 }
 
 func (c credential) secret() (*corev1.Secret, error) {
 	kubeconfig, err := c.Kubeconfig(clientcmdapi.AuthInfo{ClientCertificate: corev1.TLSCertKey, ClientKey: corev1.TLSPrivateKeyKey})
 	secret := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Name: ocm.CredentialSecret, Annotations: map[string]string{annotationBootstrap: c.bootstrapMark}},
+		ObjectMeta: metav1.ObjectMeta{Name: ocm.CredentialSecret, Annotations: map[string]string{state.Bootstrap.Name: c.bootstrapMark}},
 		Data: map[string][]byte{
 			ocm.KubeconfigKey:       kubeconfig,
 			corev1.TLSCertKey:       c.Cert,
@@ -90,7 +86,7 @@ func (c credential) secret() (*corev1.Secret, error) {
 			ocm.AgentNameKey:        []byte(c.agent.Name),
 		},
 	}
-	certificate.SetObtained(secret, c.obtained)
+	state.Obtained.Write(secret, c.obtained)
 	return secret, err
 }
 

@@ -12,7 +12,8 @@ import (
 func TestNextStep(t *testing.T) {
 	day := func(n int) time.Time { return time.Unix(0, 0).AddDate(0, 0, n) }
 	current := &credential{bootstrapMark: "m", obtained: day(0), leaf: &x509.Certificate{SerialNumber: big.NewInt(1), NotBefore: day(-400), NotAfter: day(100)}}
-	same, changed := &bootstrap{mark: "m"}, &bootstrap{mark: "new"}
+	same := &bootstrap{mark: "m"}
+	changed := &bootstrap{mark: "new"}
 	for _, tc := range []struct {
 		name    string
 		current *credential

@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/connection"
 )
 
@@ -51,6 +52,7 @@ type Keeper struct {
 	link      hublink.Link
 	certified string
 	condition metav1.Condition
+	expires   time.Time
 }
 
 // NewKeeper loads the agent's identity key, which it makes on the first start.
@@ -89,11 +91,14 @@ func (k *Keeper) Link() hublink.Link {
 	return k.link
 }
 
-// Condition tells the hub how rotation is doing.
-func (k *Keeper) Condition() metav1.Condition {
+// Conditions tell the hub how rotation is doing, and when the certificate ends.
+func (k *Keeper) Conditions() []metav1.Condition {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.condition
+	if k.expires.IsZero() {
+		return nil
+	}
+	return []metav1.Condition{k.condition, state.CertificateExpiry(k.expires)}
 }
 
 // Doubt reports that the hub rejected the certificate.
@@ -170,7 +175,8 @@ func (k *Keeper) step(ctx context.Context) outcome {
 	case stepVerify:
 		o = k.verify(ctx, current, boot, bootErr)
 		// A bootstrap Secret that leads nowhere must not let the certificate run out.
-		if o.due = time.Until(current.renewAt()); o.trouble.Reason != "" && o.await == nil && !k.doubted.Load() && o.due <= 0 {
+		o.due = time.Until(current.renewAt())
+		if o.trouble.Reason != "" && o.await == nil && !k.doubted.Load() && o.due <= 0 {
 			o.await = k.request(ctx, current.Link, current.agent, current.bootstrapMark).await
 		}
 	case stepBootstrap:
@@ -209,7 +215,10 @@ func (k *Keeper) publish(current *credential) {
 	if k.link.Equal(current.Endpoint) && bytes.Equal(k.link.Cert, current.Cert) {
 		return
 	}
-	k.link, k.certified, k.condition = current.Link, current.agent.Name, rotated(current)
+	k.link = current.Link
+	k.certified = current.agent.Name
+	k.condition = rotated(current)
+	k.expires = current.leaf.NotAfter
 	k.report.Session(connection.Connecting(current.Server))
 	k.Changed.Notify()
 }
@@ -241,7 +250,8 @@ func (k *Keeper) verify(ctx context.Context, current *credential, boot *bootstra
 	candidate := *current
 	rejoined := boot != nil && boot.mark != current.bootstrapMark
 	if rejoined {
-		candidate.Endpoint, candidate.bootstrapMark = boot.Endpoint, boot.mark
+		candidate.Endpoint = boot.Endpoint
+		candidate.bootstrapMark = boot.mark
 	}
 	clusters, err := clusterclient.NewForConfig(candidate.Config())
 	if err == nil {

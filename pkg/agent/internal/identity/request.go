@@ -106,7 +106,8 @@ func (k *Keeper) request(ctx context.Context, via hublink.Link, agent ocm.Agent,
 			return k.failed(ctx, via, err)
 		}
 		via.Credential = hublink.Credential{Cert: csr.Status.Certificate, Key: key}
-		if o = k.save(ctx, credential{Link: via, agent: agent, leaf: leaf, obtained: time.Now(), bootstrapMark: bootstrapMark}); o.trouble.Reason == "" {
+		o = k.save(ctx, credential{Link: via, agent: agent, leaf: leaf, obtained: time.Now(), bootstrapMark: bootstrapMark})
+		if o.trouble.Reason == "" {
 			_ = k.store.dropPendingKey(ctx) // pendingKey also recognises a key that is in use.
 		}
 		return o

@@ -79,7 +79,8 @@ func (s *store) update(ctx context.Context, name string, change func(*corev1.Sec
 func (s *store) identityKey(ctx context.Context) (ed25519.PrivateKey, error) {
 	var seed []byte
 	err := s.update(ctx, layout.IdentitySecret, func(secret *corev1.Secret) {
-		if seed = secret.Data[layout.IdentityKey]; len(seed) == 0 {
+		seed = secret.Data[layout.IdentityKey]
+		if len(seed) == 0 {
 			seed = make([]byte, ed25519.SeedSize)
 			_, _ = rand.Read(seed) // It never fails.
 			secret.Data[layout.IdentityKey] = seed

@@ -15,6 +15,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -40,7 +41,8 @@ func Load(ctx context.Context, secrets corev1client.SecretInterface, agent func(
 func (k *Keys) load(ctx context.Context, retire string) error {
 	secret, err := k.secrets.Get(ctx, layout.SealingSecret, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		secret, err = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: layout.SealingSecret}}, nil
+		secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: layout.SealingSecret}}
+		err = nil
 	}
 	if err == nil {
 		if current, damaged := seal.ParseKey(secret.Data[currentField]); damaged != nil || current.Public().ID() == retire {
@@ -81,7 +83,7 @@ func (k *Keys) All() []seal.PrivateKey {
 
 // Offer returns the claim with the current public key, after replacing that key if the hub asks for it.
 func (k *Keys) Offer(ctx context.Context, cluster *clusterv1.ManagedCluster) clusterv1.ManagedClusterClaim {
-	if retire := cluster.Annotations[fleet.AnnotationRekey]; retire == k.All()[0].Public().ID() {
+	if retire := state.Rekey.Of(cluster); retire == k.All()[0].Public().ID() {
 		if err := k.load(ctx, retire); err != nil {
 			klog.FromContext(ctx).Error(err, "Cannot replace the sealing key, will retry")
 		}

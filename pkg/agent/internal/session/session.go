@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
+	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/addon"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/connection"
@@ -69,18 +70,20 @@ func accepted(cluster *clusterv1.ManagedCluster) bool {
 }
 
 func (s session) serve(ctx context.Context, serving *background, self *watchcache.Mirror[*clusterv1.ManagedCluster]) (*heartbeat.Heartbeat, error) {
-	hub, hubHash := s.link.Config(), ocm.HubHash(s.link.Server)
+	hub := s.link.Config()
+	hubHash := ocm.HubHash(s.link.Server)
 	engine, err := work.NewEngine(work.Config{
 		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster,
 		AgentID: s.keeper.AgentName(), HashKey: s.keeper.HashKey(), SealingKeys: s.keys.All,
 		EvictionGrace: s.EvictionGrace, RawFeedback: s.RawFeedback, Repaired: s.Metrics.Repaired,
+		KindRules: []work.KindRule{kapp.Rule{}},
 	})
 	if err != nil {
 		return nil, err
 	}
 	beat, err := heartbeat.New(heartbeat.Config{
 		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster, Self: self,
-		Certificate: s.keeper.Condition, SealingKey: s.keys.Offer, Doubts: engine.ReportDoubts, Outcome: s.noteContact,
+		Certificate: s.keeper.Conditions, SealingKey: s.keys.Offer, Doubts: engine.ReportDoubts, Outcome: s.noteContact,
 	})
 	if err != nil {
 		return nil, err

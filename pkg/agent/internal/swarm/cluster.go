@@ -57,7 +57,8 @@ func (c *cluster) put(k key, next object) (object, error) {
 			return nil, apierrors.NewConflict(schema.GroupResource{Resource: k.resource}, k.name, errors.New("it has changed"))
 		}
 		next.SetUID(before.GetUID())
-		if next.SetGeneration(before.GetGeneration()); !reflect.DeepEqual(before.Object["spec"], next.Object["spec"]) {
+		next.SetGeneration(before.GetGeneration())
+		if !reflect.DeepEqual(before.Object["spec"], next.Object["spec"]) {
 			next.SetGeneration(before.GetGeneration() + 1)
 		}
 	}
@@ -69,7 +70,8 @@ func (c *cluster) put(k key, next object) (object, error) {
 			"observedGeneration": next.GetGeneration(), "replicas": replicas, "updatedReplicas": replicas, "readyReplicas": replicas, "availableReplicas": replicas,
 		}
 	}
-	if c.objects[k] = next; next.GetDeletionTimestamp() != nil && len(next.GetFinalizers()) == 0 {
+	c.objects[k] = next
+	if next.GetDeletionTimestamp() != nil && len(next.GetFinalizers()) == 0 {
 		event = watch.Deleted
 		delete(c.objects, k)
 	}

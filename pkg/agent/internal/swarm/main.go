@@ -33,7 +33,8 @@ const joinsAtOnce = 16
 
 func main() {
 	bootstrap := flag.String("bootstrap", "", "the kubeconfig with which the agents ask to join")
-	from, to := flag.Int("from", 1, "the number in the first cluster's name"), flag.Int("to", 1, "that in the last one's")
+	from := flag.Int("from", 1, "the number in the first cluster's name")
+	to := flag.Int("to", 1, "that in the last one's")
 	flag.Parse()
 	kubeconfig, err := os.ReadFile(*bootstrap)
 	if err != nil {

@@ -51,7 +51,8 @@ func (s server) RoundTrip(r *http.Request) (*http.Response, error) {
 	answer, err := s.answer(r)
 	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		refusal.ErrStatus.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-		response.StatusCode, answer = int(refusal.ErrStatus.Code), refusal.ErrStatus
+		response.StatusCode = int(refusal.ErrStatus.Code)
+		answer = refusal.ErrStatus
 	} else if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,8 @@ func (s server) answer(r *http.Request) (any, error) {
 }
 
 func (s server) answerForOne(r *http.Request, verb string, k key) (object, error) {
-	stored, resource := s.objects[k], schema.GroupResource{Resource: k.resource}
+	stored := s.objects[k]
+	resource := schema.GroupResource{Resource: k.resource}
 	switch {
 	case stored == nil && verb != "create" && r.Header.Get("Content-Type") != string(types.ApplyPatchType):
 		return nil, apierrors.NewNotFound(resource, k.name)
@@ -124,7 +126,8 @@ func (s server) answerForOne(r *http.Request, verb string, k key) (object, error
 	if err := cmp.Or(err, next.UnmarshalJSON(body)); err != nil {
 		return nil, err
 	}
-	if k.name = next.GetName(); verb == "create" && s.objects[k] != nil {
+	k.name = next.GetName()
+	if verb == "create" && s.objects[k] != nil {
 		return nil, apierrors.NewAlreadyExists(resource, k.name)
 	}
 	return s.put(k, next)

@@ -8,25 +8,21 @@ import (
 	"encoding/json"
 	"reflect"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
-
-// A kept credential is nowhere but in its Secret, which may be deleted. So the record holds a copy,
-// encrypted with a key that follows from the agent's identity.
-const annotationChoices = fleet.GroupName + "/credentials"
 
 // mostChoiceBytes leaves room for the record's other annotations. With more, the Secrets decide in each pass.
 const mostChoiceBytes = 96 << 10
 
-// choices are by the NAMESPACE/NAME of their Secret.
+// choices are by the NAMESPACE/NAME of their Secret. A kept credential is nowhere but in its Secret, which may be deleted.
+// So the record holds a copy, encrypted with a key that follows from the agent's identity.
 type choices map[string]credential.Choices
 
 func choiceCipher(hashKey []byte) (cipher.AEAD, error) {
-	key := sha256.Sum256(append([]byte(annotationChoices), hashKey...))
+	key := sha256.Sum256(append([]byte(state.KeptCredentials.Name), hashKey...))
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
 		return nil, err
@@ -35,7 +31,7 @@ func choiceCipher(hashKey []byte) (cipher.AEAD, error) {
 }
 
 func choicesOf(record *workv1.AppliedManifestWork, hashKey []byte) (choices, error) {
-	encrypted, err := base64.StdEncoding.DecodeString(record.Annotations[annotationChoices])
+	encrypted, err := base64.StdEncoding.DecodeString(state.KeptCredentials.Of(record))
 	if err != nil || len(encrypted) == 0 {
 		return nil, err
 	}
@@ -73,9 +69,9 @@ func (p *pass) storeChoices(record *workv1.AppliedManifestWork, outcomes []*outc
 	plain, _ := json.Marshal(all) // It holds only strings and bytes.
 	aead, err := choiceCipher(p.HashKey)
 	if err != nil || len(all) == 0 || len(plain) > mostChoiceBytes {
-		delete(record.Annotations, annotationChoices)
+		state.KeptCredentials.Remove(record)
 		return
 	}
 	sealed := aead.Seal(nil, nil, plain, nil) //nolint:gosec // This cipher makes a random nonce itself.
-	metav1.SetMetaDataAnnotation(&record.ObjectMeta, annotationChoices, base64.StdEncoding.EncodeToString(sealed))
+	state.KeptCredentials.Write(record, base64.StdEncoding.EncodeToString(sealed))
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -49,7 +50,7 @@ func (t *target) secretName() types.NamespacedName {
 }
 
 func keepsCredentials(secret *unstructured.Unstructured) bool {
-	return secret == nil || secret.GetAnnotations()[fleet.AnnotationKeepCredentials] != "false"
+	return secret == nil || state.KeepCredentials.Of(secret) != "false"
 }
 
 // keep changes one Secret's manifest, and adds to cluster the Secrets that it had to read.

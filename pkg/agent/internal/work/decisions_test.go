@@ -34,7 +34,8 @@ func TestRemoval(t *testing.T) {
 func TestRepairsSlowDownInAFightAndRecoverAfterIt(t *testing.T) {
 	var h history
 	start := time.Now()
-	now, repairs := start, 0
+	now := start
+	repairs := 0
 	for ; now.Sub(start) < time.Hour; now = now.Add(h.heldFor(now)) {
 		h.noteRepair(now)
 		repairs++
@@ -45,7 +46,8 @@ func TestRepairsSlowDownInAFightAndRecoverAfterIt(t *testing.T) {
 	}
 	for range 100 {
 		now = now.Add(2 * contestWindow)
-		if h.noteRepair(now); h.heldFor(now) > 0 || h.contested(now) {
+		h.noteRepair(now)
+		if h.heldFor(now) > 0 || h.contested(now) {
 			t.Fatal("an edit now and then is taken for a fight")
 		}
 	}
@@ -126,7 +128,8 @@ func TestRuleConditionsAggregate(t *testing.T) {
 		"Complete True True": "True", "Complete True Unknown": "Unknown", "Complete Unknown False": "False",
 		"Progressing False True": "True", "Progressing False Unknown": "Unknown", "Progressing False False": "False",
 	} {
-		words, manifests := strings.Fields(given), []workv1.ManifestCondition{{}}
+		words := strings.Fields(given)
+		manifests := []workv1.ManifestCondition{{}}
 		for _, status := range words[1:] {
 			manifests = append(manifests, workv1.ManifestCondition{Conditions: []metav1.Condition{{Type: words[0], Status: metav1.ConditionStatus(status), Reason: workv1.ConditionRuleEvaluated}}})
 		}
@@ -140,7 +143,8 @@ func TestTheSameObjectGivesTheSameStatus(t *testing.T) {
 	o := &outcome{target: &target{}, live: parse(t, `apiVersion: v1, kind: ConfigMap, data: {a: p, b: q, c: r, d: s}`)}
 	o.config.FeedbackRules = []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "any", Path: ".data.*"}}}}
 	o.config.ConditionRules = []workv1.ConditionRule{{Condition: "Available", Type: workv1.CelConditionExpressionsType, CelExpressions: []string{"false"}}}
-	r, work := reporter{rules: newRules()}, &workv1.ManifestWork{}
+	r := reporter{rules: newRules()}
+	work := &workv1.ManifestWork{}
 	work.Status = r.status(t.Context(), work, []*outcome{o})
 	for range 20 {
 		if again := r.status(t.Context(), work, []*outcome{o}); !reflect.DeepEqual(again, work.Status) {

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // pass is one round over one work.
@@ -157,7 +158,7 @@ func (p *pass) run(ctx context.Context) error {
 		p.settled.store(next)
 		notMade.store(next)
 		if len(dropped) == 0 && missingFromWork(outcomes) == "" {
-			delete(next.Annotations, annotationAwaitsReturn)
+			state.AwaitsReturn.Remove(next)
 		}
 		p.storeChoices(next, outcomes)
 	})
@@ -177,7 +178,8 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 		if o.failure == nil {
 			o.failure = p.executors.authorize(ctx, &p.work.Spec, t)
 		}
-		if o.unread = o.failure; o.failure != nil {
+		o.unread = o.failure
+		if o.failure != nil {
 			p.recheck(p.memory.nextLook(time.Now()))
 			continue
 		}
@@ -195,7 +197,8 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 		if o.failure != nil {
 			continue
 		}
-		if o.live, o.unread = p.watches.read(ctx, o.interest()); o.unread != nil {
+		o.live, o.unread = p.watches.read(ctx, o.interest())
+		if o.unread != nil {
 			o.failure = o.unread
 			p.recheck(p.memory.nextLook(time.Now()))
 		}

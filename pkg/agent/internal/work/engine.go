@@ -50,6 +50,8 @@ type Config struct {
 	// EvictionGrace is how long a missing or doubted work is waited for. Zero means for ever.
 	EvictionGrace time.Duration
 	RawFeedback   bool
+	// KindRules are for the kinds that need more than the general rules.
+	KindRules []KindRule
 	// Repaired, if set, is called for each repair of drift.
 	Repaired func()
 }
@@ -103,7 +105,7 @@ func NewEngine(config Config) (*Engine, error) {
 		mapper:    mapper,
 		discovery: groups.RESTClient(),
 		executors: executors,
-		reporter:  reporter{rawFeedback: config.RawFeedback, rules: newRules()},
+		reporter:  reporter{rawFeedback: config.RawFeedback, kinds: config.KindRules, rules: newRules()},
 		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](50*time.Millisecond, 10*time.Second)),
 	}
 	e.works.mirror.OnChange(func(work *workv1.ManifestWork) { e.queue.Add(e.recordName(work.Name)) })

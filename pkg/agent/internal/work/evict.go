@@ -9,7 +9,7 @@ import (
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // evictNever is the grace from which on nothing is evicted.
@@ -22,7 +22,7 @@ func (e *Engine) tendLeftover(ctx context.Context, record *workv1.AppliedManifes
 	// The records from before the agent lost its identity have another agent's name.
 	answerable := ours || record.Spec.HubHash == e.HubHash
 	switch {
-	case answerable && record.Annotations[fleet.AnnotationEvict] == "true":
+	case answerable && state.Evict.IsSet(record):
 		return e.evict(ctx, record)
 	case answerable && record.DeletionTimestamp != nil:
 		return 0, e.dissolve(ctx, record)

@@ -58,7 +58,8 @@ func feedback(rules []workv1.FeedbackRule, object *unstructured.Unstructured, ra
 	for _, rule := range rules {
 		paths := rule.JsonPaths
 		if rule.Type == workv1.WellKnownStatusType {
-			if paths = wellKnownStatus[gvk.GroupKind()]; paths == nil {
+			paths = wellKnownStatus[gvk.GroupKind()]
+			if paths == nil {
 				faults = append(faults, fmt.Sprintf("kind %s has no well-known status: use JSONPaths", gvk.Kind))
 			}
 		}

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // finalize removes what a deleted work delivered, and then lets the work go.
@@ -54,7 +54,7 @@ func (e *Engine) isOrder(ctx context.Context, work *workv1.ManifestWork, record 
 	if seen := e.appraise(work, e.lastSighting(record)); seen.doubted() {
 		return false, e.spare(ctx, record, t, seen.store)
 	}
-	if record.Annotations[annotationAwaitsReturn] == string(work.UID) {
+	if state.AwaitsReturn.Of(record) == string(work.UID) {
 		return false, nil // The hub may have been mended since an earlier pass decided this.
 	}
 	lost, err := e.lostPart(ctx, work)
@@ -64,8 +64,8 @@ func (e *Engine) isOrder(ctx context.Context, work *workv1.ManifestWork, record 
 	klog.FromContext(ctx).Info("The work was deleted with a part of the hub, so its objects stay", "part", lost)
 	return false, e.spare(ctx, record, t, func(next *workv1.AppliedManifestWork) {
 		// Without a sighting, the work is trusted when it returns.
-		delete(next.Annotations, annotationSighting)
-		metav1.SetMetaDataAnnotation(&next.ObjectMeta, annotationAwaitsReturn, string(work.UID))
+		state.LastSeen.Remove(next)
+		state.AwaitsReturn.Write(next, string(work.UID))
 	})
 }
 

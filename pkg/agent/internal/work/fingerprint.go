@@ -10,31 +10,27 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-// A server's defaults make an object differ from its manifest for ever, so the
-// two cannot be compared. Instead, the record keeps a fingerprint of each
-// manifest together with what the server made of it. While the live object
+// fingerprints stand in for a comparison of manifest and object, which a server's defaults make impossible.
+// Each is of a manifest together with what the server made of it. While the live object
 // still gives that fingerprint nothing needs writing, also after a restart.
-const annotationInSync = fleet.GroupName + "/in-sync"
-
 type fingerprints map[string]bool
 
 func fingerprintsOf(record *workv1.AppliedManifestWork) fingerprints {
 	known := fingerprints{}
-	for _, fingerprint := range strings.Fields(record.Annotations[annotationInSync]) {
+	for _, fingerprint := range state.InSync.Of(record) {
 		known[fingerprint] = true
 	}
 	return known
 }
 
 func (f fingerprints) store(record *workv1.AppliedManifestWork) {
-	metav1.SetMetaDataAnnotation(&record.ObjectMeta, annotationInSync, strings.Join(slices.Sorted(maps.Keys(f)), " "))
+	state.InSync.Write(record, slices.Sorted(maps.Keys(f)))
 }
 
 func keyedHash(key []byte, parts ...any) string {

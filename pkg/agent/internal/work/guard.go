@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -57,7 +58,8 @@ func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, record *w
 		return seen, false, nil
 	}
 	content := e.contentOf(work)
-	if held = seen.doubted() && content != seen.Content; !held {
+	held = seen.doubted() && content != seen.Content
+	if !held {
 		seen.Content = content
 	}
 	return seen, held, nil
@@ -139,7 +141,7 @@ func (e *Engine) deadline(start time.Time) string {
 }
 
 func (e *Engine) confirmCommand(works string) string {
-	return fmt.Sprintf(`"kubectl annotate --overwrite manifestworks -n %s %s %s=$(date -u +%%FT%%TZ)"`, e.Cluster, works, fleet.AnnotationConfirmed)
+	return fmt.Sprintf(`"kubectl annotate --overwrite manifestworks -n %s %s %s=$(date -u +%%FT%%TZ)"`, e.Cluster, works, state.Confirmed.Name)
 }
 
 // doubtLeft is zero for a work that is not in doubt.
@@ -166,12 +168,14 @@ func (e *Engine) ReportDoubts(conditions *[]metav1.Condition, generation int64) 
 		}
 	}
 	var says []string
-	if slices.Sort(missing); len(missing) > 0 {
+	slices.Sort(missing)
+	if len(missing) > 0 {
 		says = append(says, fmt.Sprintf("the hub lacks works whose objects the cluster keeps (%s): make them again; or on the cluster, "+
 			"annotate their AppliedManifestWorks with %s=true to delete the objects, or delete those to leave the objects there",
-			wording.FirstFew(missing, ", "), fleet.AnnotationEvict))
+			wording.FirstFew(missing, ", "), state.Evict.Name))
 	}
-	if slices.Sort(doubted); len(doubted) > 0 {
+	slices.Sort(doubted)
+	if len(doubted) > 0 {
 		says = append(says, fmt.Sprintf("works went back and may change nothing (%s): bring them up to date, then run %s", wording.FirstFew(doubted, ", "), e.confirmCommand("--all")))
 	}
 	if len(says) == 0 {

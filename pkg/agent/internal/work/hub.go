@@ -11,11 +11,8 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
-
-// annotationAwaitsReturn on a record is the UID of its work, which was deleted with a part of the hub. This is a stored format.
-const annotationAwaitsReturn = fleet.GroupName + "/awaits-return"
 
 var (
 	namespaceResource = schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}
@@ -25,7 +22,7 @@ var (
 
 // awaitsReturn reports whether a record's work went with a part of the hub, and has not been applied in full since.
 func awaitsReturn(record *workv1.AppliedManifestWork) bool {
-	_, awaits := record.Annotations[annotationAwaitsReturn]
+	awaits := state.AwaitsReturn.On(record)
 	return awaits
 }
 

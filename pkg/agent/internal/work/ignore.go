@@ -76,7 +76,8 @@ func follow(object, other map[string]any, p place) (match, bool) {
 		switch container := m.source.(type) {
 		case map[string]any:
 			fields, _ := m.found.(map[string]any)
-			m.source, m.found = container[step], fields[step]
+			m.source = container[step]
+			m.found = fields[step]
 		case []any:
 			i, err := strconv.Atoi(step)
 			if err != nil || i < 0 || i >= len(container) {
@@ -84,7 +85,10 @@ func follow(object, other map[string]any, p place) (match, bool) {
 			}
 			items, _ := m.found.([]any)
 			at := counterpart(container, i, items)
-			m.source, m.found, m.inList, step = container[i], nil, true, strconv.Itoa(at)
+			m.source = container[i]
+			m.found = nil
+			m.inList = true
+			step = strconv.Itoa(at)
 			if at >= 0 {
 				m.found = items[at]
 			}

@@ -106,11 +106,15 @@ func (h *history) noteFailure(state string, err error, now time.Time) {
 		h.failDelay = 0
 	}
 	h.failDelay = min(max(2*h.failDelay, 250*time.Millisecond), longest)
-	h.failure, h.failedOn, h.retryAt = err, state, now.Add(h.failDelay)
+	h.failure = err
+	h.failedOn = state
+	h.retryAt = now.Add(h.failDelay)
 }
 
 func (h *history) noteSuccess() {
-	h.applied, h.failure, h.failedOn = true, nil, ""
+	h.applied = true
+	h.failure = nil
+	h.failedOn = ""
 }
 
 // objectLocks keeps two works from deciding about one object at once.

@@ -11,19 +11,16 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
-
-// annotationNotMade on a record repeats the origin of each object that Espalier did not make, as UID=ORIGIN.
-// An object loses its label when its real owner replaces it, and must not pass for made then. This is a stored format.
-const annotationNotMade = fleet.GroupName + "/not-made"
 
 // origins maps the UIDs of a record's objects to their origins, and leaves out those that were made.
 type origins map[string]fleet.Origin
 
 func originsOf(record *workv1.AppliedManifestWork) origins {
 	known := origins{}
-	for field := range strings.FieldsSeq(record.Annotations[annotationNotMade]) {
+	for _, field := range state.NotMade.Of(record) {
 		uid, origin, _ := strings.Cut(field, "=")
 		known[uid] = fleet.OriginAdopted
 		if fleet.Origin(origin) == fleet.OriginReturned {
@@ -49,18 +46,14 @@ func (o origins) store(record *workv1.AppliedManifestWork) {
 			fields = append(fields, item.UID+"="+string(origin))
 		}
 	}
-	if len(fields) == 0 {
-		delete(record.Annotations, annotationNotMade)
-		return
-	}
-	metav1.SetMetaDataAnnotation(&record.ObjectMeta, annotationNotMade, strings.Join(fields, " "))
+	state.NotMade.Write(record, fields)
 }
 
 // originOf decides who made an object that record lists or is about to. all returns the cluster's records.
 func originOf(live *unstructured.Unstructured, record *workv1.AppliedManifestWork, all func() []*workv1.AppliedManifestWork) fleet.Origin {
-	mark, marked := live.GetLabels()[fleet.LabelOrigin]
+	mark := state.DeliveredOrigin.Of(live)
 	switch {
-	case !marked:
+	case !state.DeliveredOrigin.On(live):
 		return inferOrigin(live, record, recordsThatDelivered(live, record, all()))
 	case fleet.Origin(mark) == fleet.OriginReturned:
 		return fleet.OriginReturned
@@ -110,7 +103,7 @@ func lists(record *workv1.AppliedManifestWork, object metav1.Object) bool {
 }
 
 func labelled(object metav1.Object) bool {
-	_, present := object.GetLabels()[fleet.LabelDelivered]
+	present := state.Delivered.On(object)
 	return present
 }
 
@@ -146,7 +139,7 @@ func (p *pass) noteOrigin(o *outcome, known origins) {
 	case p.leavesAlone(o, origin):
 		o.adopted = new(condition.True(fleet.ConditionAdopted, fleet.ReasonForeignCRD, fmt.Sprintf(
 			`somebody else installed CRD %[1]s, so the add-on's copy is not applied: to have the add-on upgrade it, run "kubectl label --overwrite crd %[1]s %s=%s" on the cluster`,
-			o.meta.Name, fleet.LabelOrigin, fleet.OriginReturned)))
+			o.meta.Name, state.DeliveredOrigin.Name, fleet.OriginReturned)))
 	case origin != fleet.OriginMade && !deletesAdopted(p.work):
 		o.adopted = new(condition.True(fleet.ConditionAdopted, fleet.ReasonNotMade, "the object belongs to the cluster, and stays when the work no longer asks for it"))
 	}

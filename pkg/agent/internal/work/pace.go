@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/workload"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -38,7 +39,8 @@ func (p pace) wait(rolling bool, generationSince, now time.Time) time.Duration {
 }
 
 func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
-	status, now := p.reporter.status(ctx, p.work, outcomes), time.Now()
+	status := p.reporter.status(ctx, p.work, outcomes)
+	now := time.Now()
 	if p.pruningHeld != nil {
 		condition.Set(&status.Conditions, p.work.Generation, *p.pruningHeld)
 	} else {
@@ -67,21 +69,6 @@ func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
 
 // isRolling reports whether an object is a workload that has other pods than it wants.
 func isRolling(object *unstructured.Unstructured) bool {
-	if object == nil || object.GetAPIVersion() != "apps/v1" {
-		return false
-	}
-	number := func(path ...string) int64 {
-		n, _, _ := unstructured.NestedInt64(object.Object, path...)
-		return n
-	}
-	wanted, counts := number("spec", "replicas"), []string{"replicas", "updatedReplicas", "availableReplicas"}
-	switch object.GetKind() {
-	case "Deployment", "StatefulSet":
-	case "DaemonSet":
-		wanted, counts = number("status", "desiredNumberScheduled"), []string{"updatedNumberScheduled", "numberAvailable"}
-	default:
-		return false
-	}
-	return number("status", "observedGeneration") < object.GetGeneration() ||
-		slices.ContainsFunc(counts, func(count string) bool { return number("status", count) != wanted })
+	pods, hasPods := workload.PodsOf(object)
+	return hasPods && !pods.Done()
 }

@@ -3,7 +3,6 @@ package work
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/workload"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -30,6 +30,8 @@ const (
 type shortage struct {
 	since, lookAt time.Time
 	known         *metav1.Condition
+	// subject is the pod and the reason behind known. It is empty for what was reported before a restart.
+	subject string
 }
 
 // shortOfPods is false for any kind that has none.
@@ -40,12 +42,12 @@ func shortOfPods(object *unstructured.Unstructured) bool {
 	}
 	switch object.GroupVersionKind().GroupKind().String() {
 	case "Deployment.apps":
-		return count("readyReplicas") < count("replicas")
-	case "StatefulSet.apps":
-		wanted, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
-		return count("readyReplicas") < wanted
-	case "DaemonSet.apps":
-		return count("numberReady") < count("desiredNumberScheduled")
+		// Its new pod may be stuck while all old ones are ready.
+		pods, _ := workload.PodsOf(object)
+		return pods.Ready < pods.Total
+	case "StatefulSet.apps", "DaemonSet.apps":
+		pods, _ := workload.PodsOf(object)
+		return pods.Ready < pods.Wanted
 	case "Job.batch":
 		suspended, _, _ := unstructured.NestedBool(object.Object, "spec", "suspend")
 		conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
@@ -78,7 +80,8 @@ func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
 	if o.live == nil || !o.writable() || p.work.Spec.Executor != nil {
 		return nil
 	}
-	short, now := &p.memory.of(o.ref()).shortage, time.Now()
+	short := &p.memory.of(o.ref()).shortage
+	now := time.Now()
 	if message := creationFailure(o.live); message != "" {
 		return o.podCondition(podcause.ReasonRefused, message)
 	}
@@ -98,10 +101,11 @@ func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
 			klog.FromContext(ctx).V(2).Info("Cannot read a workload's pods", "err", err)
 		case cause == nil:
 			short.known = nil
-		case short.known != nil && cause.Rewords() && strings.HasPrefix(short.known.Message, cause.Subject()):
+		case short.known != nil && cause.Rewords() && short.subject == cause.Subject():
 			// It would be a write for each retry.
 		default:
 			short.known = o.podCondition(cause.Reason, cause.String())
+			short.subject = cause.Subject()
 		}
 	}
 	p.recheck(short.lookAt.Sub(now))
@@ -109,7 +113,8 @@ func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
 }
 
 func (o *outcome) podCondition(reason, message string) *metav1.Condition {
-	if message = seal.Redact(message, o.secrets.texts); o.secrets.unknown {
+	message = seal.Redact(message, o.secrets.texts)
+	if o.secrets.unknown {
 		message = reason + ": " + seal.Hidden
 	}
 	// The hub would refuse the whole status for one ill-formed reason.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const recordKind = "AppliedManifestWork"
@@ -75,7 +75,7 @@ func (r *records) ensure(ctx context.Context, record, want *workv1.AppliedManife
 		seen.store(next)
 		next.Spec = want.Spec
 		// The work is there, and an order to evict must not wait for the next time that it is missing.
-		delete(next.Annotations, fleet.AnnotationEvict)
+		state.Evict.Remove(next)
 		next.Finalizers, _ = withFinalizer(next.Finalizers, workv1.AppliedManifestWorkFinalizer, true)
 	})
 }

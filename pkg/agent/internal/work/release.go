@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -17,15 +18,15 @@ import (
 func releasedLabels(live *unstructured.Unstructured, origin fleet.Origin, inUse, keepsOrigin bool) map[string]*string {
 	change := map[string]*string{}
 	if labelled(live) && !inUse {
-		change[fleet.LabelDelivered] = nil
+		change[state.Delivered.Name] = nil
 	}
-	_, marked := live.GetLabels()[fleet.LabelOrigin]
+	marked := state.DeliveredOrigin.On(live)
 	switch handedBack := !inUse && !keepsOrigin; {
 	case marked && handedBack:
-		change[fleet.LabelOrigin] = nil
+		change[state.DeliveredOrigin.Name] = nil
 	case !marked && !handedBack && (labelled(live) || origin == fleet.OriginMade):
 		// Only the record that is leaving could tell the origin.
-		change[fleet.LabelOrigin] = new(string(origin))
+		change[state.DeliveredOrigin.Name] = new(string(origin))
 	}
 	return change
 }
@@ -77,5 +78,5 @@ func (e *Engine) returnContainer(ctx context.Context, record *workv1.AppliedMani
 	if live == nil || e.originIn(record, live) != fleet.OriginMade {
 		return err
 	}
-	return e.release(ctx, record, item, live, map[string]*string{fleet.LabelOrigin: new(string(fleet.OriginReturned))})
+	return e.release(ctx, record, item, live, map[string]*string{state.DeliveredOrigin.Name: new(string(fleet.OriginReturned))})
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
-	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 )
 
 // removalRecheck covers the waits that no watch ends, such as for another work to adopt an object.
@@ -70,13 +69,12 @@ func (l leaving) removal() removal {
 // shed deletes or releases entries of a record, and takes those that are done
 // with off the ledger. It returns what the others wait for.
 func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, t terms) (waits []string, err error) {
-	// kapp-controller needs an App's account and its rights to remove what the App made.
-	apps := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !kapp.IsResource(item.ResourceIdentifier) })
-	if len(apps) > 0 && len(apps) < len(entries) {
-		if waits, err := e.shed(ctx, record, l, apps, t); len(waits) > 0 {
+	first := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !kindRules(e.KindRules).removedFirst(item.ResourceIdentifier) })
+	if len(first) > 0 && len(first) < len(entries) {
+		if waits, err := e.shed(ctx, record, l, first, t); len(waits) > 0 {
 			return waits, err
 		}
-		entries = slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return slices.Contains(apps, item) })
+		entries = slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return slices.Contains(first, item) })
 	}
 	others := neighbours{engine: e, record: record.Name, works: sync.OnceValue(e.wantedByWorks)}
 	// Namespaces and CRDs are decided first, while the ledger still shows what they hold.

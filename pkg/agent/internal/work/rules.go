@@ -49,7 +49,8 @@ func applicable(all []workv1.ConditionRule, kind schema.GroupKind) []workv1.Cond
 	for _, rule := range all {
 		if rule.Type == workv1.WellKnownConditionsType {
 			complete, known := wellKnownComplete[kind]
-			if rule.Condition = cmp.Or(rule.Condition, workv1.ManifestComplete); !known || rule.Condition != workv1.ManifestComplete {
+			rule.Condition = cmp.Or(rule.Condition, workv1.ManifestComplete)
+			if !known || rule.Condition != workv1.ManifestComplete {
 				continue
 			}
 			rule.CelExpressions = []string{complete}

@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 )
 
@@ -63,17 +62,16 @@ func (e *Engine) open(object *unstructured.Unstructured) (notes seal.Notes, err 
 }
 
 // reportable returns what feedback and rules may see of an object, for what they say goes into the work.
-func (o *outcome) reportable(object *unstructured.Unstructured) *unstructured.Unstructured {
-	switch {
+func (o *outcome) reportable(object *unstructured.Unstructured, kinds kindRules) *unstructured.Unstructured {
+	switch path := kinds.quotingField(o.groupKind()); {
 	case o.sealed:
 		object = object.DeepCopy()
 		delete(object.Object, "data")
-	case kapp.Is(o.groupKind()):
-		// The errors of ytt and kapp quote values.
-		path := []string{"status", "usefulErrorMessage"}
+	case path != nil:
 		if message, _, _ := unstructured.NestedString(object.Object, path...); message != "" {
 			const room = 1500
-			if message = wording.Shorten(seal.Redact(message, o.secrets.texts), room); o.secrets.unknown {
+			message = wording.Shorten(seal.Redact(message, o.secrets.texts), room)
+			if o.secrets.unknown {
 				message = seal.Hidden
 			}
 			object = object.DeepCopy()

@@ -113,7 +113,8 @@ func findJSONPath(path string, object map[string]any) (values []any, err error) 
 	// The library panics on some slices and filters, and the path is a user's.
 	defer func() {
 		if recovered := recover(); recovered != nil {
-			values, err = nil, fmt.Errorf("%v", recovered)
+			values = nil
+			err = fmt.Errorf("%v", recovered)
 		}
 	}()
 	finder := jsonpath.New("path").AllowMissingKeys(true)

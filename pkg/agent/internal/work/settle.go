@@ -14,6 +14,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -33,7 +34,8 @@ func (e contestError) Error() string {
 func (p *pass) settle(ctx context.Context, o *outcome) {
 	h := p.memory.of(o.ref())
 	governed, err := without(ctx, o.want.Object, o.serverSide().IgnoreFields)
-	if o.failure = err; err != nil {
+	o.failure = err
+	if err != nil {
 		return
 	}
 	manifest := keyedHash(p.HashKey, o.want.Object, o.config.UpdateStrategy, o.owned)
@@ -41,12 +43,13 @@ func (p *pass) settle(ctx context.Context, o *outcome) {
 		if o.live == nil {
 			return manifest
 		}
-		marks := o.live.GetLabels()[fleet.LabelDelivered] + o.live.GetLabels()[fleet.LabelOrigin]
+		marks := state.Delivered.Of(o.live) + state.DeliveredOrigin.Of(o.live)
 		return keyedHash(p.HashKey, manifest, o.live.GetUID(), o.live.GetDeletionTimestamp() != nil,
 			marks, ownedBy(o.live, p.record.UID), liveView(o.target, governed, o.live))
 	}
 
-	state, now := fingerprint(), time.Now()
+	state := fingerprint()
+	now := time.Now()
 	switch {
 	case p.inSync[state]:
 	case h.failure != nil && h.failedOn == state && now.Before(h.retryAt) && !p.created:
@@ -54,7 +57,8 @@ func (p *pass) settle(ctx context.Context, o *outcome) {
 		p.recheck(h.retryAt.Sub(now))
 		return
 	default:
-		if o.failure = hideSecret(o.target, p.write(ctx, o, h, func() bool { return p.inSync[fingerprint()] })); o.failure != nil {
+		o.failure = hideSecret(o.target, p.write(ctx, o, h, func() bool { return p.inSync[fingerprint()] }))
+		if o.failure != nil {
 			h.noteFailure(fingerprint(), o.failure, now)
 			if held := h.heldFor(now); held > 0 && errors.As(o.failure, new(contestError)) {
 				h.retryAt = now.Add(held)
@@ -79,7 +83,8 @@ func (p *pass) write(ctx context.Context, o *outcome, h *history, inSync func() 
 			if err != nil {
 				return err
 			}
-			if o.live = live; inSync() {
+			o.live = live
+			if inSync() {
 				return nil
 			}
 		}
@@ -99,7 +104,8 @@ func (p *pass) write(ctx context.Context, o *outcome, h *history, inSync func() 
 }
 
 func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
-	before, now := o.live, time.Now()
+	before := o.live
+	now := time.Now()
 	switch {
 	case before != nil && before.GetDeletionTimestamp() != nil:
 		return fmt.Errorf("it is being deleted, and is made again once it is gone (finalizers: %s)", wording.FirstFew(before.GetFinalizers(), ", "))
@@ -137,7 +143,8 @@ func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
 	p.watches.wrote(o.interest(), after)
 	p.created = p.created || before == nil
 	if h.applied && (before == nil || before.GetResourceVersion() != after.GetResourceVersion()) {
-		if h.noteRepair(now); p.Repaired != nil {
+		h.noteRepair(now)
+		if p.Repaired != nil {
 			p.Repaired()
 		}
 		klog.FromContext(ctx).Info("Repaired an object", "object", describeEntry(o.entry()))
@@ -155,10 +162,12 @@ func lastWriter(object *unstructured.Unstructured) string {
 	if object == nil {
 		return "something that deletes the object"
 	}
-	rival, latest := "another work or controller", time.Time{}
+	rival := "another work or controller"
+	latest := time.Time{}
 	for _, fields := range object.GetManagedFields() {
 		if fields.Time != nil && fields.Subresource != "status" && !strings.HasPrefix(fields.Manager, workv1.DefaultFieldManager) && !fields.Time.Time.Before(latest) {
-			rival, latest = fmt.Sprintf("the writer %q", fields.Manager), fields.Time.Time
+			rival = fmt.Sprintf("the writer %q", fields.Manager)
+			latest = fields.Time.Time
 		}
 	}
 	return rival

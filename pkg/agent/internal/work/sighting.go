@@ -1,48 +1,31 @@
 package work
 
 import (
-	"encoding/json"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-const annotationSighting = fleet.GroupName + "/last-seen"
+// sighting gives the stored type the engine's rules.
+type sighting state.Sighting
 
-// sighting is a work as the agent last saw it, kept on its record. It uses no
-// resource version, which a restore may or may not move on. This is a stored format.
-type sighting struct {
-	UID        types.UID `json:"uid"`
-	Generation int64     `json:"generation"`
-	// Manifests is a keyed hash of them as they came.
-	Manifests string `json:"manifests"`
-	// Reported is the generation that its status spoke of. Only the agent moves
-	// that, so it gives a restore away even after the hub has written the work anew.
-	Reported int64 `json:"reported,omitempty"`
-	// Confirmed is the time that a confirmation must be later than. Neither is on the agent's clock.
-	Confirmed time.Time `json:"confirmed"`
+// unreadableUID is no work's, so that whatever the hub shows after an unreadable sighting has gone back.
+const unreadableUID = "unreadable"
 
-	// Content is a keyed hash of what the agent last acted on, with its Secrets opened.
-	Content string `json:"content"`
-	// DoubtedSince is when the work went back, or zero.
-	DoubtedSince time.Time `json:"doubtedSince,omitzero"`
-}
-
-// sightingOf is zero for a record that has none.
+// sightingOf is zero for a record that has none. If it is unreadable there is no telling whether the hub was restored, so the work is in doubt.
 func sightingOf(record *workv1.AppliedManifestWork) sighting {
-	var s sighting
-	_ = json.Unmarshal([]byte(record.Annotations[annotationSighting]), &s)
-	return s
+	stored, err := state.LastSeen.ReadOrZero(record)
+	if err != nil {
+		return sighting{UID: unreadableUID}
+	}
+	return sighting(stored)
 }
 
 func (s sighting) store(record *workv1.AppliedManifestWork) {
-	encoded, _ := json.Marshal(s) // Its times were parsed or read from the clock.
-	metav1.SetMetaDataAnnotation(&record.ObjectMeta, annotationSighting, string(encoded))
+	state.LastSeen.Write(record, state.Sighting(s))
 }
 
 // sight describes a work by itself.
@@ -51,8 +34,8 @@ func sight(work *workv1.ManifestWork, hashKey []byte) sighting {
 	if applied := meta.FindStatusCondition(work.Status.Conditions, workv1.WorkApplied); applied != nil {
 		s.Reported = applied.ObservedGeneration
 	}
-	// A time whose year leaves four digits in UTC could not be stored.
-	if confirmed, err := time.Parse(time.RFC3339, work.Annotations[fleet.AnnotationConfirmed]); err == nil && confirmed.Year() > 1 && confirmed.Year() < 9999 {
+	// A confirmation that is no time confirms nothing, and the work stays in doubt.
+	if confirmed, err := state.Confirmed.ReadOrZero(work); err == nil {
 		s.Confirmed = confirmed.UTC()
 	}
 	return s
@@ -67,7 +50,11 @@ func (s sighting) forgets(before sighting) bool {
 
 // after carries on from an earlier sighting. created is when the work was made.
 func (s sighting) after(before sighting, created, now time.Time, grace time.Duration) sighting {
-	s.Content, s.DoubtedSince = before.Content, before.DoubtedSince
+	s.Content = before.Content
+	s.DoubtedSince = before.DoubtedSince
+	if before.UID == unreadableUID {
+		before.Confirmed = s.Confirmed // That confirmation may be of any age.
+	}
 	if s.forgets(before) {
 		s.DoubtedSince = now.UTC()
 	}

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func minute(n int) time.Time {
@@ -16,7 +16,8 @@ func minute(n int) time.Time {
 
 func TestDoubt(t *testing.T) {
 	const grace = time.Hour
-	created, now := minute(0), minute(100)
+	created := minute(0)
+	now := minute(100)
 	last := sighting{UID: "a", Generation: 5, Manifests: "five", Reported: 5, Confirmed: minute(20)}
 	doubtedAt := func(since time.Time) sighting {
 		s := last
@@ -59,7 +60,7 @@ func FuzzAnyConfirmationCanBeStored(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		seen := sight(&workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{UID: "a", Annotations: map[string]string{fleet.AnnotationConfirmed: text}}}, nil)
+		seen := sight(&workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{UID: "a", Annotations: map[string]string{state.Confirmed.Name: text}}}, nil)
 		var record workv1.AppliedManifestWork
 		seen.store(&record)
 		if stored := sightingOf(&record); stored.UID != seen.UID || !stored.Confirmed.Equal(seen.Confirmed) {

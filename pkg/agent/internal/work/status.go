@@ -16,7 +16,6 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
-	"github.com/espalier-fleet/espalier/internal/protocol/kapp"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -29,6 +28,7 @@ const (
 
 // reporter turns the outcomes of a pass into a work's status. It reads nothing.
 type reporter struct {
+	kinds       kindRules
 	rawFeedback bool
 	rules       *rules
 }
@@ -68,7 +68,8 @@ func previousOf(work *workv1.ManifestWork, m workv1.ManifestResourceMeta) workv1
 		return manifests[m.Ordinal]
 	}
 	for _, previous := range manifests {
-		if m.Ordinal = previous.ResourceMeta.Ordinal; previous.ResourceMeta == m {
+		m.Ordinal = previous.ResourceMeta.Ordinal
+		if previous.ResourceMeta == m {
 			return previous
 		}
 	}
@@ -116,9 +117,9 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	}
 
 	if object := cmp.Or(o.live, o.last); object != nil {
-		object = o.reportable(object)
+		object = o.reportable(object, r.kinds)
 		values, synced := feedback(o.config.FeedbackRules, object, r.rawFeedback)
-		if before := previous.StatusFeedbacks.Values; kapp.Is(o.groupKind()) && kapp.Read(values).Repeats(kapp.Read(before)) {
+		if before := previous.StatusFeedbacks.Values; r.kinds.repeats(o.groupKind(), values, before) {
 			values = before
 		}
 		status.StatusFeedbacks.Values = values

@@ -13,7 +13,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // target is one manifest of a work, with all that the work says about it.
@@ -78,13 +78,18 @@ func resolve(spec *workv1.ManifestWorkSpec, mapper meta.RESTMapper) []*target {
 	for i, m := range spec.Workload.Manifests {
 		t := &target{meta: workv1.ManifestResourceMeta{Ordinal: int32(i)}}
 		targets[i] = t
-		if t.want, t.err = manifest.Decode(m.Raw); t.err != nil {
+		t.want, t.err = manifest.Decode(m.Raw)
+		if t.err != nil {
 			continue
 		}
 		gvk := t.want.GroupVersionKind()
-		t.meta.Group, t.meta.Version, t.meta.Kind = gvk.Group, gvk.Version, gvk.Kind
-		t.meta.Namespace, t.meta.Name = t.want.GetNamespace(), t.want.GetName()
-		if t.err = normalize(t.want); t.groupKind() == crdKind {
+		t.meta.Group = gvk.Group
+		t.meta.Version = gvk.Version
+		t.meta.Kind = gvk.Kind
+		t.meta.Namespace = t.want.GetNamespace()
+		t.meta.Name = t.want.GetName()
+		t.err = normalize(t.want)
+		if t.groupKind() == crdKind {
 			kind, info := definedBy(t.want)
 			defined[kind] = info
 		}
@@ -105,13 +110,15 @@ func resolve(spec *workv1.ManifestWorkSpec, mapper meta.RESTMapper) []*target {
 			}
 			info = looked[gvk]
 		}
-		if t.err = info.err; t.err != nil {
+		t.err = info.err
+		if t.err != nil {
 			continue
 		}
 		t.place(info, spec)
 		t.definedHere = here
 		if first, again := seen[t.ref()]; again {
-			t.err, t.meta.Resource = fmt.Errorf("manifest %d is the same object: remove one", first), ""
+			t.err = fmt.Errorf("manifest %d is the same object: remove one", first)
+			t.meta.Resource = ""
 			continue
 		}
 		seen[t.ref()] = t.meta.Ordinal
@@ -168,7 +175,7 @@ func normalize(object *unstructured.Unstructured) error {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
 	// A manifest that was exported from a cluster has the origin of the object there.
-	unstructured.RemoveNestedField(object.Object, "metadata", "labels", fleet.LabelOrigin)
+	unstructured.RemoveNestedField(object.Object, "metadata", "labels", state.DeliveredOrigin.Name)
 	dropNullTimestamps(object.Object)
 	if object.GroupVersionKind().GroupKind() != secretKind {
 		return nil

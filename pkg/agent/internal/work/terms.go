@@ -9,6 +9,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -48,7 +49,7 @@ func deletionTerms(work *workv1.ManifestWork, mapper meta.RESTMapper) terms {
 		}
 	}
 	// The works of hooks come and go while their add-on stays, and some of them make its Namespace.
-	r, err := receiptOf(work)
+	r, err := state.Rendered.ReadOrZero(work)
 	t.keepsOrigin = err == nil && r.Hook.Phase != ""
 	return t
 }
@@ -56,9 +57,9 @@ func deletionTerms(work *workv1.ManifestWork, mapper meta.RESTMapper) terms {
 // deletesAdopted is true of a hook's Job, which could not run anew if one of its name stayed, and of a work that asks for it.
 // An executor's right to delete is not checked for adopted objects.
 func deletesAdopted(work *workv1.ManifestWork) bool {
-	r, err := receiptOf(work)
+	r, err := state.Rendered.ReadOrZero(work)
 	runsHook := err == nil && r.Hook.Runs
-	return work.Spec.Executor == nil && (runsHook || work.Annotations[fleet.AnnotationDeleteAdopted] == "true")
+	return work.Spec.Executor == nil && (runsHook || state.DeleteAdopted.IsSet(work))
 }
 
 // orphan reports whether the work says that an object stays.

@@ -174,7 +174,8 @@ func keepUnset(want, live map[string]any, path []string) {
 		if inner == nil {
 			inner = map[string]any{}
 		}
-		if keepUnset(inner, liveInner, path[1:]); len(inner) > 0 {
+		keepUnset(inner, liveInner, path[1:])
+		if len(inner) > 0 {
 			want[key] = inner
 		}
 	}
@@ -193,7 +194,8 @@ func dropUnset(live, want map[string]any, path []string) {
 	default:
 		inner, _ := live[key].(map[string]any)
 		wantInner, _ := want[key].(map[string]any)
-		if dropUnset(inner, wantInner, path[1:]); len(inner) == 0 {
+		dropUnset(inner, wantInner, path[1:])
+		if len(inner) == 0 {
 			delete(live, key)
 		}
 	}

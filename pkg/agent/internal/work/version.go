@@ -1,7 +1,6 @@
 package work
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,33 +9,8 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
-
-// receipt is the agent's part of what the hub notes on an add-on's work about the render that made it.
-type receipt struct {
-	// Input is the same on all works of one render, and Works is how many of them hold the add-on's objects.
-	Input string `json:"input"`
-	Works int    `json:"works"`
-	Hook  struct {
-		Phase string `json:"phase"`
-		// Runs means that the work holds only Jobs and Pods.
-		Runs bool `json:"runs"`
-	} `json:"hook"`
-}
-
-// receiptOf is zero for a work that has none, or an unreadable one.
-func receiptOf(work *workv1.ManifestWork) (receipt, error) {
-	text, present := work.Annotations[layout.AnnotationReceipt]
-	if !present {
-		return receipt{}, nil
-	}
-	var r receipt
-	if err := json.Unmarshal([]byte(text), &r); err != nil {
-		return receipt{}, fmt.Errorf("the annotation %s of work %s is damaged", layout.AnnotationReceipt, work.Name)
-	}
-	return r, nil
-}
 
 func addOnOf(work *workv1.ManifestWork) string {
 	return work.Labels[addonv1beta1.AddonLabelKey]
@@ -67,14 +41,14 @@ func missingFromVersion(work *workv1.ManifestWork, all []*workv1.ManifestWork) s
 	if !isDeployWork(work) {
 		return ""
 	}
-	own, err := receiptOf(work)
+	own, err := state.Rendered.ReadOrZero(work)
 	if err != nil {
 		return err.Error()
 	}
 	const configs = workv1.ManifestConfigSpecHashAnnotationKey
 	arrived := 1
 	for _, sibling := range siblingsOf(work, all) {
-		theirs, err := receiptOf(sibling)
+		theirs, err := state.Rendered.ReadOrZero(sibling)
 		switch {
 		case err != nil:
 			return err.Error()

@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // interest is an object that a record wants to hear of.
@@ -61,7 +61,8 @@ func newWatches(lifetime context.Context, spoke dynamic.Interface, notify func(r
 func (w *watches) set(record string, interests []interest) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	before, now := w.interests[record], map[interest]bool{}
+	before := w.interests[record]
+	now := map[interest]bool{}
 	for _, i := range interests {
 		i.UID = ""
 		now[i] = true
@@ -82,7 +83,8 @@ func (w *watches) set(record string, interests []interest) {
 			continue
 		}
 		running := w.running[i.key()]
-		if delete(running.audience[i.ResourceIdentifier], record); len(running.audience[i.ResourceIdentifier]) == 0 {
+		delete(running.audience[i.ResourceIdentifier], record)
+		if len(running.audience[i.ResourceIdentifier]) == 0 {
 			delete(running.audience, i.ResourceIdentifier)
 		}
 		if len(running.audience) == 0 {
@@ -90,7 +92,8 @@ func (w *watches) set(record string, interests []interest) {
 			delete(w.running, i.key())
 		}
 	}
-	if w.interests[record] = now; len(now) == 0 {
+	w.interests[record] = now
+	if len(now) == 0 {
 		delete(w.interests, record)
 	}
 }
@@ -98,7 +101,7 @@ func (w *watches) set(record string, interests []interest) {
 func (w *watches) start(key watchKey) *watch {
 	selection := watchcache.Selection{Name: key.name}
 	if key.name == "" {
-		selection.Labels = fleet.LabelDelivered
+		selection.Labels = state.Delivered.Name
 	}
 	ctx, stop := context.WithCancel(w.lifetime)
 	started := &watch{

@@ -18,6 +18,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -66,8 +67,9 @@ func (w writer) write(ctx context.Context, live *unstructured.Unstructured) (res
 
 // mark gives an object our labels, and our owner reference if it is ours to delete.
 func (w writer) mark(object *unstructured.Unstructured, owners []metav1.OwnerReference) *unstructured.Unstructured {
-	object.SetLabels(mergeMetadata(object.GetLabels(), map[string]string{fleet.LabelDelivered: "true", fleet.LabelOrigin: string(w.origin)}))
-	if owners = withOwner(owners, w.owner, w.owns()); len(owners) == 0 {
+	object.SetLabels(mergeMetadata(object.GetLabels(), map[string]string{state.Delivered.Name: "true", state.DeliveredOrigin.Name: string(w.origin)}))
+	owners = withOwner(owners, w.owner, w.owns())
+	if len(owners) == 0 {
 		owners = nil
 	}
 	object.SetOwnerReferences(owners)
@@ -98,11 +100,11 @@ func (w writer) update(ctx context.Context, live *unstructured.Unstructured) (*u
 // claim maintains only the labels and the owner reference.
 func (w writer) claim(ctx context.Context, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	owners := withOwner(live.GetOwnerReferences(), w.owner, w.owns())
-	marked := labelled(live) && live.GetLabels()[fleet.LabelOrigin] == string(w.origin)
+	marked := labelled(live) && state.DeliveredOrigin.Of(live) == string(w.origin)
 	if marked && equality.Semantic.DeepEqual(owners, live.GetOwnerReferences()) {
 		return live, nil
 	}
-	labels := map[string]*string{fleet.LabelDelivered: new("true"), fleet.LabelOrigin: new(string(w.origin))}
+	labels := map[string]*string{state.Delivered.Name: new("true"), state.DeliveredOrigin.Name: new(string(w.origin))}
 	patch := mergePatch{Metadata: patchedMetadata{OwnerReferences: &owners, Labels: labels}}
 	return w.api.Patch(ctx, w.meta.Name, types.MergePatchType, patch.at(live), metav1.PatchOptions{FieldManager: workv1.DefaultFieldManager})
 }
@@ -193,16 +195,16 @@ func (w writer) replace(ctx context.Context, live *unstructured.Unstructured, re
 func (w writer) obstacleToReplacing(live *unstructured.Unstructured) string {
 	const byHand = "undo the change, or delete the object on the cluster yourself"
 	// The manifest's own mark comes first, because the object cannot receive it while it refuses the manifest.
-	_, marked := w.want.GetAnnotations()[fleet.AnnotationData]
+	marked := state.Data.On(w.want)
 	isData := deletion.IsData(w.want) || !marked && deletion.IsData(live)
-	optedIn := w.want.GetAnnotations()[fleet.AnnotationRecreate] == "true" || w.groupKind() == secretKind
+	optedIn := state.Recreate.IsSet(w.want) || w.groupKind() == secretKind
 	switch {
 	case isContainer(w.ref()) || isData:
 		return "it holds data, so it is never made anew: " + byHand
 	case w.origin != fleet.OriginMade && !w.adoptedToo && !hasEnded(live):
 		return "Espalier did not make it, so it is never made anew: " + byHand
 	case !optedIn:
-		return fmt.Sprintf(`to have it deleted and made anew, annotate the manifest with %s: "true"`, fleet.AnnotationRecreate)
+		return fmt.Sprintf(`to have it deleted and made anew, annotate the manifest with %s: "true"`, state.Recreate.Name)
 	case !w.mayReplace:
 		return "the executor may not delete an orphan: " + byHand
 	}

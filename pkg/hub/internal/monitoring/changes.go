@@ -13,8 +13,10 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -66,7 +68,7 @@ func clusterChange(before, after *clusterv1.ManagedCluster) change {
 	switch failure := turned(before.Status.Conditions, after.Status.Conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse); {
 	case failure != nil:
 		return warning(failure.Reason, failure.Message)
-	case now.State == was, now.State == summary.Unknown && was == summary.Available: // lifecycle raises the loss of a cluster.
+	case now.State == was, now.State == summary.Unknown && was == summary.Available: // The cluster's controller raises the loss of a cluster.
 		return change{}
 	case now.State == summary.Joining:
 		return routine(string(now.State), transition(was, now.State, now.Message))
@@ -84,9 +86,12 @@ func addOnChange(before, after *addonv1beta1.ManagedClusterAddOn) change {
 		return routine("Disabled", "the add-on is disabled on this cluster")
 	}
 	const available = addonv1beta1.ManagedClusterAddOnConditionAvailable
-	was, now := summary.OfAddOn(before).State, summary.OfAddOn(after)
-	old, conditions := before.Status.Conditions, after.Status.Conditions
-	down, renewal := turned(old, conditions, available, metav1.ConditionFalse), turned(old, conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse)
+	was := summary.OfAddOn(before).State
+	now := summary.OfAddOn(after)
+	old := before.Status.Conditions
+	conditions := after.Status.Conditions
+	down := turned(old, conditions, available, metav1.ConditionFalse)
+	renewal := turned(old, conditions, ocm.ConditionCertificateRotated, metav1.ConditionFalse)
 	switch {
 	case now.State == summary.Degraded && was != now.State:
 		// In the words of the hub's own alarm, so that there is one event whether the hub or another manager found the fault.
@@ -122,26 +127,29 @@ func rolloutChange(before, after *addonv1beta1.ClusterManagementAddOn) change {
 	if before == nil || after == nil {
 		return change{}
 	}
-	was, now, totals := rolloutOf(before), rolloutOf(after), after.Annotations[fleet.AnnotationTotals]
+	was := summary.RolloutOf(before)
+	now := summary.RolloutOf(after)
+	totals := state.Totals.Of(after)
 	switch {
-	case was.state == summary.RolloutProgressing && now.state == summary.RolloutProgressing && passedQuarter(was.updated, now.updated, now.total):
+	case was.State == rollout.Progressing && now.State == rollout.Progressing && passedQuarter(was.Updated, now.Updated, now.Total):
 		return normal("RolloutProgressing", totals)
-	case now.state == was.state || now.state == idle:
-	case now.state == summary.RolloutStuck:
-		return warning("RolloutStuck", now.cause)
-	case now.state == summary.RolloutProgressing:
+	case now.State == was.State || now.State == "":
+	case now.State == rollout.Stuck:
+		return warning("RolloutStuck", now.Message)
+	case now.State == rollout.Progressing:
 		return normal("RolloutStarted", "a change is on its way to the add-on's clusters") // The totals may still be the last rollout's.
-	case now.state == summary.RolloutCompleted:
+	case now.State == rollout.Completed:
 		return normal("RolloutCompleted", totals)
 	}
-	return change{} // addonfleet raises a halt and a rollback.
+	return change{} // The add-on's controller raises a halt and a rollback.
 }
 
 func bundleChange(before, after *fleet.Bundle) change {
 	if before == nil || after == nil {
 		return change{}
 	}
-	old, ready := cmp.Or(meta.FindStatusCondition(before.Status.Conditions, fleet.ConditionReady), &metav1.Condition{}), meta.FindStatusCondition(after.Status.Conditions, fleet.ConditionReady)
+	old := cmp.Or(meta.FindStatusCondition(before.Status.Conditions, fleet.ConditionReady), &metav1.Condition{})
+	ready := meta.FindStatusCondition(after.Status.Conditions, fleet.ConditionReady)
 	switch {
 	case ready == nil:
 	case ready.Reason == old.Reason && !passedQuarter(int(before.Status.Clusters.Ready), int(after.Status.Clusters.Ready), int(after.Status.Clusters.Total)):

@@ -16,11 +16,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/scheme"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 var (
@@ -38,10 +38,13 @@ func addOnAt(cluster, wants, ran string, conditions ...metav1.Condition) *addonv
 	return addOn
 }
 
-func definitionAt(updated, total int, placement summary.RolloutState) *addonv1beta1.ClusterManagementAddOn {
-	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: "web", ResourceVersion: fmt.Sprint(updated, placement), Annotations: map[string]string{
-		fleet.AnnotationTotals: fmt.Sprintf("%d/%[1]d available, %d updated, 0 failed", total, updated),
-	}}}
+// idle is the phase of an add-on without a Placement.
+const idle rollout.Phase = ""
+
+func definitionAt(updated, total int, placement rollout.Phase) *addonv1beta1.ClusterManagementAddOn {
+	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: "web", ResourceVersion: fmt.Sprint(updated, placement)}}
+	state.Totals.Write(definition, fmt.Sprintf("%d/%[1]d available, %d updated, 0 failed", total, updated))
+	state.RolloutProgress.Write(definition, state.Progress{Total: total, Available: total, Updated: updated})
 	if placement != idle {
 		definition.Status.InstallProgressions = []addonv1beta1.InstallProgression{{Conditions: []metav1.Condition{condition.True("Progressing", string(placement), "")}}}
 	}
@@ -63,9 +66,9 @@ func TestWhichChangesAreNews(t *testing.T) {
 		{"a fault keeps its own reason", addOnChange(addOnAt("a", "1", "1", up), addOnAt("a", "1", "1", down, degraded)), "Warning WorkloadFailed", false},
 		{"the same state is no news", addOnChange(addOnAt("a", "2", "1", up, rolling), addOnAt("a", "3", "1", up, rolling)), " ", false},
 		{"clusters enabled by hand roll out too", rolloutChange(definitionAt(2, 3, idle), definitionAt(3, 3, idle)), "Normal RolloutCompleted", false},
-		{"a small rollout has no quarters", rolloutChange(definitionAt(1, 4, summary.RolloutProgressing), definitionAt(2, 4, summary.RolloutProgressing)), " ", false},
-		{"a stuck one is a warning", rolloutChange(definitionAt(0, 0, idle), definitionAt(0, 0, summary.RolloutStuck)), "Warning RolloutStuck", false},
-		{"a halt is left to the hub's alarm", rolloutChange(definitionAt(1, 4, summary.RolloutProgressing), definitionAt(1, 4, summary.RolloutHalted)), " ", false},
+		{"a small rollout has no quarters", rolloutChange(definitionAt(1, 4, rollout.Progressing), definitionAt(2, 4, rollout.Progressing)), " ", false},
+		{"a stuck one is a warning", rolloutChange(definitionAt(0, 0, idle), definitionAt(0, 0, rollout.Stuck)), "Warning RolloutStuck", false},
+		{"a halt is left to the hub's alarm", rolloutChange(definitionAt(1, 4, rollout.Progressing), definitionAt(1, 4, rollout.Halted)), " ", false},
 	} {
 		if got := tc.got.severity + " " + tc.got.reason; got != tc.want || tc.got.summed != tc.summed {
 			t.Errorf("%s: got %q, summed %t; want %q, summed %t", tc.name, got, tc.got.summed, tc.want, tc.summed)
@@ -83,8 +86,9 @@ func drain(q *queue) (reasons []string) {
 func TestARestartAndARolloutToALargeFleetCostFewEvents(t *testing.T) {
 	const size = 2000
 	q := newQueue(scheme.New(), nil)
-	addOns, definitions := newObserver(q, addOnChange), newObserver(q, rolloutChange)
-	definitions.OnAdd(definitionAt(size, size, summary.RolloutCompleted), true)
+	addOns := newObserver(q, addOnChange)
+	definitions := newObserver(q, rolloutChange)
+	definitions.OnAdd(definitionAt(size, size, rollout.Completed), true)
 	for i := range size {
 		addOns.OnAdd(addOnAt(strconv.Itoa(i), "1", "1", up), true)
 	}
@@ -92,14 +96,14 @@ func TestARestartAndARolloutToALargeFleetCostFewEvents(t *testing.T) {
 		t.Fatalf("a restart gave %q", got)
 	}
 
-	definitions.OnUpdate(definitionAt(size, size, summary.RolloutCompleted), definitionAt(0, size, summary.RolloutProgressing))
+	definitions.OnUpdate(definitionAt(size, size, rollout.Completed), definitionAt(0, size, rollout.Progressing))
 	for i := range size {
 		cluster := strconv.Itoa(i)
 		addOns.OnUpdate(addOnAt(cluster, "1", "1", up), addOnAt(cluster, "2", "1", up, rolling))
 		addOns.OnUpdate(addOnAt(cluster, "2", "1", up, rolling), addOnAt(cluster, "2", "2", up))
-		definitions.OnUpdate(definitionAt(i, size, summary.RolloutProgressing), definitionAt(i+1, size, summary.RolloutProgressing))
+		definitions.OnUpdate(definitionAt(i, size, rollout.Progressing), definitionAt(i+1, size, rollout.Progressing))
 	}
-	definitions.OnUpdate(definitionAt(size, size, summary.RolloutProgressing), definitionAt(size, size, summary.RolloutCompleted))
+	definitions.OnUpdate(definitionAt(size, size, rollout.Progressing), definitionAt(size, size, rollout.Completed))
 	// Both the controller and the cache report this one.
 	broken := addOnAt("7", "2", "2", down, degraded)
 	(&Monitor{events: q}).Warn(broken, degraded)
@@ -144,7 +148,8 @@ func TestOnlyAPassingFailureIsTriedAgain(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			attempts := 0
 			q := newQueue(nil, func(context.Context, *eventsv1.Event) error {
-				if attempts++; attempts < 3 {
+				attempts++
+				if attempts < 3 {
 					return answer
 				}
 				return nil

@@ -18,6 +18,7 @@ import (
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -106,17 +107,9 @@ func readCaches(from client.Reader) (*cached, error) {
 
 func (c *cached) objects() summary.Objects {
 	return summary.Objects{
-		Clusters: pointers(c.clusters.Items), AddOns: pointers(c.addOns.Items), Definitions: pointers(c.definitions.Items), Bundles: pointers(c.bundles.Items),
+		Clusters: summary.Pointers(c.clusters.Items), AddOns: summary.Pointers(c.addOns.Items), Definitions: summary.Pointers(c.definitions.Items), Bundles: summary.Pointers(c.bundles.Items),
 		ReplicaSets: summary.AsObjects(c.replicaSets.Items), Works: summary.AsObjects(c.works.Items),
 	}
-}
-
-func pointers[T any](items []T) []*T {
-	result := make([]*T, len(items))
-	for i := range items {
-		result[i] = &items[i]
-	}
-	return result
 }
 
 // bounded returns the label for a name: its own if it is among the first of names.
@@ -133,9 +126,9 @@ func bounded(names []string) func(string) string {
 
 func count(c *cached, now time.Time) figures {
 	f := figures{{gauge: inDoubt}: 0}
-	summary := summary.Of(c.objects(), now)
-	f.countStates(c, summary)
-	f.countDeletions(summary.Deletions)
+	overall := summary.Of(c.objects(), now)
+	f.countStates(c, overall)
+	f.countDeletions(overall.Deletions)
 	f.countBundles(c.bundles.Items)
 	f.countWorks(c.works.Items)
 	f.countCertificates(c, now)
@@ -153,17 +146,18 @@ func (f figures) countStates(c *cached, overall summary.Fleet) {
 		f[series{clusters, string(state), ""}] = 0
 	}
 	for i := range c.definitions.Items {
-		addOn, r := labelOf(c.definitions.Items[i].Name), rolloutOf(&c.definitions.Items[i])
+		addOn := labelOf(c.definitions.Items[i].Name)
+		r := summary.RolloutOf(&c.definitions.Items[i])
 		for _, state := range []summary.State{
 			summary.Available, summary.Progressing, summary.Degraded, summary.Unavailable,
 			summary.Unknown, summary.Stale, summary.Removing, summary.DeletionHeld,
 		} {
 			f[series{addOnClusters, addOn, string(state)}] = 0
 		}
-		for _, state := range summary.RolloutStates() {
-			f[series{rollouts, addOn, string(state)}] += oneIf(r.state == state)
+		for _, state := range rollout.Phases() {
+			f[series{rollouts, addOn, string(state)}] += oneIf(r.State == state)
 		}
-		for progress, number := range map[string]int{"Updated": r.updated, "Failed": r.failed, "Pending": r.total - r.updated - r.failed} {
+		for progress, number := range map[string]int{"Updated": r.Updated, "Failed": r.Failed, "Pending": r.Total - r.Updated - r.Failed} {
 			f[series{rolloutClusters, addOn, progress}] += float64(number)
 		}
 	}
@@ -193,7 +187,8 @@ func (f figures) countBundles(bundles []fleet.Bundle) {
 	}
 	labelOf := bounded(names)
 	for _, bundle := range bundles {
-		name, t := labelOf(bundle.Namespace+"/"+bundle.Name), bundle.Status.Clusters
+		name := labelOf(bundle.Namespace + "/" + bundle.Name)
+		t := bundle.Status.Clusters
 		for state, number := range map[string]int32{"Ready": t.Ready, "Reconciling": t.Reconciling, "Stalled": t.Stalled, "Paused": t.Paused, "Lost": t.Lost} {
 			f[series{bundleClusters, name, state}] += float64(number)
 		}
@@ -239,6 +234,8 @@ func (f figures) countWorks(all []workv1.ManifestWork) {
 			}
 		}
 	}
-	f[series{works, "Applied", ""}], f[series{works, "Pending", ""}], f[series{works, "Failed", ""}] = applied, pending, failed
+	f[series{works, "Applied", ""}] = applied
+	f[series{works, "Pending", ""}] = pending
+	f[series{works, "Failed", ""}] = failed
 	f[series{gauge: contested}] = drifted
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -27,20 +28,23 @@ func fleetOf(clusters, addOns int) *cached {
 		cluster := clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("edge-", n)}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true}}
 		cluster.Status.Conditions = []metav1.Condition{
 			condition.True(clusterv1.ManagedClusterConditionAvailable, "", ""),
-			condition.True(ocm.ConditionCertificateRotated, "", "valid until "+noon.AddDate(0, 0, n).Format(time.RFC3339)),
+			condition.True(ocm.ConditionCertificateRotated, "", ""),
+			state.CertificateExpiry(noon.AddDate(0, 0, n)),
 		}
 		c.clusters.Items = append(c.clusters.Items, cluster)
 		for _, definition := range c.definitions.Items {
 			addOn := addOnAt(cluster.Name, "1", "1", up)
 			addOn.Name = definition.Name
-			c.addOns.Items, c.works.Items = append(c.addOns.Items, *addOn), append(c.works.Items, workv1.ManifestWork{})
+			c.addOns.Items = append(c.addOns.Items, *addOn)
+			c.works.Items = append(c.works.Items, workv1.ManifestWork{})
 		}
 	}
 	return c
 }
 
 func TestTheNumberOfSeriesIsBounded(t *testing.T) {
-	small, large := count(fleetOf(1, mostNames+1), noon), count(fleetOf(20, mostNames+50), noon)
+	small := count(fleetOf(1, mostNames+1), noon)
+	large := count(fleetOf(20, mostNames+50), noon)
 	if len(small) != len(large) {
 		t.Errorf("a small fleet has %d series, and a large one %d", len(small), len(large))
 	}
@@ -66,7 +70,8 @@ func TestCertificatesAreCountedForAcceptedClusters(t *testing.T) {
 
 func TestARestoreIsCountedAndRaised(t *testing.T) {
 	c := fleetOf(2, 1)
-	before, after := c.clusters.Items[0].DeepCopy(), &c.clusters.Items[0]
+	before := c.clusters.Items[0].DeepCopy()
+	after := &c.clusters.Items[0]
 	after.Status.Conditions = append(after.Status.Conditions, condition.True("WorksInDoubt", "HubWentBack", "the hub lacks works"))
 	c.works.Items[0].Status.Conditions = []metav1.Condition{condition.Unknown("Applied", "HubWentBack", "")}
 	if got := count(c, noon); got[series{gauge: inDoubt}] != 1 || got[series{works, "Failed", ""}] != 0 {
@@ -75,25 +80,6 @@ func TestARestoreIsCountedAndRaised(t *testing.T) {
 	if got, want := clusterChange(before, after), warning("HubWentBack", "the hub lacks works"); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-}
-
-func FuzzExpiryIn(f *testing.F) {
-	f.Add("valid until 2030-13-45T00:00:00Z", uint32(1900000000))
-	f.Fuzz(func(t *testing.T, cause string, seconds uint32) {
-		want := time.Unix(int64(seconds), 0).UTC()
-		for _, message := range []string{
-			"the client certificate is valid until " + want.Format(time.RFC3339),
-			"cannot renew the client certificate, which expires at " + want.Format(time.RFC3339) + ": " + cause,
-			fmt.Sprintf("client certificate rotated starting from %v to %v", noon, want),
-		} {
-			if got, told := expiryIn(message); !told || !got.Equal(want) {
-				t.Errorf("%q gives %v, want %v", message, got, want)
-			}
-		}
-		if got, told := expiryIn(cause); told && got.Location() != time.UTC {
-			t.Errorf("%q gives %v", cause, got)
-		}
-	})
 }
 
 func BenchmarkCount(b *testing.B) {

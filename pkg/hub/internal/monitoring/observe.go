@@ -59,7 +59,8 @@ func newObserver[T client.Object](events *queue, judge func(before, after T) cha
 func (o *observer[T]) OnAdd(item any, atStart bool) {
 	var none T
 	if object, ok := item.(T); ok {
-		if o.peers[peerGroup(object)]++; !atStart {
+		o.peers[peerGroup(object)]++
+		if !atStart {
 			o.record(object, o.judge(none, object))
 		}
 	}
@@ -85,7 +86,8 @@ func (o *observer[T]) OnDelete(item any) {
 	var none T
 	if object, ok := item.(T); ok {
 		o.record(object, o.judge(object, none))
-		if o.peers[peerGroup(object)]--; o.peers[peerGroup(object)] == 0 {
+		o.peers[peerGroup(object)]--
+		if o.peers[peerGroup(object)] == 0 {
 			delete(o.peers, peerGroup(object))
 		}
 	}

@@ -123,7 +123,8 @@ func (q *queue) add(object client.Object, n notice) {
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	lane, room := &q.routine, roomForRoutine
+	lane := &q.routine
+	room := roomForRoutine
 	if n.severity == corev1.EventTypeWarning {
 		key := occurrence{regarding.UID, regarding.ResourceVersion, event.Reason, event.Note}
 		if _, repeated := q.recent.Get(key); repeated {
@@ -134,9 +135,11 @@ func (q *queue) add(object client.Object, n notice) {
 			return
 		}
 		q.recent.Add(key, nil, repeatAfter)
-		lane, room = &q.warnings, roomForWarnings
+		lane = &q.warnings
+		room = roomForWarnings
 	}
-	if *lane = append(*lane, event); len(*lane) > room {
+	*lane = append(*lane, event)
+	if len(*lane) > room {
 		pop(lane)
 		q.counter(n.severity, dropped).Inc()
 	}

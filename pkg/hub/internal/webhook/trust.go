@@ -73,7 +73,10 @@ func (t *trust) maintain(ctx context.Context) {
 	notify(ctx, &watching, changed, watchcache.NewMirror(admission.ValidatingWebhookConfigurations(), &admissionregistrationv1.ValidatingWebhookConfiguration{}, hub))
 	for _, name := range layout.ConvertedCRDs() {
 		notify(ctx, &watching, changed, watchcache.NewMirror(t.crds, &apiextensionsv1.CustomResourceDefinition{}, watchcache.Selection{Name: name}).
-			Trim(func(crd *apiextensionsv1.CustomResourceDefinition) { crd.ManagedFields, crd.Spec.Versions = nil, nil }))
+			Trim(func(crd *apiextensionsv1.CustomResourceDefinition) {
+				crd.ManagedFields = nil
+				crd.Spec.Versions = nil
+			}))
 	}
 	for {
 		recheck := time.Hour

@@ -16,6 +16,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // SetUp adds the controller.
@@ -35,7 +36,7 @@ func SetUp(hub *control.Hub) error {
 				return ctrl.Result{RequeueAfter: left}, nil
 			}
 			// The version guards against an edit that made the work incomplete again.
-			return ctrl.Result{}, client.IgnoreNotFound(hub.Delete(ctx, work, client.Preconditions{ResourceVersion: &work.ResourceVersion}))
+			return ctrl.Result{}, write.RemoveUnchanged(ctx, hub, work, "it is complete, and its time to live is over")
 		}))
 }
 

@@ -25,7 +25,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
@@ -106,11 +106,13 @@ func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedCluster
 		if o.Fault, err = reason.Split(s.check(ctx, template, permissions)); err != nil {
 			return o, err
 		}
-		o.Fault, want = cmp.Or(incomplete, o.Fault), bindings(addOn, cluster, permissions)
+		o.Fault = cmp.Or(incomplete, o.Fault)
+		want = bindings(addOn, cluster, permissions)
 	}
 	if driverOf(addOn) == ocm.TokenDriver {
 		condition, binding, err := s.tokenInfrastructure(ctx, addOn, cluster)
-		if o.Tokens = &condition; err != nil {
+		o.Tokens = &condition
+		if err != nil {
 			return o, err
 		}
 		if binding != nil {
@@ -157,7 +159,7 @@ func (s *Service) prune(ctx context.Context, addOn client.ObjectKey, keep []*rba
 				return fmt.Errorf("remove the add-on's service account: %w", err)
 			}
 		}
-		errs = append(errs, write.Remove(ctx, s.hub, have.DeepCopy()))
+		errs = append(errs, write.Remove(ctx, s.hub, have.DeepCopy(), "the add-on no longer has this access to the hub"))
 	}
 	return errors.Join(errs...)
 }
@@ -217,7 +219,7 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 	}
 	account := &corev1.ServiceAccount{ObjectMeta: named(ocm.AddOnAgent(addOn.Name))}
 	if successor := join.Successor(cluster); successor != "" {
-		account.Annotations = map[string]string{fleet.AnnotationAgent: successor}
+		account.Annotations = map[string]string{state.Agent.Name: successor}
 	}
 	role := &rbacv1.Role{
 		ObjectMeta: named(addOn.Name + "-token-role"),
@@ -235,7 +237,7 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 			// It may hold rights that were never meant for the cluster.
 			return condition.False(ocm.ConditionTokenInfrastructure, "TokenInfrastructureApplyFailed",
 				fmt.Sprintf("%s/%s exists and was not made for this add-on: rename or delete it", object.GetNamespace(), object.GetName())), nil, nil
-		case err == nil && stored.GetAnnotations()[fleet.AnnotationAgent] != object.GetAnnotations()[fleet.AnnotationAgent]:
+		case err == nil && state.Agent.Differs(stored, object):
 			// A new account ends the tokens that the replaced agent got.
 			err = errors.Join(s.hub.Live.Delete(ctx, stored), s.hub.Live.Create(ctx, object))
 		default:

@@ -8,8 +8,8 @@ package addonaccess
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -111,13 +111,16 @@ func Permissions(template *addonv1beta1.AddOnTemplateSpec) (permissions []Permis
 func (p Permission) Rules(ctx context.Context, from client.Reader) ([]rbacv1.PolicyRule, error) {
 	var role rbacv1.Role
 	var clusterRole rbacv1.ClusterRole
-	key, object := client.ObjectKey{Name: p.Role.Name}, client.Object(&clusterRole)
+	key := client.ObjectKey{Name: p.Role.Name}
+	object := client.Object(&clusterRole)
 	if p.Role.Kind == "Role" {
-		key.Namespace, object = p.Namespace, &role
+		key.Namespace = p.Namespace
+		object = &role
 	}
 	err := from.Get(ctx, key, object)
 	if apierrors.IsNotFound(err) {
-		return nil, failed("%s does not exist on the hub: create it", wording.Describe(p.Role.Kind, key.Namespace, key.Name))
+		missing := reason.Object{Group: rbacv1.GroupName, Resource: strings.ToLower(p.Role.Kind) + "s", Namespace: key.Namespace, Name: key.Name}
+		return nil, failed("%s does not exist on the hub: create it", wording.Describe(p.Role.Kind, key.Namespace, key.Name)).About(missing)
 	}
 	return slices.Concat(role.Rules, clusterRole.Rules), err
 }
@@ -128,5 +131,5 @@ func CAOf(signer *addonv1beta1.CustomSignerRegistrationConfig) client.ObjectKey 
 }
 
 func failed(format string, args ...any) *reason.Outcome {
-	return &reason.Outcome{Reason: addonv1beta1.RegistrationAppliedSetPermissionFailed, Message: fmt.Sprintf(format, args...)}
+	return reason.Faultf(reason.SetPermissionFailed, format, args...)
 }

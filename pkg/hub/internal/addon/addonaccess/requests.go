@@ -19,12 +19,12 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/protocol/caller"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
@@ -45,8 +45,8 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 	if csr == nil || csr.Labels[addonv1beta1.AddonLabelKey] == "" {
 		return ctrl.Result{}, err
 	}
-	state, _ := join.StateOf(csr)
-	if state == join.Issued || state == join.Refused || state == join.Approved && csr.Spec.SignerName == certificatesv1.KubeAPIServerClientSignerName {
+	stage, _ := join.StateOf(csr)
+	if stage == join.Issued || stage == join.Refused || stage == join.Approved && csr.Spec.SignerName == certificatesv1.KubeAPIServerClientSignerName {
 		return ctrl.Result{}, nil
 	}
 	clusterName := csr.Labels[clusterv1.ClusterNameLabelKey]
@@ -56,8 +56,9 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 		return ctrl.Result{}, err
 	}
 	later := ctrl.Result{RequeueAfter: RecheckEvery}
-	admitted := revision.Of(addOn, fleet.AnnotationRevision)
-	if admitted == nil || !admitted.Stored || !cluster.Spec.HubAcceptsClient {
+	// The add-on's own status names a revision that is unreadable.
+	admitted, unreadable := state.AdmittedRevision.Read(addOn)
+	if unreadable != nil || admitted == nil || !admitted.Stored || !cluster.Spec.HubAcceptsClient {
 		return later, nil // An external manager's to answer, or not yet ours.
 	}
 	if turnIn := s.requests.Take(csr.Spec.Username, s.hub.Clock.Now()); turnIn > 0 {
@@ -71,11 +72,11 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 	// Signing checks again, for someone else may have approved the request.
 	parsed, signer, refusal := checkRequest(csr, cluster, addOn, content.Access())
 	switch {
-	case refusal != nil && state == join.Pending:
+	case refusal != nil && stage == join.Pending:
 		return ctrl.Result{}, write.Deny(ctx, s.hub, csr, refusal)
 	case refusal != nil:
 		return ctrl.Result{}, write.Fail(ctx, s.hub, csr, refusal)
-	case state == join.Pending:
+	case stage == join.Pending:
 		return ctrl.Result{}, write.Approve(ctx, s.hub, csr)
 	}
 	ca, err := s.loadCA(ctx, CAOf(signer))
@@ -92,8 +93,12 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 
 // checkRequest returns the custom signer that the request is for, or nil for Kubernetes' own.
 func checkRequest(csr *certificatesv1.CertificateSigningRequest, cluster *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn, template *addonv1beta1.AddOnTemplateSpec) (*x509.CertificateRequest, *addonv1beta1.CustomSignerRegistrationConfig, error) {
-	requester, byAgent := ocm.ParseAgent(csr.Spec.Username)
-	if onRecord := cluster.Annotations[fleet.AnnotationAgent]; !byAgent || requester.Cluster != cluster.Name || onRecord != "" && requester.Name != onRecord {
+	requester, err := caller.OfRequest(csr)
+	if err != nil {
+		return nil, nil, err
+	}
+	onRecord := state.Agent.Of(cluster)
+	if requester.Kind != caller.Agent || requester.Agent.Cluster != cluster.Name || onRecord != "" && requester.Agent.Name != onRecord {
 		return nil, nil, fmt.Errorf("its requester %q is not the agent of cluster %q", csr.Spec.Username, cluster.Name)
 	}
 	parsed, err := join.ParseRequest(csr)
@@ -113,7 +118,8 @@ func checkRequest(csr *certificatesv1.CertificateSigningRequest, cluster *cluste
 			want.BaseSubject = hubSubject(addOn, cluster)
 			groups.Delete("system:authenticated")
 		case spec.Type == addonv1beta1.RegistrationTypeCustomSigner && spec.CustomSigner != nil && spec.CustomSigner.SignerName == csr.Spec.SignerName && !ReservedSigner(csr.Spec.SignerName):
-			want, signer = customSubject(addOn, spec.CustomSigner), spec.CustomSigner
+			want = customSubject(addOn, spec.CustomSigner)
+			signer = spec.CustomSigner
 		default:
 			continue
 		}

@@ -11,16 +11,10 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/workload"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-)
-
-const (
-	available       = addonv1beta1.ManagedClusterAddOnConditionAvailable
-	configured      = addonv1beta1.ManagedClusterAddOnConditionConfigured
-	degraded        = addonv1beta1.ManagedClusterAddOnConditionDegraded
-	progressing     = addonv1beta1.ManagedClusterAddOnConditionProgressing
-	manifestApplied = addonv1beta1.ManagedClusterAddOnManifestApplied
 )
 
 // assessment is what an add-on's works say, in sentences that name objects.
@@ -37,9 +31,11 @@ type assessment struct {
 	down, rolling, failed []string
 	// resyncs is how many of the rolling may only be going over what they have done before.
 	resyncs int
+	// stall is the first thing that will not get further without a person, or nil.
+	stall *reason.Outcome
 }
 
-func assess(works []*workv1.ManifestWork) assessment {
+func assess(works []work) assessment {
 	var a assessment
 	for _, work := range works {
 		if len(work.Status.Conditions) > 0 {
@@ -47,7 +43,9 @@ func assess(works []*workv1.ManifestWork) assessment {
 		}
 		applied := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
 		if applied != nil && applied.Reason == fleet.ReasonHubWentBack {
-			a.held, applied = append(a.held, applied.Message), nil
+			a.held = append(a.held, applied.Message)
+			a.noteStall(applied.Reason, applied.Message)
+			applied = nil
 		}
 		if work.DeletionTimestamp != nil || applied == nil || condition.Current(work.Status.Conditions, workv1.WorkAvailable, work.Generation) == nil {
 			a.unreported = append(a.unreported, work.Name)
@@ -73,23 +71,36 @@ func (a *assessment) addManifest(m workv1.ManifestCondition) {
 		const room = 600
 		a.refused = append(a.refused, name+": "+wording.Shorten(c.Message, room))
 	}
-	switch {
+	if pods := meta.FindStatusCondition(m.Conditions, fleet.ConditionPodsRunning); pods != nil && pods.Reason != podcause.ReasonSlow {
+		a.noteStall(pods.Reason, name+": "+pods.Message)
+	}
+	switch rule, isWorkload := workload.RuleFor(schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}); {
 	case meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestComplete):
 	case !meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestAvailable):
 		a.down = append(a.down, name+" does not exist")
-	case isWorkload(schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}):
-		w := readWorkload(m)
-		if !w.serving {
-			a.down = append(a.down, w.detail)
+	case isWorkload:
+		w := rule.Judge(m)
+		if w.PodsRefused && !w.Done {
+			a.noteStall(podcause.ReasonRefused, w.Detail)
 		}
-		if w.resyncing {
+		if !w.Serving {
+			a.down = append(a.down, w.Detail)
+		}
+		if w.Resyncing {
 			a.resyncs++
 		}
-		if w.failed {
-			a.failed = append(a.failed, w.detail)
-		} else if !w.done {
-			a.rolling = append(a.rolling, w.detail)
+		if w.Failed {
+			a.failed = append(a.failed, w.Detail)
+		} else if !w.Done {
+			a.rolling = append(a.rolling, w.Detail)
 		}
+	}
+}
+
+// noteStall takes the reason that the agent gives.
+func (a *assessment) noteStall(agentsReason, message string) {
+	if a.stall == nil {
+		a.stall = reason.Faultf(reason.Reason(agentsReason), "%s", message)
 	}
 }
 
@@ -111,9 +122,9 @@ func (a assessment) complete() bool {
 func (a assessment) fault() *reason.Outcome {
 	switch {
 	case len(a.refused) > 0:
-		return &reason.Outcome{Reason: addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, Message: wording.FirstFew(a.refused, "; ")}
+		return reason.Faultf(reason.ManifestsApplyFailed, "%s", wording.FirstFew(a.refused, "; "))
 	case len(a.failed) > 0:
-		return &reason.Outcome{Reason: "WorkloadFailed", Message: wording.FirstFew(a.failed, "; ")}
+		return reason.Faultf(reason.WorkloadFailed, "%s", wording.FirstFew(a.failed, "; "))
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package deliver
 import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
@@ -11,7 +10,7 @@ import (
 )
 
 // credentialsCondition gathers what the agent says about the credentials that it keeps. It is absent if it keeps none.
-func credentialsCondition(works []*workv1.ManifestWork) []metav1.Condition {
+func credentialsCondition(works []work) []metav1.Condition {
 	var doubtful, sound []string
 	for _, work := range works {
 		for _, m := range work.Status.ResourceStatus.Manifests {

@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,10 +15,41 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
 )
 
+// externalStatus decides the hub's part of the status of an add-on that a manager of its own renders.
+func externalStatus(t target, access addonaccess.Outcome) statusChange {
+	change := statusChange{conditions: sharedConditions(t, access), ifStated: slices.Clone(sharedTypes)}
+	if c := meta.FindStatusCondition(t.addOn.Status.Conditions, configured); c != nil && c.Reason == string(reason.AddOnNotDefined) {
+		change.ifStated = append(change.ifStated, configured)
+	}
+	if !t.judged || revision.SelfManaged(t.definition) {
+		return change
+	}
+	change.conditions = slices.Concat(change.conditions, verdictConditions(t.verdict), stalledCondition(t.works.all()))
+	change.ifStated = append(change.ifStated, fleet.ConditionRevisionHeld, fleet.ConditionStalled)
+	if t.Admitted == nil {
+		return change
+	}
+	admitted := t.addOn.DeepCopy()
+	admitted.Status.ConfigReferences = t.Admitted.References(admitted.Status.ConfigReferences)
+	progress := externalProgress(admitted, t.works.all())
+	if progress.Reason == addonv1beta1.ProgressingReasonCompleted {
+		markApplied(admitted.Status.ConfigReferences)
+	}
+	change.conditions = append(change.conditions, progress)
+	change.setFields = func(status *addonv1beta1.ManagedClusterAddOnStatus) {
+		status.ConfigReferences = admitted.Status.ConfigReferences
+	}
+	return change
+}
+
 // externalProgress says whether an external manager has delivered the configs in an add-on's status.
-func externalProgress(addOn *addonv1beta1.ManagedClusterAddOn, works []*workv1.ManifestWork) metav1.Condition {
+func externalProgress(addOn *addonv1beta1.ManagedClusterAddOn, works []work) metav1.Condition {
 	applied := meta.FindStatusCondition(addOn.Status.Conditions, manifestApplied)
 	if applied == nil {
 		return condition.False(progressing, "WaitingForManifestApplied", "its manager has not delivered it yet: check that the manager runs")
@@ -35,15 +67,17 @@ func externalProgress(addOn *addonv1beta1.ManagedClusterAddOn, works []*workv1.M
 		if reference.DesiredConfig.SpecHash == "" {
 			return waitsFor("its manager has not given the hash of config %s: check that it exists", reference.DesiredConfig.Name)
 		}
-		want[revision.Key(addonv1beta1.AddOnConfig{ConfigGroupResource: reference.ConfigGroupResource, ConfigReferent: reference.DesiredConfig.ConfigReferent})] = reference.DesiredConfig.SpecHash
+		want[state.ConfigKey(addonv1beta1.AddOnConfig{ConfigGroupResource: reference.ConfigGroupResource, ConfigReferent: reference.DesiredConfig.ConfigReferent})] = reference.DesiredConfig.SpecHash
 	}
-	works = slices.DeleteFunc(slices.Clone(works), func(work *workv1.ManifestWork) bool { return work.Name == constants.PreDeleteHookWorkName(addOn.Name) })
+	works = slices.DeleteFunc(slices.Clone(works), func(work work) bool { return work.Name == constants.PreDeleteHookWorkName(addOn.Name) })
 	if len(works) == 0 {
 		return waitsFor("its manager has made no work yet")
 	}
 	for _, work := range works {
 		var have map[string]string
-		_ = json.Unmarshal([]byte(work.Annotations[workv1.ManifestConfigSpecHashAnnotationKey]), &have) // None is no configs.
+		if err := json.Unmarshal([]byte(cmp.Or(configsOf(work), "{}")), &have); err != nil {
+			return waitsFor("its manager has put hashes on work %s that cannot be read", work.Name)
+		}
 		switch c := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation); {
 		case !maps.Equal(have, want):
 			return waitsFor("its manager has not brought work %s up to date yet", work.Name)

@@ -21,6 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -28,77 +29,101 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/gardenlet"
 )
 
-// pipeline lends an update's steps to the gardenlet's deployer.
-type pipeline struct {
-	*update
+// gardenletSteps lends the steps that all add-ons share to the gardenlet's deployer, for one pass.
+type gardenletSteps struct {
+	reconciler reconciler
+	// target has the deploy works as they were last written.
+	target  target
 	content revision.Content
 }
 
-func (u *update) deployer(content revision.Content) *gardenlet.Deployer {
+func (s *gardenletSteps) deployer() *gardenlet.Deployer {
+	t := s.target
 	return &gardenlet.Deployer{
-		Hub: u.hub, Gardens: u.Gardens, References: u.references, Pipeline: pipeline{u, content},
-		AddOn: u.addOn, Cluster: u.cluster, Input: render.NewInput(u.addOn.Name, u.cluster, content),
+		Hub:        s.reconciler.hub,
+		Gardens:    s.reconciler.Gardens,
+		References: t.references,
+		Pipeline:   s,
+		AddOn:      t.addOn,
+		Cluster:    t.cluster,
+		Input:      render.NewInput(t.addOn.Name, t.cluster, s.content),
 	}
 }
 
-func (p pipeline) Deliver(ctx context.Context, facts render.GardenletFacts, approve func(*render.Output) error) error {
-	p.facts, p.approve = facts, approve
-	return p.run(ctx, p.content)
+// deployGardenlet is install for a gardenlet.
+func (r reconciler) deployGardenlet(ctx context.Context, t target, content revision.Content) (*gardenlet.Report, []work, error) {
+	steps := &gardenletSteps{reconciler: r, target: t, content: content}
+	report, err := steps.deployer().Settle(ctx)
+	return report, steps.target.works.deploy, err
 }
 
-func (p pipeline) Deployed() (works []*workv1.ManifestWork, stamp string) {
-	if len(p.deployed) > 0 {
-		stamp = receiptOf(p.deployed[0]).Note
+func (s *gardenletSteps) Deliver(ctx context.Context, facts render.GardenletFacts, approve func(*render.Output) error) error {
+	written, err := s.reconciler.install(ctx, s.target, installation{content: s.content, facts: facts, approve: approve})
+	s.target.works.deploy = written
+	return err
+}
+
+func (s *gardenletSteps) Deployed() (works []*workv1.ManifestWork, stamp string) {
+	deployed := s.target.works.deploy
+	if len(deployed) > 0 {
+		stamp = deployed[0].receipt.Note
 	}
-	return p.deployed, stamp
+	return manifestWorks(deployed), stamp
 }
 
-func (p pipeline) sideName(role string) string {
-	return "addon-" + p.addOn.Name + "-" + role
+func (s *gardenletSteps) sideName(role string) string {
+	return "addon-" + s.target.addOn.Name + "-" + role
 }
 
-func (p pipeline) Side(role string) (*workv1.ManifestWork, string) {
-	at := slices.IndexFunc(p.sides, func(work *workv1.ManifestWork) bool { return work.Name == p.sideName(role) })
-	if at < 0 {
+func (s *gardenletSteps) Side(role string) (*workv1.ManifestWork, string) {
+	side := findWork(s.target.works.sides, s.sideName(role))
+	switch {
+	case side == nil:
 		return nil, ""
+	case side.receipt.SealedFor != "" && side.receipt.SealedFor != s.target.recipient.id():
+		return side.ManifestWork, ""
 	}
-	if r := receiptOf(p.sides[at]); r.SealedFor == "" || r.SealedFor == p.recipient.id() {
-		return p.sides[at], r.Note
-	}
-	return p.sides[at], ""
+	return side.ManifestWork, side.receipt.Note
 }
 
-func (p pipeline) CanSeal() error {
-	return p.recipient.admitSecret()
+func (s *gardenletSteps) CanSeal() error {
+	return s.target.recipient.admitSecret()
 }
 
-func (p pipeline) PutSide(ctx context.Context, role, note string, objects []*unstructured.Unstructured, configs []workv1.ManifestConfigOption) error {
-	proof := receipt{Input: role, Note: note}
+func (s *gardenletSteps) PutSide(ctx context.Context, role, note string, objects []*unstructured.Unstructured, configs []workv1.ManifestConfigOption) error {
+	d := draft{name: s.sideName(role), configs: configs, receipt: state.Receipt{Input: role, Note: note}}
 	if slices.ContainsFunc(objects, seal.HasData) {
-		if err := p.recipient.admitSecret(); err != nil {
+		if err := s.CanSeal(); err != nil {
 			return err
 		}
-		proof.SealedFor = p.recipient.id()
+		d.receipt.SealedFor = s.target.recipient.id()
 	}
-	have, _ := p.Side(role)
-	_, err := p.deliverApart(ctx, p.sideName(role), have, objects, configs, proof)
+	// A side work is no part of a render, so its product has no output.
+	p := product{job: job{target: s.target}}
+	r := s.reconciler
+	d, err := wholeDraft(p, d, objects, r.MaxWorkBytes)
+	if err != nil {
+		return renderFault(err)
+	}
+	_, err = r.writeWork(ctx, build(p, d, r.key), findWork(s.target.works.sides, d.name))
 	return err
 }
 
 // withGardenlet lets the garden have the last word on the conditions that the works gave.
-func (r result) withGardenlet(conditions []metav1.Condition, complete bool) ([]metav1.Condition, bool) {
-	report, a := r.gardenlet, assess(r.works)
+func (f findings) withGardenlet(conditions []metav1.Condition, complete bool) ([]metav1.Condition, bool) {
+	report := f.gardenlet
+	a := assess(f.works.deploy)
 	deployed := condition.True(fleet.ConditionGardenletDeployed, "Deployed", "its pods are ready")
 	switch {
 	case report.HandedOver():
 		deployed = condition.Unknown(deployed.Type, "HandedOver", "the gardenlet upgrades itself, and the hub only watches its Seed")
-		complete = r.deliveryFault == nil
+		complete = f.delivery == nil
 		meta.SetStatusCondition(&conditions, condition.True(available, addonv1beta1.AddonAvailableReasonProbeAvailable, deployed.Message))
 		meta.SetStatusCondition(&conditions, assessment{}.progress())
-	case !r.clusterHeard:
+	case !f.clusterHeard:
 		deployed = condition.Unknown(deployed.Type, "ClusterLost", "the cluster's agent is not heard")
-	case len(r.works) == 0:
-		deployed = condition.False(deployed.Type, "NotDeployed", cmp.Or(r.deliveryFault, reason.Waitf(reason.WaitingForAgent, "nothing is delivered yet")).Message)
+	case len(f.works.deploy) == 0:
+		deployed = condition.False(deployed.Type, "NotDeployed", cmp.Or(f.delivery, reason.Waitf(reason.WaitingForAgent, "nothing is delivered yet")).Message)
 	case !a.complete():
 		deployed = condition.False(deployed.Type, "Deploying", cmp.Or(a.fault(), reason.Waitf(reason.WaitingForAgent, "%s", a.progress().Message)).Message)
 	}
@@ -116,31 +141,39 @@ func (r result) withGardenlet(conditions []metav1.Condition, complete bool) ([]m
 }
 
 // removeGardenlet holds a deleted add-on until its deployer is done, for however long that takes.
-func (r reconciler) removeGardenlet(ctx context.Context, s subject) (ctrl.Result, error) {
-	var pending error
-	if s.admitted != nil && s.cluster != nil {
-		u := r.newUpdate(s)
-		content, err := u.deliveredContent(ctx)
-		switch abandoned := gardenlet.Abandoned(s.addOn, s.cluster); {
-		case content.Gardenlet != nil && abandoned:
-			u.deployer(content).Abandon(ctx)
-		case content.Gardenlet != nil:
-			// The works will not always be there to say which revision that is.
-			if err := write.Change(ctx, r.hub, s.addOn, func() { u.admitted.Attach(&s.addOn.ObjectMeta, fleet.AnnotationRevision) }); err != nil {
-				return ctrl.Result{}, err
-			}
-			pending = u.deployer(content).Remove(ctx)
-		case !abandoned:
-			pending = err
-		}
-	}
+func (r reconciler) removeGardenlet(ctx context.Context, t target) (ctrl.Result, error) {
+	pending := r.undeployGardenlet(ctx, t)
 	switch {
 	case pending == nil:
-		return ctrl.Result{}, write.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerGardenlet) })
+		return ctrl.Result{}, write.Change(ctx, r.hub, t.addOn, func() { controllerutil.RemoveFinalizer(t.addOn, fleet.FinalizerGardenlet) })
 	case errors.Is(pending, control.ErrOvertaken) || errors.Is(pending, renderqueue.ErrQueued) || apierrors.IsConflict(pending):
 		return ctrl.Result{}, control.ErrOvertaken
 	}
-	message := fmt.Sprintf("%v; to leave gardenlet and Seed as they are, annotate the add-on with %s=true", pending, fleet.AnnotationAbandon)
-	return ctrl.Result{RequeueAfter: gardenlet.PollGarden}, r.report(ctx, s.addOn, func() {},
-		condition.True(progressing, fleet.ReasonDeleting, message), condition.False(fleet.ConditionSeedRegistered, fleet.ReasonDeleting, message))
+	message := fmt.Sprintf("%v; to leave gardenlet and Seed as they are, annotate the add-on with %s=true", pending, state.Abandon)
+	status := conditionsOnly(condition.True(progressing, fleet.ReasonDeleting, message), condition.False(fleet.ConditionSeedRegistered, fleet.ReasonDeleting, message))
+	return ctrl.Result{RequeueAfter: gardenlet.PollGarden}, r.report(ctx, t.addOn, status)
+}
+
+// undeployGardenlet returns what the removal waits for, or nil when it is done.
+func (r reconciler) undeployGardenlet(ctx context.Context, t target) error {
+	if t.Admitted == nil || t.cluster == nil {
+		return nil
+	}
+	t = t.asDelivered()
+	content, err := r.Store.Load(ctx, t.addOn.Name, t.Admitted)
+	steps := &gardenletSteps{reconciler: r, target: t, content: content}
+	if gardenlet.Abandoned(t.addOn, t.cluster) {
+		if content.Gardenlet != nil {
+			steps.deployer().Abandon(ctx)
+		}
+		return nil
+	}
+	if content.Gardenlet == nil {
+		return err
+	}
+	// The works will not always be there to say which revision that is.
+	if err := write.Change(ctx, r.hub, t.addOn, func() { state.AdmittedRevision.Write(t.addOn, *t.Admitted) }); err != nil {
+		return err
+	}
+	return steps.deployer().Remove(ctx)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
@@ -17,24 +16,17 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
-
-// hookRole is what a hook work is for. Each step has a work of its own, because
-// a change to a work would run a Job again that has been cleaned away.
-type hookRole struct {
-	Phase      phase `json:"phase"`
-	Runs       bool  `json:"runs,omitempty"`
-	Stays      bool  `json:"stays,omitempty"`
-	Foundation bool  `json:"foundation,omitempty"`
-}
 
 const valueFailed = "EspalierFailed"
 
 // hookConfigs asks how Jobs and Pods end.
 func hookConfigs() (configs []workv1.ManifestConfigOption) {
 	for _, id := range []workv1.ResourceIdentifier{{Group: "batch", Resource: "jobs"}, {Resource: "pods"}} {
-		id.Namespace, id.Name = "*", "*"
+		id.Namespace = "*"
+		id.Name = "*"
 		configs = append(configs, workv1.ManifestConfigOption{
 			ResourceIdentifier: id,
 			FeedbackRules: []workv1.FeedbackRule{
@@ -49,42 +41,50 @@ func hookConfigs() (configs []workv1.ManifestConfigOption) {
 	return configs
 }
 
-// stepName follows from the step's first object, so that a Job which several phases share is gone before it runs again.
-func (u *update) stepName(step render.Step) string {
-	if u.input.Template != nil {
-		return constants.PreDeleteHookWorkName(u.addOn.Name)
+// hookWorkName follows from the step's first object, so that a Job which several phases share is gone before it runs again.
+func hookWorkName(addOn string, step render.Step) string {
+	if step.Work != "" {
+		return step.Work
 	}
 	sum := sha256.Sum256(fmt.Append(nil, manifest.IDOf(step.Objects[0]), step.Foundation))
-	return fmt.Sprintf("addon-%s-hook-%x", u.addOn.Name, sum[:5])
+	return fmt.Sprintf("addon-%s-hook-%x", addOn, sum[:5])
 }
 
-func (u *update) ofPhase(work *workv1.ManifestWork, p phase) bool {
-	r := receiptOf(work)
-	return r.Release.Release == u.release.Release && r.Hook.Phase == p && work.DeletionTimestamp == nil && metav1.IsControlledBy(work, u.addOn)
+// inPhase reports whether a hook work is the job's own, for that phase of its release.
+func inPhase(j job, w work, phase state.HookPhase) bool {
+	sameRelease := w.receipt.Release.Release == j.release.Release
+	return sameRelease && w.receipt.Hook.Phase == phase && w.DeletionTimestamp == nil && metav1.IsControlledBy(w, j.addOn)
 }
 
 // runningHook says what a Job or Pod of the phase is doing that has not succeeded, and is as it should be. It needs no render.
-func (u *update) runningHook(p phase) error {
-	for _, work := range u.hooks {
-		if r := receiptOf(work); u.ofPhase(work, p) && r.Hook.Runs && (p == leaving || r.Input == u.inputHash) {
-			if fault := unfinished(work, u.release.event(p)); fault != nil {
-				return fault
-			}
+func runningHook(j job, phase state.HookPhase) *reason.Outcome {
+	for _, w := range j.works.hooks {
+		current := phase == state.BeforeRemoval || w.receipt.Input == j.inputHash
+		if !inPhase(j, w, phase) || !w.receipt.Hook.Runs || !current {
+			continue
+		}
+		if outcome := unfinished(w, helmEvent(j.release, phase)); outcome != nil {
+			return outcome
 		}
 	}
 	return nil
 }
 
+// servedHooks are the hook works that must go before a phase, whose works have those names.
+func servedHooks(j job, phase state.HookPhase, names []string) []work {
+	return slices.DeleteFunc(slices.Clone(j.works.hooks), func(w work) bool {
+		stays := inPhase(j, w, w.receipt.Hook.Phase) && w.receipt.Hook.Stays && !slices.Contains(names, w.Name)
+		return stays || inPhase(j, w, phase)
+	})
+}
+
 // clearHooks removes the hook works that have served, and says what it waits for if steps are to follow.
-func (u *update) clearHooks(ctx context.Context, p phase, names []string) error {
+func (r reconciler) clearHooks(ctx context.Context, j job, phase state.HookPhase, names []string) error {
 	var errs []error
 	var leaving []string
-	for _, work := range u.hooks {
-		r := receiptOf(work)
-		if u.ofPhase(work, p) || u.ofPhase(work, r.Hook.Phase) && r.Hook.Stays && !slices.Contains(names, work.Name) {
-			continue
-		}
-		errs, leaving = append(errs, write.Remove(ctx, u.hub, work)), append(leaving, work.Name)
+	for _, w := range servedHooks(j, phase, names) {
+		errs = append(errs, write.Remove(ctx, r.hub, w.ManifestWork, "its hooks have served"))
+		leaving = append(leaving, w.Name)
 	}
 	if err := errors.Join(errs...); err != nil || len(names) == 0 || len(leaving) == 0 {
 		return err
@@ -92,68 +92,86 @@ func (u *update) clearHooks(ctx context.Context, p phase, names []string) error 
 	return reason.Waitf(reason.HookPending, "waits for the cluster's agent to remove the earlier hooks in work %s", wording.FirstFew(leaving, ", "))
 }
 
-// runSteps starts each step when the one before it has succeeded, and returns nil when all have.
-func (u *update) runSteps(ctx context.Context, p phase, steps []render.Step) error {
+// runHooks starts each step when the one before it has succeeded, and returns nil when all have.
+func (r reconciler) runHooks(ctx context.Context, p product, phase state.HookPhase, steps []render.Step) error {
 	var names []string
 	for _, step := range steps {
-		names = append(names, u.stepName(step))
+		names = append(names, hookWorkName(p.addOn.Name, step))
 	}
-	if err := u.clearHooks(ctx, p, names); err != nil {
+	if err := r.clearHooks(ctx, p.job, phase, names); err != nil {
 		return err
 	}
+	event := helmEvent(p.release, phase)
 	for i, step := range steps {
-		var work *workv1.ManifestWork
-		if at := slices.IndexFunc(u.hooks, func(work *workv1.ManifestWork) bool { return work.Name == names[i] }); at >= 0 {
-			work = u.hooks[at]
+		have := findWork(p.works.hooks, names[i])
+		if have != nil && step.Runs && unfinished(*have, event) == nil {
+			continue // A change to its work would run it again.
 		}
-		if work == nil || !step.Runs || unfinished(work, "") != nil {
-			configs := hookConfigs()
-			if step.Foundation {
-				configs = render.CreatedOnly(step.Objects)
-			} else if !step.Runs {
-				configs = slices.Concat(u.output.Configs, render.AppliedServerSide(step.Objects))
-			}
-			var err error
-			proof := receipt{Release: release{Release: u.release.Release}, Hook: hookRole{p, step.Runs, step.Stays, step.Foundation}}
-			if work, err = u.deliverApart(ctx, names[i], work, step.Objects, configs, proof); err != nil {
-				return err
-			}
+		d, err := wholeDraft(p, hookDraft(p, phase, step), step.Objects, r.MaxWorkBytes)
+		if err != nil {
+			return renderFault(err)
 		}
-		if fault := unfinished(work, u.release.event(p)); fault != nil {
-			return fault
+		written, err := r.writeWork(ctx, build(p, d, r.key), have)
+		if err != nil {
+			return err
+		}
+		if outcome := unfinished(written, event); outcome != nil {
+			return outcome
 		}
 	}
 	return nil
 }
 
-// event is Helm's word for a phase.
-func (r release) event(p phase) string {
+func hookDraft(p product, phase state.HookPhase, step render.Step) draft {
+	d := draft{name: hookWorkName(p.addOn.Name, step)}
+	d.receipt.Release.Release = p.release.Release
+	d.receipt.Hook = state.Hook{Phase: phase, Runs: step.Runs, Stays: step.Stays, Foundation: step.Foundation}
+	switch {
+	case step.Foundation:
+		d.configs = render.CreatedOnly(step.Objects)
+	case step.Runs:
+		d.configs = hookConfigs()
+	default:
+		d.configs = slices.Concat(p.output.Configs, render.AppliedServerSide(step.Objects))
+	}
+	return d
+}
+
+// helmEvent is Helm's word for a phase.
+func helmEvent(release state.ReleaseProgress, phase state.HookPhase) string {
 	change := "upgrade"
-	if r.Number == 1 {
+	if release.Number == 1 {
 		change = "install"
 	}
-	return map[phase]string{before: "pre-" + change, after: "post-" + change, leaving: "pre-delete"}[p]
+	switch phase {
+	case state.BeforeDelivery:
+		return "pre-" + change
+	case state.AfterDelivery:
+		return "post-" + change
+	default:
+		return "pre-delete"
+	}
 }
 
 // unfinished is nil for a hook work that has succeeded.
-func unfinished(work *workv1.ManifestWork, event string) *reason.Outcome {
-	applied := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
+func unfinished(w work, event string) *reason.Outcome {
+	applied := condition.Current(w.Status.Conditions, workv1.WorkApplied, w.Generation)
 	switch {
 	case applied == nil:
-		return reason.Waitf(reason.HookPending, "waits for the cluster's agent to start its %s hooks in work %s", event, work.Name)
+		return reason.Waitf(reason.HookPending, "waits for the cluster's agent to start its %s hooks in work %s", event, w.Name)
 	case applied.Status != metav1.ConditionTrue:
 		return reason.Faultf(reason.HookFailed, "a %s hook is not applied: %s", event, applied.Message)
-	case !receiptOf(work).Hook.Runs:
+	case !w.receipt.Hook.Runs:
 		return nil
 	}
 	var pending []string
-	for _, m := range work.Status.ResourceStatus.Manifests {
+	for _, m := range w.Status.ResourceStatus.Manifests {
 		name := wording.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)
 		switch _, texts := manifest.Feedback(m.StatusFeedbacks.Values); {
 		case texts["JobComplete"] == "True" || texts["PodPhase"] == "Succeeded":
 		case texts[valueFailed] != "" || texts["PodPhase"] == "Failed":
 			return reason.Faultf(reason.HookFailed, `its %s hook %s has failed (%s): correct the config, or run it again with "kubectl delete manifestwork -n %s %s"`,
-				event, name, cmp.Or(texts[valueFailed], "a container failed"), work.Namespace, work.Name)
+				event, name, cmp.Or(texts[valueFailed], "a container failed"), w.Namespace, w.Name)
 		default:
 			pending = append(pending, name+" has not succeeded")
 		}

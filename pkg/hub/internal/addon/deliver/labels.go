@@ -15,10 +15,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -71,7 +70,7 @@ func healthLabel(addOn *addonv1beta1.ManagedClusterAddOn) string {
 // does not count: that grows with the fleet, and every cluster of a large one would be labelled twice.
 func stillStarting(addOn *addonv1beta1.ManagedClusterAddOn, now time.Time) (starting bool, left time.Duration) {
 	since := addOn.CreationTimestamp.Time
-	if admitted := revision.Of(addOn, fleet.AnnotationRevision); admitted != nil && admitted.Stored {
+	if admitted, unreadable := state.AdmittedRevision.ReadOrZero(addOn); admitted.Stored || unreadable != nil {
 		if len(addOn.Status.Conditions) == 0 {
 			return true, 0 // The first report wakes us.
 		}

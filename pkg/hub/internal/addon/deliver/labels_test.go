@@ -7,8 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func TestStillStarting(t *testing.T) {
@@ -31,7 +30,7 @@ func TestStillStarting(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now.Add(-tc.age))}}
-			revision.Revision{Stored: tc.rendered}.Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
+			state.AdmittedRevision.Write(addOn, state.Revision{Stored: tc.rendered})
 			for _, age := range tc.conditions {
 				addOn.Status.Conditions = append(addOn.Status.Conditions, metav1.Condition{LastTransitionTime: metav1.NewTime(now.Add(-age))})
 			}

@@ -9,16 +9,15 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -43,47 +42,47 @@ func (r reconciler) holdForHooks(ctx context.Context, addOn *addonv1beta1.Manage
 }
 
 // remove holds a deleted add-on until its pre-delete hooks have succeeded, or until its objects are handed back.
-func (r reconciler) remove(ctx context.Context, s subject) (ctrl.Result, error) {
-	hooked := s.admitted != nil && s.admitted.Stored && controllerutil.ContainsFinalizer(s.addOn, hookFinalizer)
-	keeps := controllerutil.ContainsFinalizer(s.addOn, fleet.FinalizerKeep)
+func (r reconciler) remove(ctx context.Context, t target) (ctrl.Result, error) {
+	hooked := t.rendered() && controllerutil.ContainsFinalizer(t.addOn, hookFinalizer)
+	keeps := controllerutil.ContainsFinalizer(t.addOn, fleet.FinalizerKeep)
 	switch {
-	case (hooked || keeps) && removal.Abandoned(s.addOn):
-		return ctrl.Result{}, r.handBack(ctx, s, hooked)
+	case (hooked || keeps) && removal.Abandoned(t.addOn):
+		return ctrl.Result{}, r.handBack(ctx, t, hooked)
 	case keeps:
-		return ctrl.Result{}, write.Change(ctx, r.hub, s.addOn, func() { controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerKeep) })
+		return ctrl.Result{}, write.Change(ctx, r.hub, t.addOn, func() { controllerutil.RemoveFinalizer(t.addOn, fleet.FinalizerKeep) })
 	case !hooked:
 		return ctrl.Result{}, nil
 	}
-	ordered, err := r.ordered(ctx, s)
+	ordered, err := r.ordered(ctx, t)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
 	if !ordered {
-		return ctrl.Result{}, r.holdForHooks(ctx, s.addOn, false) // Its objects stay, so there is nothing to clean up after.
+		return ctrl.Result{}, r.holdForHooks(ctx, t.addOn, false) // Its objects stay, so there is nothing to clean up after.
 	}
-	return r.awaitHooks(ctx, s)
+	return r.awaitHooks(ctx, t)
 }
 
 // ordered is false for an add-on that only goes with its namespace, with one of our CRDs, or with a cluster that is detached by force.
-func (r reconciler) ordered(ctx context.Context, s subject) (bool, error) {
-	ordered, err := r.hub.Ordered(ctx, s.addOn)
-	if ordered && s.cluster != nil && s.cluster.DeletionTimestamp != nil {
-		if s.cluster.Annotations[fleet.AnnotationForceDetach] == "true" {
+func (r reconciler) ordered(ctx context.Context, t target) (bool, error) {
+	ordered, err := r.hub.Ordered(ctx, t.addOn)
+	if ordered && t.cluster != nil && t.cluster.DeletionTimestamp != nil {
+		if state.ForceDetach.IsSet(t.cluster) {
 			return false, nil // A watch that the agent still has open would show it the hooks.
 		}
-		return r.hub.Ordered(ctx, s.cluster)
+		return r.hub.Ordered(ctx, t.cluster)
 	}
 	return ordered, err
 }
 
 // handBack lets the add-on go, without its hooks, once its agent knows that the objects stay.
-func (r reconciler) handBack(ctx context.Context, s subject, hooked bool) error {
+func (r reconciler) handBack(ctx context.Context, t target, hooked bool) error {
 	var pending []string
-	for _, work := range s.works {
-		if receiptOf(work).Hook.Runs {
+	for _, work := range t.works.all() {
+		if work.receipt.Hook.Runs {
 			continue // A hook's Job is no part of what the cluster keeps.
 		}
-		done, err := removal.Release(ctx, r.hub, work)
+		done, err := removal.Release(ctx, r.hub, work.ManifestWork)
 		if err != nil {
 			return err
 		}
@@ -91,76 +90,76 @@ func (r reconciler) handBack(ctx context.Context, s subject, hooked bool) error 
 			pending = append(pending, work.Name)
 		}
 	}
-	if len(pending) > 0 && s.cluster != nil {
+	if len(pending) > 0 && t.cluster != nil {
 		message := "waits for the cluster's agent to let go of the objects in work " + wording.FirstFew(pending, ", ")
-		return r.report(ctx, s.addOn, func() {}, condition.True(progressing, fleet.ReasonDeleting, message))
+		return r.report(ctx, t.addOn, conditionsOnly(condition.True(progressing, fleet.ReasonDeleting, message)))
 	}
-	return write.Change(ctx, r.hub, s.addOn, func() {
-		controllerutil.RemoveFinalizer(s.addOn, fleet.FinalizerKeep)
+	return write.Change(ctx, r.hub, t.addOn, func() {
+		controllerutil.RemoveFinalizer(t.addOn, fleet.FinalizerKeep)
 		if hooked {
-			controllerutil.RemoveFinalizer(s.addOn, hookFinalizer)
+			controllerutil.RemoveFinalizer(t.addOn, hookFinalizer)
 		}
 	})
 }
 
-func (r reconciler) awaitHooks(ctx context.Context, s subject) (ctrl.Result, error) {
-	endingSince, err := r.endingSince(ctx, s)
+func (r reconciler) awaitHooks(ctx context.Context, t target) (ctrl.Result, error) {
+	endingSince, err := r.endingSince(ctx, t)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	deadline := hookDeadline(s.addOn, s.definition, endingSince)
+	deadline := hookDeadline(t.addOn, t.definition, endingSince)
 	var next ctrl.Result
-	until := fmt.Sprintf("its removal is held until its hooks succeed, or until the annotation %s=0s skips them", fleet.AnnotationPreDeleteTimeout)
+	until := fmt.Sprintf("its removal is held until its hooks succeed, or until the annotation %s=0s skips them", state.PreDeleteTimeout.Name)
 	if !deadline.IsZero() {
 		next.RequeueAfter = deadline.Sub(r.hub.Clock.Now())
 		until = fmt.Sprintf("its removal is held until %s at the latest", deadline.UTC().Format(time.RFC3339))
 	}
 
 	const completed = addonv1beta1.ManagedClusterAddOnHookManifestCompleted
-	pending := r.newUpdate(s).runRemovalHooks(ctx)
+	pending := r.runRemovalHooks(ctx, t)
 	fault, err := reason.Split(pending)
 	switch {
 	case pending == nil:
 	case !deadline.IsZero() && next.RequeueAfter <= 0:
-		r.hub.Raise(s.addOn, []metav1.Condition{condition.False(completed, "PreDeleteHookTimedOut",
+		r.hub.Raise(t.addOn, []metav1.Condition{condition.False(completed, "PreDeleteHookTimedOut",
 			fmt.Sprintf("the add-on is removed, though its hooks did not succeed in time: %v", pending))})
 	case errors.Is(err, renderqueue.ErrQueued):
 		return next, nil
 	case err != nil:
 		return ctrl.Result{}, err
 	default:
-		return next, r.report(ctx, s.addOn, func() {}, condition.False(completed, "HookManifestIsNotCompleted", until+": "+fault.Message))
+		return next, r.report(ctx, t.addOn, conditionsOnly(condition.False(completed, "HookManifestIsNotCompleted", until+": "+fault.Message)))
 	}
-	return ctrl.Result{}, r.holdForHooks(ctx, s.addOn, false)
+	return ctrl.Result{}, r.holdForHooks(ctx, t.addOn, false)
 }
 
 // endingSince is zero unless the cluster is being detached, or Cluster API is deleting it.
-func (r reconciler) endingSince(ctx context.Context, s subject) (time.Time, error) {
-	if s.cluster != nil && s.cluster.DeletionTimestamp != nil {
-		return s.cluster.DeletionTimestamp.Time, nil
+func (r reconciler) endingSince(ctx context.Context, t target) (time.Time, error) {
+	if t.cluster != nil && t.cluster.DeletionTimestamp != nil {
+		return t.cluster.DeletionTimestamp.Time, nil
 	}
-	bundle, bundled := membership.Owner(s.addOn)
+	bundle, bundled := membership.Owner(t.addOn)
 	if !bundled {
 		return time.Time{}, nil
 	}
-	share, err := control.Find[fleet.ClusterBundle](ctx, r.hub.Cache, s.addOn.Namespace, bundle.Name)
+	share, err := control.Find[fleet.ClusterBundle](ctx, r.hub.Cache, t.addOn.Namespace, bundle.Name)
 	if share == nil || !share.Status.ClusterDeleted {
 		return time.Time{}, err
 	}
-	return s.addOn.DeletionTimestamp.Time, nil
+	return t.addOn.DeletionTimestamp.Time, nil
 }
 
 // hookDeadline is the earliest that a person has set, or else the one for a cluster that ends. It is zero if there is none.
 func hookDeadline(addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, endingSince time.Time) time.Time {
-	settings := []string{addOn.Annotations[fleet.AnnotationPreDeleteTimeout]}
+	holders := []metav1.Object{addOn}
 	if definition != nil {
-		settings = append(settings, definition.Annotations[fleet.AnnotationPreDeleteTimeout])
+		holders = append(holders, definition)
 	}
 	var timeouts []time.Duration
-	for _, setting := range settings {
-		// A stored value that is no duration sets no deadline, which deletes nothing.
-		if timeout, err := time.ParseDuration(setting); err == nil {
-			timeouts = append(timeouts, timeout)
+	for _, holder := range holders {
+		// Admission refuses a value that is no duration. One that is stored anyway sets no deadline, which deletes nothing.
+		if timeout, err := state.PreDeleteTimeout.Read(holder); timeout != nil && err == nil {
+			timeouts = append(timeouts, *timeout)
 		}
 	}
 	deleted := addOn.DeletionTimestamp.Time
@@ -175,48 +174,47 @@ func hookDeadline(addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1be
 	return deleted.Add(endingHookTimeout)
 }
 
-// deliveredContent is what the works hold, for an upgrade that never arrived has no say in the removal of what runs.
-func (u *update) deliveredContent(ctx context.Context) (revision.Content, error) {
-	if good := revision.Of(u.addOn, fleet.AnnotationLastGoodRevision); good != nil {
-		if slices.ContainsFunc(u.deployed, func(work *workv1.ManifestWork) bool {
-			return work.Annotations[workv1.ManifestConfigSpecHashAnnotationKey] == good.Hashes()
-		}) {
-			u.admitted = good
-		}
+// asDelivered returns the target at the revision that its works hold, because an upgrade that never arrived has no say in the removal of what runs.
+func (t target) asDelivered() target {
+	if t.LastGood != nil && slices.ContainsFunc(t.works.deploy, func(w work) bool { return configsOf(w) == t.LastGood.Hashes() }) {
+		t.Admitted = t.LastGood
 	}
-	return u.Store.Load(ctx, u.addOn.Name, u.admitted)
+	return t
 }
 
 // runRemovalHooks returns nil once they have all succeeded.
-func (u *update) runRemovalHooks(ctx context.Context) error {
-	if u.cluster == nil {
+func (r reconciler) runRemovalHooks(ctx context.Context, t target) error {
+	if t.cluster == nil {
 		return nil
 	}
-	u.release = deliveredRelease(u.deployed)
-	if err := u.runningHook(leaving); err != nil {
+	t = t.asDelivered()
+	release := deliveredRelease(t.works.deploy)
+	if outcome := runningHook(job{target: t, release: release}, state.BeforeRemoval); outcome != nil {
+		return outcome
+	}
+	content, err := r.Store.Load(ctx, t.addOn.Name, t.Admitted)
+	if err != nil {
 		return err
 	}
-	content, err := u.deliveredContent(ctx)
-	if err == nil {
-		err = u.prepare(ctx, content)
-	}
+	j, err := r.prepare(ctx, t, installation{content: content})
 	if err != nil {
 		return err
 	}
 	// The hooks must not start over if values change meanwhile.
-	u.release = deliveredRelease(u.deployed)
-	if err := u.render(ctx); err != nil {
+	j.release = release
+	p, err := r.render(ctx, j, nil)
+	if err != nil {
 		return err
 	}
-	return u.runSteps(ctx, leaving, u.output.Removal)
+	return r.runHooks(ctx, p, state.BeforeRemoval, p.output.Removal)
 }
 
 // withdraw deletes the works of a deleted add-on. Garbage collection would too,
 // but it learns of new CRDs only twice a minute.
-func (r reconciler) withdraw(ctx context.Context, key client.ObjectKey, works []*workv1.ManifestWork) error {
+func (r reconciler) withdraw(ctx context.Context, key client.ObjectKey, works []work) error {
 	// A work that lost its owner was orphaned on purpose.
-	works = slices.DeleteFunc(works, func(work *workv1.ManifestWork) bool {
-		return receiptOf(work).Input == "" || work.DeletionTimestamp != nil || metav1.GetControllerOf(work) == nil
+	works = slices.DeleteFunc(works, func(work work) bool {
+		return work.receipt.Input == "" || work.DeletionTimestamp != nil || metav1.GetControllerOf(work) == nil
 	})
 	if len(works) == 0 {
 		return nil
@@ -225,8 +223,8 @@ func (r reconciler) withdraw(ctx context.Context, key client.ObjectKey, works []
 		return err
 	}
 	for _, work := range works {
-		if err := r.hub.Delete(ctx, work, client.Preconditions{ResourceVersion: &work.ResourceVersion}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("delete work %q: %w", work.Name, err)
+		if err := write.RemoveUnchanged(ctx, r.hub, work.ManifestWork, "its add-on was deleted"); err != nil {
+			return err
 		}
 	}
 	return nil

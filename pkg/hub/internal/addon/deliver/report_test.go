@@ -10,8 +10,10 @@ import (
 )
 
 func TestMayWait(t *testing.T) {
-	done, underWay := condition.False(progressing, "Completed", ""), condition.True(progressing, "Progressing", "")
-	up, down := condition.True(available, "", ""), condition.False(available, "", "")
+	done := condition.False(progressing, "Completed", "")
+	underWay := condition.True(progressing, "Progressing", "")
+	up := condition.True(available, "", "")
+	down := condition.False(available, "", "")
 	type conditions = []metav1.Condition
 	for _, tc := range []struct {
 		name         string

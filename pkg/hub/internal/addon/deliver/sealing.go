@@ -10,27 +10,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // sealedForNobody is in the receipts of works whose Secrets are plain.
 const sealedForNobody = "nobody"
-
-// fieldState is how the secrets outside a Secret's data travel. It is empty in the receipts of format 1, which did not trace them.
-type fieldState string
-
-const (
-	noSecretFields fieldState = "none"
-	fieldsSealed   fieldState = "sealed"
-	fieldsPlain    fieldState = "plain"
-)
 
 // recipient is how secrets travel to one cluster.
 type recipient struct {
@@ -51,7 +42,7 @@ func recipientOf(cluster *clusterv1.ManagedCluster, requireSealing bool) recipie
 		key:         trust.Pinned,
 		keyPending:  trust.Pinned == nil && !trust.Unable,
 		opensFields: trust.OpensFields,
-		consents:    cluster.Annotations[fleet.AnnotationAllowPlainSecrets] == "true",
+		consents:    state.AllowPlainSecrets.IsSet(cluster),
 		forbidden:   requireSealing,
 	}
 }
@@ -59,7 +50,7 @@ func recipientOf(cluster *clusterv1.ManagedCluster, requireSealing bool) recipie
 // exposure is how the secrets of one render would reach a recipient.
 type exposure struct {
 	hasSecrets bool
-	fields     fieldState
+	fields     state.FieldSealing
 	// plain names the objects whose secrets could be read in the works.
 	plain []string
 	// named means that a secret is in the name of one of those.
@@ -82,16 +73,16 @@ func isChecksum(object *unstructured.Unstructured, path seal.Path) bool {
 }
 
 func (r recipient) exposureOf(output *render.Output) exposure {
-	e := exposure{fields: noSecretFields}
+	e := exposure{fields: state.NoSecretFields}
 	for _, object := range output.All() {
 		paths := sealablePaths(output, object)
 		name, secretName := output.Describe(object)
 		e.hasSecrets = e.hasSecrets || len(paths) > 0 || seal.HasData(object)
 		e.named = e.named || secretName
 		if len(paths) > 0 && r.opensFields {
-			e.fields = fieldsSealed
+			e.fields = state.FieldsSealed
 		} else if len(paths) > 0 {
-			e.fields = fieldsPlain
+			e.fields = state.FieldsPlain
 		}
 		plainFields := !r.opensFields && slices.ContainsFunc(paths, func(path seal.Path) bool { return !isChecksum(object, path) })
 		if secretName || plainFields || r.key == nil && seal.HasData(object) {
@@ -119,7 +110,7 @@ func (r recipient) admit(e exposure, confidential bool) error {
 		return reason.Faultf(reason.AgentCannotUnseal, "%s, and the hub runs with --require-sealing: %s", cause, remedy)
 	case confidential && !r.consents:
 		return reason.Faultf(reason.AgentCannotUnseal, `%s: %s, or let them travel plain with "kubectl annotate managedcluster %s %s=true"`,
-			cause, remedy, r.cluster, fleet.AnnotationAllowPlainSecrets)
+			cause, remedy, r.cluster, state.AllowPlainSecrets.Name)
 	}
 	return nil
 }
@@ -134,11 +125,11 @@ func (r recipient) admitSecret() error {
 }
 
 // fits reports whether works with that receipt are sealed as they would be now.
-func (r recipient) fits(proof receipt) bool {
+func (r recipient) fits(proof state.Receipt) bool {
 	if proof.SealedFor != "" && proof.SealedFor != r.id() {
 		return false
 	}
-	return (proof.Fields != fieldsSealed || r.opensFields) && (proof.Fields != fieldsPlain || !r.opensFields)
+	return (proof.Fields != state.FieldsSealed || r.opensFields) && (proof.Fields != state.FieldsPlain || !r.opensFields)
 }
 
 func (r recipient) id() string {
@@ -152,15 +143,15 @@ func (r recipient) id() string {
 }
 
 // sealedFor is that of the first work with Secrets.
-func sealedFor(works []*workv1.ManifestWork) (id string) {
+func sealedFor(works []work) (id string) {
 	for _, work := range works {
-		id = cmp.Or(id, receiptOf(work).SealedFor)
+		id = cmp.Or(id, work.receipt.SealedFor)
 	}
 	return id
 }
 
 // sealedCondition is absent from an add-on that has nothing secret.
-func sealedCondition(r receipt, chart bool) []metav1.Condition {
+func sealedCondition(r state.Receipt, chart bool) []metav1.Condition {
 	const sealed = fleet.ConditionSecretsSealed
 	switch {
 	case r.SealedFor == sealedForNobody:

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
@@ -24,15 +25,15 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
 )
 
 // Parts are what the add-on controller works with.
 type Parts struct {
 	Store        *snapshot.Store
-	Verdicts     *staging.Verdicts
+	Verdicts     *driver.Verdicts
 	Access       *addonaccess.Service
 	Sandbox      *sandbox.Sandbox
 	Gardens      *garden.Pool
@@ -66,8 +67,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, definition client.Object) []ctrl.Request {
 			return addOns(ctx, control.AddOnsNamed(definition.GetName()))
 		}), wake.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
-			const timeout = fleet.AnnotationPreDeleteTimeout
-			return before.Generation != after.Generation || before.Annotations[timeout] != after.Annotations[timeout] || removal.Changed(before, after)
+			return before.Generation != after.Generation || state.PreDeleteTimeout.Differs(before, after) || removal.Changed(before, after)
 		})).
 		Watches(&fleet.Bundle{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, bundle client.Object) []ctrl.Request {
 			return addOns(ctx, control.AddOnsOf(client.ObjectKeyFromObject(bundle)))

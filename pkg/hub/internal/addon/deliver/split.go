@@ -25,7 +25,8 @@ type piece struct {
 // move makes two works race for the object. New pieces fill a work only to four
 // fifths, which leaves the others room to grow.
 func split(pieces []piece, current map[manifest.ID]int, limit int) (map[int][]piece, error) {
-	sizes, home := map[int]int{}, make([]int, len(pieces))
+	sizes := map[int]int{}
+	home := make([]int, len(pieces))
 	var homeless []int
 	order := make([]int, len(pieces))
 	for i := range order {
@@ -34,7 +35,8 @@ func split(pieces []piece, current map[manifest.ID]int, limit int) (map[int][]pi
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(pieces[b].raw), len(pieces[a].raw)) })
 
 	for _, i := range order {
-		id, size := manifest.IDOf(pieces[i].object), len(pieces[i].raw)
+		id := manifest.IDOf(pieces[i].object)
+		size := len(pieces[i].raw)
 		if size > limit {
 			return nil, fmt.Errorf("%s has %d bytes, and a work holds at most %d: make it smaller, or raise the hub's --max-work-bytes", id, size, limit)
 		}
@@ -46,7 +48,8 @@ func split(pieces []piece, current map[manifest.ID]int, limit int) (map[int][]pi
 		}
 	}
 	for _, i := range homeless {
-		size, work := len(pieces[i].raw), 0
+		size := len(pieces[i].raw)
+		work := 0
 		for sizes[work] > 0 && sizes[work]+size > comfortable(limit) {
 			work++
 		}

@@ -15,7 +15,8 @@ func TestSplitFitsAndIsStable(t *testing.T) {
 	const limit = 1000
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		sizes, current := make([]int, 30), map[manifest.ID]int{}
+		sizes := make([]int, 30)
+		current := map[manifest.ID]int{}
 		for range 20 {
 			for range 5 {
 				sizes[random.IntN(len(sizes))] = random.IntN(4) * random.IntN(limit/3)
@@ -38,7 +39,8 @@ func TestSplitFitsAndIsStable(t *testing.T) {
 				total := 0
 				for _, p := range work {
 					id := manifest.IDOf(p.object)
-					total, next[id] = total+len(p.raw), number
+					total = total + len(p.raw)
+					next[id] = number
 					if from, placed := current[id]; placed && from != number && ifUnmoved[from] <= limit {
 						t.Fatalf("seed %d: %s left work %d, which had room", seed, id, from)
 					}

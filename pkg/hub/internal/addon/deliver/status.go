@@ -2,138 +2,140 @@ package deliver
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/gardenlet"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 )
 
-const reasonNotConfigured = "ConfigurationsNotConfigured"
+const (
+	available       = addonv1beta1.ManagedClusterAddOnConditionAvailable
+	configured      = addonv1beta1.ManagedClusterAddOnConditionConfigured
+	degraded        = addonv1beta1.ManagedClusterAddOnConditionDegraded
+	progressing     = addonv1beta1.ManagedClusterAddOnConditionProgressing
+	manifestApplied = addonv1beta1.ManagedClusterAddOnManifestApplied
+)
 
-func renderFault(cause error) error {
-	return &reason.Outcome{Reason: addonv1beta1.AddonManifestAppliedReasonWorkApplyFailed, Message: "cannot render the add-on: " + cause.Error()}
+// statusChange is what the hub has to say about an add-on. Its agent, or its manager, writes the rest of the status.
+type statusChange struct {
+	conditions []metav1.Condition
+	// ifStated are the types of condition that are removed unless conditions has them.
+	ifStated []string
+	// setFields, which may be nil, gets a copy of the status.
+	setFields func(*addonv1beta1.ManagedClusterAddOnStatus)
 }
 
-func configuredCondition(verdict staging.Verdict) metav1.Condition {
-	if why := cmp.Or(verdict.Fault.Message, verdict.Waiting); why != "" {
-		return condition.False(configured, reasonNotConfigured, why)
-	}
-	return condition.True(configured, "ConfigurationsConfigured", "it is at the revision that its configs give")
+func conditionsOnly(conditions ...metav1.Condition) statusChange {
+	return statusChange{conditions: conditions}
 }
 
-// result is what one pass found out about an add-on that the hub renders.
-type result struct {
-	verdict staging.Verdict
-	// admitted is false until the cluster has a revision, and chart true if that has a chart.
-	admitted, chart bool
-	// deliveryFault keeps that revision from being delivered, and accessFault from reaching the hub.
-	deliveryFault, accessFault *reason.Outcome
-	works                      []*workv1.ManifestWork
-	// clusterHeard is false while the works' status may be outdated.
-	clusterHeard bool
-	// sealedFor is the key of whichever works hold Secrets.
-	sealedFor string
-	gardenlet *gardenlet.Report
-	// earlier are the stored conditions, if they speak of that revision.
-	earlier []metav1.Condition
-}
-
-// conditions also reports whether the admitted revision runs.
-func (r result) conditions() (conditions []metav1.Condition, complete bool) {
-	a, delivered := assess(r.works), deliveredRelease(r.works)
-	conditions = []metav1.Condition{configuredCondition(r.verdict)}
-	if len(r.works) > 0 {
-		conditions = append(conditions, r.remarks(receiptOf(r.works[0]))...)
+func (c statusChange) applyTo(stored addonv1beta1.ManagedClusterAddOnStatus, generation int64) addonv1beta1.ManagedClusterAddOnStatus {
+	status := stored.DeepCopy()
+	if c.setFields != nil {
+		c.setFields(status)
 	}
-	if r.deliveryFault == nil && (r.verdict.Fault.Reason == "" || r.verdict.Fault.Waits()) && a.onlyResyncs() && meta.IsStatusConditionFalse(r.earlier, progressing) {
-		return conditions, false
-	}
-	switch {
-	case !r.clusterHeard:
-	case delivered.installing():
-		conditions = append(conditions, condition.False(available, addonv1beta1.AddonAvailableReasonProbeUnavailable, "its installation has not finished"))
-	default:
-		conditions = append(conditions, a.availability(len(r.works))...)
-	}
-	if r.deliveryFault != nil {
-		conditions = append(conditions, condition.False(manifestApplied, cmp.Or(r.deliveryFault.Reason, "Waiting"), r.deliveryFault.Message))
-	} else if len(r.works) > 0 {
-		conditions = append(conditions, a.applied()...)
-	}
-	const registration = addonv1beta1.ManagedClusterAddOnRegistrationApplied
-	if r.accessFault != nil {
-		conditions = append(conditions, condition.False(registration, r.accessFault.Reason, r.accessFault.Message))
-	} else if r.admitted {
-		conditions = append(conditions, condition.True(registration, addonv1beta1.RegistrationAppliedSetPermissionApplied, "it has the access to the hub that it asks for"))
-	}
-
-	// A broken config is a fault of the next revision, so it does not fail the one that runs.
-	progress, own := a.progress(), cmp.Or(r.deliveryFault, a.fault(), r.accessFault)
-	if r.deliveryFault.Waits() {
-		// A fault in the works may be the very one that the awaited change mends.
-		progress, own = condition.True(progressing, addonv1beta1.ProgressingReasonProgressing, r.deliveryFault.Message), r.accessFault
-	}
-	if own != nil {
-		progress = condition.False(progressing, addonv1beta1.ProgressingReasonFailed, own.Message)
-	} else if !r.admitted {
-		progress = condition.True(progressing, addonv1beta1.ProgressingReasonProgressing, conditions[0].Message)
-	}
-	health := condition.False(degraded, "AsExpected", "no fault is known")
-	if f := r.verdict.Fault; f.Reason != "" && !f.Waits() {
-		health = condition.True(degraded, f.Reason, f.Message)
-	} else if own != nil {
-		health = condition.True(degraded, own.Reason, own.Message)
-	}
-	return append(conditions, progress, health), r.admitted && own == nil && r.deliveryFault == nil && a.complete()
-}
-
-// remarks are the conditions about the render that was delivered.
-func (r result) remarks(proof receipt) []metav1.Condition {
-	proof.SealedFor = r.sealedFor
-	conditions := append(sealedCondition(proof, r.chart), variablesCondition(proof.Undefined))
-	conditions = append(conditions, credentialsCondition(r.works)...)
-	switch {
-	case len(proof.Unsupported) > 0:
-		return append(conditions, condition.False(fleet.ConditionChartSupported, "UnsupportedFeatures", strings.Join(proof.Unsupported, "; ")))
-	case r.chart:
-		return append(conditions, condition.True(fleet.ConditionChartSupported, "AllSupported", "the chart uses nothing that cannot work in pull mode"))
-	}
-	return conditions
-}
-
-// dropOutdated removes the stored remarks that are no longer made.
-func dropOutdated(stored *[]metav1.Condition, current []metav1.Condition) {
-	for _, kind := range []string{fleet.ConditionSecretsSealed, fleet.ConditionChartSupported, fleet.ConditionCredentialsKept} {
-		if meta.FindStatusCondition(current, kind) == nil {
-			meta.RemoveStatusCondition(stored, kind)
+	for _, kind := range c.ifStated {
+		if meta.FindStatusCondition(c.conditions, kind) == nil {
+			meta.RemoveStatusCondition(&status.Conditions, kind)
 		}
 	}
+	condition.Set(&status.Conditions, generation, c.conditions...)
+	return *status
 }
 
-func variablesCondition(undefined []string) metav1.Condition {
-	if len(undefined) == 0 {
-		return condition.True(fleet.ConditionVariablesResolved, "AllDefined", "every variable has a value")
-	}
-	return condition.False(fleet.ConditionVariablesResolved, "UndefinedVariables",
-		fmt.Sprintf("nothing defines %s, which rendered as empty text: set it in an AddOnDeploymentConfig", strings.Join(undefined, ", ")))
+// reported reports whether the stored status speaks of the admitted revision.
+func (t target) reported() bool {
+	current, _ := t.Admitted.Reported(t.addOn.Status.ConfigReferences)
+	return current
 }
 
-func alarming(c metav1.Condition) bool {
-	if c.Type == fleet.ConditionCredentialsKept {
-		return c.Reason == fleet.ReasonMayNotMatch
+// renderedStatus decides the status of an add-on that the hub renders.
+func renderedStatus(t target, d delivery) statusChange {
+	var change statusChange
+	complete := false
+	if d.retry != nil {
+		// A failed write is named, but is no verdict on the revision.
+		message := "cannot deliver it just now, and keeps trying: " + d.retry.Error()
+		change.conditions = []metav1.Condition{condition.True(progressing, addonv1beta1.ProgressingReasonProgressing, message)}
+	} else {
+		change.conditions, complete = findingsOf(t, d).conditions()
+		change.ifStated = []string{fleet.ConditionRevisionHeld, fleet.ConditionStalled}
 	}
-	remarks := []string{fleet.ConditionVariablesResolved, fleet.ConditionSecretsSealed}
-	return c.Type == degraded && c.Status == metav1.ConditionTrue || slices.Contains(remarks, c.Type) && c.Status == metav1.ConditionFalse
+	delivered := len(d.works) > 0 && d.content != nil && d.retry == nil
+	if delivered {
+		change.conditions = append(change.conditions, sharedConditions(t, d.access)...)
+		change.ifStated = slices.Concat(change.ifStated, sharedTypes, remarkTypes)
+	}
+	change.setFields = func(status *addonv1beta1.ManagedClusterAddOnStatus) {
+		status.HealthCheck.Mode = addonv1beta1.HealthCheckModeCustomized
+		if d.retry == nil {
+			status.RelatedObjects = objectsOf(t.verdict.Hold(), d.outcome, d.access.Fault)
+		}
+		if t.rendered() {
+			status.SupportedConfigs = revision.Supported(t.Admitted)
+			status.ConfigReferences = t.Admitted.References(status.ConfigReferences)
+		}
+		if complete {
+			markApplied(status.ConfigReferences)
+		}
+		if delivered {
+			status.Namespace = cmp.Or(d.works[0].receipt.Namespace, status.Namespace)
+			status.Registrations = addonaccess.Registrations(t.addOn, t.cluster, d.content.Access())
+		}
+	}
+	return change
+}
+
+// objectsOf lists what the outcomes are about, so that "espalier why" can name it in a remedy.
+func objectsOf(outcomes ...*reason.Outcome) []addonv1beta1.ObjectReference {
+	var objects []addonv1beta1.ObjectReference
+	for _, outcome := range outcomes {
+		if outcome != nil && outcome.Object.Name != "" {
+			o := outcome.Object
+			objects = append(objects, addonv1beta1.ObjectReference{Group: o.Group, Resource: o.Resource, Namespace: o.Namespace, Name: o.Name})
+		}
+	}
+	return objects
+}
+
+// verdictConditions give OCM's condition OCM's reason, and the rollout's own reason a condition of ours.
+func verdictConditions(verdict driver.Verdict) []metav1.Condition {
+	hold := verdict.Hold()
+	if hold == nil {
+		return []metav1.Condition{condition.True(configured, "ConfigurationsConfigured", "it is at the revision that its configs give")}
+	}
+	return []metav1.Condition{
+		condition.False(configured, "ConfigurationsNotConfigured", hold.Message),
+		condition.True(fleet.ConditionRevisionHeld, hold.Reason, hold.Message),
+	}
+}
+
+// sharedTypes are those of the conditions that any kind of add-on has only at times.
+var sharedTypes = []string{ocm.ConditionTokenInfrastructure, fleet.ConditionOwnerConflict}
+
+func sharedConditions(t target, access addonaccess.Outcome) []metav1.Condition {
+	var conditions []metav1.Condition
+	if access.Tokens != nil {
+		conditions = append(conditions, *access.Tokens)
+	}
+	if t.verdict.Conflict == "" {
+		return conditions
+	}
+	owner := "MadeByHand"
+	if _, bundled := membership.Owner(t.addOn); bundled {
+		owner = "OwnedByBundle"
+	}
+	return append(conditions, condition.True(fleet.ConditionOwnerConflict, owner, t.verdict.Conflict))
 }
 
 func markApplied(references []addonv1beta1.ConfigReference) {

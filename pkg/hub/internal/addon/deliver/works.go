@@ -2,7 +2,7 @@ package deliver
 
 import (
 	"cmp"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,61 +12,18 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
-	"github.com/espalier-fleet/espalier/internal/protocol/credential"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
+	"github.com/espalier-fleet/espalier/internal/protocol/workload"
 )
-
-// receipt is what a work says about the render that made it. With it, unchanged
-// input is never rendered again, also after a restart. This is a stored format.
-type receipt struct {
-	// Input is a keyed hash of all that went into the render.
-	Input string `json:"input"`
-	// Spec is a keyed hash of this work's spec, and Generation the one that the work had with it.
-	Spec       string `json:"spec"`
-	Generation int64  `json:"generation"`
-	// Works is how many works the render made.
-	Works     int    `json:"works"`
-	Namespace string `json:"namespace"`
-	render.Remarks
-	Inventory render.Inventory `json:"inventory,omitzero"`
-	// Retains is a keyed hash of the data that the works hold for a wait.
-	Retains string `json:"retains,omitempty"`
-	// Hooks means that there are hooks to run before removal.
-	Hooks bool `json:"hooks,omitempty"`
-	// SealedFor is the ID of the key for the render's Secrets, if it has any.
-	SealedFor string `json:"sealedFor,omitempty"`
-	// Fields says how the secrets outside Secrets travel.
-	Fields  fieldState `json:"fields,omitempty"`
-	Release release    `json:"release,omitzero"`
-	// Note is the gardenlet deployer's.
-	Note string `json:"note,omitempty"`
-	// Hook is zero except on a hook work.
-	Hook hookRole `json:"hook,omitzero"`
-}
-
-// receiptOf is zero for a work that has none.
-func receiptOf(work *workv1.ManifestWork) receipt {
-	var r receipt
-	_ = json.Unmarshal([]byte(work.Annotations[layout.AnnotationReceipt]), &r)
-	return r
-}
-
-// InventoryOf says what the render held that one of an add-on's works is from. It is zero for any other work.
-func InventoryOf(work *workv1.ManifestWork) render.Inventory {
-	return receiptOf(work).Inventory
-}
-
-func (r receipt) attach(work *workv1.ManifestWork) {
-	encoded, _ := json.Marshal(r) // It holds only strings and numbers.
-	metav1.SetMetaDataAnnotation(&work.ObjectMeta, layout.AnnotationReceipt, string(encoded))
-}
 
 func deployWorkName(addOn string, number int) string {
 	return fmt.Sprintf("%s-%d", constants.DeployWorkNamePrefix(addOn), number)
@@ -81,10 +38,12 @@ func deployWorkNumber(addOn, work string) (int, bool) {
 
 // orphanContainers marks the Namespace and the CRD of each orphan as orphans too. They may be in another work, whose removal would take it along.
 func orphanContainers(objects []*unstructured.Unstructured) {
-	namespaces, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
+	namespaces := map[string]bool{}
+	kinds := map[schema.GroupKind]bool{}
 	for _, object := range objects {
 		if manifest.IsOrphan(object) {
-			namespaces[object.GetNamespace()], kinds[manifest.IDOf(object).GroupKind] = true, true
+			namespaces[object.GetNamespace()] = true
+			kinds[manifest.IDOf(object).GroupKind] = true
 		}
 	}
 	for _, object := range objects {
@@ -94,46 +53,6 @@ func orphanContainers(objects []*unstructured.Unstructured) {
 	}
 }
 
-// encode checks objects, and seals as much of their secrets as the recipient can open. output is the render that they may be from.
-func encode(objects []*unstructured.Unstructured, output *render.Output, to recipient, notes seal.Notes) ([]piece, error) {
-	pieces := make([]piece, len(objects))
-	seen := map[manifest.ID]bool{}
-	for i, object := range objects {
-		id := manifest.IDOf(object)
-		name, _ := output.Describe(object)
-		raw, err := json.Marshal(object.Object)
-		if err == nil {
-			_, err = manifest.Decode(raw)
-		}
-		p := piece{object: object, raw: raw, meaning: raw}
-		if paths := sealablePaths(output, object); err == nil && to.opensFields && len(paths) > 0 {
-			p.meaning = fmt.Append(slices.Clone(raw), to.key.ID(), paths)
-			if p.object, err = seal.Fields(object, paths, to.cluster, *to.key, output.Secrets()); err == nil {
-				p.raw, err = json.Marshal(p.object.Object)
-			}
-		}
-		if err == nil && to.key != nil && seal.HasData(object) {
-			own := notes
-			own.Generated = credential.For(types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, notes.Generated)
-			p.meaning = fmt.Append(slices.Clone(p.meaning), to.key.ID(), own.Hide)
-			for _, value := range own.Generated {
-				p.meaning = fmt.Append(p.meaning, value)
-			}
-			if p.object, err = seal.Seal(p.object, to.cluster, *to.key, own); err == nil {
-				p.raw, err = json.Marshal(p.object.Object)
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, as rendered: %w", name, err)
-		}
-		if seen[id] {
-			return nil, fmt.Errorf("two manifests render to %s: rename or remove one", name)
-		}
-		seen[id], pieces[i] = true, p
-	}
-	return pieces, nil
-}
-
 // workSpec asks for each workload's progress, on top of what the source asks for.
 func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.ManifestWorkSpec {
 	var spec workv1.ManifestWorkSpec
@@ -141,13 +60,13 @@ func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.Mani
 	for _, p := range pieces {
 		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: p.raw}})
 		id := manifest.GuessResource(p.object)
-		if probes := probeRules(manifest.IDOf(p.object).GroupKind); probes != nil {
-			if manifest.IDOf(p.object).GroupKind != klusterletKind {
+		if rule, isWorkload := workload.RuleFor(manifest.IDOf(p.object).GroupKind); isWorkload {
+			if !rule.ClusterScoped {
 				id.Namespace = cmp.Or(id.Namespace, metav1.NamespaceDefault)
 			}
 			spec.ManifestConfigs = append(spec.ManifestConfigs, workv1.ManifestConfigOption{
 				ResourceIdentifier: id,
-				FeedbackRules:      append(probes, feedbackFor(id, configs)...),
+				FeedbackRules:      slices.Concat(rule.Probes, feedbackFor(id, configs)),
 				FeedbackScrapeType: workv1.FeedbackWatchType,
 			})
 		}
@@ -170,4 +89,118 @@ func feedbackFor(id workv1.ResourceIdentifier, configs []workv1.ManifestConfigOp
 	return slices.DeleteFunc(slices.Clone(manifest.ConfigFor(id, configs).FeedbackRules), func(rule workv1.FeedbackRule) bool {
 		return rule.Type == workv1.WellKnownStatusType
 	})
+}
+
+// draft is a work that is yet to be written.
+type draft struct {
+	name    string
+	pieces  []piece
+	configs []workv1.ManifestConfigOption
+	// receipt lacks the hashes, which build adds.
+	receipt state.Receipt
+}
+
+// piecesOf encodes what the deploy works are to hold: the output's objects, and the data that they retain.
+func piecesOf(p product) ([]piece, error) {
+	orphanContainers(p.output.All())
+	pieces, err := encode(p.output.Objects, &p.output, p.recipient, seal.Notes{Hide: p.output.Hide, Generated: p.generated})
+	if err != nil {
+		return nil, err
+	}
+	if len(pieces) == 0 {
+		return nil, errors.New(`it has no manifests, and what was delivered stays: add one, or remove the add-on with "espalier addon disable"`)
+	}
+	// What is retained is sealed already, if it needs to be.
+	retained, err := encode(p.retention.Objects, &render.Output{}, recipient{}, seal.Notes{})
+	return append(pieces, retained...), err
+}
+
+// deployDrafts splits pieces among the deploy works, and returns those in the order in which to write them. homes says where each object is now.
+func deployDrafts(p product, pieces []piece, homes map[manifest.ID]int, key hashKey, maxWorkBytes int) ([]draft, error) {
+	parts, err := split(pieces, homes, maxWorkBytes)
+	if err != nil {
+		return nil, err
+	}
+	receipt := state.Receipt{
+		Works:     len(parts),
+		Namespace: p.output.Namespace,
+		Remarks:   p.output.Brief(),
+		Inventory: render.InventoryOf(p.input, &p.output),
+		Retains:   retains(key, p.retention.Record),
+		Hooks:     len(p.output.Removal) > 0,
+		Fields:    p.exposure.fields,
+		Release:   p.release,
+		Note:      p.output.Stamp,
+	}
+	if p.exposure.hasSecrets {
+		receipt.SealedFor = p.recipient.id()
+	}
+	configs := slices.Concat(p.retention.Configs, p.output.Configs)
+	var drafts []draft
+	for _, number := range writeOrder(parts, homes) {
+		drafts = append(drafts, draft{name: deployWorkName(p.addOn.Name, number), pieces: parts[number], configs: configs, receipt: receipt})
+	}
+	return drafts, nil
+}
+
+// wholeDraft puts objects into one work beside the deploy works, for a hook or for a gardenlet's deployer.
+func wholeDraft(p product, d draft, objects []*unstructured.Unstructured, maxWorkBytes int) (draft, error) {
+	var err error
+	d.pieces, err = encode(objects, &p.output, p.recipient, seal.Notes{Generated: p.generated})
+	if size := sizeOf(d.pieces); size > maxWorkBytes {
+		err = fmt.Errorf("%s and what goes with it have %d bytes, and a work holds at most %d: make them smaller, or raise the hub's --max-work-bytes",
+			manifest.IDOf(objects[0]), size, maxWorkBytes)
+	}
+	return d, err
+}
+
+// build makes the ManifestWork of a draft, with the receipt that it is to carry.
+func build(p product, d draft, key hashKey) work {
+	want := &workv1.ManifestWork{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:       p.addOn.Namespace,
+			Name:            d.name,
+			Labels:          map[string]string{addonv1beta1.AddonLabelKey: p.addOn.Name},
+			OwnerReferences: []metav1.OwnerReference{ocm.AddOnOwner(p.addOn)},
+		},
+		Spec: workSpec(d.pieces, d.configs),
+	}
+	want.Spec.Executor = p.output.Executor
+	if p.cluster != nil && ocm.Available(p.cluster) {
+		// The agent would add it in a moment, with a write of its own.
+		want.Finalizers = []string{workv1.ManifestWorkFinalizer}
+	}
+	switch {
+	case d.receipt.Works > 0:
+		metav1.SetMetaDataAnnotation(&want.ObjectMeta, workv1.ManifestConfigSpecHashAnnotationKey, p.Admitted.Hashes())
+		want.Spec.DeleteOption = deployDeleteOption(want.Spec.DeleteOption, &p.output)
+	case d.receipt.Hook.Foundation:
+		want.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeOrphan}
+	}
+
+	meanings := make([][]byte, len(d.pieces))
+	for i, piece := range d.pieces {
+		meanings[i] = piece.meaning
+	}
+	receipt := d.receipt
+	receipt.Input = cmp.Or(receipt.Input, p.inputHash)
+	receipt.Spec = key.sum(meanings, want.Spec.ManifestConfigs, want.Spec.DeleteOption)
+	if want.Spec.Executor != nil {
+		receipt.Spec = key.sum(receipt.Spec, want.Spec.Executor)
+	}
+	return work{want, receipt}
+}
+
+// deployDeleteOption adds what the source wants kept to the option that follows from the manifests' own marks.
+func deployDeleteOption(option *workv1.DeleteOption, output *render.Output) *workv1.DeleteOption {
+	if len(output.Kept) > 0 {
+		option = &workv1.DeleteOption{
+			PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
+			SelectivelyOrphan: &workv1.SelectivelyOrphan{OrphaningRules: output.Kept},
+		}
+	}
+	if output.DeleteOption != nil {
+		option = deletion.KeepingBoth(option, output.DeleteOption)
+	}
+	return option
 }

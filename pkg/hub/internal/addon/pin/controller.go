@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
+	"github.com/espalier-fleet/espalier/internal/addon/fetch"
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/fetchers"
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
@@ -30,6 +31,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/process/egress"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -60,7 +62,7 @@ func SetUp(ctx context.Context, hub *control.Hub, sandbox *sandbox.Sandbox, guar
 		r := reconciler{hub: hub, sandbox: sandbox, kind: kind, resource: resource, references: refwatch.NewWatcher(hub), guard: guard}
 		if err := r.watchUsers(hub.Controller(resource.Resource)).
 			For(revision.Served(kind), wake.WhenChanged(func(before, after *unstructured.Unstructured) bool {
-				return before.GetGeneration() != after.GetGeneration() || before.GetAnnotations()[fleet.AnnotationRefresh] != after.GetAnnotations()[fleet.AnnotationRefresh]
+				return before.GetGeneration() != after.GetGeneration() || state.Refresh.Differs(before, after)
 			})).
 			WatchesRawSource(r.references.Source()).
 			Complete(control.Fairly(control.Quietly(r.reconcile))); err != nil {
@@ -101,7 +103,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 		return result, err
 	}
 	r.hub.Raise(config, alarms)
-	if ready.Status == metav1.ConditionFalse && source.ConfigMapRef == nil {
+	if ready.Status == metav1.ConditionFalse && !fetchers.OnHub(source) {
 		failingFor := r.hub.Clock.Since(meta.FindStatusCondition(status.Conditions, fleet.ConditionReady).LastTransitionTime.Time)
 		result.RequeueAfter = min(max(failingFor/2, 2*time.Second), 2*time.Minute)
 	}
@@ -110,7 +112,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (result
 
 // pin leaves the status as it is unless the chart is stored.
 func (r reconciler) pin(ctx context.Context, lookup objectref.Lookup, config client.Object, source *fleet.ChartSource, status *fleet.ConfigStatus) error {
-	refresh := config.GetAnnotations()[fleet.AnnotationRefresh]
+	refresh := state.Refresh.Of(config)
 	var pinned *fleet.PinnedChart
 	if status.Chart != nil && status.SourceHash == revision.SourceHash(source) && status.Refreshed == cmp.Or(refresh, status.Refreshed) {
 		if stored, err := control.Find[corev1.ConfigMap](ctx, r.hub, ocm.HubNamespace, chartstore.PartKey(status.Chart.Archive, 0).Name); err != nil {
@@ -119,16 +121,16 @@ func (r reconciler) pin(ctx context.Context, lookup objectref.Lookup, config cli
 			pinned = status.Chart
 		}
 	}
-	// A ConfigMap is watched, and so followed.
-	if pinned != nil && source.ConfigMapRef == nil {
+	// What is on the hub is watched, and so followed.
+	if pinned != nil && !fetchers.OnHub(source) {
 		return nil
 	}
-	if source.ConfigMapRef == nil {
+	if !fetchers.OnHub(source) {
 		if err := r.awaitUser(ctx, client.ObjectKeyFromObject(config)); err != nil {
 			return err
 		}
 	}
-	fetched, err := fetchers.Fetch(ctx, lookup, source, r.guard)
+	fetched, err := fetchers.Fetch(ctx, fetch.Request{Source: source, Lookup: lookup, Guard: r.guard})
 	sum := chartstore.Sum(fetched.Archive)
 	if err != nil || pinned != nil && pinned.Archive == sum {
 		return err
@@ -144,7 +146,8 @@ func (r reconciler) pin(ctx context.Context, lookup objectref.Lookup, config cli
 	}
 	const longest = 128
 	status.Chart = &fleet.PinnedChart{Name: wording.Shorten(metadata.Name, longest), Version: wording.Shorten(metadata.Version, longest), Digest: fetched.Digest, Archive: sum}
-	status.SourceHash, status.Refreshed = revision.SourceHash(source), refresh
+	status.SourceHash = revision.SourceHash(source)
+	status.Refreshed = refresh
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
@@ -45,27 +46,29 @@ func setUpSweeper(hub *control.Hub, kinds []schema.GroupVersionKind) error {
 
 func (s *sweeper) sweep(ctx context.Context, _ ctrl.Request) (result ctrl.Result, err error) {
 	var parts corev1.ConfigMapList
-	if err := s.hub.List(ctx, &parts, client.HasLabels{chartstore.Label}); err != nil || len(parts.Items) == 0 {
+	if err := s.hub.List(ctx, &parts, client.HasLabels{state.StoredChart.Name}); err != nil || len(parts.Items) == 0 {
 		return result, err
 	}
 	used, err := s.used(ctx)
 	if err != nil {
 		return result, fmt.Errorf("find the charts in use: %w", err)
 	}
-	now, before := s.hub.Clock.Now(), s.unusedSince
+	now := s.hub.Clock.Now()
+	before := s.unusedSince
 	s.unusedSince = map[types.UID]time.Time{}
 	for i := range parts.Items {
 		part := &parts.Items[i]
-		if used[part.Labels[chartstore.Label]] {
+		if used[state.StoredChart.Of(part)] {
 			continue
 		}
 		since, known := before[part.UID]
 		if !known {
 			since = now
 		}
-		if s.unusedSince[part.UID] = since; now.Sub(since) < unusedFor {
+		s.unusedSince[part.UID] = since
+		if now.Sub(since) < unusedFor {
 			result.RequeueAfter = unusedFor
-		} else if err := write.Remove(ctx, s.hub, part); err != nil {
+		} else if err := write.Remove(ctx, s.hub, part, "no config and no snapshot pins the chart"); err != nil {
 			return ctrl.Result{}, err
 		}
 	}
@@ -78,7 +81,10 @@ func (s *sweeper) used(ctx context.Context) (map[string]bool, error) {
 	errs := []error{s.hub.List(ctx, &snapshots, client.UnsafeDisableDeepCopy)}
 	for _, stored := range snapshots.Items {
 		var snapshot struct{ Chart *fleet.PinnedChart }
-		if json.Unmarshal(stored.Data.Raw, &snapshot) == nil && snapshot.Chart != nil {
+		if err := json.Unmarshal(stored.Data.Raw, &snapshot); err != nil {
+			// It may pin any chart, so none is deleted.
+			errs = append(errs, fmt.Errorf("ControllerRevision %s is damaged: delete it: %w", stored.Name, err))
+		} else if snapshot.Chart != nil {
 			used[chartstore.Key(snapshot.Chart.Archive)] = true
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
@@ -49,7 +50,7 @@ func indexUsers(ctx context.Context, hub *control.Hub) error {
 		errs = append(errs, control.Index(ctx, hub, example, byNamedConfig, func(user client.Object) (keys []string) {
 			for _, config := range configsOf(user) {
 				if config.Group == fleet.GroupName {
-					keys = append(keys, revision.Key(config))
+					keys = append(keys, state.ConfigKey(config))
 				}
 			}
 			return keys
@@ -90,7 +91,7 @@ func (r reconciler) configs(ctx context.Context, options ...client.ListOption) [
 func (r reconciler) awaitUser(ctx context.Context, key client.ObjectKey) error {
 	config := addonv1beta1.AddOnConfig{ConfigGroupResource: r.resource, ConfigReferent: addonv1beta1.ConfigReferent{Namespace: key.Namespace, Name: key.Name}}
 	for _, list := range []client.ObjectList{&addonv1beta1.ClusterManagementAddOnList{}, &fleet.BundleList{}, &addonv1beta1.ManagedClusterAddOnList{}} {
-		err := r.hub.Cache.List(ctx, list, client.MatchingFields{byNamedConfig: revision.Key(config)}, client.Limit(1), client.UnsafeDisableDeepCopy)
+		err := r.hub.Cache.List(ctx, list, client.MatchingFields{byNamedConfig: state.ConfigKey(config)}, client.Limit(1), client.UnsafeDisableDeepCopy)
 		if err != nil || meta.LenList(list) > 0 {
 			return err
 		}

@@ -129,7 +129,8 @@ func (m *monitored) Watch(ctx context.Context, options metav1.ListOptions) (watc
 	opened, err := m.ResourceInterface.Watch(ctx, options)
 	switch {
 	case err == nil:
-		if m.failingSince = (time.Time{}); m.outage.Swap(nil) != nil {
+		m.failingSince = (time.Time{})
+		if m.outage.Swap(nil) != nil {
 			m.changed()
 		}
 	case m.failingSince.IsZero():

@@ -46,7 +46,8 @@ func (w *Watcher) Source() source.Source {
 	return source.Func(func(ctx context.Context, queue wake.Queue) error {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.queue, w.lasting = queue, func() (context.Context, context.CancelFunc) { return context.WithCancel(ctx) }
+		w.queue = queue
+		w.lasting = func() (context.Context, context.CancelFunc) { return context.WithCancel(ctx) }
 		return nil
 	})
 }
@@ -84,13 +85,15 @@ func (p *Pass) Done() {
 	defer w.mu.Unlock()
 	for k := range w.uses[p.user] {
 		if object := w.objects[k]; object != nil && !p.used[k] {
-			if delete(object.users, p.user); len(object.users) == 0 {
+			delete(object.users, p.user)
+			if len(object.users) == 0 {
 				object.stop()
 				delete(w.objects, k)
 			}
 		}
 	}
-	if w.uses[p.user] = p.used; len(p.used) == 0 {
+	w.uses[p.user] = p.used
+	if len(p.used) == 0 {
 		delete(w.uses, p.user)
 	}
 }

@@ -95,7 +95,8 @@ func (s *Service) For(addOn *addonv1beta1.ManagedClusterAddOn, pinned *fleet.Pin
 
 // Render fails with a *helm.Error or a PassingError. The result is shared, and must not be changed.
 func (c *Chart) Render(ctx context.Context, request sandbox.Request) (sandbox.Result, error) {
-	s, unstamped := c.service, request
+	s := c.service
+	unstamped := request
 	unstamped.Stamp = ""
 	encoded, _ := json.Marshal(unstamped) // It holds only valid JSON.
 	key := sha256.Sum256(append(encoded, c.pinned.Archive...))
@@ -130,7 +131,8 @@ func (c *Chart) failed(failure *sandbox.Error) error {
 }
 
 func (c *Chart) render(ctx context.Context, request sandbox.Request) (result sandbox.Result, err error) {
-	s, pass := c.service, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}
+	s := c.service
+	pass := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}
 	if granted, suspect := s.turns.take(pass); suspect {
 		return result, reason.Waitf(reason.RenderQueued, "waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
 	} else if !granted {
@@ -138,7 +140,8 @@ func (c *Chart) render(ctx context.Context, request sandbox.Request) (result san
 	}
 
 	cached, _ := s.recent.Get(c.pinned.Archive)
-	if request.Archive, _ = cached.([]byte); request.Archive == nil {
+	request.Archive, _ = cached.([]byte)
+	if request.Archive == nil {
 		if request.Archive, err = chartstore.Get(ctx, s.hub.Live, c.pinned); err != nil {
 			(*s.queue.Load()).AddAfter(pass, lostChartRecheck)
 			return result, err

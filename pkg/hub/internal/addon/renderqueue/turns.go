@@ -42,7 +42,8 @@ func (t *turns) grant(request ctrl.Request) bool {
 	if _, busy := t.holders[request.Name]; busy {
 		return false
 	}
-	suspect, free := t.suspects[request.Name], soundSlots
+	suspect := t.suspects[request.Name]
+	free := soundSlots
 	if suspect {
 		free = suspectSlots
 	}
@@ -61,7 +62,8 @@ func (t *turns) grant(request ctrl.Request) bool {
 func (t *turns) judge(addOn string, brokeLimit bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.suspects[addOn] = true; !brokeLimit {
+	t.suspects[addOn] = true
+	if !brokeLimit {
 		delete(t.suspects, addOn)
 	}
 }

@@ -19,7 +19,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/desired"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
@@ -63,8 +65,21 @@ func (s *Store) Hash(ctx context.Context, reference addonv1beta1.AddOnConfig) (s
 	return hash, err
 }
 
+// Hasher serves one pass over a fleet. It reads each config once, so that all clusters are judged by the same content.
+func (s *Store) Hasher(ctx context.Context) desired.Hasher {
+	known := map[addonv1beta1.AddOnConfig]string{}
+	return func(c addonv1beta1.AddOnConfig) (string, error) {
+		if hash := known[c]; hash != "" {
+			return hash, nil
+		}
+		hash, err := s.Hash(ctx, c)
+		known[c] = hash
+		return hash, err
+	}
+}
+
 // Keep makes sure that a revision's snapshots exist. It must come before a cluster is admitted to it.
-func (s *Store) Keep(ctx context.Context, addOn string, r *revision.Revision) error {
+func (s *Store) Keep(ctx context.Context, addOn string, r *state.Revision) error {
 	for _, c := range r.Configs {
 		if c.Inline != "" {
 			continue
@@ -81,14 +96,14 @@ func (s *Store) Keep(ctx context.Context, addOn string, r *revision.Revision) er
 }
 
 // Reserve is Keep for a controller other than the one that prunes, which cannot yet see what will refer to the snapshots.
-func (s *Store) Reserve(ctx context.Context, addOn string, r *revision.Revision) error {
+func (s *Store) Reserve(ctx context.Context, addOn string, r *state.Revision) error {
 	for _, c := range r.Configs {
 		s.reserved.Set(revision.SnapshotName(addOn, c), true, reservation)
 	}
 	return s.Keep(ctx, addOn, r)
 }
 
-func (s *Store) take(ctx context.Context, addOn string, c revision.Config) error {
+func (s *Store) take(ctx context.Context, addOn string, c state.PinnedConfig) error {
 	object, err := revision.ReadConfig(ctx, s.hub.Cache, c.AddOnConfig)
 	if err != nil {
 		return errors.Join(err, control.ErrOvertaken)
@@ -109,7 +124,7 @@ func (s *Store) take(ctx context.Context, addOn string, c revision.Config) error
 }
 
 // Prune deletes an add-on's snapshots that none of revisions refers to.
-func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.Revision) (recheckIn time.Duration, err error) {
+func (s *Store) Prune(ctx context.Context, addOn string, revisions []*state.Revision) (recheckIn time.Duration, err error) {
 	used := map[string]bool{}
 	for _, r := range revisions {
 		for _, c := range r.Configs {
@@ -127,15 +142,15 @@ func (s *Store) Prune(ctx context.Context, addOn string, revisions []*revision.R
 		case reserved:
 			recheckIn = reservation
 		default:
-			errs = append(errs, write.Remove(ctx, s.hub, list.Items[i].DeepCopy()))
+			errs = append(errs, write.Remove(ctx, s.hub, list.Items[i].DeepCopy(), "no cluster runs it or may return to it"))
 		}
 	}
 	return recheckIn, errors.Join(errs...)
 }
 
 // Load reads a revision's snapshots. A lost one gives a *reason.Outcome.
-func (s *Store) Load(ctx context.Context, addOn string, r *revision.Revision) (revision.Content, error) {
-	return revision.Compose(r.Configs, func(c revision.Config) (revision.Content, error) {
+func (s *Store) Load(ctx context.Context, addOn string, r *state.Revision) (revision.Content, error) {
+	return revision.Compose(r.Configs, func(c state.PinnedConfig) (revision.Content, error) {
 		cached, _ := s.decoded.Get(c)
 		if content, known := cached.(revision.Content); known {
 			return content, nil

@@ -21,6 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/decision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
@@ -47,7 +48,7 @@ func SetUp(ctx context.Context, hub *control.Hub) (Service, error) {
 		return s, err
 	}
 	if err := control.Index(ctx, hub, &csr{}, byAccount, func(request *csr) []string {
-		if account, ok := join.TokenAccount(request.Spec.Username); ok {
+		if account, ok := join.TokenAccount(request); ok {
 			return []string{account}
 		}
 		return nil
@@ -122,7 +123,7 @@ func (s Service) gather(ctx context.Context, cluster string) ([]candidate, error
 	for i := range list.Items {
 		request := &list.Items[i]
 		candidates[i].csr = request
-		name, byToken := join.TokenAccount(request.Spec.Username)
+		name, byToken := join.TokenAccount(request)
 		if state, _ := join.StateOf(request); !byToken || state != join.Pending {
 			continue
 		}
@@ -155,6 +156,7 @@ func (s Service) admit(ctx context.Context, cluster *clusterv1.ManagedCluster, a
 		return control.ErrOvertaken // The cluster is gone.
 	} else if err == nil {
 		*cluster = *next
+		decision.Log(decision.Admitted, cluster, fmt.Sprintf("agent %s speaks for it, by request %s", a.agent.Name, a.csr.Name))
 	}
 	return err
 }

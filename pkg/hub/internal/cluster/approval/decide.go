@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -60,7 +61,8 @@ func decide(cluster *clusterv1.ManagedCluster, candidates []candidate, now time.
 	var p plan
 	var waiting, rivals []string
 	if cluster != nil {
-		if p.admit = approvedByHand(cluster, candidates); p.admit != nil {
+		p.admit = approvedByHand(cluster, candidates)
+		if p.admit != nil {
 			return p
 		}
 	}
@@ -97,19 +99,19 @@ func decide(cluster *clusterv1.ManagedCluster, candidates []candidate, now time.
 }
 
 func named(cluster *clusterv1.ManagedCluster, request *csr, agent ocm.Agent) bool {
-	return cluster.Annotations[fleet.AnnotationAdmittedRequest] == string(request.UID) && cluster.Annotations[fleet.AnnotationAgent] == agent.Name
+	return state.AdmittedRequest.Of(cluster) == string(request.UID) && state.Agent.Of(cluster) == agent.Name
 }
 
 // everDecided keeps a denial in force against auto-accept tokens.
 func everDecided(cluster *clusterv1.ManagedCluster) bool {
-	return cluster.Annotations[fleet.AnnotationDenied] != "" || cluster.Annotations[ocm.AutoAcceptedOn] != "" && !cluster.Spec.HubAcceptsClient
+	return state.Denied.IsSet(cluster) || cluster.Annotations[ocm.AutoAcceptedOn] != "" && !cluster.Spec.HubAcceptsClient
 }
 
 // approvedByHand finds the agent of a cluster that has none on record because
 // kubectl or clusteradm approved its request. Requests from before the cluster
 // was created may belong to an earlier cluster of that name.
 func approvedByHand(cluster *clusterv1.ManagedCluster, candidates []candidate) *admission {
-	if cluster.Annotations[fleet.AnnotationAgent] != "" || cluster.DeletionTimestamp != nil {
+	if state.Agent.Of(cluster) != "" || cluster.DeletionTimestamp != nil {
 		return nil
 	}
 	for _, c := range slices.Backward(candidates) {
@@ -135,12 +137,12 @@ func (p *plan) report(cluster *clusterv1.ManagedCluster, candidates []candidate,
 	if len(p.approve) > 0 {
 		return
 	}
-	agent := ocm.Agent{Cluster: cluster.Name, Name: cluster.Annotations[fleet.AnnotationAgent]}
+	agent := ocm.Agent{Cluster: cluster.Name, Name: state.Agent.Of(cluster)}
 	if newest := newestApproved(candidates, agent); newest != nil {
 		state, approval := join.StateOf(newest)
 		switch patience := join.SigningPatience - now.Sub(approval.LastUpdateTime.Time); {
 		case state == join.Issued:
-			p.conditions = append(p.conditions, condition.True(admitted, "CertificateIssued", join.HasCertificate(agent.Name)))
+			p.conditions = append(p.conditions, condition.True(admitted, "CertificateIssued", "agent "+agent.Name+" has its certificate"))
 		case patience > 0:
 			const moment = 5 * time.Second
 			p.signing = now.Sub(approval.LastUpdateTime.Time).Abs() < moment

@@ -19,7 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 var now = time.Now()
@@ -75,7 +75,8 @@ func (p plan) String() string {
 }
 
 func TestDecide(t *testing.T) {
-	const agent, named = fleet.AnnotationAgent, fleet.AnnotationAdmittedRequest
+	agent := state.Agent.Name
+	named := state.AdmittedRequest.Name
 	joinedElsewhere := cluster(true)
 	joinedElsewhere.Status.Conditions = []metav1.Condition{condition.True(clusterv1.ManagedClusterConditionJoined, "", "")}
 	revoked := byToken("a", true)
@@ -97,7 +98,7 @@ func TestDecide(t *testing.T) {
 		{"hubAcceptsClient alone approves nothing", cluster(true), byToken("a", false), "AwaitingAcceptance"},
 		{"the request that accept named is approved", cluster(true, agent, "a", named, "request-a"), byToken("a", false), "approve request-a"},
 		{"an auto-accept token admits its agent first", cluster(false), byToken("a", true), "admit a accept=true"},
-		{"but not into a denied cluster", cluster(false, fleet.AnnotationDenied, "now"), byToken("a", true), "AwaitingAcceptance"},
+		{"but not into a denied cluster", cluster(false, state.Denied.Name, "now"), byToken("a", true), "AwaitingAcceptance"},
 		{"nor into one that was accepted and unaccepted", cluster(false, ocm.AutoAcceptedOn, "once"), byToken("a", true), "AwaitingAcceptance"},
 		{"nor into a joined one", cluster(true, agent, "a"), byToken("b", true), "NameInUse"},
 		{"nor by copying its agent's name", cluster(true, agent, "a"), byToken("a", true), "NameInUse"},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
@@ -30,7 +31,8 @@ func (s Service) expireToken(ctx context.Context, request ctrl.Request) (ctrl.Re
 		}
 		return ctrl.Result{}, s.unbind(ctx, join.Token{ID: id})
 	}
-	token, now := join.TokenOf(account), s.hub.Clock.Now()
+	token := join.TokenOf(account)
+	now := s.hub.Clock.Now()
 	if token.Expires.IsZero() || token.AccountName() != account.Name {
 		return ctrl.Result{}, nil
 	}
@@ -40,12 +42,12 @@ func (s Service) expireToken(ctx context.Context, request ctrl.Request) (ctrl.Re
 	if err := s.unbind(ctx, token); err != nil {
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{}, write.Remove(ctx, s.hub, account)
+	return ctrl.Result{}, write.Remove(ctx, s.hub, account, "the join token has expired")
 }
 
 func (s Service) unbind(ctx context.Context, token join.Token) error {
 	binding, err := control.Find[rbacv1.ClusterRoleBinding](ctx, s.hub.Live, "", token.BindingName())
-	if binding != nil && binding.Labels[join.TokenLabel] == token.ID {
+	if binding != nil && state.Token.Of(binding) == token.ID {
 		err = s.hub.Live.Delete(ctx, binding)
 	}
 	if client.IgnoreNotFound(err) != nil {

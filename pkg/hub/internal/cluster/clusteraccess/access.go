@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
@@ -42,7 +42,7 @@ func (r reconciler) namespace(ctx context.Context, cluster string) (*corev1.Name
 		return namespace, err
 	}
 	namespace = &corev1.Namespace{ObjectMeta: labelled(cluster, "", cluster)}
-	namespace.Annotations = map[string]string{layout.AnnotationCreatedByHub: "true"}
+	namespace.Annotations = map[string]string{state.CreatedByHub.Name: "true"}
 	if err = r.hub.Create(ctx, namespace); apierrors.IsAlreadyExists(err) {
 		namespace = &corev1.Namespace{}
 		err = r.hub.Live.Get(ctx, client.ObjectKey{Name: cluster}, namespace)
@@ -51,7 +51,8 @@ func (r reconciler) namespace(ctx context.Context, cluster string) (*corev1.Name
 }
 
 func (r reconciler) grant(ctx context.Context, cluster *clusterv1.ManagedCluster) error {
-	name, subjects := cluster.Name, join.Subjects(cluster)
+	name := cluster.Name
+	subjects := join.Subjects(cluster)
 	errs := []error{write.Ensure(ctx, r.hub, &coordinationv1.Lease{
 		ObjectMeta: labelled(name, name, ocm.ClusterLease),
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(ocm.ClusterLease)},
@@ -93,7 +94,7 @@ func (r reconciler) unbind(ctx context.Context, cluster string) error {
 		binding, err := control.Find[rbacv1.RoleBinding](ctx, r.hub, cluster, bindingName(cluster, shared))
 		if binding != nil {
 			// An adopted binding may have a finalizer, which would hold up its deletion.
-			err = errors.Join(write.Change(ctx, r.hub, binding, func() { binding.Finalizers = nil }), write.Remove(ctx, r.hub, binding))
+			err = errors.Join(write.Change(ctx, r.hub, binding, func() { binding.Finalizers = nil }), write.Remove(ctx, r.hub, binding, causeNoAccess))
 		}
 		if err != nil {
 			return err
@@ -105,13 +106,13 @@ func (r reconciler) unbind(ctx context.Context, cluster string) error {
 func (r reconciler) revoke(ctx context.Context, cluster string) error {
 	return errors.Join(
 		r.unbind(ctx, cluster),
-		write.RemoveNamed[rbacv1.ClusterRoleBinding](ctx, r.hub, "", roleName(cluster)),
-		write.RemoveNamed[rbacv1.ClusterRole](ctx, r.hub, "", roleName(cluster)),
+		write.RemoveNamed[rbacv1.ClusterRoleBinding](ctx, r.hub, "", roleName(cluster), causeNoAccess),
+		write.RemoveNamed[rbacv1.ClusterRole](ctx, r.hub, "", roleName(cluster), causeNoAccess),
 	)
 }
 
 func (r reconciler) forget(ctx context.Context, cluster string) error {
-	return errors.Join(r.revoke(ctx, cluster), write.RemoveNamed[coordinationv1.Lease](ctx, r.hub, cluster, ocm.ClusterLease))
+	return errors.Join(r.revoke(ctx, cluster), write.RemoveNamed[coordinationv1.Lease](ctx, r.hub, cluster, ocm.ClusterLease, "the cluster is detached"))
 }
 
 // dropRequests keeps a detached cluster's requests from being taken for those of the next with its name.
@@ -122,7 +123,9 @@ func (r reconciler) dropRequests(ctx context.Context, cluster string) error {
 	}
 	var errs []error
 	for i := range requests.Items {
-		errs = append(errs, write.Remove(ctx, r.hub, &requests.Items[i]))
+		errs = append(errs, write.Remove(ctx, r.hub, &requests.Items[i], "the cluster is detached"))
 	}
 	return errors.Join(errs...)
 }
+
+const causeNoAccess = "the cluster is not accepted, or is detached"

@@ -34,6 +34,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/approval"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusterset"
@@ -114,7 +115,8 @@ func (r reconciler) settle(ctx context.Context, cluster *clusterv1.ManagedCluste
 		if salvage.Skipped(cluster) == nil {
 			liveness.Taint(cluster, r.hub.Clock.Now())
 		}
-		if pinKey(cluster); cluster.DeletionTimestamp != nil {
+		pinKey(cluster)
+		if cluster.DeletionTimestamp != nil {
 			return
 		}
 		controllerutil.AddFinalizer(cluster, clusterv1.ManagedClusterFinalizer)
@@ -157,7 +159,8 @@ func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluste
 				meta.RemoveStatusCondition(&cluster.Status.Conditions, kind)
 			}
 		}
-		if ocm.SetClusterConditions(cluster, conditions...); cluster.Spec.HubAcceptsClient {
+		ocm.SetClusterConditions(cluster, conditions...)
+		if cluster.Spec.HubAcceptsClient {
 			cluster.Status.ManagedNamespaces = clusterset.ManagedNamespaces(cluster, sets.Items)
 		}
 	})
@@ -184,7 +187,7 @@ func (r reconciler) settleAccess(ctx context.Context, cluster *clusterv1.Managed
 	}
 
 	hadAccess, err := r.restrict(ctx, cluster.Name)
-	if err != nil || !hadAccess && cluster.Annotations[fleet.AnnotationDenied] == "" {
+	if err != nil || !hadAccess && !state.Denied.IsSet(cluster) {
 		return nil, err
 	}
 	message := "the hub denies this cluster, whose workloads stay as they are: undo that with \"espalier accept " + cluster.Name + "\""

@@ -18,7 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
@@ -33,7 +33,7 @@ type content struct {
 // detach removes add-ons, then works, and the agent's access last, for it needs
 // that to clean up. By force, access goes first, so that the agent removes nothing more.
 func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluster) error {
-	force := cluster.Annotations[fleet.AnnotationForceDetach] == "true"
+	force := state.ForceDetach.IsSet(cluster)
 	contents, err := r.contents(ctx, cluster.Name)
 	switch {
 	case err != nil:
@@ -62,7 +62,7 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 			continue // Its bundle removes it in its turn.
 		}
 		// A bundle's Orphan member stays, because the cluster lives on and may need its network.
-		keep := !force && (removal.Abandoned(cluster) || membership.Of(item).Orphan)
+		keep := !force && (removal.Abandoned(cluster) || membership.Stays(item))
 		if err := r.remove(ctx, item, keep); err != nil {
 			return err
 		}
@@ -81,17 +81,17 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 // remove deletes an add-on or a work. With keep, its objects stay on the cluster.
 func (r reconciler) remove(ctx context.Context, item content, keep bool) error {
 	if !keep {
-		return write.Remove(ctx, r.hub, item.Object)
+		return write.Remove(ctx, r.hub, item.Object, "its cluster is being detached")
 	}
 	switch object := item.Object.(type) {
 	case *addonv1beta1.ManagedClusterAddOn:
-		return removal.Remove(ctx, r.hub, object, removal.HandBack)
+		return removal.Remove(ctx, r.hub, object, removal.HandBack, "its cluster is being detached")
 	case *workv1.ManifestWork:
 		if done, err := removal.Release(ctx, r.hub, object); !done {
 			return err // The agent's report wakes us.
 		}
 	}
-	return write.Remove(ctx, r.hub, item.Object)
+	return write.Remove(ctx, r.hub, item.Object, "its cluster is being detached")
 }
 
 // contents lists what must go before the cluster can. A namespace that is not the cluster's holds nothing of it.

@@ -8,14 +8,15 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // pinKey pins the first sealing key that an agent offers. Another takes its place only after "espalier rekey".
 func pinKey(cluster *clusterv1.ManagedCluster) {
 	if pin := seal.TrustOf(cluster).Pin; pin != "" && cluster.Spec.HubAcceptsClient {
-		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, fleet.AnnotationSealingKey, pin)
-		delete(cluster.Annotations, fleet.AnnotationRekey)
+		state.SealingKey.Write(cluster, pin)
+		state.Rekey.Remove(cluster)
 	}
 }
 

@@ -77,10 +77,12 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		r.ears.Forget(request.Name)
 		return ctrl.Result{}, nil
 	}
-	now, period := r.hub.Clock.Now(), ocm.LeasePeriod(cluster)
+	now := r.hub.Clock.Now()
+	period := ocm.LeasePeriod(cluster)
 	grace := ocm.MissedPeriods * period
 	heard, skew := r.ears.Hearing(cluster.Name, now)
-	ofCluster, ofAddOns := silence.Judge(heard, period, grace, now), silence.Judge(heard, period, grace+r.addOnGrace, now)
+	ofCluster := silence.Judge(heard, period, grace, now)
+	ofAddOns := silence.Judge(heard, period, grace+r.addOnGrace, now)
 
 	var conditions []metav1.Condition
 	if ofCluster.Silent {

@@ -44,7 +44,8 @@ func (e *Listener) NoteAlive(name string, now time.Time) {
 func (e *Listener) NoteHeartbeat(name string, sent, now time.Time) (clockChanged bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	before, skew := e.senders[name].skew, sent.Sub(now)
+	before := e.senders[name].skew
+	skew := sent.Sub(now)
 	e.senders[name] = sender{heard: now, skew: &skew}
 	return before == nil || ClockStateOf(*before) != ClockStateOf(skew)
 }

@@ -20,9 +20,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 func Options() cache.Options {
@@ -40,7 +40,7 @@ func Options() cache.Options {
 			&rbacv1.RoleBinding{}:                       {Label: ofClusters.Label, Transform: compactBinding},
 			&corev1.ServiceAccount{}:                    {Namespaces: map[string]cache.Config{ocm.TokenNamespace: {}}},
 			&appsv1.ControllerRevision{}:                {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}},
-			&corev1.ConfigMap{}:                         {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}, Label: hasLabel(chartstore.Label), Transform: dropArchive},
+			&corev1.ConfigMap{}:                         {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}, Label: hasLabel(state.StoredChart.Name), Transform: dropArchive},
 			&workv1.ManifestWork{}:                      {Transform: dropManifests},
 		},
 		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {

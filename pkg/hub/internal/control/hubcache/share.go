@@ -58,7 +58,8 @@ func shareEntries(entries map[string]string) map[string]string {
 // compactMeta drops the managed fields, and shares the texts of the rest.
 func compactMeta(kind *metav1.TypeMeta, object *metav1.ObjectMeta) {
 	object.ManagedFields = nil
-	object.Labels, object.Annotations = shareEntries(object.Labels), shareEntries(object.Annotations)
+	object.Labels = shareEntries(object.Labels)
+	object.Annotations = shareEntries(object.Annotations)
 	shareText(&kind.APIVersion, &kind.Kind, &object.GenerateName)
 	for i := range object.Finalizers {
 		shareText(&object.Finalizers[i])

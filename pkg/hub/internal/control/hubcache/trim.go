@@ -40,8 +40,11 @@ func dropManifests(item any) (any, error) {
 func compactAddOn(item any) (any, error) {
 	if addOn, ok := item.(*addonv1beta1.ManagedClusterAddOn); ok {
 		status := &addOn.Status
-		addOn.ManagedFields, addOn.Annotations, addOn.OwnerReferences = nil, share(&textMaps, addOn.Annotations), share(&owners, addOn.OwnerReferences)
-		status.ConfigReferences, status.SupportedConfigs = share(&references, status.ConfigReferences), share(&supported, status.SupportedConfigs)
+		addOn.ManagedFields = nil
+		addOn.Annotations = share(&textMaps, addOn.Annotations)
+		addOn.OwnerReferences = share(&owners, addOn.OwnerReferences)
+		status.ConfigReferences = share(&references, status.ConfigReferences)
+		status.SupportedConfigs = share(&supported, status.SupportedConfigs)
 		status.Conditions = shareConditions(status.Conditions)
 		shareText(&addOn.APIVersion, &addOn.Kind, &status.Namespace)
 	}
@@ -81,7 +84,8 @@ var issued = certificatesv1.CertificateSigningRequestStatus{
 // dropArchive keeps charts out of memory between renders.
 func dropArchive(item any) (any, error) {
 	if part, ok := item.(*corev1.ConfigMap); ok {
-		part.ManagedFields, part.BinaryData = nil, nil
+		part.ManagedFields = nil
+		part.BinaryData = nil
 	}
 	return item, nil
 }

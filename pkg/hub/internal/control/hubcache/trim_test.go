@@ -44,7 +44,8 @@ func TestSharingChangesNoObject(t *testing.T) {
 		if _, err := transform(object); err != nil {
 			t.Fatal(err)
 		}
-		cached, originals = append(cached, object), append(originals, original)
+		cached = append(cached, object)
+		originals = append(originals, original)
 	}
 	for range 500 {
 		add(compactAddOn, &addonv1beta1.ManagedClusterAddOn{ObjectMeta: meta(), Status: addonv1beta1.ManagedClusterAddOnStatus{Conditions: conditions()}})
@@ -71,7 +72,8 @@ func TestWorksInTheSameStateShareTheirConditions(t *testing.T) {
 		}
 		return work
 	}
-	first, second := cache(), cache()
+	first := cache()
+	second := cache()
 	if &first.Status.Conditions[0] != &second.Status.Conditions[0] {
 		t.Error("each work has conditions of its own")
 	}

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // A pass over the whole fleet costs in proportion to it, and so do the events of a rollout. Were passes
@@ -71,7 +71,8 @@ func (p *Pacer) note(w call) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	b, open := p.bursts[w]
-	if b.last = time.Now(); !open {
+	b.last = time.Now()
+	if !open {
 		b.first = b.last
 		time.AfterFunc(w.delay, func() { p.check(w) })
 	}
@@ -97,7 +98,8 @@ func Edited() builder.Predicates {
 	return WhenChanged(func(before, after client.Object) bool {
 		annotations := func(object client.Object) map[string]string {
 			all := maps.Clone(object.GetAnnotations())
-			delete(all, fleet.AnnotationTotals)
+			delete(all, state.Totals.Name)
+			delete(all, state.RolloutProgress.Name)
 			return all
 		}
 		return before.GetGeneration() != after.GetGeneration() || !maps.Equal(annotations(before), annotations(after))

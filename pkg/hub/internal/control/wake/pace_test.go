@@ -50,13 +50,17 @@ func TestAPassesOwnWriteJoinsTheFleetsBurst(t *testing.T) {
 		var hub control.Hub
 		hub.Pacer.clusters.Store(2000)
 		same := func(context.Context, client.Object) []reconcile.Request { return Request("", "web") }
-		ofClusters, ofItself := hub.Paced(time.Second, same), hub.Paced(time.Second, same)
-		busy, other, change := &passCounter{}, &passCounter{}, event.CreateEvent{Object: &clusterv1.ManagedCluster{}}
+		ofClusters := hub.Paced(time.Second, same)
+		ofItself := hub.Paced(time.Second, same)
+		busy := &passCounter{}
+		other := &passCounter{}
+		change := event.CreateEvent{Object: &clusterv1.ManagedCluster{}}
 
 		ofClusters.Create(t.Context(), change, other)
 		var reported int64
 		for ticks, end := time.Tick(70*time.Millisecond), time.Now().Add(time.Minute+5*time.Second); time.Now().Before(end); <-ticks {
-			if ofClusters.Create(t.Context(), change, busy); busy.passes.Load() > reported {
+			ofClusters.Create(t.Context(), change, busy)
+			if busy.passes.Load() > reported {
 				reported++
 				ofItself.Create(t.Context(), change, busy)
 			}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/decision"
 )
 
 // Change patches object with what change does to it, if anything.
@@ -64,22 +65,34 @@ func Ensure[T any, P control.Pointer[T]](ctx context.Context, h *control.Hub, wa
 	return describe("update", want, h.Update(ctx, have))
 }
 
-// Remove deletes the very object that was read, unless that is under way.
-func Remove(ctx context.Context, h *control.Hub, object client.Object) error {
+// Remove deletes the very object that was read, unless that is under way, and logs the cause.
+func Remove(ctx context.Context, h *control.Hub, object client.Object, cause string) error {
+	return remove(ctx, h, object, cause, client.Preconditions{UID: new(object.GetUID())})
+}
+
+// RemoveUnchanged is Remove for a decision that any change of the object would undo.
+func RemoveUnchanged(ctx context.Context, h *control.Hub, object client.Object, cause string) error {
+	return remove(ctx, h, object, cause, client.Preconditions{ResourceVersion: new(object.GetResourceVersion())})
+}
+
+func remove(ctx context.Context, h *control.Hub, object client.Object, cause string, guard client.Preconditions) error {
 	if object.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	err := h.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())})
-	return describe("delete", object, client.IgnoreNotFound(err))
+	if err := h.Delete(ctx, object, guard); err != nil {
+		return describe("delete", object, client.IgnoreNotFound(err))
+	}
+	decision.Log(decision.Deleted, object, cause)
+	return nil
 }
 
 // RemoveNamed deletes the cached object of that name, if there is one.
-func RemoveNamed[T any, P control.Pointer[T]](ctx context.Context, h *control.Hub, namespace, name string) error {
+func RemoveNamed[T any, P control.Pointer[T]](ctx context.Context, h *control.Hub, namespace, name, cause string) error {
 	object, err := control.Find[T, P](ctx, h, namespace, name)
 	if object == nil {
 		return err
 	}
-	return Remove(ctx, h, object)
+	return Remove(ctx, h, object, cause)
 }
 
 func describe(verb string, object client.Object, err error) error {

@@ -1,7 +1,7 @@
 // Package addons decides, for each add-on, which clusters have it and at which revision.
 //
 // It creates and removes ManagedClusterAddOns for Placements, and admits them to
-// revisions by annotation. Their status is left to the addon package, which learns
+// revisions by annotation. Their status is left to the deliver package, which learns
 // from the verdicts why a cluster waits.
 package addons
 
@@ -12,19 +12,20 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
+	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/succession"
 )
 
@@ -32,7 +33,7 @@ type reconciler struct {
 	hub        *control.Hub
 	store      *snapshot.Store
 	placements *placement.Service
-	verdicts   *staging.Verdicts
+	driver     *driver.Driver
 	lulls      removal.Lulls
 }
 
@@ -45,16 +46,10 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, fmt.Errorf("read add-on %q: %w", request.Name, err)
 	}
 	addOns := make([]*addonv1beta1.ManagedClusterAddOn, len(list.Items))
-	var inUse []*revision.Revision
 	for i := range list.Items {
 		addOns[i] = &list.Items[i]
-		inUse = append(inUse, revision.InUse(addOns[i])...)
 	}
-	bundled, err := r.keptByBundles(ctx, request.Name)
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-	pruneIn, err := r.store.Prune(ctx, request.Name, append(inUse, bundled...))
+	pruneIn, err := r.pruneSnapshots(ctx, request.Name, addOns)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
@@ -66,10 +61,10 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	var recheckIn time.Duration
 	switch {
 	case definition == nil || definition.DeletionTimestamp != nil:
-		r.verdicts.Publish(request.NamespacedName, nil)
+		r.driver.Publish(request.NamespacedName, nil)
 		recheckIn, err = r.followDefinition(ctx, request.Name, definition, addOns)
 	case revision.SelfManaged(definition) && !revision.Rendered(definition):
-		err = r.report(ctx, definition, nil, staging.HistoryOf(definition))
+		err = r.report(ctx, definition, nil, rollout.HistoryOf(definition), r.hub.Clock.Now())
 	default:
 		recheckIn, err = r.roll(ctx, definition, addOns, search)
 	}
@@ -89,26 +84,30 @@ func (r *reconciler) roll(ctx context.Context, definition *addonv1beta1.ClusterM
 	if err != nil {
 		return 0, err
 	}
-	recheckIn, err := r.judge(ctx, definition, membersIn(scopes), search)
+	lull, err := r.judge(ctx, definition, membersIn(scopes), search)
 	if err != nil {
 		return 0, err
 	}
+
 	now := r.hub.Clock.Now()
-	h := staging.HistoryOf(definition)
-	var staged []*staging.Scope
+	history := rollout.HistoryOf(definition)
+	run := driver.Rollout{
+		Owner:    definition,
+		Reported: summary.RolloutOf(definition).State,
+		History:  history,
+		Record:   func(ctx context.Context) error { return r.report(ctx, definition, scopes, history, now) },
+		Keep: func(ctx context.Context, needed *state.Revision, _ bool) error {
+			return r.store.Keep(ctx, definition.Name, needed)
+		},
+	}
 	for _, s := range scopes {
-		staged = append(staged, &s.Scope)
+		run.Scopes = append(run.Scopes, &s.Scope)
+		for _, m := range slices.Concat(s.members, s.bystanders) {
+			run.Clusters = append(run.Clusters, memberWriter{hub: r.hub, definition: definition, member: m})
+		}
 	}
-	staging.Decide(staged, h, now)
-	for _, s := range scopes {
-		s.counts = s.count(now)
-		recheckIn = timing.Sooner(recheckIn, s.Plan.RecheckIn)
-	}
-	// A rejection is stored before any cluster returns, or a restart would send it forward again.
-	if err := r.report(ctx, definition, scopes, h); err != nil {
-		return 0, err
-	}
-	return timing.Sooner(recheckIn, totalsMayWait(scopes, now)), r.write(ctx, definition, scopes, now)
+	recheckIn, err := r.driver.Drive(ctx, run, now)
+	return timing.Sooner(timing.Sooner(lull, recheckIn), totalsMayWait(scopes, now)), err
 }
 
 func membersIn(scopes []*scope) []*member {
@@ -117,23 +116,4 @@ func membersIn(scopes []*scope) []*member {
 		members = append(members, s.members...)
 	}
 	return members
-}
-
-// keptByBundles returns the add-on's revisions that a cluster's bundle has yet to deliver, or may return to.
-func (r *reconciler) keptByBundles(ctx context.Context, addOn string) (revisions []*revision.Revision, err error) {
-	var list fleet.ClusterBundleList
-	if err := r.hub.List(ctx, &list, client.MatchingFields{byMember: addOn}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("read the bundles of add-on %q: %w", addOn, err)
-	}
-	for i := range list.Items {
-		revisions = append(revisions, &revision.Revision{Configs: slices.DeleteFunc(bundledConfigs(&list.Items[i]), func(c revision.Config) bool { return c.AddOn != addOn })})
-	}
-	return revisions, nil
-}
-
-func bundledConfigs(clusterBundle metav1.Object) (configs []revision.Config) {
-	for _, r := range revision.InUse(clusterBundle) {
-		configs = append(configs, r.Configs...)
-	}
-	return configs
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
@@ -28,12 +28,16 @@ const successorPatience = 2 * time.Second
 // inherit makes the Placement the owner of an add-on that a Bundle offers.
 func (r *reconciler) inherit(ctx context.Context, cached *addonv1beta1.ManagedClusterAddOn) (*addonv1beta1.ManagedClusterAddOn, error) {
 	addOn := cached.DeepCopy()
+	persons, err := membership.PersonsConfigs(addOn)
+	if err != nil {
+		return addOn, err
+	}
 	return addOn, write.Change(ctx, r.hub, addOn, func() {
-		addOn.Spec.Configs = membership.PersonsConfigs(addOn)
-		addOn.Annotations[fleet.AnnotationOwner] = fleet.OwnerPlacement
-		delete(addOn.Annotations, fleet.AnnotationMember)
+		addOn.Spec.Configs = persons
+		state.Owner.Write(addOn, state.OwnerPlacement)
+		state.Membership.Remove(addOn)
 		membership.Offer(&addOn.ObjectMeta, false)
-		deletion.Removal.Write(&addOn.ObjectMeta, nil)
+		state.Removal.Write(&addOn.ObjectMeta, nil)
 	})
 }
 

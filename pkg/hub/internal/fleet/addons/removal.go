@@ -11,8 +11,8 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/succession"
@@ -24,7 +24,7 @@ func (r *reconciler) judge(ctx context.Context, definition *addonv1beta1.Cluster
 	hasOtherOwners := revision.ByPlacements(definition) || search.Bundled(definition.Name)
 	var removals []*removal.Removal
 	for _, m := range members {
-		m.mayHandOver = hasOtherOwners && m.addOn.Annotations[fleet.AnnotationOwner] == ""
+		m.mayHandOver = hasOtherOwners && state.Owner.Of(m.addOn) == ""
 		if m.unwanted == "" {
 			continue
 		}
@@ -32,8 +32,9 @@ func (r *reconciler) judge(ctx context.Context, definition *addonv1beta1.Cluster
 		if err != nil {
 			return 0, err
 		}
-		if m.offered = successor.Found; m.offered {
-			m.Doubt = "it waits for Bundle " + successor.Bundle.String() + " to take it over"
+		m.offered = successor.Found
+		if m.offered {
+			m.Held = reason.Waitf(reason.NotSelected, "it waits for Bundle %s to take it over; it stays as it is", successor.Bundle)
 			continue
 		}
 		if m.removal, err = removal.RemovalOf(ctx, r.hub, m.addOn, m.unwanted); err != nil {
@@ -51,16 +52,13 @@ func (m *member) annotateRemoval(object *metav1.ObjectMeta, definition *addonv1b
 	case m.removal != nil:
 		m.removal.Annotate(object)
 	case !m.inDoubt || removal.OwnerWasDeleted(object):
-		deletion.Removal.Write(object, nil)
+		state.Removal.Write(object, nil)
 	}
-	if object.Annotations[fleet.AnnotationOwner] == fleet.OwnerPlacement {
+	if state.Owner.Of(object) == state.OwnerPlacement {
 		membership.Offer(object, m.offered)
 	}
 	// The setting must still be known when the ClusterManagementAddOn has been deleted.
-	delete(object.Annotations, fleet.AnnotationConfirmDeletions)
-	if setting := definition.Annotations[fleet.AnnotationConfirmDeletions]; setting != "" {
-		metav1.SetMetaDataAnnotation(object, fleet.AnnotationConfirmDeletions, setting)
-	}
+	state.ConfirmDeletions.Copy(definition, object)
 }
 
 func isDefinition(owner metav1.OwnerReference) bool {
@@ -75,7 +73,7 @@ func disown(addOn *metav1.ObjectMeta) {
 // followDefinition removes the add-ons of a deleted ClusterManagementAddOn, in the garbage collector's stead. definition is nil once it is gone.
 func (r *reconciler) followDefinition(ctx context.Context, name string, definition *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn) (time.Duration, error) {
 	addOns = slices.DeleteFunc(slices.Clone(addOns), func(addOn *addonv1beta1.ManagedClusterAddOn) bool {
-		follows := slices.ContainsFunc(addOn.OwnerReferences, isDefinition) && metav1.HasAnnotation(addOn.ObjectMeta, fleet.AnnotationRevision)
+		follows := slices.ContainsFunc(addOn.OwnerReferences, isDefinition) && state.AdmittedRevision.On(addOn)
 		_, bundled := membership.Owner(addOn)
 		return addOn.DeletionTimestamp != nil || !follows && (bundled || !removal.OwnerWasDeleted(addOn))
 	})
@@ -108,7 +106,7 @@ func (r *reconciler) followDefinition(ctx context.Context, name string, definiti
 	return 0, removal.Each(addOns, func(cached *addonv1beta1.ManagedClusterAddOn) error {
 		leaving := removals[cached]
 		if leaving != nil && leaving.Fate != removal.Stay {
-			return removal.Remove(ctx, r.hub, cached, leaving.Fate)
+			return removal.Remove(ctx, r.hub, cached, leaving.Fate, leaving.Cause)
 		}
 		addOn := cached.DeepCopy()
 		return write.Change(ctx, r.hub, addOn, func() {

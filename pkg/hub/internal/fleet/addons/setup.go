@@ -18,12 +18,13 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
 const (
@@ -35,21 +36,17 @@ const (
 )
 
 // SetUp adds the controller, and returns where it publishes its verdicts.
-func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) (*staging.Verdicts, error) {
+func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) (*driver.Verdicts, error) {
 	if err := errors.Join(
 		control.Index(ctx, hub, &addonv1beta1.ManagedClusterAddOn{}, byConfig, func(a *addonv1beta1.ManagedClusterAddOn) []string { return keys(a.Spec.Configs) }),
 		control.Index(ctx, hub, &addonv1beta1.ClusterManagementAddOn{}, byConfig, func(d *addonv1beta1.ClusterManagementAddOn) []string {
-			all := keys(d.Spec.DefaultConfigs)
-			for _, strategy := range revision.PlacementsOf(d) {
-				all = append(all, keys(strategy.Configs)...)
-			}
-			return all
+			return keys(revision.NamedBy(d))
 		}),
 		control.Index(ctx, hub, &fleet.ClusterBundle{}, byMember, membersOf),
 	); err != nil {
 		return nil, err
 	}
-	r := &reconciler{hub: hub, store: store, placements: placements, verdicts: &staging.Verdicts{}}
+	r := &reconciler{hub: hub, store: store, placements: placements, driver: &driver.Driver{}}
 	itsAddOn := func(_ context.Context, addOn client.Object) []ctrl.Request {
 		return wake.Request("", addOn.GetName())
 	}
@@ -80,7 +77,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		}))
 	for resource, kind := range revision.Kinds() {
 		b = b.Watches(revision.Served(kind), handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, config client.Object) []ctrl.Request {
-			users := client.MatchingFields{byConfig: revision.Key(addonv1beta1.AddOnConfig{
+			users := client.MatchingFields{byConfig: state.ConfigKey(addonv1beta1.AddOnConfig{
 				ConfigGroupResource: resource,
 				ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: config.GetNamespace(), Name: config.GetName()},
 			})}
@@ -91,21 +88,13 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 			return append(requests, wake.Request("", config.GetName())...) // It may be an overlay.
 		}))
 	}
-	return r.verdicts, b.Complete(control.Quietly(r.reconcile))
+	return &r.driver.Verdicts, b.Complete(control.Quietly(r.reconcile))
 }
 
 func keys(configs []addonv1beta1.AddOnConfig) []string {
 	var all []string
 	for _, c := range revision.Effective(configs) {
-		all = append(all, revision.Key(c))
+		all = append(all, state.ConfigKey(c))
 	}
 	return all
-}
-
-// membersOf names the add-ons whose snapshots a ClusterBundle needs.
-func membersOf(clusterBundle *fleet.ClusterBundle) (addOns []string) {
-	for _, c := range bundledConfigs(clusterBundle) {
-		addOns = append(addOns, c.AddOn)
-	}
-	return slices.Compact(addOns)
 }

@@ -1,54 +1,43 @@
 package addons
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/fleet/desired"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
+	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
-func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) error {
+// report stores the history, the totals and the status. scopes is nil for an add-on that manages itself.
+func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *rollout.History, now time.Time) error {
 	var alarms []metav1.Condition
-	if known := staging.HistoryOf(definition); h.Rejections() > known.Rejections() {
-		alarms = append(alarms, condition.False("Rollout", summary.RolledBack, "the add-on is rolled back to its last good revision"))
+	if known := rollout.HistoryOf(definition); h.Rejections() > known.Rejections() {
+		alarms = append(alarms, condition.False("Rollout", reason.RolledBack, "the add-on is rolled back to its last good revision"))
 	}
 	waits := waitsOf(definition, membersIn(scopes))
-	if err := write.Change(ctx, r.hub, definition, func() {
-		h.Store(&definition.ObjectMeta)
-		if scopes == nil {
-			return
+	err := write.Change(ctx, r.hub, definition, func() {
+		h.Store(definition)
+		if scopes != nil {
+			setTotals(definition, scopes, h, waits.Clusters(), now)
 		}
-		var counts tally
-		for _, s := range scopes {
-			counts.add(s.counts)
-		}
-		if totalsMayWait(scopes, r.hub.Clock.Now()) > 0 && h.Rejections() == 0 && waits.Clusters() == 0 {
-			return
-		}
-		totals := counts.String()
-		if h.Rejections() > 0 {
-			totals += ", rolled back"
-		}
-		if held := waits.Clusters(); held > 0 {
-			totals += fmt.Sprintf(", deletion held on %d", held)
-		}
-		metav1.SetMetaDataAnnotation(&definition.ObjectMeta, fleet.AnnotationTotals, totals)
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	status := r.describe(ctx, definition, scopes, h)
+
+	status := r.describe(ctx, definition, scopes, now)
 	for i := range status.InstallProgressions {
 		progression := &status.InstallProgressions[i]
 		if scopes != nil {
@@ -57,19 +46,61 @@ func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.Cluste
 				alarms = append(alarms, news...)
 			}
 		}
-		old := meta.FindStatusCondition(progressionOf(definition, progression.PlacementRef).Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
-		if c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing); c != nil && c.Reason == summary.RolloutHalted && (old == nil || old.Reason != summary.RolloutHalted) {
-			alarms = append(alarms, *c)
+		if halt := haltIn(*progression); halt != nil && haltIn(progressionOf(definition, progression.PlacementRef)) == nil {
+			alarms = append(alarms, *halt)
 		}
 	}
 	r.hub.Raise(definition, alarms)
 	return write.Status(ctx, r.hub, definition, func() { definition.Status = status })
 }
 
+// haltIn returns a Placement's condition if that says that the rollout has halted.
+func haltIn(progression addonv1beta1.InstallProgression) *metav1.Condition {
+	c := meta.FindStatusCondition(progression.Conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing)
+	if c == nil || c.Reason != string(rollout.Halted) {
+		return nil
+	}
+	return c
+}
+
+// setTotals leaves them as they are while all that is under way has only just begun. held counts the clusters on which a deletion waits.
+func setTotals(definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *rollout.History, held int, now time.Time) {
+	var counts tally
+	var stopped rollout.Status
+	for _, s := range scopes {
+		counts.add(s.count(now))
+		// The configs of a cluster under no Placement are its own affair.
+		if s.Status.Cause != nil && (s.placement != nil || !s.Status.OfCluster) && s.Status.Phase.Worse(stopped.Phase) {
+			stopped = s.Status
+		}
+	}
+	progress := state.Progress{Total: counts.total, Available: counts.available, Updated: counts.updated, Failed: len(counts.failed)}
+	if stopped.Cause != nil {
+		const room = 1000
+		progress.Phase = string(stopped.Phase)
+		progress.Reason = stopped.Cause.Reason
+		progress.Message = wording.Shorten(stopped.Cause.Message, room)
+	}
+	stored, unreadable := state.RolloutProgress.ReadOrZero(definition)
+	samePhase := unreadable == nil && stored.Phase == progress.Phase
+	if samePhase && totalsMayWait(scopes, now) > 0 && h.Rejections() == 0 && held == 0 {
+		return
+	}
+	totals := counts.String()
+	if h.Rejections() > 0 {
+		totals += ", rolled back"
+	}
+	if held > 0 {
+		totals += fmt.Sprintf(", deletion held on %d", held)
+	}
+	state.Totals.Write(definition, totals)
+	state.RolloutProgress.Write(definition, progress)
+}
+
 // describe returns the add-on's status. Hashes that are an external manager's to give are only carried over.
-func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *staging.History) addonv1beta1.ClusterManagementAddOnStatus {
-	desired := func(c addonv1beta1.AddOnConfig) *addonv1beta1.ConfigSpecHash {
-		hash := snapshot.ManagersHash(definition, c)
+func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, now time.Time) addonv1beta1.ClusterManagementAddOnStatus {
+	hashed := func(c addonv1beta1.AddOnConfig) *addonv1beta1.ConfigSpecHash {
+		hash := desired.ManagersHash(definition, c)
 		if revision.Rendered(definition) {
 			hash, _ = r.store.Hash(ctx, c) // Empty for a missing config, which each cluster reports.
 		}
@@ -77,28 +108,30 @@ func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.Clus
 	}
 	var status addonv1beta1.ClusterManagementAddOnStatus
 	for _, c := range revision.Effective(definition.Spec.DefaultConfigs) {
-		status.DefaultConfigReferences = append(status.DefaultConfigReferences, addonv1beta1.DefaultConfigReference{ConfigGroupResource: c.ConfigGroupResource, DesiredConfig: desired(c)})
+		status.DefaultConfigReferences = append(status.DefaultConfigReferences, addonv1beta1.DefaultConfigReference{ConfigGroupResource: c.ConfigGroupResource, DesiredConfig: hashed(c)})
 	}
 	if revision.SelfManaged(definition) {
 		status.InstallProgressions = definition.Status.InstallProgressions
 	}
 	for _, s := range scopes {
-		if s.strategy.Name == "" {
+		if s.placement == nil {
 			continue
 		}
-		old := progressionOf(definition, s.strategy.PlacementRef)
-		observed := s.condition(h)
-		progression := addonv1beta1.InstallProgression{PlacementRef: s.strategy.PlacementRef, Conditions: slices.Clone(old.Conditions)}
+		old := progressionOf(definition, s.placement.PlacementRef)
+		observed := s.condition(now)
+		progression := addonv1beta1.InstallProgression{PlacementRef: s.placement.PlacementRef, Conditions: slices.Clone(old.Conditions)}
 		condition.Set(&progression.Conditions, definition.Generation, observed)
-		for _, c := range revision.Effective(definition.Spec.DefaultConfigs, s.strategy.Configs) {
+		for _, c := range revision.Effective(definition.Spec.DefaultConfigs, s.placement.Configs) {
 			reference := addonv1beta1.InstallConfigReference{ConfigGroupResource: c.ConfigGroupResource}
 			for _, earlier := range old.ConfigReferences {
 				if earlier.ConfigGroupResource == c.ConfigGroupResource && (reference.DesiredConfig == nil || earlier.DesiredConfig != nil && earlier.DesiredConfig.ConfigReferent == c.ConfigReferent) {
 					reference = earlier
 				}
 			}
-			if reference.DesiredConfig = desired(c); observed.Reason == addonv1beta1.ProgressingReasonCompleted {
-				reference.LastAppliedConfig, reference.LastKnownGoodConfig = reference.DesiredConfig, reference.DesiredConfig
+			reference.DesiredConfig = hashed(c)
+			if observed.Reason == addonv1beta1.ProgressingReasonCompleted {
+				reference.LastAppliedConfig = reference.DesiredConfig
+				reference.LastKnownGoodConfig = reference.DesiredConfig
 			}
 			progression.ConfigReferences = append(progression.ConfigReferences, reference)
 		}
@@ -116,31 +149,17 @@ func progressionOf(definition *addonv1beta1.ClusterManagementAddOn, placement ad
 	return addonv1beta1.InstallProgression{}
 }
 
-func (s *scope) condition(h *staging.History) metav1.Condition {
+func (s *scope) condition(now time.Time) metav1.Condition {
 	const progressing = addonv1beta1.ManagedClusterAddOnConditionProgressing
-	counts := &s.counts
-	rolledBack, pending := false, false
-	problem := cmp.Or(s.View.Problem, s.Trouble)
-	for _, m := range s.members {
-		if m.Fault.Waits() {
-			pending = true
-			continue
-		} else if m.Fault != nil {
-			problem = cmp.Or(problem, m.Fault.Message)
-			continue
-		}
-		rolledBack = rolledBack || h.Rejects(&m.Member)
-		pending = pending || !m.Lost() && !m.Held && (!m.Admitted.Same(m.Desired) || !m.Record.Ran)
+	counts := s.count(now).String()
+	switch phase := s.Status.Phase; phase {
+	case rollout.RolledBack, rollout.Halted:
+		return condition.False(progressing, phase, s.Status.Cause.Message+"; "+counts)
+	case rollout.Stuck:
+		return condition.True(progressing, phase, s.Status.Cause.Message+"; nothing is removed")
+	case rollout.Completed:
+		return condition.False(progressing, phase, counts)
+	default:
+		return condition.True(progressing, phase, counts)
 	}
-	switch {
-	case rolledBack:
-		return condition.False(progressing, summary.RolledBack, s.Trouble+"; "+counts.String())
-	case problem != "":
-		return condition.True(progressing, summary.RolloutStuck, problem+"; nothing is removed")
-	case s.Plan.OverBudget:
-		return condition.False(progressing, summary.RolloutHalted, "more clusters failed than the rollout allows; "+counts.String())
-	case s.Plan.Done && !pending && len(s.members) > 0:
-		return condition.False(progressing, addonv1beta1.ProgressingReasonCompleted, counts.String())
-	}
-	return condition.True(progressing, addonv1beta1.ProgressingReasonProgressing, counts.String())
 }

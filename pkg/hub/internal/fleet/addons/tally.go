@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
@@ -20,29 +21,34 @@ type tally struct {
 }
 
 func (t *tally) add(other tally) {
-	t.total, t.updated, t.available = t.total+other.total, t.updated+other.updated, t.available+other.available
+	t.total = t.total + other.total
+	t.updated = t.updated + other.updated
+	t.available = t.available + other.available
 	t.failed = append(t.failed, other.failed...)
 }
 
-func (s *scope) count(now time.Time) (t tally) {
-	for _, m := range slices.Concat(s.members, s.bundled) {
+func (s *scope) count(now time.Time) tally {
+	var t tally
+	for _, m := range slices.Concat(s.members, s.bystanders) {
 		t.total++
-		if m.addOn != nil && !m.Lost() && meta.IsStatusConditionTrue(m.addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable) {
-			t.available++
-		}
-		if m.addOn == nil || m.Desired == nil {
+		if m.addOn == nil {
 			continue
 		}
-		if state, _ := m.Progress(now); state == planner.Succeeded {
+		if !m.Lost() && meta.IsStatusConditionTrue(m.addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable) {
+			t.available++
+		}
+		switch s.StandingOf(&m.Member, now) {
+		case rollout.Updated:
 			t.updated++
-		} else if state == planner.Failed || slices.Contains(s.Plan.Failed, m.Cluster.Name) {
+		case rollout.Failed:
 			t.failed = append(t.failed, m.Cluster.Name)
+		case rollout.Pending:
 		}
 	}
 	return t
 }
 
-func (t *tally) String() string {
+func (t tally) String() string {
 	text := fmt.Sprintf("%d/%d available, %d updated, %d failed", t.available, t.total, t.updated, len(t.failed))
 	if len(t.failed) > 0 {
 		text += " (" + wording.FirstFew(t.failed, ", ") + ")"
@@ -57,13 +63,14 @@ func totalsMayWait(scopes []*scope, now time.Time) (wait time.Duration) {
 		for _, m := range s.members {
 			left := patience
 			switch {
-			case m.Waiting != "" || m.Record.State == planner.Failed && m.Next == nil:
+			case m.Waiting != nil || m.Record.State == planner.Failed && m.Next == nil:
 				return 0
 			case m.Next != nil:
 			case m.Admitted == nil || m.Record.State == planner.Succeeded || m.Lost():
 				continue
 			default:
-				if left -= now.Sub(m.Admitted.Since).Abs(); left <= 0 {
+				left -= now.Sub(m.Admitted.Since).Abs()
+				if left <= 0 {
 					return 0
 				}
 			}

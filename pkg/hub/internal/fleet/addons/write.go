@@ -8,71 +8,56 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/espalier-fleet/espalier/internal/addon/membership"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
-// write makes, annotates and removes the members' add-ons, and then says why the others wait.
-func (r *reconciler) write(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, now time.Time) error {
-	kept := map[string]bool{}
-	members := membersIn(scopes)
-	for _, m := range members {
-		// The admitted revision's too, which restores a lost snapshot while the config is unchanged.
-		needed := m.Next
-		if needed == nil && m.Admitted != m.Desired && m.Admitted.Same(m.Desired) {
-			needed = m.Desired
-		}
-		if needed != nil && needed == m.Desired && needed.Stored && !kept[needed.ID()] {
-			if err := r.store.Keep(ctx, definition.Name, needed); err != nil {
-				return err
-			}
-			kept[needed.ID()] = true
-		}
-	}
-
-	var writing errgroup.Group
-	const atOnce = 8
-	writing.SetLimit(atOnce)
-	written := make([]*addonv1beta1.ManagedClusterAddOn, len(members))
-	for i, m := range members {
-		writing.Go(func() (err error) {
-			written[i], err = r.writeMember(ctx, definition, m, now)
-			return err
-		})
-	}
-	err := writing.Wait()
-	verdicts := make(map[string]staging.Verdict, len(members))
-	for i, m := range members {
-		if written[i] != nil {
-			verdicts[m.Cluster.Name] = m.verdict(written[i])
-		}
-	}
-	for _, s := range scopes {
-		for _, m := range s.bundled {
-			verdicts[m.Cluster.Name] = m.verdict(m.addOn)
-		}
-	}
-	r.verdicts.Publish(client.ObjectKeyFromObject(definition), verdicts)
-	return err
+// memberWriter is a member as the driver sees it.
+type memberWriter struct {
+	hub        *control.Hub
+	definition *addonv1beta1.ClusterManagementAddOn
+	member     *member
 }
 
-// writeMember returns the add-on as it then is, or nil if it is removed or the write failed.
-func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, m *member, now time.Time) (*addonv1beta1.ManagedClusterAddOn, error) {
-	if m.removal != nil && m.removal.Fate != removal.Stay {
-		return nil, removal.Remove(ctx, r.hub, m.addOn, m.removal.Fate)
+func (w memberWriter) Rollout() *rollout.Member {
+	return &w.member.Member
+}
+
+func (w memberWriter) Verdict(addOn client.Object) driver.Verdict {
+	m := w.member
+	verdict := driver.VerdictOn(&m.Member, addOn)
+	if bundle, bundled := membership.Owner(addOn); m.selected && bundled {
+		verdict.Conflict = fmt.Sprintf("a Placement selects this cluster, but Bundle %s owns its add-on and alone configures it: take the cluster out of one of them", bundle)
+	} else if m.selected && state.Owner.Of(addOn) == "" {
+		verdict.Conflict = "a Placement selects this cluster and configures its add-on, but will never remove it, for a person made it: delete this ManagedClusterAddOn to hand it to the Placement in place"
 	}
-	want := metav1.ObjectMeta{Namespace: m.Cluster.Name, Name: definition.Name, Annotations: map[string]string{fleet.AnnotationOwner: fleet.OwnerPlacement}}
+	return verdict
+}
+
+// Write makes, annotates or removes the member's add-on.
+func (w memberWriter) Write(ctx context.Context, now time.Time) (client.Object, error) {
+	m := w.member
+	definition := w.definition
+	if m.bystander {
+		return m.addOn, nil
+	}
+	if m.removal != nil && m.removal.Fate != removal.Stay {
+		return nil, removal.Remove(ctx, w.hub, m.addOn, m.removal.Fate, m.removal.Cause)
+	}
+	want := metav1.ObjectMeta{Namespace: m.Cluster.Name, Name: definition.Name, Annotations: map[string]string{state.Owner.Name: state.OwnerPlacement}}
 	if m.addOn != nil {
 		want.Annotations = maps.Clone(m.addOn.Annotations)
 		want.OwnerReferences = m.addOn.OwnerReferences
@@ -84,7 +69,7 @@ func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.C
 
 	if m.addOn == nil {
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: want}
-		if err := r.hub.Create(ctx, addOn); apierrors.IsAlreadyExists(err) {
+		if err := w.hub.Create(ctx, addOn); apierrors.IsAlreadyExists(err) {
 			return nil, control.ErrOvertaken
 		} else if err != nil {
 			return nil, fmt.Errorf("put the add-on on cluster %q: %w", m.Cluster.Name, err)
@@ -96,7 +81,7 @@ func (r *reconciler) writeMember(ctx context.Context, definition *addonv1beta1.C
 		return m.addOn, nil
 	}
 	addOn := m.addOn.DeepCopy()
-	err := write.Change(ctx, r.hub, addOn, func() {
+	err := write.Change(ctx, w.hub, addOn, func() {
 		addOn.Annotations = want.Annotations
 		addOn.OwnerReferences = want.OwnerReferences
 		addOn.Finalizers = want.Finalizers
@@ -119,10 +104,11 @@ func (m *member) finalizers() []string {
 }
 
 func (m *member) annotate(object *metav1.ObjectMeta, now time.Time) {
-	if m.Annotate(object, m.selected, now); m.Next == nil && m.selected && !m.Held && m.Admitted.Same(m.Desired) && m.Admitted.From != m.Desired.From {
+	m.Annotate(object, m.selected, now)
+	if m.Next == nil && m.selected && m.Held == nil && m.Admitted.Same(m.Desired) && m.Admitted.From != m.Desired.From {
 		moved := *m.Admitted
 		moved.From = m.Desired.From
-		moved.Attach(object, fleet.AnnotationRevision)
+		state.AdmittedRevision.Write(object, moved)
 	}
 	if !m.selected {
 		return

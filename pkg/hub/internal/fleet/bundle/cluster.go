@@ -10,6 +10,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -19,17 +20,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/desired"
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/decision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/clusterapi"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
 // offerPatience is how long after a cluster's admission an add-on of another owner is no conflict yet.
@@ -37,7 +40,7 @@ const offerPatience = 3 * time.Second
 
 type clusterReconciler struct {
 	resolver
-	verdicts   *staging.Verdicts
+	verdicts   *driver.Verdicts
 	clusterAPI *clusterapi.Service
 }
 
@@ -62,14 +65,25 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 	if bundle == nil {
 		bundle = tombstone(owner)
 	}
-	if managed.DeletionTimestamp != nil && managed.Annotations[fleet.AnnotationForceDetach] == "true" {
+	if managed.DeletionTimestamp != nil && state.ForceDetach.IsSet(managed) {
 		return ctrl.Result{}, nil // Nothing must be removed before the agent has lost its access.
 	}
-	return r.advance(ctx, bundle, object, managed, judgement)
+	result, err := r.advance(ctx, bundle, object, managed, judgement)
+	if outcome, _ := reason.Split(err); outcome.Is(reason.StateUnreadable) {
+		// Nothing is delivered or removed on a guess.
+		return ctrl.Result{}, write.Status(ctx, r.hub, object, func() {
+			condition.Set(&object.Status.Conditions, object.Generation, stalledBy(outcome).conditions()...)
+		})
+	}
+	return result, err
 }
 
 // advance reports where the cluster stands, and takes the steps that are due.
-func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, judgement staging.Verdict) (ctrl.Result, error) {
+func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, judgement driver.Verdict) (ctrl.Result, error) {
+	revisions, err := state.RevisionsOf(object)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
 	machines, err := r.clusterAPI.Of(ctx, managed)
 	if err != nil {
 		return ctrl.Result{}, err
@@ -79,8 +93,8 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 
 	// A pause does not hold up the end of the cluster itself.
 	ending := deleted || managed.DeletionTimestamp != nil
-	situation := clusterSituation{judgement: judgement, paused: object.Spec.Paused && !ending, lost: ocm.Lost(managed), admitted: planOf(revision.Of(object, fleet.AnnotationRevision))}
-	s, err := r.survey(ctx, bundle, object, situation.admitted, ending || object.Annotations[fleet.AnnotationLeaving] != "")
+	situation := clusterSituation{judgement: judgement, paused: object.Spec.Paused && !ending, lost: ocm.Lost(managed), admitted: planOf(revisions.Admitted)}
+	s, err := r.survey(ctx, bundle, object, situation.admitted, ending || state.Leaving.IsSet(object))
 	if err != nil {
 		return ctrl.Result{}, err
 	}
@@ -91,16 +105,18 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	case ending:
 		s.clusterFate = removal.Delete
 	}
-	offerIn := offerPatience - r.hub.Clock.Since(cmp.Or(situation.admitted.revision, &revision.Revision{}).Since).Abs()
+	offerIn := offerPatience - r.hub.Clock.Since(cmp.Or(situation.admitted.revision, &state.Revision{}).Since).Abs()
 	s.justAdmitted = offerIn > 0
-	situation.leaving, situation.steps = s.leaving, s.steps()
-	if s.leaving && len(situation.steps) == 0 && object.Annotations[fleet.AnnotationLeaving] != "" {
+	situation.leaving = s.leaving
+	situation.steps = s.steps()
+	if s.leaving && len(situation.steps) == 0 && state.Leaving.IsSet(object) {
 		return ctrl.Result{}, r.dissolve(ctx, object)
 	}
 
 	// The status comes first, for it is what remembers an add-on whose works outlast it.
 	status := situation.status(object, r.hub.Clock.Now())
-	status.ClusterDeleted, status.HighestVersion = deleted, higher(object.Status.HighestVersion, managed.Status.Version.Kubernetes)
+	status.ClusterDeleted = deleted
+	status.HighestVersion = higher(object.Status.HighestVersion, managed.Status.Version.Kubernetes)
 	alarms := control.NewAlarms(object.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
 		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != string(reason.MemberFailed) // The add-on has said that.
 	})
@@ -109,8 +125,13 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 		return ctrl.Result{}, err
 	}
 	waits.Report(&status.Conditions, object.Generation, confirmTarget(s.bundle)+" --clusters "+object.Namespace)
-	if err := write.Status(ctx, r.hub, object, func() { object.Status = status }); err != nil || situation.paused {
+	reported := meta.FindStatusCondition(object.Status.Conditions, fleet.ConditionReady)
+	if err := write.Status(ctx, r.hub, object, func() { object.Status = status }); err != nil {
 		return ctrl.Result{}, err
+	}
+	logHold(object, reported, judgement.Hold())
+	if situation.paused {
+		return ctrl.Result{}, nil
 	}
 	r.hub.Raise(object, alarms)
 	if err := r.takeSteps(ctx, s, situation.steps, object, managed, machines); err != nil {
@@ -137,7 +158,8 @@ func (r *clusterReconciler) takeSteps(ctx context.Context, s site, steps []step,
 func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (site, error) {
 	s := site{
 		bundle: client.ObjectKeyFromObject(bundle), uid: string(object.UID), leaving: leaving, skip: object.Spec.Skip, known: object.Status.AddOns,
-		addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, works: map[string][]*workv1.ManifestWork{}, faults: map[string]*reason.Outcome{},
+		addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{},
+		works: map[string][]*workv1.ManifestWork{}, faults: map[string]*reason.Outcome{},
 	}
 	var addOns addonv1beta1.ManagedClusterAddOnList
 	var works workv1.ManifestWorkList
@@ -145,7 +167,9 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 		return s, fmt.Errorf("list the cluster's add-ons: %w", err)
 	}
 	for i := range addOns.Items {
-		s.addOns[addOns.Items[i].Name] = &addOns.Items[i]
+		if err := s.add(&addOns.Items[i], admitted); err != nil {
+			return s, err
+		}
 	}
 	slices.SortFunc(works.Items, func(a, b workv1.ManifestWork) int { return cmp.Compare(a.Name, b.Name) })
 	for i := range works.Items {
@@ -160,7 +184,7 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 	for _, member := range admitted.Members {
 		// An add-on that is made without its definition would only be collected as garbage.
 		if unresolved := slices.Contains(admitted.Unresolved, member.Name); unresolved || s.addOns[member.Name] == nil {
-			_, _, err := r.member(ctx, object.Namespace, member)
+			_, err := r.member(ctx, object.Namespace, member)
 			fault, err := reason.Split(err)
 			switch {
 			case err != nil:
@@ -179,7 +203,7 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 	addOn := s.addOns[st.Name]
 	switch st.action {
 	case remove:
-		return removal.Remove(ctx, r.hub, addOn, s.fateOf(st.Name))
+		return removal.Remove(ctx, r.hub, addOn, s.fateOf(st.Name), s.causeOfRemoval())
 	case release:
 		adopter := membership.Anyone
 		if slices.Contains(s.skip, st.Name) {
@@ -189,8 +213,8 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 	case describe:
 		return write.Change(ctx, r.hub, addOn, func() {
 			place := s.place(st.member)
-			place.Configs = membership.Of(addOn).Configs // They change only with the revision.
-			place.Attach(&addOn.ObjectMeta)
+			place.Configs = s.records[st.Name].place.Configs // They change only with the revision.
+			state.Membership.Write(addOn, place)
 		})
 	case deliverMember:
 		return r.deliver(ctx, s, cluster, st.member)
@@ -201,19 +225,23 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 
 // release leaves an add-on to a person, at the revision that it has.
 func (r resolver) release(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, adopter string, orphan bool) error {
-	place := membership.Of(addOn)
+	record, err := recordOf(addOn)
+	if err != nil {
+		return err
+	}
+	place := record.place
 	place.Orphan = orphan
-	resolved, _, err := r.member(ctx, addOn.Namespace, fleet.BundleMember{Name: addOn.Name, Configs: addOn.Spec.Configs})
+	resolved, err := r.member(ctx, addOn.Namespace, fleet.BundleMember{Name: addOn.Name, Configs: addOn.Spec.Configs})
 	if _, err := reason.Split(err); err != nil {
 		return err
 	}
-	if admitted := revision.Of(addOn, fleet.AnnotationRevision); resolved.Revision != nil && !resolved.Same(admitted) {
+	if resolved.Revision != nil && !resolved.Same(record.admitted) {
 		place.Withheld = resolved.ID()
 	}
 	return write.Change(ctx, r.hub, addOn, func() {
-		place.Attach(&addOn.ObjectMeta)
+		state.Membership.Write(addOn, place)
 		membership.Release(&addOn.ObjectMeta, adopter)
-		deletion.Removal.Write(&addOn.ObjectMeta, nil)
+		state.Removal.Write(&addOn.ObjectMeta, nil)
 	})
 }
 
@@ -223,47 +251,60 @@ func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string,
 		return err
 	}
 	addOn := cmp.Or(s.addOns[member.Name], &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: member.Name}})
+	wanted, err := desired.OfMember(definition, cluster, member.Configs, addOn)
+	if err != nil {
+		return err
+	}
 	admit := func() {
-		var persons []addonv1beta1.AddOnConfig
-		if s.owns(addOn) || membership.Offered(addOn) {
-			persons = membership.PersonsConfigs(addOn)
-		}
-		addOn.Spec.Configs = revision.Effective(member.Configs, persons)
+		addOn.Spec.Configs = wanted.Own()
 		ocm.FollowDefinition(&addOn.ObjectMeta, definition)
 		if !s.owns(addOn) {
 			// What its earlier owner decided no longer holds.
-			deletion.Removal.Write(&addOn.ObjectMeta, nil)
-			delete(addOn.Annotations, fleet.AnnotationConfirmDeletions)
+			state.Removal.Write(&addOn.ObjectMeta, nil)
+			state.ConfirmDeletions.Remove(addOn)
 			controllerutil.RemoveFinalizer(addOn, fleet.FinalizerHandOver)
 		}
 		// Its pre-delete hooks are those of the revision that ran.
-		if old := revision.Of(addOn, fleet.AnnotationRevision); old != nil {
+		if old := s.records[member.Name].admitted; old != nil {
 			if _, ran := old.Reported(addOn.Status.ConfigReferences); ran {
-				old.Attach(&addOn.ObjectMeta, fleet.AnnotationLastGoodRevision)
+				state.LastGoodRevision.Write(addOn, *old)
 			}
 		}
 		next := s.plan.revisionOf(member.Name)
 		next.Since = r.hub.Clock.Now().UTC().Truncate(time.Second)
-		next.Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
-		s.place(member).Attach(&addOn.ObjectMeta)
+		state.AdmittedRevision.Write(addOn, *next)
+		state.Membership.Write(addOn, s.place(member))
 		membership.Own(&addOn.ObjectMeta, s.bundle)
 	}
 	if addOn.UID != "" {
-		return write.Change(ctx, r.hub, addOn, admit)
+		err = write.Change(ctx, r.hub, addOn, admit)
+	} else {
+		admit()
+		err = r.hub.Create(ctx, addOn)
 	}
-	admit()
-	if err := r.hub.Create(ctx, addOn); apierrors.IsAlreadyExists(err) {
+	switch {
+	case apierrors.IsAlreadyExists(err):
 		return control.ErrOvertaken
-	} else if err != nil {
+	case err != nil:
 		return fmt.Errorf("put add-on %q on the cluster: %w", member.Name, err)
 	}
+	decision.Log(decision.Admitted, addOn, fmt.Sprintf("release %s of Bundle %s has it, and all that it depends on is ready", s.plan.Release, s.bundle))
 	return nil
 }
 
 // dissolve deletes a ClusterBundle and its metadata.
 func (r resolver) dissolve(ctx context.Context, object *fleet.ClusterBundle) error {
-	if err := write.RemoveNamed[workv1.ManifestWork](ctx, r.hub, object.Namespace, metadataWork(object.Name)); err != nil {
+	const cause = "the bundle has left the cluster"
+	if err := write.RemoveNamed[workv1.ManifestWork](ctx, r.hub, object.Namespace, metadataWork(object.Name), cause); err != nil {
 		return err
 	}
-	return write.Remove(ctx, r.hub, object)
+	return write.Remove(ctx, r.hub, object, cause)
+}
+
+// logHold logs a hold when the ClusterBundle's status first shows it. reported is its condition Ready before that, or nil.
+func logHold(object *fleet.ClusterBundle, reported *metav1.Condition, hold *reason.Outcome) {
+	ready := meta.FindStatusCondition(object.Status.Conditions, fleet.ConditionReady)
+	if hold.Is(reason.Reason(ready.Reason)) && (reported == nil || reported.Reason != ready.Reason) {
+		decision.LogOutcome(decision.Held, object, hold.Reason, hold.Message)
+	}
 }

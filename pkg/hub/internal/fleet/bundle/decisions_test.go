@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
@@ -55,7 +55,7 @@ func TestWhatAReleaseDrops(t *testing.T) {
 	key := client.ObjectKey{Namespace: "n", Name: "b"}
 	for _, tc := range []struct {
 		name    string
-		member  membership.Member
+		member  state.Member
 		works   []*workv1.ManifestWork
 		leaving bool
 		waits   bool
@@ -63,21 +63,29 @@ func TestWhatAReleaseDrops(t *testing.T) {
 	}{
 		{name: "goes", want: remove},
 		{name: "but not while the gate holds it", waits: true, want: leave},
-		{name: "unless the bundle only adopted it", member: membership.Member{Adopted: true}, want: release},
-		{name: "which still goes with the whole bundle", member: membership.Member{Adopted: true}, leaving: true, want: remove},
-		{name: "after the works of what needed it", member: membership.Member{NeededBy: []string{"top"}}, works: owned(), want: leave},
-		{name: "but not after one that nobody will delete", member: membership.Member{NeededBy: []string{"top"}}, works: []*workv1.ManifestWork{{}}, want: remove},
+		{name: "unless the bundle only adopted it", member: state.Member{Adopted: true}, want: release},
+		{name: "which still goes with the whole bundle", member: state.Member{Adopted: true}, leaving: true, want: remove},
+		{name: "after the works of what needed it", member: state.Member{NeededBy: []string{"top"}}, works: owned(), want: leave},
+		{name: "but not after one that nobody will delete", member: state.Member{NeededBy: []string{"top"}}, works: []*workv1.ManifestWork{{}}, want: remove},
 	} {
-		addOn := &addonv1beta1.ManagedClusterAddOn{}
+		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
 		membership.Own(&addOn.ObjectMeta, key)
-		tc.member.Attach(&addOn.ObjectMeta)
-		s := site{bundle: key, leaving: tc.leaving, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{"a": addOn}, works: map[string][]*workv1.ManifestWork{"top": tc.works}}
+		state.Membership.Write(addOn, tc.member)
+		s := site{bundle: key, leaving: tc.leaving, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{"top": tc.works}}
+		mustAdd(t, s, addOn)
 		if !tc.waits {
 			s.fates = map[string]removal.Fate{"a": removal.Delete}
 		}
 		if got := s.retire("")[0].action; got != tc.want {
 			t.Errorf("%s: got action %d, want %d", tc.name, got, tc.want)
 		}
+	}
+}
+
+func mustAdd(t *testing.T, s site, addOn *addonv1beta1.ManagedClusterAddOn) {
+	t.Helper()
+	if err := s.add(addOn, s.plan); err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -115,8 +123,8 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		s := site{bundle: key, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, works: map[string][]*workv1.ManifestWork{}}
-		s.plan = planOf(&revision.Revision{Configs: []revision.Config{revision.PartOf(key, outline{Members: ordered})}})
+		s := site{bundle: key, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{}}
+		s.plan = planOf(&state.Revision{Configs: []state.PinnedConfig{state.PartOf(key, state.Outline{Members: ordered})}})
 		ready := map[string]bool{}
 		for round := 0; len(ready) < len(declared); round++ {
 			for _, st := range s.steps() {
@@ -127,15 +135,20 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 				case st.action == deliverMember:
 					addOn = &addonv1beta1.ManagedClusterAddOn{}
 					membership.Own(&addOn.ObjectMeta, key)
-					s.place(st.member).Attach(&addOn.ObjectMeta)
-					s.plan.revisionOf(st.Name).Attach(&addOn.ObjectMeta, fleet.AnnotationRevision)
-					s.addOns[st.Name], s.works[st.Name] = addOn, owned()
+					state.Membership.Write(addOn, s.place(st.member))
+					state.AdmittedRevision.Write(addOn, *s.plan.revisionOf(st.Name))
+					addOn.Name = st.Name
+					mustAdd(t, s, addOn)
+					s.works[st.Name] = owned()
 				case addOn != nil && random.IntN(3) == 0:
-					addOn.Status.Conditions, ready[st.Name] = []metav1.Condition{condition.True("Available", "", ""), condition.False("Progressing", "Completed", "")}, true
+					addOn.Status.Conditions = []metav1.Condition{condition.True("Available", "", ""), condition.False("Progressing", "Completed", "")}
+					ready[st.Name] = true
 				}
 			}
 		}
-		s.plan, s.leaving, s.clusterFate = plan{}, true, removal.Delete
+		s.plan = plan{}
+		s.leaving = true
+		s.clusterFate = removal.Delete
 		removeInOrder(t, seed, random, s, declared, ordered)
 	}
 }
@@ -147,7 +160,8 @@ func removeInOrder(t *testing.T, seed uint64, random *rand.Rand, s site, declare
 			needed := slices.ContainsFunc(ordered, func(m fleet.BundleMember) bool {
 				return slices.Contains(m.DependsOn, st.Name) && m.DeletionPolicy == "" && len(s.works[m.Name]) > 0
 			})
-			switch s.known = append(s.known, st.MemberStatus); {
+			s.known = append(s.known, st.MemberStatus)
+			switch {
 			case round > 1000 || st.action == remove && (needed || declared[indexOf(declared, st.Name)].DeletionPolicy != ""):
 				t.Fatalf("seed %d, round %d: %+v", seed, round, st)
 			case st.action == remove:

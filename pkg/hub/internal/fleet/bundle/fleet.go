@@ -3,13 +3,11 @@ package bundle
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
@@ -18,20 +16,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
 type fleetReconciler struct {
 	resolver
 	placements *placement.Service
-	verdicts   *staging.Verdicts
+	driver     *driver.Driver
 	lulls      removal.Lulls
 	// tombstones has the key of each deleted Bundle whose add-ons still wait, for a successor may yet appear.
 	tombstones sync.Map
@@ -64,29 +62,44 @@ func (r *fleetReconciler) reconcile(ctx context.Context, request ctrl.Request) (
 		return ctrl.Result{}, r.letGo(ctx, key, bundle)
 	}
 
-	now, h := r.hub.Clock.Now(), staging.HistoryOf(bundle)
+	return r.roll(ctx, bundle, f, gone)
+}
+
+// roll takes the bundle's rollout and removals a step further. With gone, the bundle is a tombstone.
+func (r *fleetReconciler) roll(ctx context.Context, bundle *fleet.Bundle, f *following, gone bool) (ctrl.Result, error) {
+	key := client.ObjectKeyFromObject(bundle)
+	now := r.hub.Clock.Now()
+	history := rollout.HistoryOf(bundle)
 	if bundle.Spec.Rollback == fleet.RollbackAutomatic {
-		h.Automatic()
+		history.Automatic()
 	}
-	staging.Decide([]*staging.Scope{&f.scope}, h, now)
-	// A rejection is stored before any cluster returns, or a restart would send it forward again.
-	if bundle.DeletionTimestamp == nil {
-		err := write.Change(ctx, r.hub, bundle, func() {
-			h.Store(&bundle.ObjectMeta)
-			controllerutil.AddFinalizer(bundle, fleet.FinalizerBundle)
-		})
-		if err != nil {
-			return ctrl.Result{}, err
-		}
+	var lull, leaveIn time.Duration
+	judged := false
+	run := driver.Rollout{
+		Owner:    bundle,
+		Reported: reportedPhase(bundle),
+		History:  history,
+		Scopes:   []*rollout.Scope{&f.scope},
+		Keep:     r.reserveSnapshots,
+		// What would leave a cluster follows from where the rollout takes it, so removals are judged here.
+		Record: func(ctx context.Context) error {
+			err := r.storeHistory(ctx, bundle, history)
+			if err == nil {
+				lull, err = r.judge(ctx, bundle, f, history)
+			}
+			judged = err == nil
+			if judged {
+				leaveIn = r.settleLeaving(key, f, now)
+			}
+			return err
+		},
 	}
-	lull, err := r.judge(ctx, bundle, f, h)
-	if err != nil {
-		return ctrl.Result{}, err
+	for _, c := range f.clusters {
+		run.Clusters = append(run.Clusters, clusterWriter{reconciler: r, bundle: key, cluster: c})
 	}
-	leaveIn := r.settleLeaving(key, f, now)
-	err = r.write(ctx, key, f.clusters, now)
-	if !gone {
-		err = errors.Join(err, r.report(ctx, bundle, f, h))
+	recheckIn, err := r.driver.Drive(ctx, run, now)
+	if judged && !gone {
+		err = errors.Join(err, r.report(ctx, bundle, f, now))
 	}
 	if err != nil {
 		return ctrl.Result{}, err
@@ -95,7 +108,24 @@ func (r *fleetReconciler) reconcile(ctx context.Context, request ctrl.Request) (
 	if !gone && bundle.DeletionTimestamp != nil && lull == 0 && f.waits() {
 		return ctrl.Result{}, write.Change(ctx, r.hub, bundle, func() { controllerutil.RemoveFinalizer(bundle, fleet.FinalizerBundle) })
 	}
-	return ctrl.Result{RequeueAfter: timing.Sooner(timing.Sooner(lull, leaveIn), f.scope.Plan.RecheckIn)}, nil
+	return ctrl.Result{RequeueAfter: timing.Sooner(timing.Sooner(lull, leaveIn), recheckIn)}, nil
+}
+
+func (r *fleetReconciler) storeHistory(ctx context.Context, bundle *fleet.Bundle, history *rollout.History) error {
+	if bundle.DeletionTimestamp != nil {
+		return nil
+	}
+	return write.Change(ctx, r.hub, bundle, func() {
+		history.Store(bundle)
+		controllerutil.AddFinalizer(bundle, fleet.FinalizerBundle)
+	})
+}
+
+func reportedPhase(bundle *fleet.Bundle) rollout.Phase {
+	if ready := meta.FindStatusCondition(bundle.Status.Conditions, fleet.ConditionReady); ready != nil {
+		return rollout.Phase(ready.Reason)
+	}
+	return ""
 }
 
 // tombstone stands in for a deleted Bundle whose add-ons still wait.
@@ -139,7 +169,7 @@ func (f *following) waits() bool {
 	return slices.ContainsFunc(f.clusters, func(c *cluster) bool { return holds(c.fates()) })
 }
 
-func (r *fleetReconciler) report(ctx context.Context, bundle *fleet.Bundle, f *following, h *staging.History) error {
+func (r *fleetReconciler) report(ctx context.Context, bundle *fleet.Bundle, f *following, now time.Time) error {
 	var addOns []*addonv1beta1.ManagedClusterAddOn
 	for _, c := range f.clusters {
 		addOns = append(addOns, c.addOns...)
@@ -148,9 +178,9 @@ func (r *fleetReconciler) report(ctx context.Context, bundle *fleet.Bundle, f *f
 	if err != nil {
 		return err
 	}
-	status := f.status(bundle, h)
+	status := f.status(bundle, now)
 	alarms := control.NewAlarms(bundle.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
-		return c.Type == fleet.ConditionStalled && (c.Reason == summary.RolloutHalted || c.Reason == summary.RolledBack)
+		return c.Type == fleet.ConditionStalled && (c.Reason == string(rollout.Halted) || c.Reason == string(rollout.RolledBack))
 	})
 	alarms = append(alarms, waits.Report(&status.Conditions, bundle.Generation, confirmTarget(client.ObjectKeyFromObject(bundle)))...)
 	if err := write.Status(ctx, r.hub, bundle, func() { bundle.Status = status }); err != nil {
@@ -162,7 +192,7 @@ func (r *fleetReconciler) report(ctx context.Context, bundle *fleet.Bundle, f *f
 
 // letGo ends a bundle, which may be gone already, and leaves whatever members it still has where they are.
 func (r *fleetReconciler) letGo(ctx context.Context, key client.ObjectKey, bundle *fleet.Bundle) error {
-	r.verdicts.Publish(key, nil)
+	r.driver.Publish(key, nil)
 	objects, addOns, err := r.owned(ctx, key)
 	errs := []error{err}
 	// The ClusterBundles go first, so that nothing takes the add-ons back.
@@ -177,65 +207,10 @@ func (r *fleetReconciler) letGo(ctx context.Context, key client.ObjectKey, bundl
 		if membership.Offered(addOn) {
 			adopter = membership.Successor
 		}
-		errs = append(errs, r.release(ctx, addOn, adopter, membership.Of(addOn).Orphan))
+		errs = append(errs, r.release(ctx, addOn, adopter, membership.Stays(addOn)))
 	}
 	if err := errors.Join(errs...); err != nil || bundle == nil {
 		return err
 	}
 	return write.Change(ctx, r.hub, bundle, func() { controllerutil.RemoveFinalizer(bundle, fleet.FinalizerBundle) })
-}
-
-// write makes and annotates the ClusterBundles, and then says why the others wait.
-func (r *fleetReconciler) write(ctx context.Context, key client.ObjectKey, clusters []*cluster, now time.Time) error {
-	kept := map[string]bool{}
-	for _, c := range clusters {
-		if c.Next == nil || c.Next != c.Desired || kept[c.Next.ID()] {
-			continue
-		}
-		p := planOf(c.Next)
-		for _, member := range p.Members {
-			if needed := p.revisionOf(member.Name); needed != nil && needed.Stored {
-				if err := r.store.Reserve(ctx, member.Name, needed); err != nil {
-					return err
-				}
-			}
-		}
-		kept[c.Next.ID()] = true
-	}
-
-	err := removal.Each(clusters, func(c *cluster) error {
-		return errors.Join(r.markAddOns(ctx, key, c), r.writeCluster(ctx, key, c, now))
-	})
-	verdicts := map[string]staging.Verdict{}
-	for _, c := range clusters {
-		verdict := staging.VerdictOn(&c.Member, c.object)
-		verdict.Fates = c.fates()
-		verdicts[c.Cluster.Name] = verdict
-	}
-	r.verdicts.Publish(key, verdicts)
-	return err
-}
-
-func (r *fleetReconciler) writeCluster(ctx context.Context, key client.ObjectKey, c *cluster, now time.Time) error {
-	want := metav1.ObjectMeta{Annotations: maps.Clone(c.object.Annotations)}
-	membership.Own(&want, key)
-	c.Annotate(&want, c.selected, now)
-	delete(want.Annotations, fleet.AnnotationLeaving)
-	if c.leaving {
-		want.Annotations[fleet.AnnotationLeaving] = "true"
-	}
-	if maps.Equal(want.Annotations, c.object.Annotations) {
-		return nil
-	}
-	c.object = c.object.DeepCopy()
-	if c.object.UID != "" {
-		return write.Change(ctx, r.hub, c.object, func() { c.object.Annotations = want.Annotations })
-	}
-	c.object.Annotations = want.Annotations
-	if err := r.hub.Create(ctx, c.object); apierrors.IsAlreadyExists(err) {
-		return control.ErrOvertaken
-	} else if err != nil {
-		return fmt.Errorf("bring the bundle to cluster %q: %w", c.Cluster.Name, err)
-	}
-	return nil
 }

@@ -14,19 +14,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
 // cluster is one that has a bundle or is to get it.
 type cluster struct {
-	staging.Member
+	rollout.Member
 	// object is the cache's, or has no UID yet.
 	object            *fleet.ClusterBundle
 	selected, leaving bool
@@ -43,7 +43,8 @@ type cluster struct {
 type following struct {
 	clusters []*cluster
 	// scope has those of them that the rollout is about.
-	scope staging.Scope
+	scope rollout.Scope
+	view  placement.View
 	// taken are those that have another Bundle of this name.
 	taken []string
 	// choices spares the search for each further cluster of the same standing.
@@ -99,9 +100,9 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 		}
 	}
 
-	f := &following{scope: staging.Scope{Strategy: bundle.Spec.RolloutStrategy, View: view}, choices: map[standing]choice{}}
+	f := &following{scope: rollout.Scope{Strategy: bundle.Spec.RolloutStrategy, GroupSize: view.GroupSize, Problem: view.Problem}, view: view, choices: map[standing]choice{}}
 	for _, name := range slices.Sorted(maps.Keys(has)) {
-		c := &cluster{Member: staging.Member{Cluster: &clusterv1.ManagedCluster{}}, object: cmp.Or(objects[name], &fleet.ClusterBundle{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: key.Name}})}
+		c := &cluster{Member: rollout.Member{Cluster: &clusterv1.ManagedCluster{}}, object: cmp.Or(objects[name], &fleet.ClusterBundle{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: key.Name}})}
 		if err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: name}, c.Cluster, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("read cluster %q: %w", name, err)
 		}
@@ -125,10 +126,15 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 
 // place gives a cluster its part in the rollout, if it has one.
 func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *following, c *cluster) error {
-	c.recall()
+	// A cluster whose state is unreadable stays as it is.
+	c.Fault, _ = reason.Split(c.recall())
+	if c.Fault != nil {
+		c.inDoubt = true
+		return nil
+	}
 	absence := placement.Absence{Standing: placement.Entitled}
 	if !c.selected {
-		absence = staging.AbsenceOf(ctx, f.scope.View, c.Cluster, c.object, r.hub.Clock.Now())
+		absence = f.view.AbsenceOf(ctx, c.Cluster, c.object, r.hub.Clock.Now())
 	}
 	switch {
 	case bundle.DeletionTimestamp != nil:
@@ -139,28 +145,31 @@ func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *fo
 	case absence.RulesOut():
 		c.unwanted = absence.Cause
 		// A hub that has just started must not take back a removal that is under way.
-		c.leaving = c.object.Annotations[fleet.AnnotationLeaving] != ""
+		c.leaving = state.Leaving.IsSet(c.object)
 		return nil
 	case c.object.Status.ClusterDeleted:
 		return nil
 	case c.object.Spec.Paused:
-		c.Held, c.Doubt = true, "it is paused"
+		c.Held = reason.Waitf(reason.Paused, "it is paused; it stays as it is")
 	case !c.selected:
-		c.Held, c.Doubt = true, absence.Cause
+		c.HoldUnselected(absence.Cause)
 	}
 	c.inDoubt = absence.Standing == placement.Uncertain
-	kubernetes, pin, current := c.Cluster.Status.Version.Kubernetes, c.object.Spec.Release, planOf(c.Admitted).Release
+	kubernetes := c.Cluster.Status.Version.Kubernetes
+	pin := c.object.Spec.Release
+	current := planOf(c.Admitted).Release
 	key := standing{kubernetes, c.object.Status.HighestVersion, pin, current}
 	if _, known := f.choices[key]; !known {
 		release, fault := choose(bundle.Spec.Releases, key)
 		f.choices[key] = choice{release, fault}
 	}
 	chosen := f.choices[key].release
-	if c.Fault = f.choices[key].fault; c.Fault != nil {
+	c.Fault = f.choices[key].fault
+	if c.Fault != nil {
 		return nil //nolint:nilerr // The fault is this cluster's, and the pass goes on.
 	}
 	c.Urgent = pin != "" && pin != current
-	c.Fits = func(other *revision.Revision) bool {
+	c.Fits = func(other *state.Revision) bool {
 		name := planOf(other).Release
 		return name == chosen.Name || pin == "" && slices.ContainsFunc(bundle.Spec.Releases, func(release fleet.BundleRelease) bool {
 			return release.Name == name && covers(release, parseVersion(kubernetes))
@@ -170,21 +179,24 @@ func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *fo
 	return r.resolve(ctx, client.ObjectKeyFromObject(bundle), chosen, c)
 }
 
-func (c *cluster) recall() {
-	if c.Recall(c.object); c.Admitted == nil {
-		return
+func (c *cluster) recall() error {
+	if err := c.Recall(c.object); c.Admitted == nil {
+		return err
 	}
-	status, id := &c.object.Status, c.Admitted.ID()
-	c.Record = staging.Record{Ran: status.ReadyRevision == id, State: planner.Progressing}
+	status := &c.object.Status
+	id := c.Admitted.ID()
+	c.Record = rollout.Record{Ran: status.ReadyRevision == id, State: planner.Progressing}
 	if status.Revision != id {
-		return
+		return nil
 	}
 	c.Record.Since = status.Since.Time
 	failed := slices.ContainsFunc(status.AddOns, func(m fleet.MemberStatus) bool { return m.Phase == fleet.PhaseFailed })
 	if status.Phase == fleet.PhaseReady {
 		c.Record.State = planner.Succeeded
 	} else if status.Phase == fleet.PhaseFailed || status.Phase == fleet.PhasePaused && failed {
-		c.Record.State, c.Record.Broken = planner.Failed, true
+		c.Record.State = planner.Failed
+		c.Record.Broken = true
 		c.StillCounts = true
 	}
+	return nil
 }

@@ -16,14 +16,11 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/deliver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
-
-const annotationContent = fleet.GroupName + "/content"
 
 func metadataWork(bundle string) string {
 	return "bundle-" + bundle + "-metadata"
@@ -32,7 +29,7 @@ func metadataWork(bundle string) string {
 // delivered is one entry of addons.yaml in the cluster's metadata, which programs there read.
 type delivered struct {
 	Name string `json:"name"`
-	render.Inventory
+	state.Inventory
 }
 
 // inventory lists the members that have been delivered. One with no version of its own has its source config's name, or its first's.
@@ -45,12 +42,14 @@ func (s site) inventory() []delivered {
 		}
 		entry := delivered{Name: member.Name}
 		for _, work := range s.works[member.Name] {
-			if inventory := deliver.InventoryOf(work); entry.Version == "" && len(entry.Images) == 0 {
-				entry.Inventory = inventory
+			// The add-on's own status names a receipt that is unreadable.
+			receipt, err := state.Rendered.ReadOrZero(work)
+			if err == nil && entry.Version == "" && len(entry.Images) == 0 {
+				entry.Inventory = receipt.Inventory
 			}
 		}
 		var configs []addonv1beta1.AddOnConfig
-		for _, c := range cmp.Or(revision.Of(addOn, fleet.AnnotationRevision), &revision.Revision{}).Configs {
+		for _, c := range cmp.Or(s.records[member.Name].admitted, &state.Revision{}).Configs {
 			if c.Inline == "" {
 				configs = append(configs, c.AddOnConfig)
 			}
@@ -73,7 +72,7 @@ func (r *clusterReconciler) publish(ctx context.Context, object *fleet.ClusterBu
 	content := fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, data, object.UID)))
 	name := metadataWork(object.Name)
 	if slices.ContainsFunc(s.works[""], func(work *workv1.ManifestWork) bool {
-		return work.Name == name && (work.DeletionTimestamp != nil || work.Annotations[annotationContent] == content)
+		return work.Name == name && (work.DeletionTimestamp != nil || state.BundleContent.Of(work) == content)
 	}) {
 		return nil
 	}
@@ -92,11 +91,12 @@ func (r *clusterReconciler) publish(ctx context.Context, object *fleet.ClusterBu
 		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Object: manifest}})
 	}
 	want := &workv1.ManifestWork{Spec: spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: object.Namespace, Name: name, Annotations: map[string]string{annotationContent: content},
+		Namespace: object.Namespace, Name: name, Annotations: map[string]string{state.BundleContent.Name: content},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(object, fleet.GroupVersion.WithKind("ClusterBundle"))},
 	}}
 	return write.Ensure(ctx, r.hub, want, func(have *workv1.ManifestWork) {
-		have.Spec, have.OwnerReferences = want.Spec, want.OwnerReferences
-		metav1.SetMetaDataAnnotation(&have.ObjectMeta, annotationContent, content)
+		have.Spec = want.Spec
+		have.OwnerReferences = want.OwnerReferences
+		state.BundleContent.Write(have, content)
 	})
 }

@@ -13,11 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
@@ -39,10 +38,43 @@ type site struct {
 	// addOns and works are all of the cluster's, by the add-on's name.
 	addOns map[string]*addonv1beta1.ManagedClusterAddOn
 	works  map[string][]*workv1.ManifestWork
+	// records are what those add-ons have stored.
+	records map[string]addOnRecord
 	// faults say why a member cannot be delivered, orphans which the Bundle now says are to stay, and known which were reported on before.
 	faults  map[string]*reason.Outcome
 	orphans []string
 	known   []fleet.MemberStatus
+}
+
+// addOnRecord is what a bundle needs of an add-on's annotations.
+type addOnRecord struct {
+	place    state.Member
+	admitted *state.Revision
+}
+
+func recordOf(addOn *addonv1beta1.ManagedClusterAddOn) (addOnRecord, error) {
+	place, placeErr := state.Membership.ReadOrZero(addOn)
+	admitted, admittedErr := state.AdmittedRevision.Read(addOn)
+	return addOnRecord{place: place, admitted: admitted}, cmp.Or(placeErr, admittedErr)
+}
+
+// add takes one of the cluster's add-ons. It fails only if the bundle owns or wants one whose record is unreadable.
+func (s site) add(addOn *addonv1beta1.ManagedClusterAddOn, wanted plan) error {
+	record, err := recordOf(addOn)
+	if err != nil && (s.owns(addOn) || indexOf(wanted.Members, addOn.Name) >= 0) {
+		return err
+	}
+	s.addOns[addOn.Name] = addOn
+	s.records[addOn.Name] = record
+	return nil
+}
+
+// causeOfRemoval is for the log.
+func (s site) causeOfRemoval() string {
+	if s.leaving {
+		return fmt.Sprintf("Bundle %s leaves the cluster", s.bundle)
+	}
+	return fmt.Sprintf("release %s of Bundle %s does not list it", s.plan.Release, s.bundle)
 }
 
 type action int
@@ -77,7 +109,7 @@ func (s site) isAnothers(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 	if addOn == nil || s.owns(addOn) {
 		return false
 	}
-	return !slices.Contains([]string{membership.Anyone, membership.Successor, s.uid}, addOn.Annotations[fleet.AnnotationAdoptable])
+	return !slices.Contains([]string{membership.Anyone, membership.Successor, s.uid}, state.Adoptable.Of(addOn))
 }
 
 func (s site) fateOf(name string) removal.Fate {
@@ -110,10 +142,12 @@ func (s site) steps() (steps []step) {
 }
 
 func (s site) advance(member fleet.BundleMember, earlier []step) step {
-	addOn, want := s.addOns[member.Name], s.plan.revisionOf(member.Name)
+	addOn := s.addOns[member.Name]
+	want := s.plan.revisionOf(member.Name)
 	st := step{member: member, MemberStatus: fleet.MemberStatus{Name: member.Name, DeletionPolicy: member.DeletionPolicy}}
 	say := func(phase fleet.Phase, message string) step {
-		st.Phase, st.Message = phase, message
+		st.Phase = phase
+		st.Message = message
 		return st
 	}
 	if s.owns(addOn) && addOn.DeletionTimestamp == nil {
@@ -127,20 +161,21 @@ func (s site) advance(member fleet.BundleMember, earlier []step) step {
 		return say(fleet.PhaseSkipped, "the cluster manages it itself")
 	case addOn != nil && addOn.DeletionTimestamp != nil:
 		return say(fleet.PhaseWaiting, "it is being removed, and is delivered again afterwards: "+summary.OfAddOn(addOn).Message)
-	case s.isAnothers(addOn) && s.justAdmitted && addOn.Annotations[fleet.AnnotationOwner] != "":
-		return say(fleet.PhaseWaiting, "waits for "+addOn.Annotations[fleet.AnnotationOwner]+" to hand it over")
+	case s.isAnothers(addOn) && s.justAdmitted && state.Owner.Of(addOn) != "":
+		return say(fleet.PhaseWaiting, "waits for "+state.Owner.Of(addOn)+" to hand it over")
 	case s.isAnothers(addOn):
 		return say(fleet.PhaseConflict, fmt.Sprintf("its owner is %s: list it in spec.skip, or hand it to this bundle with the annotation %s=true",
-			cmp.Or(addOn.Annotations[fleet.AnnotationOwner], "a person"), fleet.AnnotationAdoptable))
+			cmp.Or(state.Owner.Of(addOn), "a person"), state.Adoptable.Name))
 	case s.faults[member.Name].Waits():
 		return say(fleet.PhaseWaiting, s.faults[member.Name].Message)
 	case s.faults[member.Name] != nil:
 		return say(fleet.PhaseFailed, s.faults[member.Name].Message)
-	case s.owns(addOn) && revision.Of(addOn, fleet.AnnotationRevision).Same(want):
+	case s.owns(addOn) && s.records[member.Name].admitted.Same(want):
 		return say(health(addOn, want))
 	}
 	// The dependencies are in order, so the first that is not ready is the root of the wait.
 	if at := slices.IndexFunc(earlier, func(other step) bool { return !other.done() && slices.Contains(member.DependsOn, other.Name) }); at >= 0 {
+		st.WaitsFor = earlier[at].Name
 		return say(fleet.PhaseWaiting, fmt.Sprintf("waits for %s: %s", earlier[at].Name, earlier[at].Message))
 	}
 	st.action = deliverMember
@@ -148,7 +183,7 @@ func (s site) advance(member fleet.BundleMember, earlier []step) step {
 }
 
 // health is Ready only if that very revision runs.
-func health(addOn *addonv1beta1.ManagedClusterAddOn, admitted *revision.Revision) (fleet.Phase, string) {
+func health(addOn *addonv1beta1.ManagedClusterAddOn, admitted *state.Revision) (fleet.Phase, string) {
 	conditions := addOn.Status.Conditions
 	current, ran := admitted.Reported(addOn.Status.ConfigReferences)
 	progress := cmp.Or(meta.FindStatusCondition(conditions, addonv1beta1.ManagedClusterAddOnConditionProgressing), &metav1.Condition{})
@@ -170,7 +205,7 @@ func health(addOn *addonv1beta1.ManagedClusterAddOn, admitted *revision.Revision
 func (s site) retire(holdUp string) (steps []step) {
 	planned := func(name string) bool { return indexOf(s.plan.Members, name) >= 0 }
 	stays := func(name string) bool {
-		return membership.Of(s.addOns[name]).Orphan || slices.Contains(s.orphans, name) || slices.Contains(s.skip, name)
+		return s.records[name].place.Orphan || slices.Contains(s.orphans, name) || slices.Contains(s.skip, name)
 	}
 	going := func(name string) bool {
 		return !planned(name) && (s.lingers(name) || s.owns(s.addOns[name]) && !stays(name))
@@ -181,7 +216,7 @@ func (s site) retire(holdUp string) (steps []step) {
 			continue
 		}
 		st := step{MemberStatus: fleet.MemberStatus{Name: name, Phase: fleet.PhaseRemoving}}
-		switch first := slices.IndexFunc(membership.Of(addOn).NeededBy, going); {
+		switch first := slices.IndexFunc(s.records[name].place.NeededBy, going); {
 		case addOn.DeletionTimestamp != nil:
 			st.Message = summary.OfAddOn(addOn).Message
 		case s.fateOf(name) == removal.HandOver:
@@ -189,17 +224,19 @@ func (s site) retire(holdUp string) (steps []step) {
 			st.onHold = true
 		case s.clusterFate == removal.Stay && holds(s.fates):
 			st.Message = "it stays while the removal waits"
-			st.onHold = deletion.Removal.Recorded(addOn)
+			st.onHold = state.Removal.Recorded(addOn)
 		case holdUp != "":
 			st.Message = holdUp
-		case stays(name) || membership.Of(addOn).Adopted && !s.leaving:
-			st.action, st.Message = release, "it stays on the cluster"
+		case stays(name) || s.records[name].place.Adopted && !s.leaving:
+			st.action = release
+			st.Message = "it stays on the cluster"
 		case s.fateOf(name) == removal.Stay:
 			st.Message = "it stays until the hub has judged its removal"
 		case first >= 0:
-			st.Message = "waits for " + membership.Of(addOn).NeededBy[first] + " to be gone"
+			st.Message = "waits for " + s.records[name].place.NeededBy[first] + " to be gone"
 		default:
-			st.action, st.Message = remove, "it is being removed"
+			st.action = remove
+			st.Message = "it is being removed"
 		}
 		if stays(name) {
 			st.DeletionPolicy = fleet.DeletionPolicyOrphan
@@ -219,7 +256,8 @@ func (s site) lingering() (steps []step) {
 	for _, earlier := range s.known {
 		if indexOf(s.plan.Members, earlier.Name) < 0 && s.lingers(earlier.Name) && earlier.Phase != fleet.PhaseSkipped && earlier.Phase != fleet.PhaseConflict {
 			work := s.works[earlier.Name][0]
-			earlier.Phase, earlier.Message = fleet.PhaseRemoving, "the cluster's agent has not removed work "+work.Name+" yet"
+			earlier.Phase = fleet.PhaseRemoving
+			earlier.Message = "the cluster's agent has not removed work " + work.Name + " yet"
 			if deleting := condition.Current(work.Status.Conditions, workv1.WorkDeleting, work.Generation); deleting != nil {
 				earlier.Message = deleting.Message
 			}
@@ -230,8 +268,8 @@ func (s site) lingering() (steps []step) {
 }
 
 // place is what a member's add-on must remember.
-func (s site) place(member fleet.BundleMember) membership.Member {
-	m := membership.Member{Orphan: member.DeletionPolicy == fleet.DeletionPolicyOrphan, Configs: member.Configs}
+func (s site) place(member fleet.BundleMember) state.Member {
+	m := state.Member{Orphan: member.DeletionPolicy == fleet.DeletionPolicyOrphan, Configs: member.Configs}
 	for _, other := range s.plan.Members {
 		if slices.Contains(other.DependsOn, member.Name) {
 			m.NeededBy = append(m.NeededBy, other.Name)
@@ -241,8 +279,8 @@ func (s site) place(member fleet.BundleMember) membership.Member {
 	if addOn == nil {
 		return m
 	}
-	before := membership.Of(addOn)
-	m.Adopted = before.Adopted || addOn.Annotations[fleet.AnnotationAdoptable] == membership.Anyone
+	before := s.records[member.Name].place
+	m.Adopted = before.Adopted || state.Adoptable.Of(addOn) == membership.Anyone
 	// Those that needed it in an earlier release still do, while they are there.
 	for _, name := range before.NeededBy {
 		if s.owns(s.addOns[name]) && indexOf(s.plan.Members, name) < 0 {

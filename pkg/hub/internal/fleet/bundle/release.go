@@ -147,7 +147,8 @@ type standing struct {
 func choose(releases []fleet.BundleRelease, s standing) (fleet.BundleRelease, *reason.Outcome) {
 	var names, ranges []string
 	for _, release := range releases {
-		names, ranges = append(names, release.Name), append(ranges, release.Name+": "+cmp.Or(release.KubernetesVersion, "any"))
+		names = append(names, release.Name)
+		ranges = append(ranges, release.Name+": "+cmp.Or(release.KubernetesVersion, "any"))
 	}
 	if at := slices.Index(names, s.pin); at >= 0 {
 		return releases[at], nil

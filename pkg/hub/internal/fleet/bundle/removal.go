@@ -11,12 +11,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
-	"github.com/espalier-fleet/espalier/internal/addon/revision"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/succession"
 )
 
@@ -34,7 +33,7 @@ func (d departure) fate() removal.Fate {
 }
 
 // judge finds the add-ons that would leave each cluster, and decides about them all at once. It returns how long that must wait for a lull.
-func (r *fleetReconciler) judge(ctx context.Context, bundle *fleet.Bundle, f *following, h *staging.History) (time.Duration, error) {
+func (r *fleetReconciler) judge(ctx context.Context, bundle *fleet.Bundle, f *following, h *rollout.History) (time.Duration, error) {
 	search, err := succession.NewSearch(ctx, r.hub, r.placements)
 	if err != nil {
 		return 0, err
@@ -75,15 +74,15 @@ func (r *fleetReconciler) judge(ctx context.Context, bundle *fleet.Bundle, f *fo
 }
 
 // target is the plan that the cluster is headed for, so that a release is counted whole though it reaches one cluster at a time.
-func (c *cluster) target(h *staging.History) plan {
-	if c.Desired == nil || c.Held || h.Rejects(&c.Member) {
+func (c *cluster) target(h *rollout.History) plan {
+	if c.Desired == nil || c.Held != nil || h.Rejects(&c.Member) {
 		return planOf(cmp.Or(c.Next, c.Admitted))
 	}
 	return planOf(c.Desired)
 }
 
 // causeOfRemoval is empty for an add-on that is wanted, and for one that goes with its cluster, which is an order.
-func (c *cluster) causeOfRemoval(bundle *fleet.Bundle, target plan, addOn *addonv1beta1.ManagedClusterAddOn, h *staging.History) string {
+func (c *cluster) causeOfRemoval(bundle *fleet.Bundle, target plan, addOn *addonv1beta1.ManagedClusterAddOn, h *rollout.History) string {
 	switch {
 	case c.Cluster.DeletionTimestamp != nil || c.object.Status.ClusterDeleted || slices.Contains(c.object.Spec.Skip, addOn.Name):
 		return ""
@@ -99,12 +98,12 @@ func (c *cluster) causeOfRemoval(bundle *fleet.Bundle, target plan, addOn *addon
 
 // keeps reports whether the bundle would release an add-on, and not remove it.
 func (c *cluster) keeps(bundle *fleet.Bundle, addOn *addonv1beta1.ManagedClusterAddOn) bool {
-	place := membership.Of(addOn)
-	return place.Orphan || place.Adopted && c.unwanted == "" || slices.Contains(orphansOf(bundle, c.Admitted), addOn.Name)
+	place, unreadable := state.Membership.ReadOrZero(addOn)
+	return unreadable != nil || place.Orphan || place.Adopted && c.unwanted == "" || slices.Contains(orphansOf(bundle, c.Admitted), addOn.Name)
 }
 
 // orphansOf names the members that the Bundle now says are to stay. That wish counts at once, though its turn in the rollout has not come.
-func orphansOf(bundle *fleet.Bundle, admitted *revision.Revision) (orphans []string) {
+func orphansOf(bundle *fleet.Bundle, admitted *state.Revision) (orphans []string) {
 	current := planOf(admitted).Release
 	for _, release := range bundle.Spec.Releases {
 		for _, member := range release.AddOns {
@@ -120,13 +119,13 @@ func orphansOf(bundle *fleet.Bundle, admitted *revision.Revision) (orphans []str
 func (r *fleetReconciler) markAddOns(ctx context.Context, key client.ObjectKey, c *cluster) error {
 	for i, cached := range c.addOns {
 		d, departs := c.departures[cached.Name]
-		if !departs && !deletion.Removal.Recorded(cached) && !membership.Offered(cached) {
+		if !departs && !state.Removal.Recorded(cached) && !membership.Offered(cached) {
 			continue
 		}
 		addOn := cached.DeepCopy()
 		// A Bundle of the same name needs this one's ClusterBundle, which goes only after its add-ons.
 		if d.successor.Found && d.successor.Bundle.Name == key.Name {
-			if err := r.release(ctx, addOn, membership.Successor, membership.Of(addOn).Orphan); err != nil {
+			if err := r.release(ctx, addOn, membership.Successor, membership.Stays(addOn)); err != nil {
 				return err
 			}
 			continue
@@ -137,7 +136,7 @@ func (r *fleetReconciler) markAddOns(ctx context.Context, key client.ObjectKey, 
 			case d.removal != nil:
 				d.removal.Annotate(&addOn.ObjectMeta)
 			case !c.inDoubt || removal.OwnerWasDeleted(addOn):
-				deletion.Removal.Write(&addOn.ObjectMeta, nil)
+				state.Removal.Write(&addOn.ObjectMeta, nil)
 			}
 		})
 		if err != nil {
@@ -163,7 +162,7 @@ func (c *cluster) fates() map[string]removal.Fate {
 func (r resolver) waitsOn(ctx context.Context, addOns []*addonv1beta1.ManagedClusterAddOn) (*removal.Summary, error) {
 	waits := &removal.Summary{}
 	for _, addOn := range addOns {
-		if !deletion.Removal.Recorded(addOn) && !deletion.Pruning.Recorded(addOn) {
+		if !state.Removal.Recorded(addOn) && !state.Pruning.Recorded(addOn) {
 			continue
 		}
 		owners, err := removal.OwnersOf(ctx, r.hub, addOn)

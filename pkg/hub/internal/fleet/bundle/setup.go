@@ -1,7 +1,7 @@
 // Package bundle brings clusters their bundles.
 //
 // One controller looks at a Bundle across the fleet. It picks each cluster's release, pins that with
-// its members' configs as one revision, and has staging admit clusters to it, on their ClusterBundles.
+// its members' configs as one revision, and has the driver admit clusters to it, on their ClusterBundles.
 // The other takes one cluster's members to the admitted revision in order, and reports on them.
 package bundle
 
@@ -23,14 +23,15 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/clusterapi"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
 const (
@@ -48,8 +49,10 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 	if err := control.Index(ctx, hub, &fleet.ClusterBundle{}, byBundleName, func(c *fleet.ClusterBundle) []string { return []string{c.Name} }); err != nil {
 		return err
 	}
-	verdicts, configs := &staging.Verdicts{}, resolver{hub, store}
-	acrossFleet := &fleetReconciler{resolver: configs, placements: placements, verdicts: verdicts}
+	rollouts := &driver.Driver{}
+	verdicts := &rollouts.Verdicts
+	configs := resolver{hub, store}
+	acrossFleet := &fleetReconciler{resolver: configs, placements: placements, driver: rollouts}
 	all := func(ctx context.Context, _ client.Object) []ctrl.Request {
 		requests := hub.Requests(ctx, &fleet.BundleList{})
 		acrossFleet.tombstones.Range(func(key, _ any) bool {
@@ -67,8 +70,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&fleet.ClusterBundle{}, hub.Paced(promptly, all), wake.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
 		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, itsBundle)).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsBundle), wake.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
-			const owner = fleet.AnnotationOwner
-			return before.Generation != after.Generation || removal.Changed(before, after) || before.Annotations[owner] != after.Annotations[owner]
+			return before.Generation != after.Generation || removal.Changed(before, after) || state.Owner.Differs(before, after)
 		})).
 		Watches(&addonv1beta1.ClusterManagementAddOn{}, hub.Paced(eventually, all)).
 		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), placements.ClusterChanged(ctx)).

@@ -12,14 +12,14 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/driver"
 )
 
 // clusterSituation is all that a ClusterBundle's status is made from.
 type clusterSituation struct {
 	admitted  plan
 	steps     []step
-	judgement staging.Verdict
+	judgement driver.Verdict
 
 	paused, lost, leaving bool
 }
@@ -33,28 +33,29 @@ func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fle
 	for i := range c.steps {
 		st := &c.steps[i]
 		if c.paused && (st.action == deliverMember || st.action == remove) {
-			st.Phase, st.Message = fleet.PhaseWaiting, "the bundle is paused on this cluster"
+			st.Phase = fleet.PhaseWaiting
+			st.Message = "the bundle is paused on this cluster"
 		}
 		const room = 800
 		st.Message = wording.Shorten(st.Message, room)
 		status.AddOns = append(status.AddOns, st.MemberStatus)
 	}
 	var v verdict
-	if status.Phase, v = c.judge(); status.Phase == fleet.PhaseReady {
+	status.Phase, v = c.judge()
+	if status.Phase == fleet.PhaseReady {
 		status.ReadyRevision = status.Revision
 	}
-	switch fault := c.judgement.Fault; {
+	switch hold := c.judgement.Hold(); {
 	case c.paused:
-		status.Phase, v = fleet.PhasePaused, verdict{reason: string(fleet.PhasePaused), message: "it is paused; " + v.message, idle: true}
+		status.Phase = fleet.PhasePaused
+		v = verdict{reason: string(fleet.PhasePaused), message: "it is paused; " + v.message, idle: true}
 	case c.lost:
-		v = verdict{reason: "ClusterLost", message: "the cluster's agent is not heard; last known: " + v.message, unknown: true}
+		v = verdict{reason: string(reason.ClusterLost), message: "the cluster's agent is not heard; last known: " + v.message, unknown: true}
 	case c.leaving:
-	case fault.Reason != "" && !fault.Waits():
-		v = verdict{reason: string(fault.Reason), message: fault.Message, stalled: true}
-	case v.reason == reasonReady || status.Phase == fleet.PhaseWaiting:
-		if why := cmp.Or(fault.Message, c.judgement.Waiting); why != "" {
-			v = verdict{reason: string(fleet.PhaseWaiting), message: why}
-		}
+	case c.judgement.Config.Fails():
+		v = stalledBy(c.judgement.Config)
+	case hold != nil && (v.reason == reasonReady || status.Phase == fleet.PhaseWaiting):
+		v = verdict{reason: string(hold.Reason), message: hold.Message}
 	}
 	if status.Phase != before.Phase || status.Revision != before.Revision {
 		status.Since = metav1.NewTime(now.Truncate(time.Second))

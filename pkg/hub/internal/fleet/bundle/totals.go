@@ -1,18 +1,18 @@
 package bundle
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
-	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
 const (
@@ -26,6 +26,10 @@ type verdict struct {
 	stalled         bool
 	// idle means that it is neither ready nor on its way, and unknown that there is no telling.
 	idle, unknown bool
+}
+
+func stalledBy(fault *reason.Outcome) verdict {
+	return verdict{reason: string(fault.Reason), message: fault.Message, stalled: true}
 }
 
 func (v verdict) conditions() []metav1.Condition {
@@ -44,16 +48,15 @@ func (v verdict) conditions() []metav1.Condition {
 	return []metav1.Condition{ready, is(fleet.ConditionReconciling, v.reason != reasonReady && !v.stalled && !v.idle && !v.unknown), is(fleet.ConditionStalled, v.stalled)}
 }
 
-func (f *following) status(bundle *fleet.Bundle, h *staging.History) fleet.BundleStatus {
+func (f *following) status(bundle *fleet.Bundle, now time.Time) fleet.BundleStatus {
 	status := fleet.BundleStatus{ObservedGeneration: bundle.Generation, Conditions: slices.Clone(bundle.Status.Conditions)}
 	totals := &status.Clusters
-	rolledBack := false
 	var stalled []string
 	for _, c := range f.clusters {
 		own := &c.object.Status
 		ready := condition.Current(own.Conditions, fleet.ConditionReady, c.object.Generation)
-		rolledBack = rolledBack || h.Rejects(&c.Member)
-		switch totals.Total++; {
+		totals.Total++
+		switch {
 		case c.object.Spec.Paused:
 			totals.Paused++
 		case c.Lost():
@@ -61,14 +64,14 @@ func (f *following) status(bundle *fleet.Bundle, h *staging.History) fleet.Bundl
 		case condition.CurrentlyTrue(own.Conditions, fleet.ConditionStalled, c.object.Generation):
 			totals.Stalled++
 			stalled = append(stalled, c.Cluster.Name+": "+ready.Message)
-		case ready != nil && ready.Status == metav1.ConditionTrue && c.Admitted.Same(c.Desired) && own.Revision == c.Admitted.ID():
+		case ready != nil && ready.Status == metav1.ConditionTrue && f.scope.StandingOf(&c.Member, now) == rollout.Updated:
 			totals.Ready++
 		default:
 			totals.Reconciling++
 		}
 		if ready != nil && ready.Status != metav1.ConditionTrue {
 			const room = 300
-			status.Slowest = append(status.Slowest, fleet.SlowCluster{Cluster: c.Cluster.Name, Since: ready.LastTransitionTime, Message: wording.Shorten(ready.Message, room)})
+			status.Slowest = append(status.Slowest, fleet.SlowCluster{Cluster: c.Cluster.Name, Since: ready.LastTransitionTime, Reason: ready.Reason, Message: wording.Shorten(ready.Message, room)})
 		}
 	}
 	const shown = 5
@@ -77,23 +80,21 @@ func (f *following) status(bundle *fleet.Bundle, h *staging.History) fleet.Bundl
 
 	counts := fmt.Sprintf("%d/%d clusters ready", totals.Ready, totals.Total)
 	v := verdict{reason: reasonReady, message: counts}
-	switch scope := &f.scope; {
+	switch stopped := f.scope.Status; {
 	case bundle.DeletionTimestamp != nil:
-		v = verdict{reason: fleet.ReasonDeleting, message: fmt.Sprintf("its add-ons are being removed from %d clusters; to leave the rest where they are, annotate it with %s=true", totals.Total, fleet.AnnotationAbandon)}
-	case rolledBack:
-		v = verdict{reason: summary.RolledBack, message: scope.Trouble, stalled: true}
-	case scope.View.Problem != "" || scope.Trouble != "":
-		v = verdict{reason: summary.RolloutStuck, message: cmp.Or(scope.View.Problem, scope.Trouble) + "; nothing is removed", stalled: true}
-	case scope.Plan.OverBudget && planner.Staged(scope.Strategy):
-		v = verdict{reason: summary.RolloutHalted, message: "more clusters failed than the rollout allows: " + wording.FirstFew(scope.Plan.Failed, ", "), stalled: true}
+		v = verdict{reason: fleet.ReasonDeleting, message: fmt.Sprintf("its add-ons are being removed from %d clusters; to leave the rest where they are, annotate it with %s=true", totals.Total, state.Abandon.Name)}
+	case stopped.Phase == rollout.Stuck && !stopped.OfCluster:
+		v = verdict{reason: string(stopped.Phase), message: stopped.Cause.Message + "; nothing is removed", stalled: true}
+	case stopped.Phase == rollout.RolledBack || stopped.Phase == rollout.Halted:
+		v = stalledBy(stopped.Cause)
 	case len(f.taken) > 0:
 		v = verdict{reason: fleet.ConditionOwnerConflict, message: "a Bundle of this name in another namespace has the clusters " + wording.FirstFew(f.taken, ", ") + ": rename one of them", stalled: true}
 	case len(stalled) > 0:
-		v = verdict{reason: "ClustersStalled", message: counts + "; " + stalled[0], stalled: true}
+		v = verdict{reason: string(reason.ClustersStalled), message: counts + "; " + stalled[0], stalled: true}
 	case totals.Reconciling > 0:
 		v.reason = reasonProgressing
 	case totals.Total == 0:
-		v = verdict{reason: "NoClusters", message: "its Placement selects no cluster", idle: true}
+		v = verdict{reason: string(reason.NoClusters), message: "its Placement selects no cluster", idle: true}
 	}
 	condition.Set(&status.Conditions, bundle.Generation, v.conditions()...)
 	return status

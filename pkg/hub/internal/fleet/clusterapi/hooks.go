@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
@@ -118,8 +119,8 @@ func (s *Service) claims(ctx context.Context, cluster client.ObjectKey) (claims 
 			}
 			owner, _ := membership.Owner(c.object)
 			if bundle, _ := control.Find[fleet.Bundle](ctx, s.hub.Cache, owner.Namespace, owner.Name); bundle != nil {
-				if chosen, err := time.ParseDuration(bundle.Annotations[fleet.AnnotationPreDeleteTimeout]); err == nil {
-					c.deadline = chosen
+				if chosen, err := state.PreDeleteTimeout.Read(bundle); chosen != nil && err == nil {
+					c.deadline = *chosen
 				}
 			}
 			if len(c.addOns) > 0 {

@@ -28,6 +28,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -87,7 +88,7 @@ func SetUp(ctx context.Context, hub *control.Hub, follower controller.Controller
 		Watches(&clusterv1.ManagedCluster{}, itsCluster).
 		Watches(&fleet.ClusterBundle{}, itsCluster).
 		Watches(&fleet.Bundle{}, handler.EnqueueRequestsFromMapFunc(s.everyCluster), wake.WhenChanged(func(before, after *fleet.Bundle) bool {
-			return before.Annotations[fleet.AnnotationPreDeleteTimeout] != after.Annotations[fleet.AnnotationPreDeleteTimeout]
+			return state.PreDeleteTimeout.Differs(before, after)
 		})).
 		WatchesRawSource(s.references.Source()).
 		WatchesRawSource(source.Func(func(_ context.Context, queue wake.Queue) error {
@@ -141,7 +142,8 @@ func (s *Service) lookForAPI(ctx context.Context, request ctrl.Request) error {
 	if s.watching.Load() {
 		return nil
 	}
-	kind, served := layout.ClusterAPIKind(""), true
+	kind := layout.ClusterAPIKind("")
+	served := true
 	for _, resource := range []string{"clusters", "machines"} {
 		object, err := pass.Hub()(ctx, apiextensionsv1.Kind("CustomResourceDefinition"), fleet.Reference{Name: resource + "." + kind.Group})
 		var crd apiextensionsv1.CustomResourceDefinition

@@ -21,6 +21,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/expression"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -130,7 +131,8 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: o.recheckIn}, write.Status(ctx, s.hub, placement, func() {
-		placement.Status.DecisionGroups, placement.Status.NumberOfSelectedClusters = groups, 0
+		placement.Status.DecisionGroups = groups
+		placement.Status.NumberOfSelectedClusters = 0
 		for _, group := range groups {
 			placement.Status.NumberOfSelectedClusters += group.ClustersCount
 		}
@@ -189,7 +191,7 @@ func (s *Service) countChoices(ctx context.Context, decisions []clusterv1beta1.P
 			return nil, fmt.Errorf("read the cluster sets of namespace %q: %w", decisions[i].Namespace, err)
 		}
 		for _, name := range clustersOf(&decisions[i]) {
-			if cluster := byName[name]; cluster != nil && inAny(bound, cluster) {
+			if cluster := byName[name]; cluster != nil && selection.InAny(bound, cluster) {
 				counts[name]++
 			}
 		}

@@ -12,15 +12,12 @@ import (
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 const (
 	clustersPerDecision = 100
-	// annotationSets on a PlacementDecision lists the cluster sets that its Placement has used, so that
-	// a deleted binding is not taken for clusters that left their set. This is a stored format.
-	annotationSets = fleet.GroupName + "/cluster-sets"
 )
 
 // knownSets names the sets that a Placement lists, or else those that it may use now or has used before.
@@ -31,7 +28,7 @@ func knownSets(spec *clusterv1beta1.PlacementSpec, usable []*clusterv1beta2.Mana
 			names = append(names, set.Name)
 		}
 		for i := range decisions {
-			names = append(names, strings.Fields(decisions[i].Annotations[annotationSets])...)
+			names = append(names, state.ClusterSets.Of(&decisions[i])...)
 		}
 	}
 	slices.Sort(names)
@@ -59,7 +56,8 @@ func paginate(placement string, groups []Group) ([]page, []clusterv1beta1.Decisi
 		}
 		for _, clusters := range parts {
 			name := fmt.Sprintf("%s-decision-%d", placement, len(pages)+1)
-			pages, status.Decisions = append(pages, page{name, index, clusters}), append(status.Decisions, name)
+			pages = append(pages, page{name, index, clusters})
+			status.Decisions = append(status.Decisions, name)
 		}
 		statuses = append(statuses, status)
 	}
@@ -108,7 +106,7 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 	for _, p := range writeOrder(pages, current) {
 		want := &clusterv1beta1.PlacementDecision{ObjectMeta: metav1.ObjectMeta{
 			Namespace: placement.Namespace, Name: p.name, OwnerReferences: owners,
-			Annotations: map[string]string{annotationSets: strings.Join(sets, " ")},
+			Annotations: map[string]string{state.ClusterSets.Name: strings.Join(sets, " ")},
 			Labels: map[string]string{
 				clusterv1beta1.PlacementLabel:          placement.Name,
 				clusterv1beta1.DecisionGroupIndexLabel: strconv.Itoa(p.group),
@@ -118,7 +116,7 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 		decision := want
 		err := write.Ensure(ctx, s.hub, want, func(have *clusterv1beta1.PlacementDecision) {
 			have.OwnerReferences = owners
-			metav1.SetMetaDataAnnotation(&have.ObjectMeta, annotationSets, want.Annotations[annotationSets])
+			state.ClusterSets.Copy(want, have)
 			decision = have
 		})
 		if err != nil {
@@ -135,7 +133,7 @@ func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.
 	}
 	for i := range existing {
 		if !slices.ContainsFunc(pages, func(p page) bool { return p.name == existing[i].Name }) {
-			if err := write.Remove(ctx, s.hub, &existing[i]); err != nil {
+			if err := write.Remove(ctx, s.hub, &existing[i], "its Placement needs fewer decisions"); err != nil {
 				return nil, err
 			}
 		}

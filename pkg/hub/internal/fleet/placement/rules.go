@@ -5,64 +5,51 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
 	"github.com/espalier-fleet/espalier/internal/kube/expression"
-	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // rules is a Placement's spec, checked whole and ready to use, whether or not there are clusters.
 type rules struct {
+	selection.Criteria
 	compiler *expression.Compiler
 	// budget is for all clusters together, which bounds a pass however large the fleet is.
-	budget      *expression.Budget
-	predicates  []selector
-	tolerations []clusterv1beta1.Toleration
-	weights     map[prioritizer]int64
-	groups      []groupRule
+	budget  *expression.Budget
+	weights map[prioritizer]int64
+	groups  []groupRule
 
 	// variables are those of the cluster that was last converted, so that its further predicates cost no conversion.
 	converted *clusterv1.ManagedCluster
 	variables map[string]any
 }
 
-type selector struct {
-	labels, claims labels.Selector
-	expressions    []string
-}
-
 type groupRule struct {
 	name string
-	selector
+	selection.Selector
 }
 
 func newRules(spec *clusterv1beta1.PlacementSpec, compiler *expression.Compiler) (*rules, error) {
 	if count := countRules(spec); count > maxRules {
 		return nil, fmt.Errorf("it has %d predicates, expressions, tolerations, groups and prioritizers, and the limit is %d: use fewer", count, maxRules)
 	}
-	r := &rules{compiler: compiler, budget: expression.NewBudget(), tolerations: spec.Tolerations}
-	var errs []error
+	criteria, invalid := selection.CriteriaOf(spec)
+	r := &rules{Criteria: criteria, compiler: compiler, budget: expression.NewBudget()}
+	errs := []error{invalid}
 	note := func(where string, err error) {
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", where, err))
 		}
 	}
-	for i, predicate := range spec.Predicates {
-		required, where := predicate.RequiredClusterSelector, fmt.Sprintf("predicates[%d]", i)
-		s, err := newSelector(required.LabelSelector, required.ClaimSelector)
-		note(where, err)
-		s.expressions = required.CelSelector.CelExpressions
-		for _, source := range s.expressions {
+	for i, predicate := range criteria.Predicates {
+		for _, source := range predicate.Expressions {
 			_, err := compiler.Compile(source)
-			note(where, err)
+			note(fmt.Sprintf("predicates[%d]", i), err)
 		}
-		r.predicates = append(r.predicates, s)
 	}
 	for i, t := range spec.Tolerations {
 		if exists := t.Operator == clusterv1beta1.TolerationOpExists; t.Key == "" && !exists || exists && t.Value != "" {
@@ -70,7 +57,7 @@ func newRules(spec *clusterv1beta1.PlacementSpec, compiler *expression.Compiler)
 		}
 	}
 	for i, group := range spec.DecisionStrategy.GroupStrategy.DecisionGroups {
-		s, err := newSelector(group.ClusterSelector.LabelSelector, group.ClusterSelector.ClaimSelector)
+		s, err := selection.NewSelector(group.ClusterSelector.LabelSelector, group.ClusterSelector.ClaimSelector)
 		note(fmt.Sprintf("decisionGroups[%d]", i), err)
 		r.groups = append(r.groups, groupRule{group.GroupName, s})
 	}
@@ -95,40 +82,16 @@ func countRules(spec *clusterv1beta1.PlacementSpec) int {
 	return count
 }
 
-func newSelector(byLabel metav1.LabelSelector, byClaim clusterv1beta1.ClusterClaimSelector) (selector, error) {
-	labelSelector, labelErr := metav1.LabelSelectorAsSelector(&byLabel)
-	claimSelector, claimErr := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: byClaim.MatchExpressions})
-	return selector{labels: labelSelector, claims: claimSelector}, errors.Join(labelErr, claimErr)
-}
-
-func (s selector) matchesLabelsAndClaims(cluster *clusterv1.ManagedCluster) bool {
-	return s.labels.Matches(labels.Set(cluster.Labels)) && s.claims.Matches(claimsOf(cluster))
-}
-
-func claimsOf(cluster *clusterv1.ManagedCluster) labels.Set {
-	claims := labels.Set{}
-	for _, claim := range cluster.Status.ClusterClaims {
-		claims[claim.Name] = claim.Value
-	}
-	return claims
-}
-
 // matches also returns an expression's error, which is no match but no proof of a mismatch either.
-func (r *rules) matches(ctx context.Context, cluster *clusterv1.ManagedCluster) (matched bool, failure error) {
-	for _, predicate := range r.predicates {
-		if !predicate.matchesLabelsAndClaims(cluster) {
-			continue
-		}
-		if len(predicate.expressions) == 0 {
-			return true, nil
-		}
-		holds, err := r.evaluate(ctx, predicate.expressions, cluster)
-		if holds {
-			return true, nil
-		}
-		failure = errors.Join(failure, err)
+func (r *rules) evaluator(ctx context.Context) selection.Evaluator {
+	return func(expressions []string, cluster *clusterv1.ManagedCluster) (bool, error) {
+		return r.evaluate(ctx, expressions, cluster)
 	}
-	return len(r.predicates) == 0, failure
+}
+
+// matches also returns an expression's error.
+func (r *rules) matches(ctx context.Context, cluster *clusterv1.ManagedCluster) (matched bool, failure error) {
+	return r.Matches(cluster, r.evaluator(ctx))
 }
 
 func (r *rules) evaluate(ctx context.Context, expressions []string, cluster *clusterv1.ManagedCluster) (bool, error) {
@@ -141,9 +104,4 @@ func (r *rules) evaluate(ctx context.Context, expressions []string, cluster *clu
 		r.variables = map[string]any{"managedCluster": object}
 	}
 	return r.compiler.All(ctx, expressions, r.variables, r.budget)
-}
-
-// Unhealthy reports whether a cluster is, or is about to be, passed over for its health.
-func Unhealthy(cluster *clusterv1.ManagedCluster) bool {
-	return !ocm.Available(cluster) || slices.ContainsFunc(cluster.Spec.Taints, ocm.IsHealthTaint)
 }

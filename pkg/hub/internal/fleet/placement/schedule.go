@@ -16,9 +16,9 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
 	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
-	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
 // world is all that a decision depends on besides the Placement.
@@ -47,9 +47,7 @@ type outcome struct {
 
 // usableSets narrows the bound sets to those listed, and says why if none is left.
 func usableSets(spec *clusterv1beta1.PlacementSpec, bound []*clusterv1beta2.ManagedClusterSet) ([]*clusterv1beta2.ManagedClusterSet, *metav1.Condition) {
-	sets := slices.DeleteFunc(slices.Clone(bound), func(set *clusterv1beta2.ManagedClusterSet) bool {
-		return len(spec.ClusterSets) > 0 && !slices.Contains(spec.ClusterSets, set.Name)
-	})
+	sets := selection.Sets(spec, bound)
 	switch {
 	case len(bound) == 0:
 		return nil, new(unsatisfied("NoManagedClusterSetBindings", "no cluster set is bound to its namespace: create a ManagedClusterSetBinding there"))
@@ -63,10 +61,6 @@ func unsatisfied(reason, message string) metav1.Condition {
 	return condition.False(clusterv1beta1.PlacementConditionSatisfied, reason, message)
 }
 
-func inAny(sets []*clusterv1beta2.ManagedClusterSet, cluster *clusterv1.ManagedCluster) bool {
-	return slices.ContainsFunc(sets, func(set *clusterv1beta2.ManagedClusterSet) bool { return ocm.InSet(set, cluster) })
-}
-
 func schedule(ctx context.Context, spec *clusterv1beta1.PlacementSpec, r *rules, w world) outcome {
 	sets, unbound := usableSets(spec, w.bound)
 	if unbound != nil {
@@ -77,16 +71,19 @@ func schedule(ctx context.Context, spec *clusterv1beta1.PlacementSpec, r *rules,
 	members := 0
 	for i := range w.clusters {
 		cluster := &w.clusters[i]
-		if cluster.DeletionTimestamp != nil || !inAny(sets, cluster) {
+		if cluster.DeletionTimestamp != nil {
 			continue
 		}
-		members++
-		if matched, _ := r.matches(ctx, cluster); matched {
-			if tolerated, expiresIn := ocm.Tolerates(r.tolerations, cluster.Spec.Taints, w.selected[cluster.Name], w.now); tolerated {
-				chosen, o.recheckIn = append(chosen, cluster), timing.Sooner(o.recheckIn, expiresIn)
-			}
+		result := r.Judge(sets, selection.Candidate{Cluster: cluster, Selected: w.selected[cluster.Name], Now: w.now}, r.evaluator(ctx))
+		if result.Obstacle != selection.OutsideSets {
+			members++
+		}
+		if result.Obstacle == selection.None {
+			chosen = append(chosen, cluster)
+			o.recheckIn = timing.Sooner(o.recheckIn, result.ExpiresIn)
 		}
 	}
+
 	wanted := len(chosen)
 	if spec.NumberOfClusters != nil {
 		wanted = int(*spec.NumberOfClusters)
@@ -94,7 +91,8 @@ func schedule(ctx context.Context, spec *clusterv1beta1.PlacementSpec, r *rules,
 		slices.SortFunc(chosen, func(a, b *clusterv1.ManagedCluster) int {
 			return cmp.Or(cmp.Compare(totals[b.Name], totals[a.Name]), cmp.Compare(a.Name, b.Name))
 		})
-		chosen, o.recheckIn = chosen[:min(wanted, len(chosen))], timing.Sooner(o.recheckIn, expiresIn)
+		chosen = chosen[:min(wanted, len(chosen))]
+		o.recheckIn = timing.Sooner(o.recheckIn, expiresIn)
 	}
 	size, _ := groupSize(spec, len(chosen)) // The rules were checked.
 	o.groups = r.group(chosen, size)
@@ -128,7 +126,7 @@ func groupSize(spec *clusterv1beta1.PlacementSpec, selected int) (int, error) {
 func (r *rules) group(chosen []*clusterv1.ManagedCluster, size int) []Group {
 	members := make([][]string, len(r.groups)+1)
 	for _, cluster := range chosen {
-		first := slices.IndexFunc(r.groups, func(g groupRule) bool { return g.matchesLabelsAndClaims(cluster) })
+		first := slices.IndexFunc(r.groups, func(g groupRule) bool { return g.MatchesLabelsAndClaims(cluster) })
 		if first < 0 {
 			first = len(r.groups)
 		}

@@ -92,7 +92,8 @@ func TestSchedule(t *testing.T) {
 		for _, group := range o.groups {
 			got += strings.Join(group.Clusters, "") + " "
 		}
-		if got = strings.TrimSuffix(got+o.satisfied.Reason+" "+o.recheckIn.String(), " 0s"); got != tc.want {
+		got = strings.TrimSuffix(got+o.satisfied.Reason+" "+o.recheckIn.String(), " 0s")
+		if got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
 	}

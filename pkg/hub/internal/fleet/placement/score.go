@@ -31,7 +31,8 @@ func weightsOf(policy clusterv1beta1.PrioritizerPolicy) (map[prioritizer]int64, 
 	weights := map[prioritizer]int64{}
 	switch policy.Mode {
 	case "", clusterv1beta1.PrioritizerPolicyModeAdditive:
-		weights[prioritizer{builtIn: steady}], weights[prioritizer{builtIn: balance}] = 1, 1
+		weights[prioritizer{builtIn: steady}] = 1
+		weights[prioritizer{builtIn: balance}] = 1
 	case clusterv1beta1.PrioritizerPolicyModeExact:
 	default:
 		return nil, fmt.Errorf("mode %q must be Additive or Exact", policy.Mode)
@@ -102,7 +103,8 @@ func (w world) addOnScore(cluster string, which clusterv1beta1.AddOnScore) (valu
 		return 0, 0
 	}
 	if until := scores.Status.ValidUntil; until != nil {
-		if validFor = until.Sub(w.now); validFor <= 0 {
+		validFor = until.Sub(w.now)
+		if validFor <= 0 {
 			return 0, 0
 		}
 	}
@@ -128,7 +130,8 @@ func allocatableScore(resource clusterv1.ResourceName, clusters []*clusterv1.Man
 		if !reported {
 			return 0
 		}
-		least, most := sorted[0], sorted[len(sorted)-1]
+		least := sorted[0]
+		most := sorted[len(sorted)-1]
 		if least == most {
 			return 100
 		}

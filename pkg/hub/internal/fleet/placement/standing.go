@@ -8,12 +8,15 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
+	labelselection "k8s.io/apimachinery/pkg/selection"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Standing is how a cluster that is not selected stands with a Placement.
@@ -51,10 +54,10 @@ func (v View) Absence(ctx context.Context, cluster *clusterv1.ManagedCluster, no
 		return Absence{Uncertain, "ManagedCluster " + err.Error()}
 	}
 	personsTaints := slices.DeleteFunc(slices.Clone(cluster.Spec.Taints), ocm.IsHealthTaint)
-	if tolerated, _ := ocm.Tolerates(v.rules.tolerations, personsTaints, true, now); !tolerated {
+	if tolerated, _ := ocm.Tolerates(v.rules.Tolerations, personsTaints, true, now); !tolerated {
 		return Absence{Excluded, "the cluster has a taint that " + v.what + " does not tolerate"}
 	}
-	inSets := inAny(v.sets, cluster)
+	inSets := selection.InAny(v.sets, cluster)
 	doubt := v.doubtAboutSets(cluster)
 	if !inSets && doubt == "" {
 		return Absence{Excluded, "the cluster is in none of the cluster sets of " + v.what}
@@ -65,7 +68,7 @@ func (v View) Absence(ctx context.Context, cluster *clusterv1.ManagedCluster, no
 	case matched:
 	case failure != nil:
 		return Absence{Uncertain, "an expression of " + v.what + " fails on this cluster"}
-	case slices.ContainsFunc(v.rules.predicates, func(s selector) bool { return v.rules.mayMatch(ctx, s, cluster) }):
+	case slices.ContainsFunc(v.rules.Predicates, func(s selection.Selector) bool { return v.rules.mayMatch(ctx, s, cluster) }):
 		return Absence{Uncertain, v.what + " asks for " + v.rules.wanted() + ", which the cluster does not report just now"}
 	case v.rules.budget.Spent():
 		return Absence{Uncertain, "the expressions of " + v.what + " cost too much"}
@@ -103,8 +106,8 @@ func (v View) doubtAboutSets(cluster *clusterv1.ManagedCluster) string {
 
 func (r *rules) wanted() string {
 	var alternatives []string
-	for _, predicate := range r.predicates {
-		parts := append([]string{predicate.labels.String(), predicate.claims.String()}, predicate.expressions...)
+	for _, predicate := range r.Predicates {
+		parts := append([]string{predicate.Labels.String(), predicate.Claims.String()}, predicate.Expressions...)
 		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 		alternatives = append(alternatives, strings.Join(parts, " and "))
 	}
@@ -112,18 +115,18 @@ func (r *rules) wanted() string {
 }
 
 // mayMatch reports whether a predicate fails only on what the cluster does not report, or on the health of its add-ons.
-func (r *rules) mayMatch(ctx context.Context, s selector, cluster *clusterv1.ManagedCluster) bool {
+func (r *rules) mayMatch(ctx context.Context, s selection.Selector, cluster *clusterv1.ManagedCluster) bool {
 	labelInDoubt := func(requirement labels.Requirement) bool {
-		isHealth := strings.HasPrefix(requirement.Key(), ocm.AddOnLabelPrefix) && requirement.Operator() != selection.DoesNotExist
+		isHealth := strings.HasPrefix(requirement.Key(), ocm.AddOnLabelPrefix) && requirement.Operator() != labelselection.DoesNotExist
 		return isHealth && cluster.Labels[requirement.Key()] != ocm.AddOnAvailable
 	}
-	claims := claimsOf(cluster)
+	claims := selection.ClaimsOf(cluster)
 	claimInDoubt := func(requirement labels.Requirement) bool { return !claims.Has(requirement.Key()) }
-	if contradicts(s.labels, cluster.Labels, labelInDoubt) || contradicts(s.claims, claims, claimInDoubt) {
+	if contradicts(s.Labels, cluster.Labels, labelInDoubt) || contradicts(s.Claims, claims, claimInDoubt) {
 		return false
 	}
 	healthy := asIfHealthy(cluster)
-	for _, source := range s.expressions {
+	for _, source := range s.Expressions {
 		if readsMissingFacts(source, cluster) {
 			continue
 		}
@@ -160,4 +163,15 @@ func asIfHealthy(cluster *clusterv1.ManagedCluster) *clusterv1.ManagedCluster {
 		}
 	}
 	return &healthy
+}
+
+// AbsenceOf is Absence for a cluster that has something from the Placement. One that lost its seat for its health
+// is still Entitled, which that something remembers.
+func (v View) AbsenceOf(ctx context.Context, cluster *clusterv1.ManagedCluster, object metav1.Object, now time.Time) Absence {
+	absence := v.Absence(ctx, cluster, now)
+	wasUnhealthy := selection.Unhealthy(cluster) || state.Held.IsSet(object)
+	if absence.Standing == Outranked && wasUnhealthy {
+		return Absence{Standing: Entitled}
+	}
+	return absence
 }

@@ -12,23 +12,18 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
-// Seat is a selected cluster's decision group.
-type Seat struct {
-	Index int
-	Name  string
-}
-
 // View is a Placement as those who follow it need it.
 type View struct {
 	// Problem, if not empty, is why absence from Selected means nothing.
 	Problem  string
-	Selected map[string]Seat
+	Selected map[string]selection.Seat
 	// GroupSize is the Placement's clustersPerDecisionGroup.
 	GroupSize int
 
@@ -64,11 +59,11 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 	if placement == nil || placement.DeletionTimestamp != nil {
 		return View{Problem: what + " does not exist: create it"}, nil
 	}
-	v := View{Selected: map[string]Seat{}, what: what}
+	v := View{Selected: map[string]selection.Seat{}, what: what}
 	for _, decision := range decisions.Items {
 		index, _ := strconv.Atoi(decision.Labels[clusterv1beta1.DecisionGroupIndexLabel])
 		for _, cluster := range clustersOf(&decision) {
-			v.Selected[cluster] = Seat{index, decision.Labels[clusterv1beta1.DecisionGroupNameLabel]}
+			v.Selected[cluster] = selection.Seat{Index: index, Name: decision.Labels[clusterv1beta1.DecisionGroupNameLabel]}
 		}
 	}
 	v.GroupSize, _ = groupSize(&placement.Spec, len(v.Selected))
@@ -88,7 +83,7 @@ func (s *Service) Read(ctx context.Context, namespace, name string) (View, error
 	// Whoever writes the decisions, they count only within the sets that the namespace may use.
 	var object clusterv1.ManagedCluster
 	for cluster := range v.Selected {
-		if err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: cluster}, &object, client.UnsafeDisableDeepCopy); err != nil || !inAny(sets, &object) {
+		if err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: cluster}, &object, client.UnsafeDisableDeepCopy); err != nil || !selection.InAny(sets, &object) {
 			delete(v.Selected, cluster)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
@@ -66,11 +67,11 @@ func RemovalOf(ctx context.Context, hub *control.Hub, addOn *addonv1beta1.Manage
 }
 
 // Remove deletes a cached add-on. With the fate HandBack its objects stay.
-func Remove(ctx context.Context, hub *control.Hub, cached *addonv1beta1.ManagedClusterAddOn, fate Fate) error {
+func Remove(ctx context.Context, hub *control.Hub, cached *addonv1beta1.ManagedClusterAddOn, fate Fate, cause string) error {
 	addOn := cached.DeepCopy()
 	if fate == HandBack {
 		err := write.Change(ctx, hub, addOn, func() {
-			metav1.SetMetaDataAnnotation(&addOn.ObjectMeta, fleet.AnnotationAbandon, "true")
+			state.Abandon.Set(addOn)
 			if NeedsKeepFinalizer(addOn) {
 				controllerutil.AddFinalizer(addOn, fleet.FinalizerKeep)
 			}
@@ -78,13 +79,14 @@ func Remove(ctx context.Context, hub *control.Hub, cached *addonv1beta1.ManagedC
 		if err != nil {
 			return err
 		}
+		cause += ", and its objects stay on the cluster"
 	}
-	return write.Remove(ctx, hub, addOn)
+	return write.Remove(ctx, hub, addOn, cause)
 }
 
 // Abandoned reports whether the deletion of an add-on or a cluster is to leave the delivered objects.
 func Abandoned(object metav1.Object) bool {
-	return object.GetAnnotations()[fleet.AnnotationAbandon] == "true"
+	return state.Abandon.IsSet(object)
 }
 
 // NeedsKeepFinalizer reports whether an add-on's works could be collected before they are told to leave their objects.

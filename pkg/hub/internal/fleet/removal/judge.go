@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Fate is what becomes of an add-on or a work that its owner no longer wants.
@@ -36,12 +37,12 @@ type Removal struct {
 	Total        int
 	Cause        string
 	OwnerDeleted bool
-	Data         []deletion.Object
+	Data         []state.DataObject
 	Answers      deletion.Answers
 
 	// These are set by Judge: what to do now, and the wait to have on record, if any.
 	Fate   Fate
-	Record *deletion.Wait
+	Record *state.DeletionWait
 }
 
 // Judge decides about all of one owner's removals.
@@ -49,7 +50,8 @@ func Judge(removals []*Removal, now time.Time) {
 	var open []*Removal
 	going := map[string]int{}
 	for _, r := range removals {
-		if r.Fate = r.answered(); r.Fate == Stay {
+		r.Fate = r.answered()
+		if r.Fate == Stay {
 			open = append(open, r)
 			going[r.Member]++
 		}
@@ -72,14 +74,14 @@ func Judge(removals []*Removal, now time.Time) {
 			r.Fate = Delete
 			continue
 		}
-		wait := deletion.Wait{Scope: deletion.Removal, Reason: check, Cause: r.Cause, Objects: r.Data, OwnerDeleted: r.OwnerDeleted}
+		wait := state.DeletionWait{Scope: state.Removal, Reason: check, Cause: r.Cause, Objects: r.Data, OwnerDeleted: r.OwnerDeleted}
 		r.Record = r.Answers.Renew(wait, r.Record, now)
 	}
 }
 
 // answered also sets Record to what is on record. A damaged record counts as an unanswered one.
 func (r *Removal) answered() Fate {
-	recorded, err := deletion.Removal.Read(r.Carrier)
+	recorded, err := state.Removal.Read(r.Carrier)
 	answer := deletion.NoAnswer
 	if err == nil && recorded != nil {
 		r.Record = recorded
@@ -104,7 +106,7 @@ func (r *Removal) reason(going int) reason.Reason {
 	case r.Record != nil && r.Record.Reason == reason.TooManyClusters:
 		// Answering for the other clusters does not make the change a small one.
 		return reason.TooManyClusters
-	case deletion.Removal.Recorded(r.Carrier):
+	case state.Removal.Recorded(r.Carrier):
 		return reason.PartOfAWaitingChange
 	}
 	return ""
@@ -113,7 +115,7 @@ func (r *Removal) reason(going int) reason.Reason {
 // Annotate puts the removal's wait on record. An answered wait stays as it is, for it is what the answer refers to.
 func (r *Removal) Annotate(carrier *metav1.ObjectMeta) {
 	if r.Record != nil {
-		deletion.Removal.Write(carrier, r.Record)
+		state.Removal.Write(carrier, r.Record)
 	}
 }
 
@@ -129,6 +131,6 @@ func Waits(removals []*Removal) bool {
 
 // OwnerWasDeleted reports whether a carrier's record says so.
 func OwnerWasDeleted(carrier metav1.Object) bool {
-	wait, err := deletion.Removal.Read(carrier)
+	wait, err := state.Removal.Read(carrier)
 	return err == nil && wait != nil && wait.OwnerDeleted
 }

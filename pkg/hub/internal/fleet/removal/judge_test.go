@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -26,9 +27,9 @@ type leaving struct {
 	answer deletion.Answer
 }
 
-func claims(names []string) (objects []deletion.Object) {
+func claims(names []string) (objects []state.DataObject) {
 	for _, name := range names {
-		objects = append(objects, deletion.Object{Kind: "PersistentVolumeClaim", Name: name})
+		objects = append(objects, state.DataObject{Kind: "PersistentVolumeClaim", Name: name})
 	}
 	return objects
 }
@@ -36,7 +37,7 @@ func claims(names []string) (objects []deletion.Object) {
 func (l leaving) removal() *Removal {
 	carrier := &metav1.ObjectMeta{Namespace: l.cluster, UID: types.UID(l.cluster + l.member)}
 	if l.waited != "" {
-		deletion.Removal.Write(carrier, &deletion.Wait{Since: noon, Reason: l.waited, Objects: claims(l.listed)})
+		state.Removal.Write(carrier, &state.DeletionWait{Since: noon, Reason: l.waited, Objects: claims(l.listed)})
 	}
 	if l.answer != deletion.NoAnswer {
 		metav1.SetMetaDataAnnotation(carrier, l.answer.Annotation(), deletion.Stamp(noon))

@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -99,14 +100,14 @@ func (s *Summary) condition(target string) metav1.Condition {
 		parts = append(parts, fmt.Sprintf("%d further deletions wait", len(s.groups)-shown))
 	}
 	message := fmt.Sprintf(`%s: undo that change, or run "espalier confirm %s" to go ahead, with --keep to delete nothing (as an annotation: %s=%s)`,
-		strings.Join(parts, "; "), target, fleet.AnnotationDeletionConfirmed, deletion.Stamp(s.newest))
+		strings.Join(parts, "; "), target, state.DeletionConfirmed.Name, deletion.Stamp(s.newest))
 	return condition.True(fleet.ConditionDeletionHeld, string(s.groups[0].check), message)
 }
 
 // Changed reports whether two states of a carrier or an owner differ in a wait or an answer.
 func Changed(before, after metav1.Object) bool {
 	return slices.ContainsFunc([]string{
-		fleet.AnnotationHeldRemoval, fleet.AnnotationHeldPruning,
-		fleet.AnnotationDeletionConfirmed, fleet.AnnotationDeletionKept, fleet.AnnotationConfirmDeletions,
+		state.HeldRemoval.Name, state.HeldPruning.Name,
+		state.DeletionConfirmed.Name, state.DeletionKept.Name, state.ConfirmDeletions.Name,
 	}, func(key string) bool { return before.GetAnnotations()[key] != after.GetAnnotations()[key] })
 }

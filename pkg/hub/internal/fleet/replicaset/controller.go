@@ -26,7 +26,6 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
@@ -37,10 +36,7 @@ import (
 const (
 	setLabel       = workv1alpha1.ManifestWorkReplicaSetControllerNameLabelKey
 	placementLabel = workv1alpha1.ManifestWorkReplicaSetPlacementNameLabelKey
-	// A child notes the hash of the template that it was given, and when.
-	annotationTemplate = fleet.GroupName + "/template"
-	annotationSince    = fleet.GroupName + "/since"
-	eventDelay         = 250 * time.Millisecond
+	eventDelay     = 250 * time.Millisecond
 )
 
 type replicaSet = workv1alpha1.ManifestWorkReplicaSet

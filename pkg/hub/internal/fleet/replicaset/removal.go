@@ -7,21 +7,20 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/espalier-fleet/espalier/internal/fleet/selection"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/staging"
 )
 
 func describe(set *replicaSet) string {
@@ -32,7 +31,7 @@ func describe(set *replicaSet) string {
 func absenceOf(ctx context.Context, parts []part, cluster *clusterv1.ManagedCluster, child *workv1.ManifestWork, now time.Time) placement.Absence {
 	sum := placement.Absence{Standing: placement.Excluded, Cause: "none of the set's Placements selects the cluster any more"}
 	for _, p := range parts {
-		absence := staging.AbsenceOf(ctx, p.view, cluster, child, now)
+		absence := p.view.AbsenceOf(ctx, cluster, child, now)
 		cameFromIt := child.Labels[placementLabel] == p.name
 		switch {
 		case absence.Standing == placement.Entitled, p.view.Problem != "", cameFromIt && !absence.RulesOut():
@@ -67,12 +66,12 @@ func (r *reconciler) removeUnwanted(ctx context.Context, set *replicaSet, parts 
 		}
 		errs = append(errs, write.Change(ctx, r.hub, child, func() {
 			if absence.Standing != placement.Uncertain || removal.OwnerWasDeleted(child) {
-				deletion.Removal.Write(&child.ObjectMeta, nil)
+				state.Removal.Write(&child.ObjectMeta, nil)
 			}
 			if taken[name] {
-				delete(child.Annotations, fleet.AnnotationHeld)
-			} else if placement.Unhealthy(cluster) {
-				metav1.SetMetaDataAnnotation(&child.ObjectMeta, fleet.AnnotationHeld, "true")
+				state.Held.Remove(child)
+			} else if selection.Unhealthy(cluster) {
+				state.Held.Set(child)
 			}
 		}))
 	}
@@ -111,7 +110,7 @@ func (r *reconciler) carryOut(ctx context.Context, set *replicaSet, removals map
 			if done, err := removal.Release(ctx, r.hub, child); !done {
 				return err // The agent's report wakes us.
 			}
-			return write.Remove(ctx, r.hub, child)
+			return write.Remove(ctx, r.hub, child, leaving.Cause+", and its objects stay on the cluster")
 		}
 		// The set may be gone by the time that somebody answers, so its wish is written down at once.
 		err := write.Change(ctx, r.hub, child, func() {
@@ -123,7 +122,7 @@ func (r *reconciler) carryOut(ctx context.Context, set *replicaSet, removals map
 		if err != nil || leaving.Fate == removal.Stay {
 			return err
 		}
-		return write.Remove(ctx, r.hub, child)
+		return write.Remove(ctx, r.hub, child, leaving.Cause)
 	})
 }
 

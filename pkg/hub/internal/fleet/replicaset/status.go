@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/fleet/rollout/planner"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 )
 
@@ -29,12 +30,16 @@ type part struct {
 
 // progress judges a child by its Progressing rule, and without one by whether its objects exist.
 func progress(work *workv1.ManifestWork, template string, now time.Time) (planner.State, time.Time) {
-	if work == nil || work.DeletionTimestamp != nil || work.Annotations[annotationTemplate] != template {
+	if work == nil || work.DeletionTimestamp != nil || state.ReplicaTemplate.Of(work) != template {
 		return planner.ToApply, time.Time{}
 	}
-	since, _ := time.Parse(time.RFC3339, work.Annotations[annotationSince])
+	since, err := state.ReplicaSince.ReadOrZero(work)
+	if err != nil {
+		return planner.ToApply, time.Time{} // Its next turn writes the time anew.
+	}
 	conditions := work.Status.Conditions
-	applied, progressing := condition.Current(conditions, workv1.WorkApplied, work.Generation), condition.Current(conditions, workv1.WorkProgressing, work.Generation)
+	applied := condition.Current(conditions, workv1.WorkApplied, work.Generation)
+	progressing := condition.Current(conditions, workv1.WorkProgressing, work.Generation)
 	if progressing != nil {
 		since = planner.Latest(now, since, progressing.LastTransitionTime.Time)
 	}
@@ -53,7 +58,8 @@ func progress(work *workv1.ManifestWork, template string, now time.Time) (planne
 }
 
 func (p *part) count(work *workv1.ManifestWork, state planner.State) {
-	if p.summary.DesiredTotal++; work == nil {
+	p.summary.DesiredTotal++
+	if work == nil {
 		return
 	}
 	p.summary.Total++
@@ -94,7 +100,9 @@ func report(set *replicaSet, parts []part) {
 		set.Status.PlacementsSummary = append(set.Status.PlacementsSummary, workv1alpha1.PlacementSummary{
 			Name: p.name, Summary: s, AvailableDecisionGroups: fmt.Sprintf("%d (%d / %d clusters applied)", len(groups), s.Applied, s.DesiredTotal),
 		})
-		problem, done, failed = cmp.Or(problem, p.view.Problem), done && p.plan.Done, append(failed, p.plan.Failed...)
+		problem = cmp.Or(problem, p.view.Problem)
+		done = done && p.plan.Done
+		failed = append(failed, p.plan.Failed...)
 	}
 	set.Status.Summary = sum
 

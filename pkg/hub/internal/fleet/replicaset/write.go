@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,7 +14,9 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/decision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
@@ -43,7 +44,7 @@ func (r *reconciler) write(ctx context.Context, set *replicaSet, cached *workv1.
 		save = func() error { return r.hub.Update(ctx, work) }
 	}
 	if retention.Blocked {
-		return write.Change(ctx, r.hub, work, func() { deletion.Pruning.Write(&work.ObjectMeta, retention.Record) })
+		return write.Change(ctx, r.hub, work, func() { state.Pruning.Write(&work.ObjectMeta, retention.Record) })
 	}
 
 	work.Spec = *set.Spec.ManifestWorkTemplate.DeepCopy()
@@ -54,13 +55,17 @@ func (r *reconciler) write(ctx context.Context, set *replicaSet, cached *workv1.
 	maps.Copy(work.Labels, set.Labels)
 	work.Labels[setLabel] = labelOf(set)
 	work.Labels[placementLabel] = c.placement
-	if work.Annotations[annotationTemplate] != c.template {
-		metav1.SetMetaDataAnnotation(&work.ObjectMeta, annotationTemplate, c.template)
-		metav1.SetMetaDataAnnotation(&work.ObjectMeta, annotationSince, r.hub.Clock.Now().UTC().Format(time.RFC3339))
+	isNew := state.ReplicaTemplate.Of(work) != c.template || state.ReplicaSince.Check(work) != nil
+	if isNew {
+		state.ReplicaTemplate.Write(work, c.template)
+		state.ReplicaSince.Write(work, r.hub.Clock.Now())
 	}
-	deletion.Pruning.Write(&work.ObjectMeta, retention.Record)
+	state.Pruning.Write(&work.ObjectMeta, retention.Record)
 	if err := save(); err != nil {
 		return fmt.Errorf("write the work for cluster %q: %w", c.cluster, err)
+	}
+	if isNew {
+		decision.Log(decision.Admitted, work, "it is the cluster's turn for the template of "+describe(set))
 	}
 	return nil
 }
@@ -74,7 +79,7 @@ func (r *reconciler) retain(ctx context.Context, set *replicaSet, cached *workv1
 			wanted = append(wanted, object)
 		}
 	}
-	if !deletion.Pruning.Recorded(cached) && !deletion.MayDrop([]*workv1.ManifestWork{cached}, wanted) {
+	if !state.Pruning.Recorded(cached) && !deletion.MayDrop([]*workv1.ManifestWork{cached}, wanted) {
 		return deletion.Retention{}, nil
 	}
 	whole, err := control.Find[workv1.ManifestWork](ctx, r.hub.Live, cached.Namespace, cached.Name)
@@ -89,7 +94,7 @@ func (r *reconciler) retain(ctx context.Context, set *replicaSet, cached *workv1
 		Cause: "the template of " + describe(set) + " changed",
 	}
 	// A damaged record answers nothing, and is written anew.
-	if recorded, err := deletion.Pruning.Read(whole); err == nil {
+	if recorded, err := state.Pruning.Read(whole); err == nil {
 		change.Recorded = recorded
 	}
 	return deletion.Retain(change, r.hub.Clock.Now()), nil

@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
@@ -58,7 +59,7 @@ func (s *Search) Of(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn
 			return Successor{Found: wants, Bundle: key}, err
 		}
 	}
-	if addOn.Annotations[fleet.AnnotationOwner] == fleet.OwnerPlacement {
+	if state.Owner.Of(addOn) == state.OwnerPlacement {
 		return Successor{}, nil
 	}
 	definition, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, s.hub.Cache, "", addOn.Name)

@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
@@ -45,7 +46,7 @@ func workStateOf(work *workv1.ManifestWork) workState {
 // situation is all that decides about a credential. Whether the token or the bootstrap Secret still
 // exists is no part of it: the gardenlet deletes both, and minting for that would never end.
 type situation struct {
-	state state
+	state state.Gardenlet
 	mode  fleet.Bootstrap
 	// requested is the operation renew-kubeconfig, and expiry the end of the certificate by the Seed.
 	requested bool
@@ -88,9 +89,9 @@ func (s situation) next() action {
 		return rest
 	case renewal == "" && (s.requested || s.expired() && !s.expiry.Equal(s.state.Expiry)):
 		return startRenewal
-	case renewal == adopting || renewal == deleting:
+	case renewal == state.StepAdopting || renewal == state.StepDeleting:
 		return s.nextInClearing(held)
-	case renewal == bootstrapping && s.credential == applied && s.usable:
+	case renewal == state.StepBootstrapping && s.credential == applied && s.usable:
 		return finishRenewal
 	}
 	return s.nextForCredential(held)
@@ -100,7 +101,7 @@ func (s situation) nextInClearing(held bool) action {
 	switch {
 	case held:
 		return withdraw // It may have been used.
-	case s.state.Renewal == adopting || s.clearing != absent:
+	case s.state.Renewal == state.StepAdopting || s.clearing != absent:
 		return clearStored
 	case s.credential == absent:
 		return startIssuing
@@ -123,11 +124,11 @@ func (s situation) nextForCredential(held bool) action {
 func (d *Deployer) bootstrap(ctx context.Context, kubeconfig sighting, report *Report, canRestart bool) error {
 	work, note := d.Pipeline.Side(roleCredential)
 	clearing, _ := d.Pipeline.Side(roleClear)
-	issued := parseIssued(note)
+	issued, unreadable := parseIssued(note)
 	s := situation{
 		state: d.state, mode: d.mode(), requested: d.renewalRequested() && (canRestart || d.state.Renewal != ""),
 		expiry: expiryOf(report.seed), kubeconfig: kubeconfig, heard: d.agentHeard(),
-		credential: workStateOf(work), clearing: workStateOf(clearing), usable: issued.Mode == d.mode() && issued.Address == d.state.Address && report.now.Before(issued.Until), now: report.now,
+		credential: workStateOf(work), clearing: workStateOf(clearing), usable: unreadable == nil && issued.Mode == d.mode() && issued.Address == d.state.Address && report.now.Before(issued.Until), now: report.now,
 	}
 	for _, due := range []time.Time{s.expiry, issued.Until} {
 		if left := due.Sub(s.now); left > 0 {
@@ -153,18 +154,21 @@ func (d *Deployer) bootstrap(ctx context.Context, kubeconfig sighting, report *R
 		if typed, err := asSeed(seed); err != nil || !expiryOf(typed).Equal(s.expiry) {
 			return cmp.Or(err, control.ErrOvertaken)
 		}
-		return d.save(ctx, func(state *state) {
-			state.Renewal, state.Expiry, state.Retired = adopting, s.expiry.UTC(), kubeconfig.value
+		return d.save(ctx, func(stored *state.Gardenlet) {
+			stored.Renewal = state.StepAdopting
+			stored.Expiry = s.expiry.UTC()
+			stored.Retired = kubeconfig.value
 		})
 	case clearStored:
-		_, err := d.clear(ctx, func(state *state) *step { return &state.Renewal }, false)
+		_, err := d.clear(ctx, func(stored *state.Gardenlet) *state.GardenletStep { return &stored.Renewal }, false)
 		return err
 	case startIssuing:
-		return d.save(ctx, func(state *state) { state.Renewal = bootstrapping })
+		return d.save(ctx, func(stored *state.Gardenlet) { stored.Renewal = state.StepBootstrapping })
 	case finishRenewal, dismiss:
-		return d.save(ctx, func(state *state) {
-			if state.Renewal = ""; next == finishRenewal {
-				state.Renewals++
+		return d.save(ctx, func(stored *state.Gardenlet) {
+			stored.Renewal = ""
+			if next == finishRenewal {
+				stored.Renewals++
 			}
 			if s.requested {
 				delete(d.AddOn.Annotations, constants.GardenerOperation)
@@ -196,13 +200,13 @@ func refusal(work *workv1.ManifestWork) string {
 
 // clear takes one step in deleting the stored kubeconfig, and perhaps the namespace. A work has no
 // verb for that, so one adopts them and is deleted. place is where the state keeps how far that is.
-func (d *Deployer) clear(ctx context.Context, place func(*state) *step, namespaceToo bool) (done bool, err error) {
+func (d *Deployer) clear(ctx context.Context, place func(*state.Gardenlet) *state.GardenletStep, namespaceToo bool) (done bool, err error) {
 	work, _ := d.Pipeline.Side(roleClear)
 	switch {
-	case *place(&d.state) == deleting:
+	case *place(&d.state) == state.StepDeleting:
 		return work == nil, d.dropSide(ctx, roleClear)
 	case workStateOf(work) == applied:
-		return false, d.save(ctx, func(s *state) { *place(s) = deleting })
+		return false, d.save(ctx, func(s *state.Gardenlet) { *place(s) = state.StepDeleting })
 	}
 	objects, configs := createdOnly(!namespaceToo, inGarden("v1", "Secret", gardenlet.GardenletKubeconfigSecret))
 	return false, d.Pipeline.PutSide(ctx, roleClear, "", objects, configs)

@@ -42,9 +42,11 @@ type issued struct {
 	Address string          `json:"address,omitempty"`
 }
 
-func parseIssued(note string) (i issued) {
-	_ = json.Unmarshal([]byte(note), &i) // None is no usable credential.
-	return i
+// parseIssued fails for a work without a note, or with a damaged one. Its credential is then replaced.
+func parseIssued(note string) (issued, error) {
+	var i issued
+	err := json.Unmarshal([]byte(note), &i)
+	return i, err
 }
 
 // A new gardenlet may delete only a credential under these very names, and crashes on any other.
@@ -69,7 +71,8 @@ func bootstrapAccount(seed string) (*corev1.ServiceAccount, *rbacv1.ClusterRoleB
 func (d *Deployer) issueCredential(ctx context.Context) error {
 	endpoint := d.garden.Endpoint
 	if d.state.Address != "" {
-		endpoint.Server, endpoint.ServerName = d.state.Address, ""
+		endpoint.Server = d.state.Address
+		endpoint.ServerName = ""
 	} else if restconfig.IsOwnService(endpoint.Server) {
 		return reason.Faultf(reason.GardenAddressUnknown, "the hub knows the garden only by its Service at %s, which no other cluster can reach: set config.gardenClientConnection.gardenClusterAddress in the GardenletConfig", endpoint.Server)
 	}
@@ -101,7 +104,9 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 
 func (d *Deployer) mintToken(ctx context.Context) (token string, until time.Time, err error) {
 	const length = 16
-	secret, id, value := tokenSecret(d.Cluster.Name), tokenID(d.Cluster.Name), strings.ToLower(rand.Text()[:length])
+	secret := tokenSecret(d.Cluster.Name)
+	id := tokenID(d.Cluster.Name)
+	value := strings.ToLower(rand.Text()[:length])
 	until = d.Hub.Clock.Now().Add(tokenLifetime).Truncate(time.Second)
 	secret.StringData = map[string]string{
 		"token-id": id, "token-secret": value, "expiration": until.UTC().Format(time.RFC3339),

@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -34,20 +34,21 @@ func TestNext(t *testing.T) {
 		{"a silent cluster's is not renewed", situation{credential: applied}, withdraw},
 		{"a stored kubeconfig ends the credential", situation{heard: true, kubeconfig: stored, credential: applied, usable: true}, withdraw},
 		{"and needs none", situation{heard: true, kubeconfig: stored}, rest},
-		{"unless it is the one that was deleted", situation{heard: true, kubeconfig: stored, state: state{Retired: "uid"}, credential: applied, usable: true}, rest},
+		{"unless it is the one that was deleted", situation{heard: true, kubeconfig: stored, state: state.Gardenlet{Retired: "uid"}, credential: applied, usable: true}, rest},
 		{"an expired certificate starts a renewal", situation{kubeconfig: stored, expiry: past}, startRenewal},
-		{"but only one", situation{kubeconfig: stored, expiry: past, state: state{Expiry: past}}, rest},
+		{"but only one", situation{kubeconfig: stored, expiry: past, state: state.Gardenlet{Expiry: past}}, rest},
 		{"the operation starts one at any time", situation{kubeconfig: stored, requested: true, expiry: now.Add(time.Hour)}, startRenewal},
-		{"a renewal first withdraws an old credential", situation{state: state{Renewal: adopting}, credential: applied, usable: true, requested: true}, withdraw},
-		{"then deletes the kubeconfig", situation{state: state{Renewal: deleting}, clearing: leaving, heard: true}, clearStored},
-		{"and goes on only when that is gone", situation{state: state{Renewal: deleting}}, startIssuing},
-		{"whatever the probe still says", situation{state: state{Renewal: bootstrapping}, kubeconfig: stored, heard: true}, issue},
-		{"the restart waits for the credential", situation{state: state{Renewal: bootstrapping}, credential: sent, usable: true, heard: true}, rest},
-		{"and then ends the renewal", situation{state: state{Renewal: bootstrapping}, credential: applied, usable: true, requested: true}, finishRenewal},
+		{"a renewal first withdraws an old credential", situation{state: state.Gardenlet{Renewal: state.StepAdopting}, credential: applied, usable: true, requested: true}, withdraw},
+		{"then deletes the kubeconfig", situation{state: state.Gardenlet{Renewal: state.StepDeleting}, clearing: leaving, heard: true}, clearStored},
+		{"and goes on only when that is gone", situation{state: state.Gardenlet{Renewal: state.StepDeleting}}, startIssuing},
+		{"whatever the probe still says", situation{state: state.Gardenlet{Renewal: state.StepBootstrapping}, kubeconfig: stored, heard: true}, issue},
+		{"the restart waits for the credential", situation{state: state.Gardenlet{Renewal: state.StepBootstrapping}, credential: sent, usable: true, heard: true}, rest},
+		{"and then ends the renewal", situation{state: state.Gardenlet{Renewal: state.StepBootstrapping}, credential: applied, usable: true, requested: true}, finishRenewal},
 		{"the mode None renews nothing", situation{mode: fleet.BootstrapNone, expiry: past, heard: true}, rest},
 		{"and drops a request", situation{mode: fleet.BootstrapNone, requested: true}, dismiss},
 	} {
-		if tc.now = now; tc.next() != tc.want {
+		tc.now = now
+		if tc.next() != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, tc.next(), tc.want)
 		}
 	}
@@ -76,7 +77,8 @@ func TestCheckVersion(t *testing.T) {
 }
 
 func TestAProbeIsReadByAvailabilityAlone(t *testing.T) {
-	applied, synced := condition.True(workv1.ManifestApplied, "", ""), condition.True("StatusFeedbackSynced", "", "")
+	applied := condition.True(workv1.ManifestApplied, "", "")
+	synced := condition.True("StatusFeedbackSynced", "", "")
 	for _, tc := range []struct {
 		name       string
 		conditions []metav1.Condition
@@ -120,7 +122,7 @@ func TestObstacle(t *testing.T) {
 
 func TestReport(t *testing.T) {
 	seed := func(status gardencore.ConditionStatus, stamp string, expired bool) *gardencore.Seed {
-		s := &gardencore.Seed{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{gardenlet.AnnotationGardenletStamp: stamp}}}
+		s := &gardencore.Seed{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{state.GardenletStamp.Name: stamp}}}
 		s.Status.Conditions = []gardencore.Condition{{Type: gardencore.GardenletReady, Status: status, Reason: "Own", Message: "its words"}}
 		if expired {
 			s.Status.ClientCertificateExpirationTimestamp = &metav1.Time{Time: past}
@@ -138,11 +140,11 @@ func TestReport(t *testing.T) {
 		{"an unready Seed gives its reason", Report{seed: seed("False", "", false)}, "SeedNotReady", "Own: its words"},
 		{"silence on a reachable cluster is the gardenlet's", Report{seed: seed("Unknown", "", false)}, "GardenletSilent", "hears nothing"},
 		{"on a lost one it is not", Report{seed: seed("Unknown", "", true), clusterLost: true}, "ClusterLost", "neither"},
-		{"an expired certificate is named", Report{seed: seed("Unknown", "", true), state: state{Expiry: past}}, "CertificateExpired", "bootstrapping again"},
+		{"an expired certificate is named", Report{seed: seed("Unknown", "", true), state: state.Gardenlet{Expiry: past}}, "CertificateExpired", "bootstrapping again"},
 		{"the moment after a reconciliation is no failure", Report{seed: seed("Progressing", "a", false), stamp: "a"}, "GardenletReady", ""},
 		{"the old gardenlet's heartbeats do not finish an upgrade", Report{seed: seed("True", "a", false), stamp: "b"}, "GardenletReady", "new gardenlet"},
 		{"nor do those of one that cannot reconcile its Seed", Report{seed: failing}, "GardenletReady", "failed: no DNS"},
-		{"nor a take-over", Report{seed: seed("True", "", false), stamp: "b", state: state{Adopted: true}}, "GardenletReady", "new gardenlet"},
+		{"nor a take-over", Report{seed: seed("True", "", false), stamp: "b", state: state.Gardenlet{Adopted: true}}, "GardenletReady", "new gardenlet"},
 	} {
 		tc.now = now
 		if reason, pending := tc.Ready().Reason, tc.Pending(); reason != tc.reason || (pending == "") != (tc.pending == "") || !strings.Contains(pending, tc.pending) {

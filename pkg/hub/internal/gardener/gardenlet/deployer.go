@@ -12,7 +12,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -24,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -57,11 +57,13 @@ type Deployer struct {
 	Input render.Input
 
 	garden *garden.Garden
-	state  state
+	state  state.Gardenlet
 }
 
 func (d *Deployer) connect(ctx context.Context) (err error) {
-	d.state = stateOf(d.AddOn)
+	if d.state, err = state.GardenletState.ReadOrZero(d.AddOn); err != nil {
+		return err
+	}
 	d.garden, err = d.Gardens.Get(ctx, d.References.Hub(), d.Input.Gardenlet.Garden)
 	return err
 }
@@ -82,7 +84,8 @@ func (d *Deployer) Settle(ctx context.Context) (*Report, error) {
 	if err == nil {
 		report.seed, err = d.seed(ctx)
 	}
-	if report.unheard, _ = reason.Split(err); err != nil {
+	report.unheard, _ = reason.Split(err)
+	if err != nil {
 		return report, err
 	}
 	err = d.settle(ctx, report)
@@ -109,7 +112,8 @@ func (d *Deployer) settle(ctx context.Context, report *Report) error {
 	}
 	err = d.deliver(ctx, identity, found, report)
 	// A gardenlet that runs is kept able to work, whatever is wrong with its next version.
-	if works, _ = d.Pipeline.Deployed(); len(works) == 0 || errors.Is(err, control.ErrOvertaken) || apierrors.IsConflict(err) {
+	works, _ = d.Pipeline.Deployed()
+	if len(works) == 0 || errors.Is(err, control.ErrOvertaken) || apierrors.IsConflict(err) {
 		return err
 	}
 	return cmp.Or(d.bootstrap(ctx, found.kubeconfig, report, err == nil), err)
@@ -141,9 +145,12 @@ func (d *Deployer) deliver(ctx context.Context, garden string, found findings, r
 		if err := d.approve(ctx, setup, output); err != nil {
 			return err
 		}
-		return d.save(ctx, func(s *state) {
+		return d.save(ctx, func(s *state.Gardenlet) {
 			controllerutil.AddFinalizer(d.AddOn, fleet.FinalizerGardenlet)
-			s.Garden, s.Address, s.Adopted, s.HandingOver = garden, setup.GardenAddress(), s.Adopted || found.deployment.exists, facts.HandOver
+			s.Garden = garden
+			s.Address = setup.GardenAddress()
+			s.Adopted = s.Adopted || found.deployment.exists
+			s.HandingOver = facts.HandOver
 		})
 	})
 }
@@ -156,7 +163,7 @@ func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	handedOver := asked && (selfUpgrade != nil || d.state.HandedOver)
-	if err := d.save(ctx, func(s *state) { s.HandedOver = handedOver }); err != nil {
+	if err := d.save(ctx, func(s *state.Gardenlet) { s.HandedOver = handedOver }); err != nil {
 		return false, err
 	}
 	if handedOver {
@@ -173,7 +180,7 @@ func (d *Deployer) dropWorks(ctx context.Context) error {
 	works, _ := d.Pipeline.Deployed()
 	errs := []error{d.dropSide(ctx, roleProbe)}
 	for _, work := range works {
-		errs = append(errs, write.Remove(ctx, d.Hub, work))
+		errs = append(errs, write.Remove(ctx, d.Hub, work, "the hub lets go of the gardenlet"))
 	}
 	return errors.Join(errs...)
 }
@@ -188,12 +195,12 @@ func (d *Deployer) dropSide(ctx context.Context, role string) error {
 			return err
 		}
 	}
-	return write.Remove(ctx, d.Hub, work)
+	return write.Remove(ctx, d.Hub, work, "this step of deploying or removing the gardenlet is over")
 }
 
 // deleteAdopted lets a work's deletion take what the gardenlet, or whoever deployed it before, has made.
 func deleteAdopted(work *workv1.ManifestWork) {
-	metav1.SetMetaDataAnnotation(&work.ObjectMeta, fleet.AnnotationDeleteAdopted, "true")
+	state.DeleteAdopted.Set(work)
 }
 
 func isSet(option *bool) bool {

@@ -99,13 +99,15 @@ func (d *Deployer) checkGarden(ctx context.Context) (string, error) {
 }
 
 func (d *Deployer) facts(ctx context.Context, setup *gardenlet.GardenletSetup, found findings) (facts render.GardenletFacts, err error) {
-	facts.Renewals, facts.VirtualGarden = d.state.Renewals, found.virtualGarden.exists
+	facts.Renewals = d.state.Renewals
+	facts.VirtualGarden = found.virtualGarden.exists
 	if at := d.Input.Gardenlet.GardenletKubeconfigSecretRef; at != nil {
 		kubeconfig, link, err := garden.ReadKubeconfig(ctx, d.References.Hub(), *at)
 		if err != nil {
 			return facts, err
 		}
-		if facts.Kubeconfig = kubeconfig; len(link.Cert) == 0 {
+		facts.Kubeconfig = kubeconfig
+		if len(link.Cert) == 0 {
 			return facts, reason.Faultf(reason.ConfigurationRefused, "the gardenlet does not start with only a token: give the kubeconfig in Secret %s/%s an inline client certificate", at.Namespace, at.Name)
 		}
 	}

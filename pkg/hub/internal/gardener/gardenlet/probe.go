@@ -47,11 +47,13 @@ func sighted(work *workv1.ManifestWork, kind string) (s sighting) {
 		if m.ResourceMeta.Kind != kind || available == nil {
 			continue
 		}
-		if s.exists = available.Status == metav1.ConditionTrue; !s.exists {
+		s.exists = available.Status == metav1.ConditionTrue
+		if !s.exists {
 			return sighting{answered: available.Reason == "ResourceNotAvailable"}
 		}
 		_, texts := manifest.Feedback(m.StatusFeedbacks.Values)
-		s.answered, s.value = meta.FindStatusCondition(m.Conditions, "StatusFeedbackSynced") != nil, texts["value"]
+		s.answered = meta.FindStatusCondition(m.Conditions, "StatusFeedbackSynced") != nil
+		s.value = texts["value"]
 	}
 	return s
 }
@@ -66,16 +68,21 @@ func (d *Deployer) probe(ctx context.Context, first bool) (findings, error) {
 	ask := func(answer sighting, object *unstructured.Unstructured, path string) {
 		config := workv1.ManifestConfigOption{ResourceIdentifier: manifest.GuessResource(object), UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly},
 			FeedbackRules: []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "value", Path: path}}}}}
-		objects, configs, complete = append(objects, object), append(configs, config), complete && answer.answered
+		objects = append(objects, object)
+		configs = append(configs, config)
+		complete = complete && answer.answered
 	}
 	ask(f.kubeconfig, inGarden("v1", "Secret", gardenlet.GardenletKubeconfigSecret), ".metadata.uid")
 	ask(f.virtualGarden, inGarden("v1", "Service", "virtual-garden-kube-apiserver"), ".metadata.name")
 	configMap := ""
 	if first {
-		f.vpa, f.deployment, f.config = sighted(work, "CustomResourceDefinition"), sighted(work, "Deployment"), sighted(work, "ConfigMap")
+		f.vpa = sighted(work, "CustomResourceDefinition")
+		f.deployment = sighted(work, "Deployment")
+		f.config = sighted(work, "ConfigMap")
 		ask(f.vpa, manifest.New("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", vpaCRD, nil), ".metadata.name")
 		ask(f.deployment, inGarden("apps/v1", "Deployment", gardenlet.GardenletName), `.spec.template.spec.volumes[?(@.name=="gardenlet-config")].configMap.name`)
-		if configMap = asked; f.deployment.answered {
+		configMap = asked
+		if f.deployment.answered {
 			configMap = f.deployment.value
 		}
 		if len(validation.IsDNS1123Subdomain(configMap)) == 0 {
@@ -86,7 +93,7 @@ func (d *Deployer) probe(ctx context.Context, first bool) (findings, error) {
 	if err := d.Pipeline.PutSide(ctx, roleProbe, configMap, objects, configs); err != nil || complete {
 		return f, err
 	}
-	return f, reason.Waitf(reason.WaitingForAgent, "waits for the cluster's agent to say what is in the namespace %s", gardenlet.GardenNamespace)
+	return f, reason.Waitf(reason.ProbePending, "waits for the cluster's agent to say what is in the namespace %s", gardenlet.GardenNamespace)
 }
 
 func inGarden(apiVersion, kind, name string) *unstructured.Unstructured {

@@ -22,7 +22,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
@@ -60,21 +60,21 @@ func (d *Deployer) Remove(ctx context.Context) error {
 	}
 
 	if d.state.Removal == "" || len(works) > 0 {
-		if err := d.save(ctx, func(s *state) { s.Removal = removing }); err != nil {
+		if err := d.save(ctx, func(s *state.Gardenlet) { s.Removal = state.StepRemoving }); err != nil {
 			return err
 		}
 		return cmp.Or(d.removeChart(ctx, works), error(reason.Waitf(reason.WaitingForAgent, "its Seed is gone; waits for the cluster's agent to remove the gardenlet")))
 	}
-	if d.state.Removal == removing {
+	if d.state.Removal == state.StepRemoving {
 		// A renewal that was under way has left a work without the namespace.
 		if work, _ := d.Pipeline.Side(roleClear); work != nil {
 			return cmp.Or(d.dropSide(ctx, roleClear), error(reason.Waitf(reason.WaitingForAgent, "waits for the cluster's agent to remove work %s", work.Name)))
 		}
-		if err := d.save(ctx, func(s *state) { s.Removal = adopting }); err != nil {
+		if err := d.save(ctx, func(s *state.Gardenlet) { s.Removal = state.StepAdopting }); err != nil {
 			return err
 		}
 	}
-	if done, err := d.clear(ctx, func(s *state) *step { return &s.Removal }, isSet(d.Input.Gardenlet.DeleteNamespace)); !done || err != nil {
+	if done, err := d.clear(ctx, func(s *state.Gardenlet) *state.GardenletStep { return &s.Removal }, isSet(d.Input.Gardenlet.DeleteNamespace)); !done || err != nil {
 		return cmp.Or(err, error(reason.Waitf(reason.WaitingForAgent, "the gardenlet is gone; waits for the cluster's agent to remove what it left in the namespace %s", gardenlet.GardenNamespace)))
 	}
 	return d.revoke(ctx)
@@ -104,7 +104,8 @@ func (d *Deployer) redeliver(ctx context.Context, found findings) error {
 func (d *Deployer) keepAble(ctx context.Context, report *Report) error {
 	works, _ := d.Pipeline.Deployed()
 	probes, _ := d.Pipeline.Side(roleProbe)
-	stored, expiry := sighted(probes, "Secret"), expiryOf(report.seed)
+	stored := sighted(probes, "Secret")
+	expiry := expiryOf(report.seed)
 	renewing := d.state.Renewal != "" || d.renewalRequested() || d.state.Renewals > 0 && stored.answered && (!stored.exists || stored.value == d.state.Retired)
 	if !renewing && (expiry.IsZero() || report.now.Before(expiry)) {
 		if err := d.withdrawCredential(ctx); err != nil || live(works) {
@@ -162,8 +163,8 @@ func (d *Deployer) removeChart(ctx context.Context, works []*workv1.ManifestWork
 
 // Abandoned reports whether a deleted add-on is to leave its gardenlet and Seed as they are.
 func Abandoned(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster) bool {
-	return addOn.Annotations[fleet.AnnotationAbandon] == "true" || cluster.Annotations[fleet.AnnotationForceDetach] == "true" ||
-		cluster.DeletionTimestamp != nil && membership.Of(addOn).Orphan
+	return state.Abandon.IsSet(addOn) || state.ForceDetach.IsSet(cluster) ||
+		cluster.DeletionTimestamp != nil && membership.Stays(addOn)
 }
 
 // Abandon only tries to withdraw the credential: it must not fail, and a credential soon runs out.

@@ -9,9 +9,9 @@ import (
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -25,7 +25,7 @@ type Report struct {
 	// unheard is why the garden could not be asked, and seed nil if it has none.
 	unheard *reason.Outcome
 	seed    *gardencore.Seed
-	state   state
+	state   state.Gardenlet
 	// stamp is that of the configuration that was delivered.
 	stamp string
 
@@ -73,7 +73,8 @@ func (r *Report) Registered() metav1.Condition {
 // Ready is the condition GardenletReady.
 func (r *Report) Ready() metav1.Condition {
 	const ready = fleet.ConditionGardenletReady
-	heartbeat, expiry := r.heartbeat(), expiryOf(r.seed)
+	heartbeat := r.heartbeat()
+	expiry := expiryOf(r.seed)
 	expired := !expiry.IsZero() && !r.now.Before(expiry)
 	switch registered := r.Registered(); {
 	case registered.Status != metav1.ConditionTrue:
@@ -113,7 +114,7 @@ func (r *Report) Pending() string {
 		return ready.Message // A gardenlet sends heartbeats however badly its Seed does.
 	}
 	// Heartbeats count for a while after their sender is gone.
-	switch stamp := r.seed.Annotations[gardenlet.AnnotationGardenletStamp]; {
+	switch stamp := state.GardenletStamp.Of(r.seed); {
 	case r.state.HandedOver:
 	case r.state.Renewal != "" || r.bootstrapping:
 		return cmp.Or(r.undelivered, "the gardenlet is bootstrapping")

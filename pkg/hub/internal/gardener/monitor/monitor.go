@@ -76,7 +76,8 @@ func (m *monitor) run(ctx context.Context) {
 		name := lease.GetNamespace() + "/" + lease.GetName()
 		renewed, _, _ := unstructured.NestedString(lease.Object, "spec", "renewTime")
 		before, known := renewals[name]
-		if renewals[name] = renewed; !known || renewed == before {
+		renewals[name] = renewed
+		if !known || renewed == before {
 			return
 		}
 		if lease.GetName() == pulseLease {
@@ -93,7 +94,8 @@ func (m *monitor) run(ctx context.Context) {
 	told := ""
 	go wait.UntilWithContext(ctx, func(ctx context.Context) {
 		if err := m.pulse(ctx); fmt.Sprint(err) != told && ctx.Err() == nil {
-			if told = fmt.Sprint(err); err != nil {
+			told = fmt.Sprint(err)
+			if err != nil {
 				klog.FromContext(ctx).Error(err, "Cannot monitor a garden just now, so none of its gardenlets is judged")
 			}
 		}
@@ -120,7 +122,8 @@ func (m *monitor) pulse(ctx context.Context) error {
 }
 
 func (m *monitor) check(ctx context.Context, sender *unstructured.Unstructured) error {
-	name, now := senderOf(sender), m.clock.Now()
+	name := senderOf(sender)
+	now := m.clock.Now()
 	if conditions, _, _ := unstructured.NestedSlice(sender.Object, "status", "conditions"); len(conditions) == 0 {
 		m.Listener.NoteAlive(name, now) // Its gardenlet has never spoken, so there is nothing to doubt.
 		return nil

@@ -32,7 +32,8 @@ func setUnknown(object *unstructured.Unstructured, list, message string, now tim
 			return condition["type"] == next["type"]
 		})
 		if at < 0 {
-			conditions, changed = append(conditions, next), true
+			conditions = append(conditions, next)
+			changed = true
 			continue
 		}
 		old, _ := conditions[at].(map[string]any)
@@ -42,7 +43,8 @@ func setUnknown(object *unstructured.Unstructured, list, message string, now tim
 			}
 			next["lastTransitionTime"] = old["lastTransitionTime"]
 		}
-		conditions[at], changed = next, true
+		conditions[at] = next
+		changed = true
 	}
 	_ = unstructured.SetNestedSlice(object.Object, conditions, "status", list) // A status is a map.
 	return changed

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
@@ -62,7 +63,7 @@ func (h handler) checkTemplate(ctx context.Context, c change[addonv1beta1.AddOnT
 	for _, p := range permissions {
 		purpose := fmt.Sprintf("hand out %s %s", p.Role.Kind, p.Role.Name)
 		bind := right{authorizationv1.ResourceAttributes{Verb: "bind", Group: rbacv1.GroupName, Resource: strings.ToLower(p.Role.Kind) + "s", Namespace: p.Namespace, Name: p.Role.Name}, purpose}
-		if held, err := h.holds(ctx, c.by, bind); held {
+		if held, err := h.holds(ctx, c.by.UserInfo, bind); held {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -95,7 +96,8 @@ func rightsIn(rules []rbacv1.PolicyRule, namespace, purpose string) []right {
 				for _, verb := range rule.Verbs {
 					for _, name := range names {
 						attributes := authorizationv1.ResourceAttributes{Verb: verb, Group: group, Resource: resource, Subresource: subresource, Namespace: namespace, Name: name}
-						if rights = append(rights, right{attributes, purpose}); len(rights) > maxRoleChecks {
+						rights = append(rights, right{attributes, purpose})
+						if len(rights) > maxRoleChecks {
 							return rights
 						}
 					}
@@ -115,9 +117,19 @@ type addOnHead struct {
 }
 
 // hubsAnnotations are those that only the hub writes. The webhook's matchConditions list them too.
-var hubsAnnotations = []string{
-	fleet.AnnotationRevision, fleet.AnnotationLastGoodRevision, fleet.AnnotationOwner, fleet.AnnotationHeld, fleet.AnnotationGardenletState,
-	fleet.AnnotationMember, fleet.AnnotationLeaving, fleet.AnnotationHeldRemoval, fleet.AnnotationHeldPruning,
+var hubsAnnotations = []state.Key{
+	state.AdmittedRevision.Key, state.LastGoodRevision.Key, state.Owner.Key, state.Held.Key, state.GardenletState.Key,
+	state.Membership.Key, state.Leaving.Key, state.HeldRemoval.Key, state.HeldPruning.Key,
+}
+
+// restoreHubsAnnotations lets a person remove an annotation that is unreadable, because nothing else mends it.
+func restoreHubsAnnotations(c change[addOnHead]) {
+	before := cmp.Or(c.before, &addOnHead{})
+	for _, key := range hubsAnnotations {
+		if key.On(c.after) || key.Check(before) == nil {
+			key.Copy(before, c.after)
+		}
+	}
 }
 
 // admitAddOn undoes others' changes to what only the hub writes, so that replacing an add-on or a ClusterBundle still works.
@@ -125,12 +137,8 @@ func (h handler) admitAddOn(ctx context.Context, request admission.Request) admi
 	annotations := map[string]string{}
 	var patches []jsonpatch.Operation
 	response := review(ctx, h, request, func(c change[addOnHead]) ([]right, error) {
+		restoreHubsAnnotations(c)
 		maps.Copy(annotations, c.after.Annotations)
-		for _, key := range hubsAnnotations {
-			if delete(annotations, key); c.before != nil && c.before.Annotations[key] != "" {
-				annotations[key] = c.before.Annotations[key]
-			}
-		}
 		// The add-on may be deleted before the hub has seen the annotation, so the finalizer comes in the same write.
 		if request.Kind.Kind == "ManagedClusterAddOn" && removal.NeedsKeepFinalizer(c.after) {
 			patches = append(patches, jsonpatch.NewOperation("add", "/metadata/finalizers", append(c.after.Finalizers, fleet.FinalizerKeep)))

@@ -2,9 +2,11 @@ package admission
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,9 +19,10 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/caller"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -27,11 +30,9 @@ type clusterChange = change[clusterv1.ManagedCluster]
 
 func (h handler) admitCluster(ctx context.Context, request admission.Request) admission.Response {
 	var reviewed clusterChange
-	var submitted *clusterv1.ManagedCluster
 	response := review(ctx, h, request, func(c clusterChange) ([]right, error) {
 		reviewed = c
-		submitted = c.after.DeepCopy()
-		if !fromSpoke(c) {
+		if !c.by.FromSpoke() {
 			restoreIdentity(c)
 		}
 		rights, err := checkCluster(c)
@@ -44,14 +45,18 @@ func (h handler) admitCluster(ctx context.Context, request admission.Request) ad
 		return response
 	}
 	warnings := holdIdentity(reviewed)
-	return patchResponse(submitted, completeCluster(reviewed, h.limits.LeaseDuration, metav1.Now())).WithWarnings(warnings...)
+	completed, err := json.Marshal(completeCluster(reviewed, h.limits.LeaseDuration, metav1.Now()))
+	if err != nil {
+		return admission.Errored(http.StatusInternalServerError, err)
+	}
+	return admission.PatchResponseFromRaw(request.Object.Raw, completed).WithWarnings(warnings...)
 }
 
 // checkSurroundings holds the rules that need another object.
 func (h handler) checkSurroundings(ctx context.Context, c clusterChange) error {
 	name := c.after.Name
-	if account, byToken := join.TokenAccount(c.by.Username); byToken {
-		stored, err := control.Find[corev1.ServiceAccount](ctx, h.live, ocm.TokenNamespace, account)
+	if c.by.Kind == caller.JoinToken {
+		stored, err := control.Find[corev1.ServiceAccount](ctx, h.live, ocm.TokenNamespace, c.by.Account)
 		if err != nil {
 			return fmt.Errorf("read the join token: %w", err)
 		}
@@ -89,13 +94,13 @@ func checkCluster(c clusterChange) ([]right, error) {
 			}
 		}
 	}
-	if consent := c.after.Annotations[fleet.AnnotationAllowPlainSecrets]; !slices.Contains([]string{"", "true", "false"}, consent) {
-		return nil, fmt.Errorf(`the annotation %s is %q, and must be "true" or "false": correct it`, fleet.AnnotationAllowPlainSecrets, consent)
+	if consent := c.after.Annotations[state.AllowPlainSecrets.Name]; !slices.Contains([]string{"", "true", "false"}, consent) {
+		return nil, fmt.Errorf(`the annotation %s is %q, and must be "true" or "false": correct it`, state.AllowPlainSecrets.Name, consent)
 	}
 	if c.after.Spec.LeaseDurationSeconds < 0 {
 		return nil, errors.New("spec.leaseDurationSeconds must not be negative")
 	}
-	if fromSpoke(c) {
+	if c.by.FromSpoke() {
 		return nil, checkSpokeChange(c)
 	}
 	if c.before != nil {
@@ -110,12 +115,6 @@ func accepts(c clusterChange) bool {
 	return c.after.Spec.HubAcceptsClient && (c.before == nil || !c.before.Spec.HubAcceptsClient)
 }
 
-func fromSpoke(c clusterChange) bool {
-	_, byAgent := ocm.ParseAgent(c.by.Username)
-	_, byToken := join.TokenAccount(c.by.Username)
-	return byAgent || byToken || join.IsBootstrapToken(c.by.Username, c.by.Groups)
-}
-
 // checkSpokeChange lets an agent or a join token set client configs and its own annotations, and nothing else.
 func checkSpokeChange(c clusterChange) error {
 	before := c.before
@@ -124,7 +123,8 @@ func checkSpokeChange(c clusterChange) error {
 		before = &clusterv1.ManagedCluster{Spec: clusterv1.ManagedClusterSpec{LeaseDurationSeconds: c.after.Spec.LeaseDurationSeconds}}
 	}
 	hubsPart := func(cluster *clusterv1.ManagedCluster) (governed, clusterv1.ManagedClusterSpec) {
-		part, spec := governedOf(cluster.ObjectMeta), cluster.Spec
+		part := governedOf(cluster.ObjectMeta)
+		spec := cluster.Spec
 		part.Annotations = maps.Clone(part.Annotations)
 		maps.DeleteFunc(part.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, ocm.AgentKeyPrefix) })
 		spec.ManagedClusterClientConfigs = nil
@@ -170,18 +170,18 @@ func sameTaint(taints []clusterv1.Taint, taint clusterv1.Taint) *clusterv1.Taint
 func clusterRights(c clusterChange, before *clusterv1.ManagedCluster) []right {
 	var rights []right
 	changed := func(key string) bool { return before.Annotations[key] != c.after.Annotations[key] }
-	undenied := changed(fleet.AnnotationDenied) && c.after.Annotations[fleet.AnnotationDenied] == ""
+	undenied := changed(state.Denied.Name) && !state.Denied.IsSet(c.after)
 	accept := authorizationv1.ResourceAttributes{Group: ocm.RegisterGroup, Resource: "managedclusters", Subresource: "accept", Verb: "update", Name: c.after.Name}
-	if accepts(c) || changed(fleet.AnnotationAgent) || changed(fleet.AnnotationAdmittedRequest) || changed(fleet.AnnotationReplaced) || undenied {
+	if accepts(c) || changed(state.Agent.Name) || changed(state.AdmittedRequest.Name) || changed(state.Replaced.Name) || undenied {
 		rights = append(rights, right{accept, "accept a cluster or choose its agent"})
 	}
-	if changed(fleet.AnnotationSealingKey) || changed(fleet.AnnotationRekey) {
+	if changed(state.SealingKey.Name) || changed(state.Rekey.Name) {
 		rights = append(rights, right{accept, "change the key that a cluster's Secrets are sealed for"})
 	}
-	if changed(fleet.AnnotationAllowPlainSecrets) && c.after.Annotations[fleet.AnnotationAllowPlainSecrets] == "true" {
+	if changed(state.AllowPlainSecrets.Name) && state.AllowPlainSecrets.IsSet(c.after) {
 		rights = append(rights, right{accept, "let secrets travel to a cluster unsealed"})
 	}
-	if changed(fleet.AnnotationForceDetach) {
+	if changed(state.ForceDetach.Name) {
 		rights = append(rights, right{
 			authorizationv1.ResourceAttributes{Group: clusterv1.GroupName, Resource: "managedclusters", Verb: "delete", Name: c.after.Name},
 			"detach a cluster by force",

@@ -1,16 +1,12 @@
 package admission
 
 import (
-	"encoding/json"
-	"net/http"
 	"time"
 
-	"gomodules.xyz/jsonpatch/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 )
 
 // completeCluster fills in what the hub would otherwise need further writes for.
@@ -26,7 +22,7 @@ func completeCluster(c clusterChange, leaseDuration time.Duration, now metav1.Ti
 		if sameTaint(cluster.Spec.Taints, unreachable) == nil {
 			cluster.Spec.Taints = append(cluster.Spec.Taints, unreachable)
 		}
-		if fromSpoke(c) {
+		if c.by.FromSpoke() {
 			cluster.Spec.LeaseDurationSeconds = int32(leaseDuration.Seconds())
 		}
 	}
@@ -38,28 +34,4 @@ func completeCluster(c clusterChange, leaseDuration time.Duration, now metav1.Ti
 		}
 	}
 	return cluster
-}
-
-// patchResponse replaces whole fields with "add", which also works where the submitted JSON lacks them.
-func patchResponse(submitted, completed *clusterv1.ManagedCluster) admission.Response {
-	var patches []jsonpatch.Operation
-	for _, field := range []struct {
-		path          string
-		before, after any
-	}{
-		{"/metadata/labels", submitted.Labels, completed.Labels},
-		{"/metadata/annotations", submitted.Annotations, completed.Annotations},
-		{"/metadata/finalizers", submitted.Finalizers, completed.Finalizers},
-		{"/spec", submitted.Spec, completed.Spec},
-	} {
-		before, _ := json.Marshal(field.before)
-		after, err := json.Marshal(field.after)
-		if err != nil {
-			return admission.Errored(http.StatusInternalServerError, err)
-		}
-		if string(before) != string(after) {
-			patches = append(patches, jsonpatch.NewOperation("add", field.path, json.RawMessage(after)))
-		}
-	}
-	return admission.Patched("", patches...)
 }

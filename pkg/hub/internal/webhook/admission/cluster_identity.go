@@ -7,17 +7,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // identityAnnotations say who speaks for a cluster, and whether it is cut off.
 var identityAnnotations = []string{
-	fleet.AnnotationAgent, fleet.AnnotationAdmittedRequest, fleet.AnnotationReplaced, fleet.AnnotationSealingKey, fleet.AnnotationDenied,
+	state.Agent.Name, state.AdmittedRequest.Name, state.Replaced.Name, state.SealingKey.Name, state.Denied.Name,
 }
 
 // isAcceptance tells "espalier accept" from a manifest that is applied again, which cannot know the current resourceVersion.
 func isAcceptance(c clusterChange) bool {
-	return c.before != nil && c.after.Annotations[fleet.AnnotationAccept] == c.before.ResourceVersion
+	return c.before != nil && state.Accept.Of(c.after) == c.before.ResourceVersion
 }
 
 // restoreIdentity puts back what a manifest merely lacks, so that replacing a cluster from Git needs no further right.
@@ -35,7 +35,7 @@ func restoreIdentity(c clusterChange) {
 // holdIdentity undoes what an outdated manifest would change about a cluster's agent or its denial, and returns warnings that say so.
 func holdIdentity(c clusterChange) (warnings []string) {
 	acceptance := isAcceptance(c)
-	delete(c.after.Annotations, fleet.AnnotationAccept)
+	state.Accept.Remove(c.after)
 	if acceptance {
 		return nil
 	}
@@ -43,7 +43,7 @@ func holdIdentity(c clusterChange) (warnings []string) {
 	for _, key := range identityAnnotations {
 		stored := before.Annotations[key]
 		// Anybody who may edit a cluster may deny it.
-		if c.after.Annotations[key] == stored || key == fleet.AnnotationDenied && !c.after.Spec.HubAcceptsClient {
+		if c.after.Annotations[key] == stored || key == state.Denied.Name && !c.after.Spec.HubAcceptsClient {
 			continue
 		}
 		delete(c.after.Annotations, key)
@@ -52,7 +52,7 @@ func holdIdentity(c clusterChange) (warnings []string) {
 		}
 		warnings = append(warnings, fmt.Sprintf("the annotation %s is the hub's, and stays as it was: leave it out of the manifest", key))
 	}
-	if accepts(c) && before.Annotations[fleet.AnnotationDenied] != "" {
+	if accepts(c) && state.Denied.IsSet(before) {
 		c.after.Spec.HubAcceptsClient = false
 		warnings = append(warnings, fmt.Sprintf(`cluster %s was denied, and stays so until you run "espalier accept %[1]s"`, c.after.Name))
 	}

@@ -9,12 +9,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/caller"
 )
 
 func TestOnlyAJoiningClusterIsGivenTheHubsLease(t *testing.T) {
 	for user, want := range map[string]int32{"system:serviceaccount:open-cluster-management:agent-registration-bootstrap-x": 10, "admin": 3600} {
 		asked := &clusterv1.ManagedCluster{Spec: clusterv1.ManagedClusterSpec{LeaseDurationSeconds: 3600}}
-		got := completeCluster(clusterChange{by: authenticationv1.UserInfo{Username: user}, after: asked}, 10*time.Second, metav1.Now())
+		by, err := caller.Identify(authenticationv1.UserInfo{Username: user})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := completeCluster(clusterChange{by: by, after: asked}, 10*time.Second, metav1.Now())
 		if got.Spec.LeaseDurationSeconds != want || len(got.Finalizers) != 1 || got.Spec.Taints[0].TimeAdded.IsZero() {
 			t.Errorf("%s: got %+v, want a complete cluster with a lease of %d s", user, got, want)
 		}
@@ -22,7 +28,8 @@ func TestOnlyAJoiningClusterIsGivenTheHubsLease(t *testing.T) {
 }
 
 func TestATaintKeepsItsTimeUntilItChanges(t *testing.T) {
-	then, now := metav1.Unix(1, 0), metav1.Unix(2, 0)
+	then := metav1.Unix(1, 0)
+	now := metav1.Unix(2, 0)
 	tainted := func(taints ...clusterv1.Taint) *clusterv1.ManagedCluster {
 		return &clusterv1.ManagedCluster{Spec: clusterv1.ManagedClusterSpec{Taints: taints}}
 	}

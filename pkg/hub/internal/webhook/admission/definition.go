@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +12,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // checkDefinition holds an author who does not administer the fleet to the add-ons of their own namespaces.
@@ -21,7 +20,7 @@ import (
 func (h handler) checkDefinition(ctx context.Context, c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) {
 	rights := rightsToUse(c, revision.NamedBy)
 	fleetWide := administer(metav1.NamespaceAll, "write an add-on that does not come from a package of one's own")
-	if administers, err := h.holds(ctx, c.by, fleetWide); administers || err != nil {
+	if administers, err := h.holds(ctx, c.by.UserInfo, fleetWide); administers || err != nil {
 		return rights, err
 	}
 
@@ -40,8 +39,11 @@ func (h handler) checkDefinition(ctx context.Context, c change[addonv1beta1.Clus
 			return nil, err
 		}
 		for i := range running.Items {
-			admitted := cmp.Or(revision.Of(&running.Items[i], fleet.AnnotationRevision), &revision.Revision{})
-			own := fleetConfigs(admitted)
+			admitted, err := state.AdmittedRevision.ReadOrZero(&running.Items[i])
+			if err != nil {
+				return nil, err
+			}
+			own := fleetConfigs(&admitted)
 			if !hasPackage(own) {
 				return []right{fleetWide}, nil
 			}
@@ -56,7 +58,7 @@ func hasPackage(configs []addonv1beta1.AddOnConfig) bool {
 }
 
 // fleetConfigs are a revision's configs without the cluster's overlay.
-func fleetConfigs(r *revision.Revision) (configs []addonv1beta1.AddOnConfig) {
+func fleetConfigs(r *state.Revision) (configs []addonv1beta1.AddOnConfig) {
 	for _, c := range r.Configs {
 		if !c.Overlay {
 			configs = append(configs, c.AddOnConfig)

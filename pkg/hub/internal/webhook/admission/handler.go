@@ -25,6 +25,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/accessreview"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
+	"github.com/espalier-fleet/espalier/internal/protocol/caller"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -45,7 +46,7 @@ type right struct {
 
 // change is a write under review. before is nil for a creation, and for a deletion both are the same.
 type change[T any] struct {
-	by            authenticationv1.UserInfo
+	by            caller.Caller
 	before, after *T
 }
 
@@ -104,14 +105,18 @@ func checkDeletionSettings(c change[metav1.PartialObjectMetadata]) ([]right, err
 }
 
 func review[T any](ctx context.Context, h handler, request admission.Request, rule func(change[T]) ([]right, error)) admission.Response {
-	c := change[T]{by: request.UserInfo, after: new(T)}
+	by, err := caller.Identify(request.UserInfo)
+	if err != nil {
+		return admission.Denied(err.Error())
+	}
+	c := change[T]{by: by, after: new(T)}
 	submitted := request.Object.Raw
 	if request.Operation == admissionv1.Delete {
 		submitted = request.OldObject.Raw
 	}
 	// The schema refuses a new value that cannot be read. One that is stored must not stand in the way of a denial or of its own repair.
 	submitted, _ = salvage.Object[T](submitted)
-	err := json.Unmarshal(submitted, c.after)
+	err = json.Unmarshal(submitted, c.after)
 	if err == nil && request.Operation != admissionv1.Create {
 		c.before = new(T)
 		stored, _ := salvage.Object[T](request.OldObject.Raw)

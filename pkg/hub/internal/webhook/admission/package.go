@@ -16,6 +16,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
@@ -148,12 +149,13 @@ func (h handler) checkGardenletConfig(ctx context.Context, c change[fleet.Garden
 	return rights, nil
 }
 
-func rightsToRead(references []revision.Reference) (rights []right) {
+func rightsToRead(references []objectref.Reference) (rights []right) {
 	for _, reference := range references {
 		resource, _ := meta.UnsafeGuessKindToResource(reference.Kind.WithVersion(""))
 		read := authorizationv1.ResourceAttributes{Verb: "get", Resource: resource.Resource, Namespace: reference.Namespace, Name: reference.Name}
 		if reference.Kind.Group != "" {
-			read.Resource, read.Name = "secrets", "" // A provider may name any Secret in its namespace.
+			read.Resource = "secrets"
+			read.Name = "" // A provider may name any Secret in its namespace.
 		}
 		rights = append(rights, right{read, "use " + wording.Describe(reference.Kind.Kind, reference.Namespace, reference.Name)})
 	}

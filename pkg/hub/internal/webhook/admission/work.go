@@ -17,7 +17,7 @@ import (
 
 func checkWork(c change[workv1.ManifestWork], limits Limits) ([]right, error) {
 	sameSpec := c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec)
-	if _, byAgent := ocm.ParseAgent(c.by.Username); byAgent {
+	if c.by.FromSpoke() {
 		if !sameSpec || !sameButForFinalizers(governedOf(c.before.ObjectMeta), governedOf(c.after.ObjectMeta)) {
 			return nil, errors.New("an agent may change only the finalizers and status of a work: make this change as a user of the hub")
 		}
@@ -65,7 +65,8 @@ func checkReplicaSet(c change[workv1alpha1.ManifestWorkReplicaSet], limits Limit
 const agentExecutor = "system:serviceaccount::klusterlet-work-sa"
 
 func sameButForFinalizers(a, b governed) bool {
-	a.Finalizers, b.Finalizers = nil, nil
+	a.Finalizers = nil
+	b.Finalizers = nil
 	return equality.Semantic.DeepEqual(a, b)
 }
 

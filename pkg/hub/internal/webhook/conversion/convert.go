@@ -1,43 +1,28 @@
 package conversion
 
 import (
-	"encoding/json"
-
 	certificatesv1 "k8s.io/api/certificates/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	alpha "open-cluster-management.io/api/addon/v1alpha1"
 	beta "open-cluster-management.io/api/addon/v1beta1"
 
-	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-const leftoversAnnotation = fleet.GroupName + "/v1alpha1-fields"
-
-// leftovers are the values that v1beta1 has no place for. This is a stored format.
-type leftovers struct {
-	AddOnConfiguration alpha.ConfigCoordinates `json:"addOnConfiguration,omitzero"`
-	// KubeClientDriver is kept only while there is no kubeClient registration to hold it.
-	KubeClientDriver string `json:"kubeClientDriver,omitempty"`
-	// Units are the organization units of kubeClient registrations, by position.
-	Units map[int][]string `json:"units,omitempty"`
-	// Referents are those of configReferences that differ from their desiredConfig, by position.
-	Referents map[int]alpha.ConfigReferent `json:"referents,omitempty"`
-}
-
-func (l leftovers) store(object *metav1.ObjectMeta) error {
-	encoded, err := json.Marshal(l)
-	delete(object.Annotations, leftoversAnnotation)
-	if err == nil && string(encoded) != "{}" {
-		metav1.SetMetaDataAnnotation(object, leftoversAnnotation, string(encoded))
+func storeLeftovers(object *metav1.ObjectMeta, l state.Leftovers) {
+	if l.AddOnConfiguration == (alpha.ConfigCoordinates{}) && l.KubeClientDriver == "" && len(l.Units)+len(l.Referents) == 0 {
+		state.AlphaFields.Remove(object)
+		return
 	}
-	return err
+	state.AlphaFields.Write(object, l)
 }
 
-func takeLeftovers(object *metav1.ObjectMeta) leftovers {
-	var l leftovers
-	// A mangled annotation must not make the object, and every list of its kind, unreadable.
-	_ = json.Unmarshal([]byte(object.Annotations[leftoversAnnotation]), &l)
-	delete(object.Annotations, leftoversAnnotation)
+// takeLeftovers leaves an unreadable annotation on the object for all to see, because an error would fail every list of its kind.
+func takeLeftovers(object *metav1.ObjectMeta) state.Leftovers {
+	l, err := state.AlphaFields.ReadOrZero(object)
+	if err == nil {
+		state.AlphaFields.Remove(object)
+	}
 	return l
 }
 
@@ -46,7 +31,8 @@ func definitionUp(in *alpha.ClusterManagementAddOn) (*beta.ClusterManagementAddO
 	if err := beta.Convert_v1alpha1_ClusterManagementAddOn_To_v1beta1_ClusterManagementAddOn(in, out, nil); err != nil {
 		return nil, err
 	}
-	return out, leftovers{AddOnConfiguration: in.Spec.AddOnConfiguration}.store(&out.ObjectMeta)
+	storeLeftovers(&out.ObjectMeta, state.Leftovers{AddOnConfiguration: in.Spec.AddOnConfiguration})
+	return out, nil
 }
 
 func definitionDown(in *beta.ClusterManagementAddOn) (*alpha.ClusterManagementAddOn, error) {
@@ -66,7 +52,7 @@ func addOnUp(in *alpha.ManagedClusterAddOn) (*beta.ManagedClusterAddOn, error) {
 	if in.Spec.InstallNamespace != "" {
 		metav1.SetMetaDataAnnotation(&out.ObjectMeta, beta.InstallNamespaceAnnotation, in.Spec.InstallNamespace)
 	}
-	l := leftovers{
+	l := state.Leftovers{
 		AddOnConfiguration: in.Status.AddOnConfiguration,
 		KubeClientDriver:   in.Status.KubeClientDriver,
 		Units:              map[int][]string{},
@@ -86,7 +72,8 @@ func addOnUp(in *alpha.ManagedClusterAddOn) (*beta.ManagedClusterAddOn, error) {
 			l.Referents[i] = reference.ConfigReferent
 		}
 	}
-	return out, l.store(&out.ObjectMeta)
+	storeLeftovers(&out.ObjectMeta, l)
+	return out, nil
 }
 
 func addOnDown(in *beta.ManagedClusterAddOn) (*alpha.ManagedClusterAddOn, error) {

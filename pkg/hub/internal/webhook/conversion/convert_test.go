@@ -14,6 +14,8 @@ import (
 	alpha "open-cluster-management.io/api/addon/v1alpha1"
 	beta "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/randfill"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // filler makes objects that the CRDs' schemas would accept.
@@ -25,13 +27,15 @@ func filler(seed int64) *randfill.Filler {
 		func(*intstr.IntOrString, randfill.Continue) {},
 		func(m *metav1.ObjectMeta, c randfill.Continue) { c.Fill(&m.Annotations) },
 		func(r *alpha.RegistrationConfig, c randfill.Continue) {
-			if c.FillNoCustom(r); c.Bool() {
+			c.FillNoCustom(r)
+			if c.Bool() {
 				r.SignerName = certificatesv1.KubeAPIServerClientSignerName
 			}
 		},
 		func(r *beta.RegistrationConfig, c randfill.Continue) {
 			*r = beta.RegistrationConfig{Type: beta.CustomSigner, CustomSigner: &beta.CustomSignerConfig{}}
-			if c.Fill(r.CustomSigner); c.Bool() {
+			c.Fill(r.CustomSigner)
+			if c.Bool() {
 				*r = beta.RegistrationConfig{Type: beta.KubeClient, KubeClient: &beta.KubeClientConfig{Driver: "token"}}
 				c.Fill(&r.KubeClient.Subject)
 			}
@@ -45,7 +49,8 @@ func roundTrips[T any, P interface {
 }](t *testing.T, kind string, from, via schema.GroupVersion) {
 	t.Helper()
 	for seed := range int64(500) {
-		original, back := P(new(T)), P(new(T))
+		original := P(new(T))
+		back := P(new(T))
 		filler(seed).Fill(original)
 		original.GetObjectKind().SetGroupVersionKind(from.WithKind(kind))
 		raw, err := json.Marshal(original)
@@ -64,7 +69,8 @@ func roundTrips[T any, P interface {
 }
 
 func TestARoundTripLosesNoField(t *testing.T) {
-	a, b := schema.GroupVersion(alpha.GroupVersion), schema.GroupVersion(beta.GroupVersion)
+	a := schema.GroupVersion(alpha.GroupVersion)
+	b := schema.GroupVersion(beta.GroupVersion)
 	roundTrips[alpha.ManagedClusterAddOn](t, "ManagedClusterAddOn", a, b)
 	roundTrips[beta.ManagedClusterAddOn](t, "ManagedClusterAddOn", b, a)
 	roundTrips[alpha.ClusterManagementAddOn](t, "ClusterManagementAddOn", a, b)
@@ -76,7 +82,7 @@ func FuzzAnyLeftoversAreReadable(f *testing.F) {
 	f.Fuzz(func(t *testing.T, annotation string) {
 		var addOn beta.ManagedClusterAddOn
 		filler(1).Fill(&addOn)
-		addOn.Annotations = map[string]string{leftoversAnnotation: annotation}
+		addOn.Annotations = map[string]string{state.AlphaFields.Name: annotation}
 		if out, err := addOnDown(&addOn); err != nil || len(out.Annotations) > 0 {
 			t.Errorf("got %v, %v", out, err)
 		}

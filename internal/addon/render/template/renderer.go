@@ -1,0 +1,20 @@
+// Package template renders OCM's AddOnTemplate.
+package template
+
+import (
+	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/revision"
+)
+
+// Renderer is this package's render.Renderer.
+type Renderer struct{}
+
+// Takes implements render.Renderer.
+func (Renderer) Takes(content revision.Content) bool {
+	return content.Template != nil
+}
+
+// Render implements render.Renderer.
+func (Renderer) Render(in render.Input) (render.Output, error) {
+	return renderTemplate(in)
+}

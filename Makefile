@@ -5,7 +5,8 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 CONTROLLER_GEN_VERSION := v0.23.0
 CONTROLLER_GEN := .tools/controller-gen-$(CONTROLLER_GEN_VERSION)/controller-gen
-GARDENER_BIN ?= $(CURDIR)/.tools/gardener
+# An empty value would run the tests against the simulated garden, which "make test" does.
+override GARDENER_BIN := $(or $(GARDENER_BIN),$(CURDIR)/.tools/gardener)
 unexport GARDENER_BIN
 # The commit that defines stored format 1.
 FORMAT1_COMMIT := 9b28a6e67b45fe141618b347c2134ce07ad14758

@@ -1,4 +1,4 @@
-// Command genreference writes docs/reference from the programs' commands and our CRDs. Run it in the checkout.
+// Command genreference writes docs/reference from the programs' commands, our CRDs, and the comments on our keys and reasons. Run it in the checkout.
 package main
 
 import (
@@ -15,14 +15,21 @@ import (
 )
 
 func main() {
-	api, err := apiPage("manifests/crds/hub")
-	if err == nil {
-		err = errors.Join(api.save("api.md"), commandsPage(cli.NewCommand(), hub.NewCommand(), agent.NewCommand(), command.New()).save("cli.md"))
-	}
-	if err != nil {
+	if err := generate(); err != nil {
 		fmt.Fprintln(os.Stderr, "genreference:", err)
 		os.Exit(1)
 	}
+}
+
+func generate() error {
+	api, apiErr := apiPage("manifests/crds/hub")
+	state, stateErr := statePage()
+	reasons, reasonsErr := reasonsPage()
+	if err := errors.Join(apiErr, stateErr, reasonsErr); err != nil {
+		return err
+	}
+	commands := commandsPage(cli.NewCommand(), hub.NewCommand(), agent.NewCommand(), command.New())
+	return errors.Join(api.save("api.md"), commands.save("cli.md"), state.save("state.md"), reasons.save("reasons.md"))
 }
 
 // page is Markdown.

@@ -106,13 +106,13 @@ If --config would drop data or leave it behind, that waits for "espalier confirm
 	})
 }
 
-func (s *session) definition(ctx context.Context, name string) (*addonv1beta1.ClusterManagementAddOn, error) {
-	definition := &addonv1beta1.ClusterManagementAddOn{}
-	err := s.Get(ctx, client.ObjectKey{Name: name}, definition)
+func (s *session) clusterManagementAddOn(ctx context.Context, name string) (*addonv1beta1.ClusterManagementAddOn, error) {
+	cma := &addonv1beta1.ClusterManagementAddOn{}
+	err := s.Get(ctx, client.ObjectKey{Name: name}, cma)
 	if apierrors.IsNotFound(err) {
 		return nil, fmt.Errorf(`the hub has no add-on %q: apply its ClusterManagementAddOn first; "kubectl get clustermanagementaddons" lists those it has`, name)
 	}
-	return definition, err
+	return cma, err
 }
 
 func (s *session) enable(ctx context.Context, key client.ObjectKey, config string) error {
@@ -120,7 +120,7 @@ func (s *session) enable(ctx context.Context, key client.ObjectKey, config strin
 	if config != "" && (namespace == "" || name == "") {
 		return fmt.Errorf("--config %q must be NAMESPACE/NAME", config)
 	}
-	definition, err := s.definition(ctx, key.Name)
+	cma, err := s.clusterManagementAddOn(ctx, key.Name)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (s *session) enable(ctx context.Context, key client.ObjectKey, config strin
 				return errors.New("it is still being removed: enable it again when that is done")
 			}
 			if addOn.ResourceVersion == "" {
-				addOn.OwnerReferences = []metav1.OwnerReference{ocm.DefinitionOwner(definition)}
+				addOn.OwnerReferences = []metav1.OwnerReference{ocm.CMAOwner(cma)}
 			}
 			if config != "" {
 				others := slices.DeleteFunc(addOn.Spec.Configs, func(c addonv1beta1.AddOnConfig) bool { return c.ConfigGroupResource == ocm.DeploymentConfigs() })

@@ -101,14 +101,14 @@ func (s *session) successorOf(ctx context.Context, addOn *addonv1beta1.ManagedCl
 	if !controllerutil.ContainsFinalizer(addOn, fleet.FinalizerHandOver) {
 		return "", nil
 	}
-	var shares fleet.ClusterBundleList
-	if err := s.List(ctx, &shares, client.InNamespace(addOn.Namespace)); err != nil {
+	var clusterBundles fleet.ClusterBundleList
+	if err := s.List(ctx, &clusterBundles, client.InNamespace(addOn.Namespace)); err != nil {
 		return "", err
 	}
-	for _, share := range shares.Items {
+	for _, clusterBundle := range clusterBundles.Items {
 		wanted := func(m fleet.MemberStatus) bool { return m.Name == addOn.Name && m.Phase == fleet.PhaseConflict }
-		if slices.ContainsFunc(share.Status.AddOns, wanted) {
-			return "the bundle " + share.Name, nil
+		if slices.ContainsFunc(clusterBundle.Status.AddOns, wanted) {
+			return "the bundle " + clusterBundle.Name, nil
 		}
 	}
 	if meta.IsStatusConditionTrue(addOn.Status.Conditions, fleet.ConditionOwnerConflict) {
@@ -119,7 +119,7 @@ func (s *session) successorOf(ctx context.Context, addOn *addonv1beta1.ManagedCl
 
 // disableAbsent tells a second run from a misspelt name.
 func (s *session) disableAbsent(ctx context.Context, key client.ObjectKey, keep bool) (addOnChange, error) {
-	if _, err := s.definition(ctx, key.Name); err != nil {
+	if _, err := s.clusterManagementAddOn(ctx, key.Name); err != nil {
 		return addOnChange{}, err
 	}
 	change := s.removal(key, "")

@@ -123,9 +123,9 @@ func (t *target) previewInstall(cmd *cobra.Command, p *installPlan) error {
 
 // recallInstall takes from the hub what a forgotten flag must not change.
 func (s *session) recallInstall(ctx context.Context, p *installPlan) error {
-	var definition addonv1beta1.ClusterManagementAddOn
-	if err := s.Get(ctx, client.ObjectKey{Name: p.name}, &definition); err == nil {
-		p.earlier = &definition
+	var cma addonv1beta1.ClusterManagementAddOn
+	if err := s.Get(ctx, client.ObjectKey{Name: p.name}, &cma); err == nil {
+		p.earlier = &cma
 	} else if !apierrors.IsNotFound(err) {
 		return err
 	}
@@ -184,8 +184,8 @@ func (s *session) install(ctx context.Context, p *installPlan) error {
 		return err
 	}
 	if err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: p.name}}
-		_, err := controllerutil.CreateOrUpdate(ctx, s, definition, func() error { p.define(definition); return nil })
+		cma := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: p.name}}
+		_, err := controllerutil.CreateOrUpdate(ctx, s, cma, func() error { p.define(cma); return nil })
 		return err
 	}); err != nil {
 		return fmt.Errorf("define the add-on: %w", err)
@@ -242,12 +242,12 @@ func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingF
 	if p.placement == nil {
 		return "", nil
 	}
-	definition, err := s.definition(ctx, p.name)
-	if err != nil || slices.ContainsFunc(definition.Status.InstallProgressions, func(progression addonv1beta1.InstallProgression) bool {
+	cma, err := s.clusterManagementAddOn(ctx, p.name)
+	if err != nil || slices.ContainsFunc(cma.Status.InstallProgressions, func(progression addonv1beta1.InstallProgression) bool {
 		return progression.PlacementRef == *p.placement &&
 			slices.ContainsFunc(progression.ConfigReferences, func(r addonv1beta1.InstallConfigReference) bool { return applied(r.LastAppliedConfig) })
 	}) {
 		return "", err
 	}
-	return "its rollout has not completed: " + cmp.Or(state.Totals.Of(definition), "the hub has not acted yet"), nil
+	return "its rollout has not completed: " + cmp.Or(state.Totals.Of(cma), "the hub has not acted yet"), nil
 }

@@ -131,7 +131,7 @@ func (o installOptions) inlineValues(stdin io.Reader) (values.Tree, error) {
 	inline := values.Tree{}
 	err := eachFile(o.files, stdin, func(file []byte) error {
 		tree, err := values.Parse(file)
-		values.Merge(inline, tree)
+		inline = values.Merge(inline, tree)
 		return err
 	})
 	for _, setting := range o.set {
@@ -222,9 +222,9 @@ func (p *installPlan) checkSource() error {
 	return nil
 }
 
-// define adds the plan to a definition, and leaves what else that has.
-func (p *installPlan) define(definition *addonv1beta1.ClusterManagementAddOn) {
-	spec := &definition.Spec
+// define adds the plan to a ClusterManagementAddOn, and leaves what else that has.
+func (p *installPlan) define(cma *addonv1beta1.ClusterManagementAddOn) {
+	spec := &cma.Spec
 	if !slices.Contains(spec.DefaultConfigs, p.config) {
 		spec.DefaultConfigs = append(spec.DefaultConfigs, p.config)
 	}
@@ -243,12 +243,12 @@ func (p *installPlan) objects() (all []client.Object) {
 	if namespace := p.configs[0].GetNamespace(); namespace != "" {
 		all = append(all, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
 	}
-	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: p.name}}
+	cma := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: p.name}}
 	if p.earlier != nil {
-		definition.Spec = p.earlier.Spec
+		cma.Spec = p.earlier.Spec
 	}
-	p.define(definition)
-	all = append(append(all, p.configs...), definition)
+	p.define(cma)
+	all = append(append(all, p.configs...), cma)
 	for _, cluster := range p.clusters {
 		all = append(all, &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: p.name}})
 	}

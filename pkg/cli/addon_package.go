@@ -45,21 +45,21 @@ func unused(parts []packagePart) []packagePart {
 
 // configUsers is all on a hub that can name a config.
 type configUsers struct {
-	definitions []addonv1beta1.ClusterManagementAddOn
-	addOns      []addonv1beta1.ManagedClusterAddOn
-	bundles     []fleet.Bundle
+	cmas    []addonv1beta1.ClusterManagementAddOn
+	addOns  []addonv1beta1.ManagedClusterAddOn
+	bundles []fleet.Bundle
 }
 
 func (s *session) readConfigUsers(ctx context.Context) (configUsers, error) {
-	var definitions addonv1beta1.ClusterManagementAddOnList
+	var cmas addonv1beta1.ClusterManagementAddOnList
 	var addOns addonv1beta1.ManagedClusterAddOnList
 	var bundles fleet.BundleList
-	for _, list := range []client.ObjectList{&definitions, &addOns, &bundles} {
+	for _, list := range []client.ObjectList{&cmas, &addOns, &bundles} {
 		if err := s.List(ctx, list); err != nil {
 			return configUsers{}, fmt.Errorf("read the hub's add-ons and bundles: %w", err)
 		}
 	}
-	return configUsers{definitions: definitions.Items, addOns: addOns.Items, bundles: bundles.Items}, nil
+	return configUsers{cmas: cmas.Items, addOns: addOns.Items, bundles: bundles.Items}, nil
 }
 
 // configUse says whether an add-on comes from a config, and what else does.
@@ -82,8 +82,8 @@ func (u configUsers) uses(addOn string) (map[addonv1beta1.AddOnConfig]configUse,
 			uses[config] = use
 		}
 	}
-	for _, definition := range u.definitions {
-		note(addOnNamed(definition.Name), revision.NamedBy(&definition)...)
+	for _, cma := range u.cmas {
+		note(addOnNamed(cma.Name), revision.NamedBy(&cma)...)
 	}
 	for i := range u.addOns {
 		user := addOnNamed(u.addOns[i].Name)

@@ -25,8 +25,8 @@ import (
 type uninstallPlan struct {
 	name string
 	keep bool
-	// definition is nil if the ClusterManagementAddOn is deleted already.
-	definition *addonv1beta1.ClusterManagementAddOn
+	// clusterManagementAddOn is nil if the ClusterManagementAddOn is deleted already.
+	clusterManagementAddOn *addonv1beta1.ClusterManagementAddOn
 	// addOns are the ManagedClusterAddOns that the plan changes.
 	addOns []*addonv1beta1.ManagedClusterAddOn
 	// leaving are the clusters from which the add-on is being removed already.
@@ -75,9 +75,9 @@ func (s *session) planUninstall(ctx context.Context, name string, keep bool) (*u
 		return nil, err
 	}
 	plan := &uninstallPlan{name: name, keep: keep}
-	for i := range users.definitions {
-		if users.definitions[i].Name == name {
-			plan.definition = &users.definitions[i]
+	for i := range users.cmas {
+		if users.cmas[i].Name == name {
+			plan.clusterManagementAddOn = &users.cmas[i]
 		}
 	}
 	var members []*addonv1beta1.ManagedClusterAddOn
@@ -129,7 +129,7 @@ func (p *uninstallPlan) describe(s *session) error {
 	if p.changesHub() {
 		s.say("On the hub, these would be deleted:")
 	}
-	if p.definition != nil {
+	if p.clusterManagementAddOn != nil {
 		s.say("  ClusterManagementAddOn %s", p.name)
 	}
 	for _, part := range unused(p.parts) {
@@ -144,7 +144,7 @@ func (p *uninstallPlan) describe(s *session) error {
 }
 
 func (p *uninstallPlan) changesHub() bool {
-	return p.definition != nil || len(unused(p.parts)) > 0
+	return p.clusterManagementAddOn != nil || len(unused(p.parts)) > 0
 }
 
 // question is empty if only waiting is left to do.
@@ -236,8 +236,8 @@ func (s *session) deleteEverywhere(ctx context.Context, plan *uninstallPlan) err
 	if err != nil {
 		return err
 	}
-	if plan.definition != nil {
-		if err := s.deleteExactly(ctx, plan.definition); err != nil {
+	if plan.clusterManagementAddOn != nil {
+		if err := s.deleteExactly(ctx, plan.clusterManagementAddOn); err != nil {
 			return fmt.Errorf("delete ClusterManagementAddOn %s: %w", plan.name, err)
 		}
 	}
@@ -254,9 +254,9 @@ func (s *session) prepareRemoval(ctx context.Context, plan *uninstallPlan, addOn
 	switch {
 	case plan.keep:
 		return s.abandon(ctx, addOn)
-	case plan.definition != nil && plan.definition.Annotations[timeout] != "" && addOn.Annotations[timeout] == "":
+	case plan.clusterManagementAddOn != nil && plan.clusterManagementAddOn.Annotations[timeout] != "" && addOn.Annotations[timeout] == "":
 		// The hooks' deadline would be lost with the ClusterManagementAddOn.
-		return s.annotate(ctx, addOn, timeout, plan.definition.Annotations[timeout])
+		return s.annotate(ctx, addOn, timeout, plan.clusterManagementAddOn.Annotations[timeout])
 	}
 	return nil
 }

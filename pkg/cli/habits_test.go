@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -25,9 +26,11 @@ func TestAUseLineSaysWhatToComplete(t *testing.T) {
 		{"rollback NAMESPACE/BUNDLE", 0, aBundle},
 		{"status", 0, ""},
 	} {
-		if got := placeholderAt(tc.use, tc.position); got != tc.want {
-			t.Errorf("argument %d of %q is %q, want %q", tc.position, tc.use, got, tc.want)
-		}
+		t.Run(fmt.Sprintf("argument %d of %s", tc.position, tc.use), func(t *testing.T) {
+			if got := placeholderAt(tc.use, tc.position); got != tc.want {
+				t.Errorf("argument %d of %q is %q, want %q", tc.position, tc.use, got, tc.want)
+			}
+		})
 	}
 }
 
@@ -39,14 +42,16 @@ func FuzzDataPassesAScreenUnchanged(f *testing.F) {
 		// YAML's reader refuses the last two.
 		text = "text " + strings.NewReplacer("\ufffe", "", "\uffff", "").Replace(strings.ToValidUTF8(text, ""))
 		for _, output := range []format{"json", "yaml"} {
-			var shown strings.Builder
-			var read struct{ Message string }
-			if err := output.print(program.NewScreen(&shown), struct{ Message string }{text}, nil); err != nil {
-				t.Fatal(err)
-			}
-			if err := yaml.Unmarshal([]byte(shown.String()), &read); err != nil || read.Message != text {
-				t.Errorf("as %s, %q is shown as %q, and reads back as %q (%v)", output, text, shown.String(), read.Message, err)
-			}
+			t.Run("format "+string(output), func(t *testing.T) {
+				var shown strings.Builder
+				var read struct{ Message string }
+				if err := output.print(program.NewScreen(&shown), struct{ Message string }{text}, nil); err != nil {
+					t.Fatal(err)
+				}
+				if err := yaml.Unmarshal([]byte(shown.String()), &read); err != nil || read.Message != text {
+					t.Errorf("as %s, %q is shown as %q, and reads back as %q (%v)", output, text, shown.String(), read.Message, err)
+				}
+			})
 		}
 	})
 }

@@ -70,7 +70,7 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 		return render.Output{}, err
 	}
 	in, err := pipeline.Input(ctx, s.lookup, key.Name, cluster, content)
-	if outcome, _ := reason.Split(err); outcome.Is(reason.KubernetesVersionPending) {
+	if outcome, _ := reason.Split(err); outcome.Has(reason.KubernetesVersionPending) {
 		return render.Output{}, fmt.Errorf("cluster %q has not reported its Kubernetes version: wait for its agent to connect", cluster.Name)
 	} else if err != nil {
 		return render.Output{}, err
@@ -100,7 +100,7 @@ func (s *session) render(ctx context.Context, key client.ObjectKey) (render.Outp
 
 // content is that of the revision which the cluster is admitted to, or else of the one that its configs give now.
 func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.Content, error) {
-	definition, err := s.definition(ctx, key.Name)
+	cma, err := s.clusterManagementAddOn(ctx, key.Name)
 	if err != nil {
 		return revision.Content{}, err
 	}
@@ -108,7 +108,7 @@ func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.C
 	if err := s.Get(ctx, key, &addOn); client.IgnoreNotFound(err) != nil {
 		return revision.Content{}, err
 	}
-	if !revision.Rendered(definition, addOn.Spec.Configs...) {
+	if !revision.Rendered(cma, addOn.Spec.Configs...) {
 		return revision.Content{}, fmt.Errorf(`add-on %q is rendered by a manager of its own: "kubectl get manifestworks -n %s" shows what that delivers`, key.Name, key.Namespace)
 	}
 	admitted, err := state.AdmittedRevision.Read(&addOn)
@@ -122,7 +122,7 @@ func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.C
 		return revision.Compose(admitted.Configs, stored.Decode)
 	}
 
-	resolved, err := s.resolve(ctx, definition, key.Namespace, &addOn)
+	resolved, err := s.resolve(ctx, cma, key.Namespace, &addOn)
 	if err != nil {
 		return revision.Content{}, err
 	}
@@ -134,9 +134,9 @@ func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.C
 }
 
 // resolve returns the revision that the hub would give the cluster now.
-func (s *session) resolve(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, cluster string, addOn *addonv1beta1.ManagedClusterAddOn) (desired.Resolved, error) {
+func (s *session) resolve(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, cluster string, addOn *addonv1beta1.ManagedClusterAddOn) (desired.Resolved, error) {
 	selecting := sets.New[addonv1beta1.PlacementRef]()
-	for _, placement := range revision.PlacementsOf(definition) {
+	for _, placement := range revision.PlacementsOf(cma) {
 		var decisions clusterv1beta1.PlacementDecisionList
 		err := s.List(ctx, &decisions, client.InNamespace(placement.Namespace), client.MatchingLabels{clusterv1beta1.PlacementLabel: placement.Name})
 		if err != nil {
@@ -148,7 +148,7 @@ func (s *session) resolve(ctx context.Context, definition *addonv1beta1.ClusterM
 			}
 		}
 	}
-	wanted, err := desired.Of(definition, cluster, desired.Placement(definition, selecting.Has), addOn)
+	wanted, err := desired.Of(cma, cluster, desired.Placement(cma, selecting.Has), addOn)
 	if err != nil {
 		return desired.Resolved{}, err
 	}

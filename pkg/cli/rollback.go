@@ -27,11 +27,11 @@ Data that only the bad revision has stays until "espalier confirm ADDON" lets it
 		Args: needs("one add-on", 1),
 	}
 	return t.runTimed(cmd, func(ctx context.Context, s *session, args []string) error {
-		definition, err := s.definition(ctx, args[0])
+		cma, err := s.clusterManagementAddOn(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return s.rollBack(ctx, definition, "Add-on")
+		return s.rollBack(ctx, cma, "Add-on")
 	})
 }
 
@@ -59,7 +59,7 @@ Data that only the bad revision has stays until "espalier confirm bundle/NAMESPA
 	}))
 }
 
-// rollBack asks for the rollback of an add-on's definition or of a Bundle, and waits for the answer.
+// rollBack asks for the rollback of an add-on's ClusterManagementAddOn or of a Bundle, and waits for the answer.
 func (s *session) rollBack(ctx context.Context, object client.Object, kind string) error {
 	request := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, state.RollbackRequested.Name, time.Now().UTC().Format(time.RFC3339))
 	if err := s.Patch(ctx, object, client.RawPatch(types.MergePatchType, request)); err != nil {

@@ -51,7 +51,7 @@ func TestReactionTimes(t *testing.T) {
 	report("Pod ready to add-on Available on the hub", runs, func(i int) time.Duration {
 		// The lab leaves a pod with this image unready, so the moment is ours to choose.
 		name := fmt.Sprint("a", i)
-		hub.Apply(Template(name, "", Namespace(name), ConfigMap(name, "c", "v"), Deployment(name, "web", "web:broken", 1)), Definition(name, ""))
+		hub.Apply(Template(name, "", Namespace(name), ConfigMap(name, "c", "v"), Deployment(name, "web", "web:broken", 1)), CMA(name, ""))
 		hub.Espalier("addon", "enable", name, edge.Name)
 		addOn := "managedclusteraddons/edge-1/" + name
 		hub.Await(hub.Condition(addOn, "Available=False", "0 of 1"), func() error { return Equal("pods", len(edge.List("pods/"+name)), 1) })
@@ -110,7 +110,7 @@ func TestAgentOnACrowdedCluster(t *testing.T) {
 
 func TestIdleFleet(t *testing.T) {
 	hub, edge := NewFleet(t, lab.Options{})
-	hub.Apply(Template("web", "", Deployment("default", "web", "web:1", 1)), Definition("web", ""))
+	hub.Apply(Template("web", "", Deployment("default", "web", "web:1", 1)), CMA("web", ""))
 	hub.Espalier("addon", "enable", "web", edge.Name, "--wait")
 	FillWithWorks(hub, edge, 70, 600)
 	edge.Await(ReportsNoted(edge))

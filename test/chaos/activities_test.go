@@ -91,7 +91,7 @@ type rollout struct {
 }
 
 func webDefinition(atOnce int) string {
-	return Definition("web", fmt.Sprintf(
+	return CMA("web", fmt.Sprintf(
 		`installStrategy: {type: Placements, placements: [{namespace: default, name: everywhere, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: %d}}}]}`, atOnce))
 }
 
@@ -147,7 +147,7 @@ func (c *churn) reconcile(ctx context.Context) error {
 	for _, name := range c.names("extra") {
 		addOn := cluster + "-" + name
 		works = append(works, "addon-"+addOn+"-deploy-0")
-		documents = append(documents, Template(addOn, "", ConfigMap("default", name, "v")), Definition(addOn, ""),
+		documents = append(documents, Template(addOn, "", ConfigMap("default", name, "v")), CMA(addOn, ""),
 			fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`, cluster, addOn))
 	}
 	if err := c.tell(c.fleet, documents...); err != nil {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 var (
@@ -62,7 +63,7 @@ func runFaults(t *testing.T, o *operator, checks *invariants, rounds [][]fault) 
 		t.Logf("meanwhile: %s; %s", o, checks)
 		t.Logf("converged after %v", times)
 	}()
-	for i, round := range rounds {
+	for i, round := range nonempty.Slice(t, rounds) {
 		stop := o.keepBusy(t.Context())
 		err := in.run(t.Context(), round)
 		calm := time.Now()

@@ -97,8 +97,10 @@ func TestShouldBeHeard(t *testing.T) {
 		"nor one between faults in a quick row":    {[]span{{second(70), second(90)}, {second(95), second(99)}}, false},
 		"nor one with a short fault in a long one": {[]span{{second(50), second(99)}, {second(60), second(61)}}, false},
 	} {
-		if got := shouldBeHeard(tc.impaired, second(100)); got != tc.want {
-			t.Errorf("%s: got %t", name, got)
-		}
+		t.Run(name, func(t *testing.T) {
+			if got := shouldBeHeard(tc.impaired, second(100)); got != tc.want {
+				t.Errorf("got %t", got)
+			}
+		})
 	}
 }

@@ -31,7 +31,7 @@ func restoreByHand(t *testing.T, f *fleet) {
 	}
 	addOn := func(name, registration string, manifests ...string) {
 		hub.Await(func() error {
-			return hub.TryApply(Template(name, registration, manifests...) + "\n---\n" + Definition(name, ""))
+			return hub.TryApply(Template(name, registration, manifests...) + "\n---\n" + CMA(name, ""))
 		})
 	}
 	enable := func(name string) { hub.Espalier("addon", "enable", name, awake.Name, "--wait") }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 type kind string
@@ -145,7 +147,7 @@ func draw(random *rand.Rand, k kind) fault {
 		f.lasts = between(random, 6*time.Second, 20*time.Second)
 	case skew:
 		f.amount = []time.Duration{-24 * time.Hour, -10 * time.Minute, -time.Minute, time.Minute, 10 * time.Minute, 24 * time.Hour}[random.IntN(6)]
-		f.lasts = f.lasts + leaseDuration
+		f.lasts += leaseDuration
 		f.everywhere = random.IntN(3) == 0
 	default:
 		f.route = []route{hubToItsServer, agentToHub, agentToHub, agentToHub, agentToItsServer}[random.IntN(5)]
@@ -168,7 +170,7 @@ func TestASeedFixesTheFaults(t *testing.T) {
 	if count := len(slices.Concat(rounds...)); count != 150 {
 		t.Errorf("it has %d faults, want 150", count)
 	}
-	for i, round := range rounds {
+	for i, round := range nonempty.Slice(t, rounds) {
 		for _, k := range kinds {
 			if !slices.ContainsFunc(round, func(f fault) bool { return f.kind == k.kind }) {
 				t.Errorf("round %d lacks %s", i+1, k.kind)

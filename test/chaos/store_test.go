@@ -72,9 +72,9 @@ func (s *store) documents() []string {
 		Package("default", "shop", HeldChart("shop")+", valuesFrom: [{inline: {volume: false}}, {secretRef: {name: shop}}]"),
 		s.either(deleteOwner, "", PackageDefinition("shop", "installStrategy: {type: Placements, placements: [{namespace: store, name: store}]}")),
 		s.either(mistypeKind, strings.NewReplacer("apps/v1", "app/v1", "v1, kind: Persistent", "core/v1, kind: Persistent").Replace(ledger), ledger),
-		Definition("ledger", ""),
+		CMA("ledger", ""),
 		Template("front", "", Deployment("ledger", "front", "front:1", 1)),
-		Definition("front", ""),
+		CMA("front", ""),
 	}
 	for i, e := range s.clusters() {
 		relabelled := slices.ContainsFunc(s.mistakes, func(f *fault) bool { return f.kind == relabel && f.edge%len(s.clusters()) == i })

@@ -19,6 +19,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // chart is an archive in $CHARTS. Its name is also its release and namespace.
@@ -37,7 +38,7 @@ func forEachChart(t *testing.T, test func(*testing.T, chart)) {
 	}
 	sandbox := sandbox.New()
 	defer sandbox.Close()
-	for _, file := range files {
+	for _, file := range nonempty.Slice(t, files) {
 		c := chart{file: file}
 		c.archive, err = os.ReadFile(file)
 		Must(t, err)

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // One command takes a chart from a registry to a cluster, which then holds what
@@ -43,7 +44,7 @@ func TestInstallMatchesHelm(t *testing.T) {
 
 		all := comparison{stored: true}
 		printed := sets.New[location]()
-		for _, want := range plain {
+		for _, want := range nonempty.Slice(t, plain) {
 			at := locate(t, edge, want, c.Name)
 			printed.Insert(at)
 			got := &unstructured.Unstructured{}

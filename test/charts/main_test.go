@@ -27,7 +27,8 @@ func TestMain(m *testing.M) {
 			os.Exit(1)
 		}
 	case os.Getenv("CHARTS") == "" || os.Getenv("HELM") == "":
-		fmt.Println("skipping: set CHARTS to a folder of chart archives, and HELM to the helm program")
+		fmt.Fprintln(os.Stderr, "this suite needs charts and Helm: set CHARTS to a folder of chart archives, and HELM to the helm program")
+		os.Exit(1)
 	default:
 		harness.IsolatedMain(m)
 	}

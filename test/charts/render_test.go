@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // The renderer gives helm's objects, hooks too, in helm's order, and gives
@@ -37,7 +38,7 @@ func TestRenderMatchesHelm(t *testing.T) {
 		took := time.Since(start)
 
 		var rendered []*unstructured.Unstructured
-		for _, raw := range slices.Concat(result.CRDs, result.Manifests) {
+		for _, raw := range nonempty.Slice(t, slices.Concat(result.CRDs, result.Manifests)) {
 			object, err := manifest.Decode(raw)
 			Must(t, err)
 			rendered = append(rendered, object)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func TestMain(m *testing.M) {
@@ -43,9 +44,9 @@ func troubledFleet(t *testing.T) (hub Cluster, edges []Cluster) {
 	Must(t, edges[3].AskToJoin(t.Context(), args))
 
 	hub.Apply(Placement("fleet", "edge", `predicates: [{requiredClusterSelector: {labelSelector: {matchExpressions: [{key: tier, operator: Exists}]}}}]`),
-		web("network", "1"), Definition("network", ""), web("storage", "1"), Definition("storage", ""), web("ingress", "1"), Definition("ingress", ""),
-		web("dns", "1"), Definition("dns", ""),
-		web("metrics", "1"), Definition("metrics", `installStrategy: {type: Placements, placements: [{namespace: fleet, name: edge, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`),
+		web("network", "1"), CMA("network", ""), web("storage", "1"), CMA("storage", ""), web("ingress", "1"), CMA("ingress", ""),
+		web("dns", "1"), CMA("dns", ""),
+		web("metrics", "1"), CMA("metrics", `installStrategy: {type: Placements, placements: [{namespace: fleet, name: edge, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`),
 		`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: fleet, name: platform}, spec: {placementRef: {name: edge}, releases: [{name: autumn,
  addons: [{name: network}, {name: dns, dependsOn: [network]}, {name: storage, dependsOn: [network]}, {name: ingress, dependsOn: [dns, storage]}]}]}}`)
 	edges[2].Apply(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: storage}, spec: {validations: [{expression: "object.metadata.name != 'storage'", message: storage is managed on site}],
@@ -111,7 +112,7 @@ func TestThePage(t *testing.T) {
 			b.screenshot(scheme)
 		}
 		b.click(cell("berlin", "dns"))
-		b.shows(".order", "release autumn on berlin")
+		b.shows(".order", "fleet/platform", "release autumn on berlin", "Clusters stalled", "2 of 3 clusters ready, 1 stalled", "storage is managed on site")
 		b.click(`.node[aria-label^="ingress"]`)
 		b.shows("#why", "berlin / ingress", "Ready")
 		b.click("#close")
@@ -147,6 +148,26 @@ func TestThePage(t *testing.T) {
 		b.cellIs("osaka", "metrics", "Available")
 		b.shows("#verdict", "Ready")
 	})
+	step("a cluster's own config is rolled back", func(hub Cluster) {
+		hub.Apply(Template("cache", "", Deployment("default", "cache", "registry.example/cache:{{TAG}}", 1)), CMA("cache", ""),
+			DeploymentConfig("berlin", "own", "customizedVariables: [{name: TAG, value: good}]"))
+		hub.Espalier("addon", "enable", "cache", "berlin", "--config", "berlin/own", "--wait")
+		hub.Apply(DeploymentConfig("berlin", "own", "customizedVariables: [{name: TAG, value: broken}]"))
+		b.cellIs("berlin", "cache", "Stuck")
+		hub.Espalier("addon", "rollback", "cache")
+		b.cellIs("berlin", "cache", "Rolled back")
+		b.shows(".rollout.stopped", "cache", "Rolled back", "AddOnDeploymentConfig berlin/own", "serves")
+		b.click(cell("berlin", "cache"))
+		b.shows("#why", "kubectl edit addondeploymentconfig own -n berlin")
+		b.screenshot("rolled-back")
+	})
+	step("a namesake with a mistyped Placement has a card of its own", func(hub Cluster) {
+		hub.Apply(Namespace("other"), `{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: other, name: platform},
+ spec: {placementRef: {name: egde}, releases: [{name: autumn, addons: [{name: network}]}]}}`)
+		b.shows(".order.stopped", "fleet/platform", "other/platform", "Stuck", "egde")
+		Must(b.t, Mentions(hub.Espalier("why"), "the bundle other/platform is Stuck"))
+		b.screenshot("namesake")
+	})
 	step("what a cluster says is text", func(hub Cluster) {
 		const markup = `<img src=x onerror=alert(1)>`
 		edges[1].Kill(lab.Espalier)
@@ -160,6 +181,8 @@ func TestThePage(t *testing.T) {
 	step("it says when it is outdated", func(hub Cluster) {
 		hub.Kill(lab.Espalier)
 		b.shows("#trouble", "espalier-hub is not running")
+		b.shows("#totals", "Out of date")
+		b.cellIs("berlin", "dns", "Stale")
 		hub.Kill(lab.APIServer)
 		b.shows("#trouble", "The hub does not answer")
 		b.call("Emulation.setDeviceMetricsOverride", params{"width": 700, "height": 860, "deviceScaleFactor": 1, "mobile": false})
@@ -171,7 +194,7 @@ func TestThePage(t *testing.T) {
 
 	Must(t, Equal("what the page reported", strings.Join(b.faults, "\n"), ""))
 	Must(t, Mentions(strings.Join(b.requests, " "), "main.js", "api/fleet"))
-	for _, request := range b.requests {
+	for _, request := range nonempty.Slice(t, b.requests) {
 		if !strings.HasPrefix(request, address) {
 			t.Errorf("the page asked for %s", request)
 		}

@@ -25,6 +25,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/manifests"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 const clusters = 2000
@@ -37,7 +38,7 @@ func largeFleet(t *testing.T) Cluster {
 	hub.Kill(lab.ControllerManager)
 	files, err := fs.Glob(manifests.Files, "crds/hub/*")
 	Must(t, err)
-	for _, file := range files {
+	for _, file := range nonempty.Slice(t, files) {
 		text, err := manifests.Files.ReadFile(file)
 		Must(t, err)
 		var crd apiextensionsv1.CustomResourceDefinition
@@ -51,7 +52,7 @@ func largeFleet(t *testing.T) Cluster {
 		hub.Await(hub.Condition("customresourcedefinitions/"+crd.Name, "Established=True"))
 	}
 	for j := range *addOns {
-		hub.Apply(Definition(fmt.Sprint("web-", j), ""))
+		hub.Apply(CMA(fmt.Sprint("web-", j), ""))
 	}
 	writers, ctx := errgroup.WithContext(t.Context())
 	writers.SetLimit(8)

@@ -35,7 +35,7 @@ func TestAnAddOnReachesOnlyItsOwnClustersNamespace(t *testing.T) {
 			own := "configmaps/" + edge.Name + "/note"
 			registration := strings.Replace(KubeClient(name), "}}]", `}}, {type: SingleNamespace, singleNamespace: {namespace: `+commons+`, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: `+name+`}}}]`, 1)
 			hub.Apply(ConfigMapReader(name), Namespace(commons), ConfigMap(commons, "note", "v"), ConfigMap(edge.Name, "note", "v"),
-				Template(name, "registration: ["+registration+"]", Deployment("default", name, "web:1", 1)), Definition(name, ""))
+				Template(name, "registration: ["+registration+"]", Deployment("default", name, "web:1", 1)), CMA(name, ""))
 			hub.Espalier("addon", "enable", name, edge.Name, "edge-1", "--wait")
 			edge.Await(edge.Exists(secret))
 			addOn := hub.AsAddOn(edge, secret)
@@ -59,7 +59,7 @@ func TestAnAddOnReachesOnlyItsOwnClustersNamespace(t *testing.T) {
 func TestACustomSignerSignsOnlyWhatTheTemplateGives(t *testing.T) {
 	hub, edge := Shared(t)
 	const addOn, secret, signer = "managedclusteraddons/edge-1/signed", "secrets/default/signed-example.com-signed-client-cert", "example.com/signed"
-	hub.Apply(Template("signed", "registration: ["+customSigner(signer, "signed-ca")+", {type: KubeClient}]", Deployment("default", "signed", "web:1", 1)), Definition("signed", ""))
+	hub.Apply(Template("signed", "registration: ["+customSigner(signer, "signed-ca")+", {type: KubeClient}]", Deployment("default", "signed", "web:1", 1)), CMA("signed", ""))
 	hub.Espalier("addon", "enable", "signed", "edge-1")
 	hub.Await(hub.Condition(addOn, "RegistrationApplied=False", "default/signed-ca"))
 	ca, err := lab.NewCA("signed")

@@ -15,7 +15,7 @@ func TestALargeAddOnIsSplitAndStaysSplitTheSameWay(t *testing.T) {
 	for i := range 9 {
 		manifests = append(manifests, ConfigMap("large", fmt.Sprint("part-", i), strings.Repeat("x", 100_000)))
 	}
-	hub.Apply(Template("large", "", manifests...), Definition("large", ""))
+	hub.Apply(Template("large", "", manifests...), CMA("large", ""))
 	hub.Espalier("addon", "enable", "large", "edge-1", "--wait")
 	var same []func() error
 	for i := range 3 {
@@ -31,7 +31,7 @@ func TestOneClusterHasItsOwnReplicasAndMirror(t *testing.T) {
 	other := hub.Peer("edge-1")
 	const web, initImage = "deployments/default/sized", ".spec.template.spec.initContainers[0].image"
 	template := strings.NewReplacer("replicas: 1", `replicas: "{{int:REPLICAS=1}}"`, "containers:", `initContainers: [{name: init, image: "public/team/init@sha256:ab"}], containers:`)
-	hub.Apply(Template("sized", "", template.Replace(Deployment("default", "sized", "public/team/web:1", 1))), Definition("sized", ""),
+	hub.Apply(Template("sized", "", template.Replace(Deployment("default", "sized", "public/team/web:1", 1))), CMA("sized", ""),
 		DeploymentConfig("isolated", "sized", `customizedVariables: [{name: REPLICAS, value: "3"}]`))
 	hub.Espalier("addon", "enable", "sized", "edge-1", "--wait")
 	hub.Espalier("addon", "enable", "sized", "isolated", "--config", "isolated/sized", "--wait")
@@ -49,7 +49,7 @@ func TestPreDeleteHooksRunFirstAndHaveADeadline(t *testing.T) {
 	const addOn, job, kept = "managedclusteraddons/edge-1/hooked", "jobs/default/cleanup", "configmaps/default/hooked"
 	enable := func(image string) {
 		hook := WithMetadata(Job("default", "cleanup", image), `annotations: {addon.open-cluster-management.io/addon-pre-delete: ""}`)
-		hub.Apply(Template("hooked", "", ConfigMap("default", "hooked", "v"), hook), Definition("hooked", ""))
+		hub.Apply(Template("hooked", "", ConfigMap("default", "hooked", "v"), hook), CMA("hooked", ""))
 		hub.Espalier("addon", "enable", "hooked", "edge-1", "--wait")
 		edge.Expect(edge.Gone(job))
 	}

@@ -47,7 +47,7 @@ func TestAnAddOnInV1alpha1KeepsItsFields(t *testing.T) {
 func TestVariables(t *testing.T) {
 	hub, edge := Shared(t)
 	const addOn, object = "managedclusteraddons/edge-1/variables", "configmaps/default/variables"
-	hub.Apply(Template("variables", "", ConfigMap("default", "variables", "https://{{ENDPOINT}}/ {{ $labels.pod }}")), Definition("variables", ""))
+	hub.Apply(Template("variables", "", ConfigMap("default", "variables", "https://{{ENDPOINT}}/ {{ $labels.pod }}")), CMA("variables", ""))
 	hub.Espalier("addon", "enable", "variables", "edge-1", "--wait")
 	hub.Expect(edge.Has(object, ".data.key", "https:/// {{ $labels.pod }}"), hub.Condition(addOn, "VariablesResolved=False", "ENDPOINT"))
 
@@ -62,7 +62,7 @@ func TestVariables(t *testing.T) {
 
 func TestAWorkloadScaledToZeroIsNoFault(t *testing.T) {
 	hub, _ := Shared(t)
-	hub.Apply(Template("parked", "", Deployment("default", "running", "web:1", 1), Deployment("default", "parked", "web:1", 0)), Definition("parked", ""))
+	hub.Apply(Template("parked", "", Deployment("default", "running", "web:1", 1), Deployment("default", "parked", "web:1", 0)), CMA("parked", ""))
 	hub.Espalier("addon", "enable", "parked", "edge-1", "--wait")
 	hub.Expect(hub.Condition("managedclusteraddons/edge-1/parked", "Available=True"))
 }
@@ -102,7 +102,7 @@ func TestAnAddOnNamesItsFaultAndWarnsOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			hub, _ := Shared(t)
 			addOn := "managedclusteraddons/edge-1/" + name
-			hub.Apply(tc.template, Definition(name, ""))
+			hub.Apply(tc.template, CMA(name, ""))
 			hub.Espalier(append([]string{"addon", "enable", name, "edge-1"}, tc.flags...)...)
 			once := func() error {
 				warnings := hub.Warnings(addOn)

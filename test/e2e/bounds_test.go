@@ -57,7 +57,7 @@ func TestAWorkWithThousandsOfManifestsHasABoundedStatus(t *testing.T) {
 func TestANameThatCannotBeDeliveredIsRefused(t *testing.T) {
 	hub, _ := Shared(t)
 	name := strings.Repeat("n", 64)
-	for _, object := range []string{Definition(name, ""), enabled("edge-1", name, "")} {
+	for _, object := range []string{CMA(name, ""), enabled("edge-1", name, "")} {
 		Must(t, Refused(hub.TryApply(object), "the limit is 63"))
 	}
 }
@@ -65,7 +65,7 @@ func TestANameThatCannotBeDeliveredIsRefused(t *testing.T) {
 func TestAMissingRoleCostsOneReadForAllClusters(t *testing.T) {
 	hub, _ := Shared(t)
 	const clusters = 8
-	hub.Apply(Template("roleless", "registration: ["+KubeClient("roleless")+"]", ConfigMap("default", "roleless", "v")), Definition("roleless", ""))
+	hub.Apply(Template("roleless", "registration: ["+KubeClient("roleless")+"]", ConfigMap("default", "roleless", "v")), CMA("roleless", ""))
 	for i := range clusters {
 		name := fmt.Sprint("roleless-", i)
 		joinByHand(t, hub, name, "a")

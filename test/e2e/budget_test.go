@@ -28,36 +28,41 @@ func TestWriteBudgets(t *testing.T) {
 	hub.Await(hub.Condition("managedclustersets/default", "ClusterSetEmpty=True"))
 	swarm := NewSwarm(hub, BuildSwarm(t), hub.AutoAcceptToken())
 	var all Tally
-	within := func(what string, writes, reads float64, act func()) {
+	// The lower bounds are what the step cannot be done without, so a meter that sees nothing fails too.
+	type budget struct{ leastWrites, mostWrites, leastReads, mostReads float64 }
+	within := func(what string, b budget, act func()) {
 		t.Helper()
 		meter := hub.Meter()
 		act()
 		spent := meter.Settled(quiet)
 		t.Logf("%s on %d clusters: %s", what, clusters, spent)
-		if float64(spent.Writes) > writes*clusters || float64(spent.Reads) > reads*clusters {
-			t.Errorf("%s may take %v writes and %v reads for each cluster", what, writes, reads)
+		if writes := float64(spent.Writes) / clusters; writes < b.leastWrites || writes > b.mostWrites {
+			t.Errorf("%s took %v writes for each cluster, want %v to %v", what, writes, b.leastWrites, b.mostWrites)
 		}
-		all.Writes = all.Writes + spent.Writes
-		all.Conflicts = all.Conflicts + spent.Conflicts
+		if reads := float64(spent.Reads) / clusters; reads < b.leastReads || reads > b.mostReads {
+			t.Errorf("%s took %v reads for each cluster, want %v to %v", what, reads, b.leastReads, b.mostReads)
+		}
+		all.Writes += spent.Writes
+		all.Conflicts += spent.Conflicts
 	}
 
-	within("a join", 15, 12, func() { swarm.GrowTo(clusters) })
+	within("a join", budget{leastWrites: 8, mostWrites: 15, leastReads: 1, mostReads: 12}, func() { swarm.GrowTo(clusters) })
 	hub.Apply(Placement("default", "everywhere", ""), TypicalConfig("typical", 1))
 	hub.Await(hub.Has("placements/default/everywhere", ".status.numberOfSelectedClusters", fmt.Sprint(clusters)))
 	rollout := swarm.Follow("typical")
-	within("an install", 12, 1, func() {
+	within("an install", budget{leastWrites: 6, mostWrites: 12, mostReads: 1}, func() {
 		hub.Apply(TypicalAddOn("typical", true))
 		rollout.AwaitRunning()
 		hub.Await(func() error {
 			return Equal("labelled clusters", len(hub.List("managedclusters", client.MatchingLabels{"feature.open-cluster-management.io/addon-typical": "available"})), clusters)
 		})
 	})
-	within("an update", 6.5, 0.5, func() {
+	within("an update", budget{leastWrites: 3, mostWrites: 6.5, mostReads: 0.5}, func() {
 		hub.Apply(TypicalConfig("typical", 2))
 		rollout.AwaitWorks("web:2")
 		rollout.AwaitRunning()
 	})
-	within("a restart of the hub", 0, 3, func() {
+	within("a restart of the hub", budget{leastReads: 0.1, mostReads: 3}, func() {
 		hub.Kill(lab.Espalier)
 		hub.Revive(lab.Espalier)
 		hub.Await(metrics.CaughtUp(1, clusters))

@@ -18,7 +18,7 @@ func bundle(name, spec string, releases ...string) string {
 // members defines add-ons with one Deployment each.
 func members(hub Cluster, image string, names ...string) {
 	for _, name := range names {
-		hub.Apply(Template(name, "", Deployment("default", name, image, 1)), Definition(name, ""))
+		hub.Apply(Template(name, "", Deployment("default", name, image, 1)), CMA(name, ""))
 	}
 }
 
@@ -170,7 +170,7 @@ func exceptionsAndOwners(t *testing.T, hub, one, _ Cluster) {
 	hub.Patch(share, `spec: {skip: []}`)
 	hub.Await(member(hub, "edge-1/owners", "contested", "Ready"))
 	hub.EspalierFails([]string{"addon", "disable", "contested", "edge-1"}, "spec.skip")
-	hub.Apply(Definition("contested", byPlacement("bundles", "owners", "")), Placement("bundles", "rival", selecting("owners")), bundle("rival", "", `{name: only, addons: [{name: contested}]}`))
+	hub.Apply(CMA("contested", byPlacement("bundles", "owners", "")), Placement("bundles", "rival", selecting("owners")), bundle("rival", "", `{name: only, addons: [{name: contested}]}`))
 	hub.Await(hub.Condition(contested, "OwnerConflict=True", "Bundle bundles/owners"), member(hub, "edge-1/rival", "contested", "Conflict", "Bundle/bundles/owners"))
 	Throughout(t, time.Second, hub.Unchanged(contested, Version))
 	hub.Delete("bundles/bundles/rival")

@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // renderOwnChart uses Helm's own engine, as "helm template" does.
@@ -72,7 +73,7 @@ func TestOurChartsAgreeWithTheEmbeddedManifests(t *testing.T) {
 			Must(t, err)
 			want := byID(t, string(printed))
 			got := byID(t, rendered)
-			for id, object := range got {
+			for id, object := range nonempty.Map(t, got) {
 				annotations := object.GetAnnotations()
 				holdsWorkloads := object.GetKind() == "Namespace" || object.GetKind() == "CustomResourceDefinition" || operator.IsGuard(object)
 				Must(t, Equal("Helm keeps "+id, annotations["helm.sh/resource-policy"] == "keep", holdsWorkloads))

@@ -10,6 +10,7 @@ import (
 	capi "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // The finalizers stand in for Cluster API's controllers, which keep a Cluster and its Machines until they are torn down.
@@ -81,7 +82,7 @@ func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
 	hub.Await(hooked(hub, capiMachines+"edge-2/node", false), func() error {
 		return Mentions(strings.Join(hub.Warnings("clusterbundles/edge-2/cloud"), "\n"), "may be left behind: balancer")
 	})
-	for _, r := range audit() {
+	for _, r := range nonempty.Slice(t, audit()) {
 		if r.ObjectRef.Resource == "secrets" && strings.HasPrefix(r.ObjectRef.Namespace, "edge-") {
 			t.Errorf("the hub read a cluster's Secrets: %+v", r)
 		}

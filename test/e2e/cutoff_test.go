@@ -72,7 +72,7 @@ func TestAReplacedAgentsAddOnsLoseTheHub(t *testing.T) {
 			secret := "secrets/default/" + name + "-hub-kubeconfig"
 			note := "configmaps/" + name + "/note"
 			hub.Apply(ConfigMapReader(name), ConfigMap(name, "note", "v"),
-				Template(name, "registration: ["+KubeClient(name)+"]", Deployment("default", name, "web:1", 1)), Definition(name, ""))
+				Template(name, "registration: ["+KubeClient(name)+"]", Deployment("default", name, "web:1", 1)), CMA(name, ""))
 			hub.Espalier("addon", "enable", name, name, "--wait")
 			stolen.Await(stolen.Exists(secret))
 			thief := hub.AsAddOn(stolen, secret)

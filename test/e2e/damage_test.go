@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/salvage/salvagetest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 var oddSeed = flag.Uint64("odd.seed", 1, "the seed of the objects that are generated from the CRDs' schemas")
@@ -26,7 +27,7 @@ var oddSeed = flag.Uint64("odd.seed", 1, "the seed of the objects that are gener
 func loosen(t *testing.T, hub Cluster) []apiextensionsv1.CustomResourceDefinition {
 	var crds apiextensionsv1.CustomResourceDefinitionList
 	Must(t, hub.API.List(t.Context(), &crds))
-	for i := range crds.Items {
+	for i := range nonempty.Slice(t, crds.Items) {
 		crd := &crds.Items[i]
 		patch := client.MergeFrom(crd.DeepCopy())
 		for _, version := range crd.Spec.Versions {
@@ -54,7 +55,7 @@ func TestOneBadObjectIsOneObjectsProblem(t *testing.T) {
 		hub.In(t).Apply(Template("canary", "", ConfigMap("default", "canary", value)))
 		hub.In(t).Await(edge.Has(note, ".data.key", value))
 	}
-	hub.Apply(Placement("canary", "all", ""), Definition("canary", "installStrategy: {type: Placements, placements: [{namespace: canary, name: all}]}"))
+	hub.Apply(Placement("canary", "all", ""), CMA("canary", "installStrategy: {type: Placements, placements: [{namespace: canary, name: all}]}"))
 	delivers(t, "first")
 	kept := All(edge.Kept(note), hub.Kept(addOn))
 

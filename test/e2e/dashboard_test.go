@@ -44,7 +44,7 @@ func TestDashboardFollowsTheFleetWithTheRightToRead(t *testing.T) {
 	Must(t, Mentions(fetch(t, address, ""), "<title>Espalier</title>"))
 	Must(t, Mentions(fetch(t, address+"api/fleet", "elsewhere.example"), "only as localhost"))
 
-	hub.Apply(Definition("watched", ""))
+	hub.Apply(CMA("watched", ""))
 	hub.Await(cell("."))
 	hub.Apply(enabled("edge-1", "watched", ""))
 	hub.Await(cell("D"))

@@ -64,12 +64,12 @@ func diffOfTemplates(t *testing.T, hub, edge Cluster) {
 		return Template("compared", "", Deployment("default", "compared", image, 1), ConfigMap("default", "compared", value), Secret("default", "compared", "password", password))
 	}
 	current := template("web:1", "one", "first-password")
-	hub.Apply(current, Definition("compared", ""), DeploymentConfig("previewed", "compared", `customizedVariables: [{name: TAG, value: own}]`))
+	hub.Apply(current, CMA("compared", ""), DeploymentConfig("previewed", "compared", `customizedVariables: [{name: TAG, value: own}]`))
 	hub.Espalier("addon", "enable", "compared", "previewed", "--config", "previewed/compared")
 	hub.Espalier("addon", "enable", "--names", "compared", "--clusters", "edge-1,previewed", "--wait")
 	untouched := All(hub.Unchanged("addontemplates/compared", Version), hub.Unchanged("manifestworks/previewed/addon-compared-deploy-0", ".metadata.generation"))
 
-	Must(t, Mentions(lines(t, hub, 0, current, Definition("compared", ""), Namespace("default")), "No cluster would change", "Ignored", "Namespace default"))
+	Must(t, Mentions(lines(t, hub, 0, current, CMA("compared", ""), Namespace("default")), "No cluster would change", "Ignored", "Namespace default"))
 	out := lines(t, hub, 1, template("web:2", "on {{CLUSTER_NAME}}", "second-password"))
 	Must(t, errors.Join(Mentions(out, "compared would change on 2 clusters: edge-1, previewed", "Deployment default/compared (changed)"), lacks(out, "-password", base64.StdEncoding.EncodeToString([]byte("second-password"))),
 		Equal("the change", changedLines(out), "-image: web:1\n+image: web:2\n-key: one\n+key: on {{CLUSTER_NAME}}\n-password: '[hidden]'\n+password: '[hidden]'")))
@@ -146,10 +146,10 @@ func diffOfDefinitions(t *testing.T, hub, edge Cluster) {
 	label(hub, "preview-a", "x", "edge-1")
 	label(hub, "preview-b", "x", "previewed")
 	hub.Apply(Placement("previews", "a", selecting("preview-a")), Placement("previews", "b", selecting("preview-b")),
-		Template("placed-preview", "", ConfigMap("default", "placed-preview", "v")), Definition("placed-preview", byPlacement("previews", "b", "")))
+		Template("placed-preview", "", ConfigMap("default", "placed-preview", "v")), CMA("placed-preview", byPlacement("previews", "b", "")))
 	hub.Await(edge.Exists("configmaps/default/placed-preview"), hub.Has("placements/previews/a", ".status.numberOfSelectedClusters", "1"))
 
-	cmd, err := hub.Command(t.Context(), "addon", "diff", "-o", "json", "-f", File(t, "a.yaml", Definition("placed-preview", byPlacement("previews", "a", ""))))
+	cmd, err := hub.Command(t.Context(), "addon", "diff", "-o", "json", "-f", File(t, "a.yaml", CMA("placed-preview", byPlacement("previews", "a", ""))))
 	Must(t, err)
 	output, err := cmd.Output()
 	Must(t, Equal("it fails", errors.As(err, new(*exec.ExitError)), true))

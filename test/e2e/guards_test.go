@@ -12,6 +12,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 const (
@@ -42,7 +43,7 @@ func TestTheGuardsHoldWhileTheHubIsDownAndAfterUninstall(t *testing.T) {
 		web := enableWeb(hub, edge, name)
 		kept = append(kept, edge.Unchanged(web, UID), hub.Has("managedclusteraddons/edge-1/"+name, ".metadata.deletionTimestamp", ""))
 	}
-	hub.Apply(WithMetadata(Definition("external", ""), "annotations: {addon.open-cluster-management.io/lifecycle: self}"))
+	hub.Apply(WithMetadata(CMA("external", ""), "annotations: {addon.open-cluster-management.io/lifecycle: self}"))
 	owner := fmt.Sprintf("ownerReferences: [{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, name: external, uid: %s}]",
 		hub.UID("clustermanagementaddons/external"))
 	hub.Apply(WithMetadata(guardedAddOn("edge-1", "external"), owner))
@@ -75,7 +76,7 @@ func TestTheGuardsHoldWhileTheHubIsDownAndAfterUninstall(t *testing.T) {
 
 	collector := hub.Audit("system:kube-controller-manager")
 	hub.Delete("clustermanagementaddons/external")
-	for name, policy := range policies {
+	for name, policy := range nonempty.Map(t, policies) {
 		Must(t, hub.API.Delete(t.Context(), hub.Ref("clustermanagementaddons/"+name), client.PropagationPolicy(policy)))
 	}
 	Within(t, time.Minute, hub.Gone("managedclusteraddons/edge-1/external"))

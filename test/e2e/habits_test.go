@@ -13,7 +13,7 @@ import (
 
 func TestNamesAreCompletedAlsoForKubectl(t *testing.T) {
 	hub, _ := Shared(t)
-	hub.Apply(Definition("completed-one", ""), Definition("completed-two", ""),
+	hub.Apply(CMA("completed-one", ""), CMA("completed-two", ""),
 		`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: spelt-out}, spec: {hubAcceptsClient: false}}`)
 	defer hub.Delete("managedclusters/spelt-out")
 	for line, want := range map[string]string{

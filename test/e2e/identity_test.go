@@ -202,7 +202,7 @@ func TestAnHTTPSProxyCarriesEverything(t *testing.T) {
 	deliver(hub, edge, "w", "", ConfigMap("default", "c", "v"))
 
 	const secret = "secrets/default/caller-hub-kubeconfig"
-	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", 1)), Definition("caller", ""))
+	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", 1)), CMA("caller", ""))
 	hub.Espalier("addon", "enable", "caller", "edge-1", "--wait")
 	edge.Await(edge.Exists(secret), func() error { return hub.AsAddOn(edge, secret).Exists("configmaps/edge-1/note")() })
 }

@@ -76,7 +76,7 @@ func TestAVariableThatLosesItsValueKeepsWhatRuns(t *testing.T) {
 	hub, edge := Shared(t)
 	const config = "addondeploymentconfigs/edge-1/lost"
 	hub.Apply(DeploymentConfig("edge-1", "lost", `customizedVariables: [{name: DB_HOST, value: db}]`),
-		Template("lost", "", ConfigMap("default", "lost", "https://{{DB_HOST}}/{{NEVER_SET}}")), Definition("lost", ""),
+		Template("lost", "", ConfigMap("default", "lost", "https://{{DB_HOST}}/{{NEVER_SET}}")), CMA("lost", ""),
 		ChartHolder("mistyped", webChart(t, "1.0.0")), PackageDefinition("mistyped", ""),
 		Package("default", "mistyped", HeldChart("mistyped")+`, valuesFrom: [{inline: {note: "https://{{DB_HOST}}/"}}]`))
 	hub.Espalier("addon", "enable", "lost", "edge-1", "--config", "edge-1/lost", "--wait")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // stateOf is a check of what "espalier status" says of a cluster and its add-ons, as in "Unknown Stale".
@@ -42,7 +43,7 @@ func stateOf(hub Cluster, cluster, want string) func() error {
 }
 
 func enableWeb(hub, edge Cluster, addOn string) (deployment string) {
-	hub.Apply(Template(addOn, "", Deployment("default", addOn, "web:1", 1)), Definition(addOn, ""))
+	hub.Apply(Template(addOn, "", Deployment("default", addOn, "web:1", 1)), CMA(addOn, ""))
 	hub.Espalier("addon", "enable", addOn, edge.Name, "--wait")
 	return "deployments/default/" + addOn
 }
@@ -154,7 +155,7 @@ func TestAnIdleFleetWritesOnlyLeasesEvenAcrossRestarts(t *testing.T) {
 		}
 	}
 	hub.Await(heartbeats(4))
-	for _, r := range slices.Concat(onHub(), onEdge()) {
+	for _, r := range nonempty.Slice(t, slices.Concat(onHub(), onEdge())) {
 		if r.ObjectRef.Resource != "leases" && r.Verb != "watch" || r.Verb == "get" && strings.HasPrefix(r.User.Username, AnyAgentUser) {
 			t.Errorf("while idle: %+v", r)
 		}
@@ -165,13 +166,13 @@ func TestAnIdleFleetWritesOnlyLeasesEvenAcrossRestarts(t *testing.T) {
 		cluster.Revive(lab.Espalier)
 	}
 	hub.Await(heartbeats(4))
-	for _, r := range slices.Concat(onHub(), onEdge()) {
+	for _, r := range nonempty.Slice(t, slices.Concat(onHub(), onEdge())) {
 		if r.Writes() && !slices.Contains([]string{"leases", "selfsubjectreviews"}, r.ObjectRef.Resource) && r.ObjectRef.Name != "espalier-agent-status" {
 			t.Errorf("after a restart: %+v", r)
 		}
 	}
 	// Starting up costs what was delivered, whatever else the cluster holds.
-	for _, r := range onEdge() {
+	for _, r := range nonempty.Slice(t, onEdge()) {
 		delivered := slices.Contains([]string{"secrets", "configmaps", "services", "deployments"}, r.ObjectRef.Resource)
 		if delivered && (r.Verb == "list" || r.Verb == "watch") && !strings.Contains(r.RequestURI, "Selector=") {
 			t.Errorf("the agent reads more than it delivered: %s", r.RequestURI)

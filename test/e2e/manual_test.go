@@ -16,6 +16,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 var (
@@ -79,7 +80,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	pages := manualPages(t)
 	linked := map[string]bool{"README.md": true}
-	for _, from := range pages {
+	for _, from := range nonempty.Slice(t, pages) {
 		for _, link := range localLink.FindAllStringSubmatch(inlineCode.ReplaceAllString(from.prose(), ""), -1) {
 			target := from.path
 			anchor := link[2]
@@ -96,7 +97,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	}
-	for _, p := range pages {
+	for _, p := range nonempty.Slice(t, pages) {
 		if !linked[p.path] {
 			t.Errorf("the README does not lead to %s", p.path)
 		}
@@ -136,10 +137,10 @@ func TestTheManualsCommandsExist(t *testing.T) {
 		}
 		return nil
 	}
-	for _, wrong := range commandsIn("make nothing\nespalier addon wrong\nespalier status --wai\nespalier-hub -x") {
+	for _, wrong := range nonempty.Slice(t, commandsIn("make nothing\nespalier addon wrong\nespalier status --wai\nespalier-hub -x")) {
 		Must(t, Refused(check(wrong)))
 	}
-	for _, p := range manualPages(t) {
+	for _, p := range nonempty.Slice(t, manualPages(t)) {
 		script := p.blocks("sh")
 		for _, code := range inlineCode.FindAllStringSubmatch(p.prose(), -1) {
 			script = append(script, code[1])
@@ -156,7 +157,7 @@ func TestTheManualsObjectsAreAdmitted(t *testing.T) {
 	hub, _ := Shared(t)
 	hub.Apply(Namespace("fleet"))
 	tried := 0
-	for _, p := range manualPages(t) {
+	for _, p := range nonempty.Slice(t, manualPages(t)) {
 		for _, block := range p.blocks("yaml") {
 			if !strings.HasPrefix(block, "apiVersion:") {
 				continue // It is an excerpt.

@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{8,}`)
@@ -39,7 +40,7 @@ func allStored(t *testing.T, on Cluster) map[string][]byte {
 	lists, err := discovery.NewDiscoveryClientForConfigOrDie(on.Config).ServerPreferredResources()
 	Must(t, err)
 	stored := map[string][]byte{}
-	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: metav1.Verbs{"list", "watch"}}, lists) {
+	for _, list := range nonempty.Slice(t, discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: metav1.Verbs{"list", "watch"}}, lists)) {
 		group, _, inGroup := strings.Cut(list.GroupVersion, "/")
 		for _, resource := range list.APIResources {
 			name := resource.Name
@@ -137,8 +138,8 @@ func TestNoMarkerShowsInWhatTheHubStoresLogsOrPrints(t *testing.T) {
 			Must(t, err)
 			places["the log on "+on.Name] = log
 		}
-		for place, text := range places {
-			for input, marker := range markers {
+		for place, text := range nonempty.Map(t, places) {
+			for input, marker := range nonempty.Map(t, markers) {
 				if (input != "a proxy's login" || !slices.Contains(configs, place)) && reveals(text, marker, 2) {
 					t.Errorf("%s shows the marker of %s", place, input)
 				}

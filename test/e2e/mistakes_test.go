@@ -50,7 +50,7 @@ func (p pair) settled(addOn string) func() error {
 // place puts an add-on on both clusters, by a Placement and a label of its name.
 func (p pair) place(name string, manifests ...string) {
 	label(p.hub, name, "x", "edge-1", "edge-2")
-	p.hub.Apply(Placement(name, name, selecting(name)), Template(name, "", manifests...), Definition(name, byPlacement(name, name, "")))
+	p.hub.Apply(Placement(name, name, selecting(name)), Template(name, "", manifests...), CMA(name, byPlacement(name, name, "")))
 	p.hub.Await(p.settled(name))
 }
 
@@ -101,7 +101,7 @@ func TestMistakes(t *testing.T) {
 func typoIsUndone(t *testing.T, p pair) {
 	hub := p.hub
 	p.place("typo", Database("typo", "db:1")...)
-	hub.Apply(Definition("typo", byPlacement("typo", "typo", "type: Progressive, progressive: {maxConcurrency: 1}")))
+	hub.Apply(CMA("typo", byPlacement("typo", "typo", "type: Progressive, progressive: {maxConcurrency: 1}")))
 	intact := p.intact("typo")
 	mistyped := Placement("typo", "typo", selecting("tpyo"))
 	Must(t, Mentions(lines(t, hub, 1, mistyped), "typo would be removed from 2 clusters", "Waits: ", "PersistentVolumeClaim typo/data"))
@@ -184,7 +184,7 @@ func deletedDefinitionWaits(_ *testing.T, p pair) {
 		if policy != "Orphan" {
 			hub.Await(p.held("undefined", "ClusterManagementAddOn undefined was deleted"))
 		}
-		hub.Apply(Definition("undefined", byPlacement("undefined", "undefined", "")))
+		hub.Apply(CMA("undefined", byPlacement("undefined", "undefined", "")))
 		owned := hub.Has("managedclusteraddons/edge-1/undefined", ".metadata.ownerReferences[*].uid", hub.UID("clustermanagementaddons/undefined"))
 		hub.Await(p.settled("undefined"), owned)
 		hub.Expect(intact)
@@ -201,7 +201,7 @@ func uninstallAsks(t *testing.T, p pair) {
 	hub.EspalierFails([]string{"addon", "uninstall", "retired"}, "--yes")
 	hub.Expect(hub.Exists("clustermanagementaddons/retired"), p.one.Intact("retired"))
 
-	hub.Apply(Definition("retired", "installStrategy: {type: Manual}"))
+	hub.Apply(CMA("retired", "installStrategy: {type: Manual}"))
 	hub.Espalier("addon", "disable", "retired", "edge-2", "--keep", "--wait")
 	Must(t, Mentions(hub.Espalier("addon", "uninstall", "retired", "--yes", "--wait"), "PersistentVolumeClaim retired/data", "edge-1"))
 	hub.Expect(p.one.Gone("namespaces/retired"), hub.Gone("addontemplates/retired"), hub.Gone("clustermanagementaddons/retired"), onTwo)
@@ -229,7 +229,7 @@ func missingFactsRuleNothingOut(t *testing.T, p pair) {
 	hub.Espalier("addon", "enable", "probed", "edge-1", "edge-2", "--wait")
 	hub.Apply(`{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {namespace: facts, name: facts}, spec: {predicates: [{requiredClusterSelector: {
  claimSelector: {matchExpressions: [{key: zone, operator: Exists}]}, labelSelector: {matchLabels: {feature.open-cluster-management.io/addon-probed: available}}}}]}}`,
-		Template("facts", "", Deployment("default", "facts", "web:1", 1)), Definition("facts", byPlacement("facts", "facts", "")))
+		Template("facts", "", Deployment("default", "facts", "web:1", 1)), CMA("facts", byPlacement("facts", "facts", "")))
 	kept := All(p.one.Kept(web), p.two.Kept(web), hub.NothingWaits("managedclusteraddons/edge-2/facts"))
 	survives := func(reason string, mistake, undo func()) {
 		t.Helper()

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // recorded is a check of the events about an object: they must have these reasons in this order, perhaps among others.
@@ -71,7 +72,7 @@ func TestMetricsAndEventsFollowTheFleet(t *testing.T) {
 		return Template("web", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", replicas))
 	}
 	members(hub, "web:1", "member")
-	hub.Apply(ConfigMapReader("reader"), web(1), Placement("bundles", "all", ""), Definition("web", byPlacement("bundles", "all", "")), bundle("all", "", `{name: only, addons: [{name: member}]}`))
+	hub.Apply(ConfigMapReader("reader"), web(1), Placement("bundles", "all", ""), CMA("web", byPlacement("bundles", "all", "")), bundle("all", "", `{name: only, addons: [{name: member}]}`))
 	hub.Await(ofHub.Shows("espalier_hub_leader", 1), ofHub.Shows(`espalier_clusters{state="Available"}`, 1), ofHub.Shows(`espalier_addon_clusters{addon="web",state="Available"}`, 1),
 		ofHub.Shows(`espalier_rollouts{addon="web",state="Completed"}`, 1), ofHub.Shows(`espalier_rollout_clusters{addon="web",progress="Updated"}`, 1),
 		ofHub.Shows(`espalier_bundle_clusters{bundle="bundles/all",state="Ready"}`, 1), ofHub.Shows(`espalier_works{state="Applied"}`, 3))
@@ -130,7 +131,7 @@ func namedMetricsAreServed(t *testing.T, served []string) {
 	// A metric's name has an underscore, and a function's is followed by a parenthesis.
 	selector := regexp.MustCompile(`\b([a-z]+_\w+)(\(|\{[^}]*\})?`)
 	matcher := regexp.MustCompile(`(\w+)(?:=~|!=|=)"([^"$]*)"`)
-	for _, q := range queries {
+	for _, q := range nonempty.Slice(t, queries) {
 		selectors := selector.FindAllStringSubmatch(q.Expr, -1)
 		Must(t, Equal(q.Expr+" names a metric", len(selectors) > 0, true))
 		for _, parts := range selectors {
@@ -150,7 +151,7 @@ func namedMetricsAreServed(t *testing.T, served []string) {
 			}
 		}
 	}
-	for _, series := range served {
+	for _, series := range nonempty.Slice(t, served) {
 		if name, _, _ := strings.Cut(series, "{"); strings.HasPrefix(name, "espalier_") && !strings.Contains(manual, "`"+name+"`") {
 			t.Errorf("docs/monitoring.md lacks %s", name)
 		}

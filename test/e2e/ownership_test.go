@@ -15,6 +15,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func remove(hub Cluster, name string) {
@@ -56,8 +57,8 @@ func TestANamespaceInUseOutlivesTheAddOnThatListsIt(t *testing.T) {
 	hub, edge := Shared(t)
 	hub.Apply(
 		Template("landlord", "", Namespace("flat"), Namespace("open-cluster-management-agent"), Namespace("open-cluster-management-agent-addon"), CRD("flat.example"), ConfigMap("flat", "landlord", "v")),
-		Definition("landlord", ""),
-		Template("tenant", "", Deployment("flat", "tenant", "web:1", 1), Widget("flat.example", "flat", "w")), Definition("tenant", ""))
+		CMA("landlord", ""),
+		Template("tenant", "", Deployment("flat", "tenant", "web:1", 1), Widget("flat.example", "flat", "w")), CMA("tenant", ""))
 	hub.Espalier("addon", "enable", "landlord", "edge-1", "--wait")
 	hub.Espalier("addon", "enable", "tenant", "edge-1", "--wait")
 	same := All(edge.Unchanged("deployments/flat/tenant", UID), edge.Unchanged("widgets.flat.example/flat/w", UID))
@@ -128,7 +129,7 @@ func TestRandomChurn(t *testing.T) {
 				seen[object.GetName()] = string(object.GetUID())
 			}
 		}
-		for name, uid := range uids {
+		for name, uid := range nonempty.Map(t, uids) {
 			if seen[name] != uid {
 				t.Fatalf("%s was wanted throughout, but its UID went from %s to %q", name, uid, seen[name])
 			}

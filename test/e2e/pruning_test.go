@@ -18,7 +18,7 @@ func TestNothingIsPrunedUntilTheWholeVersionIsApplied(t *testing.T) {
 	template := func(settings string) string {
 		return Template("mistyped", "", append(Database("mistyped", "db:1"), ConfigMap("mistyped", settings, "v"))...)
 	}
-	hub.Apply(template("settings"), Definition("mistyped", ""))
+	hub.Apply(template("settings"), CMA("mistyped", ""))
 	hub.Espalier("addon", "enable", "mistyped", "edge-1", "--wait")
 	intact := edge.Intact("mistyped")
 	kept := All(intact, edge.Kept("configmaps/mistyped/settings"))
@@ -51,7 +51,7 @@ func TestWhatWasThereBeforeIsReleased(t *testing.T) {
 	kept := edge.Kept("namespaces/theirs", "persistentvolumeclaims/theirs/data", "configmaps/theirs/settings", "widgets."+group+"/theirs/w")
 	second := Template("guest", "", Deployment("default", "guest", "web:2", 1), Namespace("theirs"), ConfigMap("theirs", "settings", "ours"), CRD(group))
 
-	hub.Apply(Template("guest", "", Deployment("default", "guest", "web:1", 1)), Definition("guest", ""))
+	hub.Apply(Template("guest", "", Deployment("default", "guest", "web:1", 1)), CMA("guest", ""))
 	hub.Espalier("addon", "enable", "guest", "edge-1", "--wait")
 	hub.Apply(second)
 	hub.Await(edge.Has("configmaps/theirs/settings", ".data.key", "ours"), hub.Condition(addOn, "Progressing=False", "Completed"))
@@ -113,7 +113,7 @@ func TestDataThatAVersionDropsStaysUntilItIsConfirmed(t *testing.T) {
 func TestAMoveThatWouldLeaveDataBehindWaits(t *testing.T) {
 	hub, edge := Shared(t)
 	const addOn = "managedclusteraddons/edge-1/settled"
-	hub.Apply(Template("settled", "", Database("settled", "db:1")...), Definition("settled", ""))
+	hub.Apply(Template("settled", "", Database("settled", "db:1")...), CMA("settled", ""))
 	hub.Espalier("addon", "enable", "settled", "edge-1", "--wait")
 	intact := edge.Intact("settled")
 
@@ -131,7 +131,7 @@ func TestAMoveThatWouldLeaveDataBehindWaits(t *testing.T) {
 func TestATemplatesDeleteOptionAndExecutorAreHonoured(t *testing.T) {
 	hub, edge := Shared(t)
 	enable := func(name, agentSpec string, manifests ...string) {
-		hub.Apply(strings.Replace(Template(name, "", manifests...), "agentSpec: {", "agentSpec: {"+agentSpec+", ", 1), Definition(name, ""))
+		hub.Apply(strings.Replace(Template(name, "", manifests...), "agentSpec: {", "agentSpec: {"+agentSpec+", ", 1), CMA(name, ""))
 		hub.Espalier("addon", "enable", name, "edge-1")
 	}
 	enable("orphaned", "deleteOption: {propagationPolicy: Orphan}", Database("orphaned", "db:1")...)

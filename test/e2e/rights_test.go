@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // securityTable returns the rows of the table under a heading of docs/security.md.
@@ -82,7 +83,7 @@ func (a attempts) drop(name string) attempt {
 // eachRow also holds the table and the attempts to the same rows.
 func eachRow(t *testing.T, heading string, tries map[string]attempt, check func(cells []string, try attempt)) {
 	untried := maps.Clone(tries)
-	for _, cells := range securityTable(t, heading) {
+	for _, cells := range nonempty.Slice(t, securityTable(t, heading)) {
 		if try, known := tries[cells[0]]; known {
 			check(cells, try)
 		} else {
@@ -98,7 +99,7 @@ func eachRow(t *testing.T, heading string, tries map[string]attempt, check func(
 func tryEveryCell(t *testing.T, heading string, callers []caller, tries map[string]attempt) {
 	eachRow(t, heading, tries, func(cells []string, try attempt) {
 		Must(t, Equal("the number of columns", len(cells), 1+len(callers)))
-		for i, c := range callers {
+		for i, c := range nonempty.Slice(t, callers) {
 			err := try(c.Cluster, c.own)
 			if allowed := cells[1+i] == "yes"; allowed && err != nil || !allowed && !apierrors.IsForbidden(err) {
 				t.Errorf("%s, in column %d: documented as %q, but got %v", cells[0], 1+i, cells[1+i], err)
@@ -251,7 +252,7 @@ func TestWhatAdmissionAsksFor(t *testing.T) {
 		"Name a config in an add-on":            try.add(enabledWith("asked", "addondeploymentconfigs", "asking", "proxy")),
 		"Name a template in an add-on":          try.add(enabledWith("asked", "addontemplates", "asked", "any")),
 		"Define an add-on of a package":         try.add(packageDefinitionIn("asking", "asking", "")),
-		"Define any other add-on":               try.add(Definition("asking-too", "")),
+		"Define any other add-on":               try.add(CMA("asking-too", "")),
 		"Name a Secret in a package":            try.add(Package("asking", "new", executor+", valuesFrom: [{secretRef: {name: values}}]")),
 		"Name a chart's ConfigMap in a package": try.add(Package("asking", "new", executor+", helm: {chart: {configMapRef: {name: chart}}}")),
 		"Name a values provider in a package":   try.add(Package("asking", "new", executor+", valuesFrom: [{providerRef: {apiGroup: a.example, kind: A, name: a}}]")),
@@ -288,7 +289,7 @@ func TestEachPromiseNamesItsTest(t *testing.T) {
 			return err
 		}))
 	}
-	for _, cells := range slices.Concat(securityTable(t, "Credentials"), securityTable(t, "What one party can cost the others"), securityTable(t, "Further promises")) {
+	for _, cells := range nonempty.Slice(t, slices.Concat(securityTable(t, "Credentials"), securityTable(t, "What one party can cost the others"), securityTable(t, "Further promises"))) {
 		name := regexp.MustCompile(`Test\w+`).FindString(cells[len(cells)-1])
 		if !slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, "\nfunc "+name+"(") }) {
 			t.Errorf("no test holds the row %q", cells[0])

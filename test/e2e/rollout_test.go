@@ -89,7 +89,7 @@ func badVersionIsRolledBack(t *testing.T, hub Cluster, edges []Cluster) {
 	const definition = "clustermanagementaddons/staged"
 	version := func(tag string) { hub.Apply(Template("staged", "", Deployment("default", "staged", "web:"+tag, 1))) }
 	version("1")
-	hub.Apply(Placement("staged", "all", ""), WithMetadata(Definition("staged", byPlacement("staged", "all",
+	hub.Apply(Placement("staged", "all", ""), WithMetadata(CMA("staged", byPlacement("staged", "all",
 		`type: Progressive, progressive: {maxConcurrency: 1, progressDeadline: 15s}`)), `annotations: {fleet.espalier.dev/rollback: Automatic}`))
 	hub.Await(rolloutIs(hub, "staged", "Completed", "3/3 available, 3 updated"), images(edges, "staged", "1 1 1"))
 	untouched := All(edges[1].Unchanged("deployments/default/staged", ".metadata.generation"), edges[2].Unchanged("deployments/default/staged", ".metadata.generation"))
@@ -117,7 +117,7 @@ func haltedRolloutIsRolledBackByHand(t *testing.T, hub Cluster, edges []Cluster)
 	label(hub, "canary", "x", "edge-3")
 	hub.Apply(Template("halting", "", Deployment("default", "halting", "web:1", 1)),
 		Placement("halting", "all", `decisionStrategy: {groupStrategy: {decisionGroups: [{groupName: canary, groupClusterSelector: {labelSelector: {matchLabels: {canary: x}}}}]}}`),
-		Definition("halting", byPlacement("halting", "all", `type: ProgressivePerGroup`)))
+		CMA("halting", byPlacement("halting", "all", `type: ProgressivePerGroup`)))
 	hub.Await(rolloutIs(hub, "halting", "Completed"))
 	hub.EspalierFails([]string{"addon", "rollback", "halting"}, "nothing to roll back")
 
@@ -125,10 +125,10 @@ func haltedRolloutIsRolledBackByHand(t *testing.T, hub Cluster, edges []Cluster)
 	hub.Await(rolloutIs(hub, "halting", "Halted", "1 failed (edge-3)"))
 	Throughout(t, 2*time.Second, images(edges, "halting", "1 1 2"))
 	// A misspelt Placement must not let the clusters under it take the new version as if they had none.
-	hub.Apply(Definition("halting", byPlacement("halting", "lal", `type: ProgressivePerGroup`)))
+	hub.Apply(CMA("halting", byPlacement("halting", "lal", `type: ProgressivePerGroup`)))
 	hub.Await(rolloutIs(hub, "halting", "does not exist"))
 	Throughout(t, 3*time.Second, images(edges, "halting", "1 1 2"))
-	hub.Apply(Definition("halting", byPlacement("halting", "all", `type: ProgressivePerGroup`)))
+	hub.Apply(CMA("halting", byPlacement("halting", "all", `type: ProgressivePerGroup`)))
 	hub.Await(rolloutIs(hub, "halting", "Halted"))
 	hub.Espalier("addon", "rollback", "halting")
 	hub.Espalier("addon", "rollback", "halting")
@@ -140,7 +140,7 @@ func onlyAnIntentWithdraws(t *testing.T, hub Cluster, edges []Cluster) {
 	placement := Placement("intent", "p", selecting("wanted"))
 	version := func(tag string) { hub.Apply(Template("placed", "", Deployment("default", "placed", "web:"+tag, 1))) }
 	version("1")
-	hub.Apply(placement, Definition("placed", byPlacement("intent", "p", `type: Progressive, progressive: {maxConcurrency: 1}`)))
+	hub.Apply(placement, CMA("placed", byPlacement("intent", "p", `type: Progressive, progressive: {maxConcurrency: 1}`)))
 	hub.Await(images(edges, "placed", "1 1 -"), rolloutIs(hub, "placed", "Completed"))
 	same := All(edges[0].Unchanged("deployments/default/placed", UID), hub.Unchanged("managedclusteraddons/edge-1/placed", UID))
 

@@ -10,6 +10,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // standInFor gives the cluster the namespaces and third-party CRDs that a template expects to find.
@@ -74,7 +75,7 @@ func TestPublishedAddOns(t *testing.T) {
 			objects, err := manifest.DecodeAll([]byte(Sample(t, "addontemplates/"+tc.file+".yaml")))
 			Must(t, err)
 			standInFor(t, edge, objects[0])
-			for _, object := range objects {
+			for _, object := range nonempty.Slice(t, objects) {
 				Must(t, hub.API.Create(t.Context(), object))
 			}
 			name := objects[1].GetName()

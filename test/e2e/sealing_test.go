@@ -19,7 +19,7 @@ func TestSecretsTravelSealedThroughRotationAndALostKey(t *testing.T) {
 			"agentSpec: {", "agentSpec: {manifestConfigs: [{resourceIdentifier: {resource: secrets, namespace: default, name: sealed}, feedbackRules: [{type: JSONPaths, jsonPaths: [{name: key, path: .data.key}]}]}], ", 1))
 	}
 	define("1")
-	hub.Apply(Definition("sealed", ""))
+	hub.Apply(CMA("sealed", ""))
 	hub.Espalier("addon", "enable", "sealed", "vault", "--wait")
 	hub.Expect(edge.Holds(secret, "key", "for-vault-1"), hub.Condition(addOn, "SecretsSealed=True"), hub.NeverShows("for-vault-1"))
 
@@ -64,7 +64,7 @@ func TestAnAgentWithoutAKeyGetsNoSecretUntilSomebodyConsents(t *testing.T) {
 	Must(t, hub.InstallHub(t.Context(), "--require-sealing"))
 	const addOn, work = "managedclusteraddons/stock/plain", "manifestworks/stock/addon-plain-deploy-0"
 	hub.Apply(`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: stock}, spec: {hubAcceptsClient: true}}`,
-		Template("plain", "", Secret("default", "plain", "key", "value")), Definition("plain", ""))
+		Template("plain", "", Secret("default", "plain", "key", "value")), CMA("plain", ""))
 	hub.Await(hub.Condition("managedclusters/stock", "HubAcceptedManagedCluster=True"))
 	hub.Espalier("addon", "enable", "plain", "stock")
 	hub.Patch("managedclusters/stock", `status: {conditions: [{type: ManagedClusterConditionAvailable, status: "True", reason: A, message: a, lastTransitionTime: "2026-01-01T00:00:00Z"}]}`)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func TestValuesFromSecretsAndProvidersAreFollowedAndNeverShown(t *testing.T) {
@@ -73,7 +74,7 @@ func TestWhatAChartGeneratesStaysTheSame(t *testing.T) {
 	hub.Revive(lab.Espalier)
 	hub.Await(hub.Has(addOn, ".status.namespace", "random"))
 	Throughout(t, time.Second, sameWork)
-	for _, r := range audit() {
+	for _, r := range nonempty.Slice(t, audit()) {
 		if r.ObjectRef.Name == "addon-random-generated" {
 			t.Errorf("the chart was rendered again: %+v", r)
 		}

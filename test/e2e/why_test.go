@@ -94,7 +94,7 @@ func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
 		if tc.manifest != "none" {
 			hub.Apply(Template(tc.addOn, tc.spec, tc.manifest))
 		}
-		hub.Apply(Definition(tc.addOn, ""), enabled("edge-1", tc.addOn, tc.config))
+		hub.Apply(CMA(tc.addOn, ""), enabled("edge-1", tc.addOn, tc.config))
 	}
 	for _, tc := range cases {
 		t.Run(tc.name, func(t *testing.T) { cause(t, hub, "edge-1/"+tc.addOn, tc.want...) })
@@ -174,7 +174,7 @@ func whyFollowsARollout(t *testing.T, hub Cluster) {
 		return Template("why-staged", "", Deployment("default", "why-staged", image, 1))
 	}
 	hub.Apply(Placement("why", "why-staged", selecting("why")), staged("web:1"),
-		Definition("why-staged", `installStrategy: {type: Placements, placements: [{namespace: why, name: why-staged, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`))
+		CMA("why-staged", `installStrategy: {type: Placements, placements: [{namespace: why, name: why-staged, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`))
 	cause(t, hub, "puzzled/why-staged", "why-staged is not on puzzled", "Placement why/why-staged wants the label why", "kubectl label --overwrite managedcluster puzzled why=")
 	label(hub, "why", "x", "edge-1", "puzzled")
 	hub.Await(rolloutIs(hub, "why-staged", "Completed", "2/2"))

@@ -26,15 +26,17 @@ import (
 func TestTodaysTypesHoldEveryStoredField(t *testing.T) {
 	kinds := scheme.New()
 	for _, recording := range []Recording{Hub, Edge, Joining, BeforeRekey} {
-		for _, object := range recording.Objects(t) {
-			typed, err := kinds.New(object.GroupVersionKind())
-			if err == nil {
-				err = decode(object, typed)
+		t.Run(string(recording), func(t *testing.T) {
+			for _, object := range recording.Objects(t) {
+				typed, err := kinds.New(object.GroupVersionKind())
+				if err == nil {
+					err = decode(object, typed)
+				}
+				if err != nil {
+					t.Errorf("%s %s: %v", object.GetKind(), object.GetName(), err)
+				}
 			}
-			if err != nil {
-				t.Errorf("%s %s: %v", object.GetKind(), object.GetName(), err)
-			}
-		}
+		})
 	}
 }
 
@@ -85,34 +87,40 @@ func TestAStoredRevisionIsRead(t *testing.T) {
 // A config whose hash changed with an upgrade would be rolled out again.
 func TestAStoredConfigKeepsItsHash(t *testing.T) {
 	for _, addOn := range []string{"database", "shop", "gardenlet"} {
-		stored := Read(t, state.AdmittedRevision, Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/"+addOn)).Configs[0]
-		config, err := revision.ReadConfig(t.Context(), Hub.Client(t), stored.AddOnConfig)
-		Must(t, err)
-		_, hash, err := revision.Take(config)
-		Must(t, err)
-		Equal(t, "the hash of "+addOn, hash, stored.SpecHash)
+		t.Run(addOn, func(t *testing.T) {
+			stored := Read(t, state.AdmittedRevision, Get[addonv1beta1.ManagedClusterAddOn](t, Hub, "edge-1/"+addOn)).Configs[0]
+			config, err := revision.ReadConfig(t.Context(), Hub.Client(t), stored.AddOnConfig)
+			Must(t, err)
+			_, hash, err := revision.Take(config)
+			Must(t, err)
+			Equal(t, "the hash of "+addOn, hash, stored.SpecHash)
+		})
 	}
 }
 
 func TestStoredSnapshotsOfTemplatesOpen(t *testing.T) {
 	for image, annotation := range map[string]state.Value[state.Revision]{"public/gateway:2": state.AdmittedRevision, "public/gateway:1": state.LastGoodRevision} {
-		content := contentOf(t, "gateway", annotation)
-		manifests := content.Template.AgentSpec.Workload.Manifests
-		if len(manifests) != 2 || !strings.Contains(string(manifests[1].Raw), image) {
-			t.Errorf("%s does not lead to a claim and a Deployment of %s: %v", annotation, image, manifests)
-		}
-		Equal(t, "the bundle's mirrors", content.Mirrors, []addonv1beta1.ImageMirror{{Source: "public", Mirror: "mirror"}})
+		t.Run(image, func(t *testing.T) {
+			content := contentOf(t, "gateway", annotation)
+			manifests := content.Template.AgentSpec.Workload.Manifests
+			if len(manifests) != 2 || !strings.Contains(string(manifests[1].Raw), image) {
+				t.Errorf("%s does not lead to a claim and a Deployment of %s: %v", annotation, image, manifests)
+			}
+			Equal(t, "the bundle's mirrors", content.Mirrors, []addonv1beta1.ImageMirror{{Source: "public", Mirror: "mirror"}})
+		})
 	}
 }
 
 func TestStoredSnapshotsLeadToTheirCharts(t *testing.T) {
 	for version, annotation := range map[string]state.Value[state.Revision]{"1.1.0": state.AdmittedRevision, "1.0.0": state.LastGoodRevision} {
-		content := contentOf(t, "shop", annotation)
-		Equal(t, "the chart's version", content.Chart.Version, version)
-		Equal(t, "the install namespace", content.Package.InstallNamespace, "shop")
-		archive, err := chartstore.Get(t.Context(), Hub.Client(t), content.Chart)
-		Must(t, err)
-		Equal(t, "the archive's sum", chartstore.Sum(archive), content.Chart.Archive)
+		t.Run(version, func(t *testing.T) {
+			content := contentOf(t, "shop", annotation)
+			Equal(t, "the chart's version", content.Chart.Version, version)
+			Equal(t, "the install namespace", content.Package.InstallNamespace, "shop")
+			archive, err := chartstore.Get(t.Context(), Hub.Client(t), content.Chart)
+			Must(t, err)
+			Equal(t, "the archive's sum", chartstore.Sum(archive), content.Chart.Archive)
+		})
 	}
 }
 

@@ -42,7 +42,7 @@ func Real(t testing.TB, cluster harness.Cluster) Garden {
 	t.Helper()
 	programs := os.Getenv("GARDENER_BIN")
 	if programs == "" {
-		t.Skip("skipping, because GARDENER_BIN does not name a folder with what test/gardener/programs builds")
+		t.Fatal(`GARDENER_BIN does not name a folder with what test/gardener/programs builds: run "make test-gardener"`)
 	}
 	chart, err := os.ReadFile(filepath.Join(programs, "gardenlet.tgz"))
 	harness.Must(t, err)

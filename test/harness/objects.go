@@ -62,8 +62,8 @@ func Template(name, spec string, manifests ...string) string {
 		name, strings.Join(manifests, ", "), spec)
 }
 
-// Definition is a ClusterManagementAddOn for the template of its name, with further fields of its spec.
-func Definition(name, spec string) string {
+// CMA is a ClusterManagementAddOn for the template of its name, with further fields of its spec.
+func CMA(name, spec string) string {
 	return fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: %[1]s},
  spec: {defaultConfigs: [{group: addon.open-cluster-management.io, resource: addontemplates, name: %[1]s}], %s}}`, name, spec)
 }

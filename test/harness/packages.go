@@ -17,7 +17,7 @@ func Package(namespace, name, spec string) string {
 
 // PackageDefinition is a ClusterManagementAddOn for the AddOnPackage of its name in the namespace default.
 func PackageDefinition(name, spec string) string {
-	return strings.Replace(Definition(name, spec), "group: addon.open-cluster-management.io, resource: addontemplates", "group: fleet.espalier.dev, resource: addonpackages, namespace: default", 1)
+	return strings.Replace(CMA(name, spec), "group: addon.open-cluster-management.io, resource: addontemplates", "group: fleet.espalier.dev, resource: addonpackages, namespace: default", 1)
 }
 
 // ChartHolder is a ConfigMap in the namespace default with a packaged chart.

@@ -32,7 +32,7 @@ func runAddOnWithCredential(t *testing.T, hub, edge Cluster) {
 		hub.Apply(strings.Replace(Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment(namespace, "web", image, 1)), "v1beta1", "v1alpha1", 1))
 	}
 	version("web:1")
-	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Definition("caller", ""))
+	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), CMA("caller", ""))
 	stock.Clusteradm(t, hub, "addon", "enable", "--names", "caller", "--clusters", "edge-1")
 	hub.Await(hub.Has(addOn, `.status.conditions[?(@.type=="Available")].status`, "True"), edge.Exists(secret))
 	hub.Await(hub.AsAddOn(edge, secret).Exists("configmaps/edge-1/note"))

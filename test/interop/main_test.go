@@ -14,8 +14,8 @@ import (
 // TestMain runs the suite in a network namespace of its own, which keeps every listener off the host's network.
 func TestMain(m *testing.M) {
 	if os.Getenv("OCM_BIN") == "" {
-		fmt.Println("skipping: set OCM_BIN to a folder with OCM's programs and clusteradm")
-		return
+		fmt.Fprintln(os.Stderr, "this suite needs OCM's programs and clusteradm: set OCM_BIN to their folder")
+		os.Exit(1)
 	}
 	harness.IsolatedMain(m)
 }

@@ -34,7 +34,7 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 	const namespace, addOn, work = "open-cluster-management-agent-addon", "managedclusteraddons/edge-1/caller", "manifestworks/edge-1/plain"
 	const secret = "secrets/" + namespace + "/caller-hub-kubeconfig"
 	hub.Apply(strings.Replace(Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment(namespace, "web", "web:1", 1)), "v1beta1", "v1alpha1", 1),
-		ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Definition("caller", ""))
+		ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), CMA("caller", ""))
 	stock.Clusteradm(t, hub, "addon", "enable", "--names", "caller", "--clusters", "edge-1")
 	round := 0
 	delivers := func() {

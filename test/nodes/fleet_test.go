@@ -37,7 +37,7 @@ type fleet struct {
 func (f fleet) delivers() {
 	f.t.Helper()
 	mark := fmt.Sprint("at-", time.Now().UnixNano())
-	f.hub.Apply(Template("mark", "", ConfigMap("default", "mark", mark)), Definition("mark", ""))
+	f.hub.Apply(Template("mark", "", ConfigMap("default", "mark", mark)), CMA("mark", ""))
 	f.hub.Espalier("addon", "enable", "mark", "edge")
 	f.edge.Await(f.edge.Says("configmaps/default/mark", ".data", mark))
 }

@@ -25,15 +25,13 @@ func runHost() error {
 		return nil
 	}
 	if lacks := lacking(); len(lacks) > 0 {
-		fmt.Println("skipping, because real nodes cannot run here:\n  " + strings.Join(lacks, "\n  "))
-		return nil
+		return errors.New("real nodes cannot run here:\n  " + strings.Join(lacks, "\n  "))
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	env, err := fetch(ctx)
 	if errors.Is(err, exec.ErrNotFound) {
-		fmt.Printf("skipping, because real nodes cannot run here: install micromamba and Go: %v\n", err)
-		return nil
+		return fmt.Errorf("real nodes cannot run here: install micromamba and Go: %w", err)
 	} else if err != nil {
 		return err
 	}

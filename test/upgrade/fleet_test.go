@@ -95,7 +95,7 @@ func (f fleet) addTemplates() {
 		f.hub.Apply(Template(name, "", Namespace(name), UnboundClaim(name, "data"), ConfigMap(name, "settings", "for {{CLUSTER_NAME}}"),
 			Secret(name, "login", "password", "from-a-template"), Deployment(name, "server", "server:1", 1)))
 	}
-	f.hub.Apply(Definition("database", placedBy("edge", "All")), Definition("manual", ""))
+	f.hub.Apply(CMA("database", placedBy("edge", "All")), CMA("manual", ""))
 	f.hub.Espalier("addon", "enable", "manual", "edge-1", "edge-2", "--wait")
 	f.hub.Await(f.completed("database"))
 }
@@ -126,7 +126,7 @@ func (f fleet) addBundle() {
 	gateway := func(tag string) string {
 		return Template("gateway", "", UnboundClaim("default", "gateway"), Deployment("default", "gateway", "public/gateway:"+tag, 1))
 	}
-	f.hub.Apply(Template("network", "", Deployment("default", "network", "public/network:1", 1)), Definition("network", ""), gateway("1"), Definition("gateway", ""),
+	f.hub.Apply(Template("network", "", Deployment("default", "network", "public/network:1", 1)), CMA("network", ""), gateway("1"), CMA("gateway", ""),
 		`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: fleet, name: platform}, spec: {placementRef: {name: edge}, releases: [
  {name: autumn, registries: [{source: public, mirror: mirror}], addons: [{name: gateway, dependsOn: [network]},
  {name: network, deletionPolicy: Orphan, configs: [{group: addon.open-cluster-management.io, resource: addontemplates, name: network}]}]}]}}`)
@@ -144,7 +144,7 @@ func (f fleet) addReplicaSet() {
 
 // addRolledBack adds "undone", whose version 2 is rolled back.
 func (f fleet) addRolledBack() {
-	f.hub.Apply(Definition("undone", placedBy("edge", "All")))
+	f.hub.Apply(CMA("undone", placedBy("edge", "All")))
 	for _, image := range []string{"undone:1", "undone:2"} {
 		f.hub.Apply(Template("undone", "", Deployment("default", "undone", image, 1)))
 		f.hub.Await(f.runs("default/undone", image), f.completed("undone"), f.rolloutIs("undone", "Completed"))
@@ -158,7 +158,7 @@ func (f fleet) addHalted(canary Cluster) {
 	name := "halted-on-" + canary.Name
 	groups := `decisionGroups: [{groupName: canary, groupClusterSelector: {labelSelector: {matchLabels: {site: ` + canary.Name + `}}}}]`
 	f.hub.Apply(Template(name, "", Deployment("default", name, "web:1", 1)), Placement("fleet", name, `decisionStrategy: {groupStrategy: {`+groups+`}}`),
-		Definition(name, placedBy(name, "ProgressivePerGroup")))
+		CMA(name, placedBy(name, "ProgressivePerGroup")))
 	f.hub.Await(f.completed(name), f.rolloutIs(name, "Completed"))
 	f.hub.Apply(Template(name, "", Deployment("default", name, "web:2", 1), Widget("absent.example", "default", "widget")))
 	f.hub.Await(f.rolloutIs(name, "Halted", "1 failed ("+canary.Name+")"), canary.Has("deployments/default/"+name, FirstImage, "web:2"))

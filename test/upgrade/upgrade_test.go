@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/lab"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	. "github.com/espalier-fleet/espalier/test/harness"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // quietSpan is longer than the hub takes to judge a removal and an agent to act on it.
@@ -131,7 +132,7 @@ func changesNothing(step func(*testing.T, fleet)) func(*testing.T, fleet) {
 // sameObjects is a check of every object that the agent's records list now.
 func sameObjects(t *testing.T, edge Cluster) func() error {
 	var checks []func() error
-	for _, record := range edge.List("appliedmanifestworks") {
+	for _, record := range nonempty.Slice(t, edge.List("appliedmanifestworks")) {
 		entries, _, err := unstructured.NestedSlice(record.Object, "status", "appliedResources")
 		Must(t, err)
 		for _, entry := range entries {

@@ -42,9 +42,9 @@ func mergeValues(layers []values.Layer, v *Variables) (PackageValues, error) {
 		}
 		masked, _ := jsontree.MapLeaves(tree, mask).(values.Tree)
 		decoy, _ := jsontree.MapLeaves(tree, vary).(values.Tree)
-		values.Merge(merged.Real, tree)
-		values.Merge(merged.Masked, masked)
-		values.Merge(merged.Decoy, decoy)
+		merged.Real = values.Merge(merged.Real, tree)
+		merged.Masked = values.Merge(merged.Masked, masked)
+		merged.Decoy = values.Merge(merged.Decoy, decoy)
 	}
 	slices.Sort(merged.Secrets)
 	merged.Secrets = slices.Compact(merged.Secrets)

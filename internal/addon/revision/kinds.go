@@ -105,36 +105,36 @@ func Supported(r *state.Revision) []addonv1beta1.ConfigGroupResource {
 }
 
 // Rendered reports whether the hub renders the add-on, or else an external manager. own are a cluster's configs.
-func Rendered(definition *addonv1beta1.ClusterManagementAddOn, own ...addonv1beta1.AddOnConfig) bool {
+func Rendered(cma *addonv1beta1.ClusterManagementAddOn, own ...addonv1beta1.AddOnConfig) bool {
 	// No external manager takes our kinds, wherever they are named.
 	ours := func(c addonv1beta1.AddOnConfig) bool { return c.Group == fleet.GroupName }
-	return slices.ContainsFunc(definition.Spec.DefaultConfigs, isSource) || slices.ContainsFunc(own, isSource) ||
-		slices.ContainsFunc(definition.Spec.InstallStrategy.Placements, func(p addonv1beta1.PlacementStrategy) bool { return slices.ContainsFunc(p.Configs, ours) })
+	return slices.ContainsFunc(cma.Spec.DefaultConfigs, isSource) || slices.ContainsFunc(own, isSource) ||
+		slices.ContainsFunc(cma.Spec.InstallStrategy.Placements, func(p addonv1beta1.PlacementStrategy) bool { return slices.ContainsFunc(p.Configs, ours) })
 }
 
 // SelfManaged reports whether the add-on's own manager installs and configures it, in place of the hub.
-func SelfManaged(definition *addonv1beta1.ClusterManagementAddOn) bool {
-	lifecycle, set := definition.Annotations[addonv1alpha1.AddonLifecycleAnnotationKey]
+func SelfManaged(cma *addonv1beta1.ClusterManagementAddOn) bool {
+	lifecycle, set := cma.Annotations[addonv1alpha1.AddonLifecycleAnnotationKey]
 	return set && lifecycle != addonv1alpha1.AddonLifecycleAddonManagerAnnotationValue
 }
 
 // ByPlacements reports whether the hub installs an add-on where its Placements say.
-func ByPlacements(definition *addonv1beta1.ClusterManagementAddOn) bool {
-	return definition.Spec.InstallStrategy.Type == addonv1beta1.AddonInstallStrategyPlacements && !SelfManaged(definition)
+func ByPlacements(cma *addonv1beta1.ClusterManagementAddOn) bool {
+	return cma.Spec.InstallStrategy.Type == addonv1beta1.AddonInstallStrategyPlacements && !SelfManaged(cma)
 }
 
 // PlacementsOf returns those that the hub follows for an add-on.
-func PlacementsOf(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.PlacementStrategy {
-	if !ByPlacements(definition) {
+func PlacementsOf(cma *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.PlacementStrategy {
+	if !ByPlacements(cma) {
 		return nil
 	}
-	return definition.Spec.InstallStrategy.Placements
+	return cma.Spec.InstallStrategy.Placements
 }
 
-// NamedBy returns all configs that an add-on's definition names, for whichever clusters.
-func NamedBy(definition *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.AddOnConfig {
-	all := slices.Clone(definition.Spec.DefaultConfigs)
-	for _, placement := range definition.Spec.InstallStrategy.Placements {
+// NamedBy returns all configs that an add-on's ClusterManagementAddOn names, for whichever clusters.
+func NamedBy(cma *addonv1beta1.ClusterManagementAddOn) []addonv1beta1.AddOnConfig {
+	all := slices.Clone(cma.Spec.DefaultConfigs)
+	for _, placement := range cma.Spec.InstallStrategy.Placements {
 		all = append(all, placement.Configs...)
 	}
 	return all

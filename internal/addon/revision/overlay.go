@@ -77,7 +77,7 @@ func overlayGardenlet(parent, over *fleet.GardenletConfigSpec) *fleet.GardenletC
 	for i, spec := range []*fleet.GardenletConfigSpec{base, over} {
 		trees[i], _ = runtime.DefaultUnstructuredConverter.ToUnstructured(spec) // It was decoded from JSON.
 	}
-	values.Merge(trees[0], trees[1])
+	trees[0] = values.Merge(trees[0], trees[1])
 	merged := &fleet.GardenletConfigSpec{}
 	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(trees[0], merged) // Both sides fit the type.
 	merged.Garden = cmp.Or(over.Garden, base.Garden)

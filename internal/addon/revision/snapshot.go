@@ -130,7 +130,7 @@ func Resolve(addOn client.ObjectKey, effective []addonv1beta1.AddOnConfig, hash 
 		return configs, nil
 	}
 	sum, err := hash(overlay)
-	if fault, _ := reason.Split(err); fault.Is(reason.ConfigNotFound) {
+	if fault, _ := reason.Split(err); fault.Has(reason.ConfigNotFound) {
 		return configs, nil
 	}
 	return append(configs, state.PinnedConfig{AddOnConfig: overlay, SpecHash: sum, Overlay: true}), err

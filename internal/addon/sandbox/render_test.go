@@ -253,12 +253,14 @@ func TestSchemasReadNothingOutside(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, reference := range []string{"file://" + refusing, refusing, server.URL + "/all.json#/definitions/a", "urn:example:a"} {
-		request := requestFor(t, files{"values.schema.json": fmt.Sprintf(`{"$schema":"http://json-schema.org/draft-07/schema#","required":["a"],"properties":{"a":{"$ref":%q}}}`, reference)})
-		_, err := shared.Render(t.Context(), request)
-		expectFault(t, err, Error{Where: "app/values.schema.json", Detail: "the top level lacks the required a"})
-		request.Values = json.RawMessage(`{"a":1}`)
-		if got := mustRender(t, request).Unsupported; len(got) != 1 || !strings.Contains(got[0], "app/values.schema.json refers to a schema outside") {
-			t.Errorf("with %s, unsupported is %q", reference, got)
-		}
+		t.Run(reference, func(t *testing.T) {
+			request := requestFor(t, files{"values.schema.json": fmt.Sprintf(`{"$schema":"http://json-schema.org/draft-07/schema#","required":["a"],"properties":{"a":{"$ref":%q}}}`, reference)})
+			_, err := shared.Render(t.Context(), request)
+			expectFault(t, err, Error{Where: "app/values.schema.json", Detail: "the top level lacks the required a"})
+			request.Values = json.RawMessage(`{"a":1}`)
+			if got := mustRender(t, request).Unsupported; len(got) != 1 || !strings.Contains(got[0], "app/values.schema.json refers to a schema outside") {
+				t.Errorf("with %s, unsupported is %q", reference, got)
+			}
+		})
 	}
 }

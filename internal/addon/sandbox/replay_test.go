@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // renderAt renders in this process, which lets a test choose the time.
@@ -40,7 +41,7 @@ func TestEveryGeneratorIsReplayed(t *testing.T) {
 	request := requestFor(t, chart)
 	first := mustRender(t, request)
 	other := printed(t, mustRender(t, request))
-	for name, value := range printed(t, first) {
+	for name, value := range nonempty.Map(t, printed(t, first)) {
 		if other[name] == value {
 			t.Errorf("%s is the same for another cluster", name)
 		}
@@ -83,11 +84,13 @@ func TestACertificateIsRenewedPastHalfItsLife(t *testing.T) {
 	first := renderAt(t, request, time.Now())
 	request.Generated = first.Generated
 	for days, renewed := range map[int]bool{4: false, 6: true} {
-		before := printed(t, first)
-		after := printed(t, renderAt(t, request, time.Now().AddDate(0, 0, days)))
-		if before["key"] != after["key"] || (before["ca"] != after["ca"]) != renewed || (before["leaf"] != after["leaf"]) != renewed {
-			t.Errorf("after %d days, want the key kept and renewal of both certificates to be %t", days, renewed)
-		}
+		t.Run(fmt.Sprintf("after %d days", days), func(t *testing.T) {
+			before := printed(t, first)
+			after := printed(t, renderAt(t, request, time.Now().AddDate(0, 0, days)))
+			if before["key"] != after["key"] || (before["ca"] != after["ca"]) != renewed || (before["leaf"] != after["leaf"]) != renewed {
+				t.Errorf("after %d days, want the key kept and renewal of both certificates to be %t", days, renewed)
+			}
+		})
 	}
 }
 
@@ -164,7 +167,7 @@ func TestReplayProperty(t *testing.T) {
 				Values: fmt.Appendf(nil, `{"a":{"on":%t}}`, random.IntN(2) == 0), Generated: generated,
 			}
 			result := renderAt(t, request, time.Now())
-			for place, value := range printed(t, result) {
+			for place, value := range nonempty.Map(t, printed(t, result)) {
 				if before, seen := known[place]; seen && before != value {
 					t.Fatalf("seed %d, step %d: %s changed", seed, step, place)
 				}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/registrytest"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 var login = types.NamespacedName{Namespace: "shop", Name: "login"}
@@ -68,7 +69,7 @@ func TestAClusterKeepsWhatAnEarlierRenderGenerated(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for key, rendered := range next.Data {
+			for key, rendered := range nonempty.Map(t, next.Data) {
 				got, replaced := kept.Data[key]
 				if !replaced {
 					got = rendered

@@ -3,10 +3,12 @@ package values
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
@@ -26,7 +28,7 @@ func Parse(file []byte) (Tree, error) {
 		if manifest.TooDeep(tree) {
 			return errTooDeep
 		}
-		Merge(merged, tree)
+		merged = Merge(merged, tree)
 		return nil
 	})
 	return merged, err
@@ -62,16 +64,9 @@ func (l Layer) Decode() (Tree, error) {
 	return nil, fmt.Errorf("cannot read the values in %s, for %s: correct it, or give a single value a targetPath", l.Secret, cause)
 }
 
-// Merge lays over on base: maps key by key, while anything else replaces. base takes over's parts for its own.
-func Merge(base, over Tree) {
-	for key, value := range over {
-		inner, isMap := value.(Tree)
-		if existing, wasMap := base[key].(Tree); isMap && wasMap {
-			Merge(existing, inner)
-		} else {
-			base[key] = value
-		}
-	}
+// Merge lays over on base as Helm does: maps key by key, while anything else replaces. The result shares parts with both.
+func Merge(base, over Tree) Tree {
+	return loader.MergeMaps(base, over)
 }
 
 // Put merges a value into tree at a path.
@@ -79,5 +74,5 @@ func Put(tree Tree, value any, path ...string) {
 	for _, key := range slices.Backward(path[1:]) {
 		value = Tree{key: value}
 	}
-	Merge(tree, Tree{path[0]: value})
+	maps.Copy(tree, Merge(tree, Tree{path[0]: value}))
 }

@@ -69,7 +69,7 @@ func TestMergeLetsEveryLeafOfTheLaterLayerWin(t *testing.T) {
 		base := grow(3)
 		over := grow(3)
 		merged, _ := jsontree.MapLeaves(base, func(leaf any) any { return leaf }).(Tree)
-		Merge(merged, over)
+		merged = Merge(merged, over)
 		check(merged, base, over)
 	}
 }

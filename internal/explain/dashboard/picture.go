@@ -66,7 +66,7 @@ type member struct {
 
 func pictureOf(objects summary.Objects, now time.Time) picture {
 	f := summary.Of(objects, now)
-	p := picture{Now: now.Unix(), AddOns: columnsOf(f, objects.Definitions), Orders: ordersOf(f, objects.Bundles)}
+	p := picture{Now: now.Unix(), AddOns: columnsOf(f, objects.CMAs), Orders: ordersOf(f, objects.Bundles)}
 	p.Clusters = make([]row, len(f.Clusters))
 	setWaits := replicaSetWaits(f)
 	for i, c := range f.Clusters {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/explain/why"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func TestOnlyItsOwnPageIsAnsweredAndOnlyToRead(t *testing.T) {
@@ -34,28 +35,32 @@ func TestOnlyItsOwnPageIsAnsweredAndOnlyToRead(t *testing.T) {
 		{"the hub's API is not passed on", "GET", "127.0.0.1:7410", "/api/v1/secrets", "", 404},
 		{"a name that is a path is not looked up", "GET", "127.0.0.1:7410", "/api/why?cluster=../secrets", "", 404},
 	} {
-		request := httptest.NewRequestWithContext(t.Context(), tc.method, "/KEY"+tc.path, nil)
-		got := httptest.NewRecorder()
-		request.Host = tc.host
-		request.Header.Set("Sec-Fetch-Site", tc.site)
-		server.handler().ServeHTTP(got, request)
-		if got.Code != tc.want || !strings.HasPrefix(got.Header().Get("Content-Security-Policy"), "default-src 'none'") {
-			t.Errorf("%s: got %d with %v, want %d", tc.name, got.Code, got.Header(), tc.want)
-		}
-		if got.Code == http.StatusOK && tc.path == "/api/fleet" && !strings.Contains(got.Body.String(), `"addOns":[],"clusters":[],"orders":[]`) {
-			t.Errorf("%s: got %s for an empty fleet", tc.name, got.Body)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			request := httptest.NewRequestWithContext(t.Context(), tc.method, "/KEY"+tc.path, nil)
+			got := httptest.NewRecorder()
+			request.Host = tc.host
+			request.Header.Set("Sec-Fetch-Site", tc.site)
+			server.handler().ServeHTTP(got, request)
+			if got.Code != tc.want || !strings.HasPrefix(got.Header().Get("Content-Security-Policy"), "default-src 'none'") {
+				t.Errorf("got %d with %v, want %d", got.Code, got.Header(), tc.want)
+			}
+			if got.Code == http.StatusOK && tc.path == "/api/fleet" && !strings.Contains(got.Body.String(), `"addOns":[],"clusters":[],"orders":[]`) {
+				t.Errorf("got %s for an empty fleet", got.Body)
+			}
+		})
 	}
 }
 
 func TestNothingIsAnsweredWithoutTheToken(t *testing.T) {
 	server := &Server{Token: "KEY"}
 	for _, path := range []string{"/", "/api/fleet", "/KE/api/fleet", "/KEYS/api/fleet", "/key/", "//KEY/"} {
-		got := httptest.NewRecorder()
-		server.handler().ServeHTTP(got, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://127.0.0.1:7410"+path, nil))
-		if got.Code != http.StatusUnauthorized {
-			t.Errorf("%s: got %d", path, got.Code)
-		}
+		t.Run(path, func(t *testing.T) {
+			got := httptest.NewRecorder()
+			server.handler().ServeHTTP(got, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://127.0.0.1:7410"+path, nil))
+			if got.Code != http.StatusUnauthorized {
+				t.Errorf("got %d", got.Code)
+			}
+		})
 	}
 }
 
@@ -65,7 +70,7 @@ func TestThePageNamesNoOtherHostAndParsesNoMarkup(t *testing.T) {
 	if len(files) == 0 {
 		t.Fatal("the page has no files")
 	}
-	for _, file := range files {
+	for _, file := range nonempty.Slice(t, files) {
 		text, _ := embedded.ReadFile(file)
 		if found := forbidden.FindString(strings.ReplaceAll(string(text), "http://www.w3.org/2000/svg", "")); found != "" {
 			t.Errorf("%s holds %s", file, found)

@@ -40,26 +40,26 @@ func (p *previewer) followBundles(s *hubState, all targets) {
 			owner, bundled := membership.Owner(object)
 			return bundled && owner == key
 		}
-		for _, share := range p.fleet.shares {
-			at := slices.IndexFunc(bundle.Spec.Releases, func(r fleet.BundleRelease) bool { return r.Name == share.Status.Release })
-			if !owns(&share) || at < 0 || share.Spec.Paused || p.fleet.byName[share.Namespace] == nil {
+		for _, clusterBundle := range p.fleet.clusterBundles {
+			at := slices.IndexFunc(bundle.Spec.Releases, func(r fleet.BundleRelease) bool { return r.Name == clusterBundle.Status.Release })
+			if !owns(&clusterBundle) || at < 0 || clusterBundle.Spec.Paused || p.fleet.byName[clusterBundle.Namespace] == nil {
 				continue
 			}
-			for _, listed := range share.Status.AddOns {
-				member := client.ObjectKey{Namespace: share.Namespace, Name: listed.Name}
+			for _, listed := range clusterBundle.Status.AddOns {
+				member := client.ObjectKey{Namespace: clusterBundle.Namespace, Name: listed.Name}
 				if addOn := s.addOns[member]; addOn != nil && owns(addOn) && !membership.Stays(addOn) {
 					delete(all, member)
 				}
 			}
 			release := bundle.Spec.Releases[at]
 			for _, listed := range release.AddOns {
-				member := client.ObjectKey{Namespace: share.Namespace, Name: listed.Name}
-				switch addOn, definition := s.addOns[member], s.definitions[listed.Name]; {
-				case slices.Contains(share.Spec.Skip, listed.Name) || addOn != nil && !owns(addOn):
-				case definition == nil && s == p.after:
+				member := client.ObjectKey{Namespace: clusterBundle.Namespace, Name: listed.Name}
+				switch addOn, cma := s.addOns[member], s.cmas[listed.Name]; {
+				case slices.Contains(clusterBundle.Spec.Skip, listed.Name) || addOn != nil && !owns(addOn):
+				case cma == nil && s == p.after:
 					p.notPreviewed("the member %s of Bundle %s has no ClusterManagementAddOn", listed.Name, key)
-				case definition != nil:
-					wanted, err := desired.OfMember(definition, share.Namespace, membership.ConfigsOf(listed, key.Namespace), addOn)
+				case cma != nil:
+					wanted, err := desired.OfMember(cma, clusterBundle.Namespace, membership.ConfigsOf(listed, key.Namespace), addOn)
 					all[member] = newTarget(wanted.WithMirrors(key, release.Registries), err)
 				}
 			}

@@ -66,12 +66,12 @@ func (c *comparison) run() {
 	var err error
 	if c.from != nil {
 		release.Number++
-		if before, err = renderVeiled(c.from.Input, release, rendering{}); err != nil {
+		if before, err = renderHidingSecrets(c.from.Input, release, rendering{}); err != nil {
 			c.noteUnknownPast(err)
 		}
 	}
 	if c.to != nil {
-		if after, err = renderVeiled(c.to.Input, release, before); err != nil {
+		if after, err = renderHidingSecrets(c.to.Input, release, before); err != nil {
 			c.Error = err.Error()
 			return
 		}

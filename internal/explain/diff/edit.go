@@ -131,7 +131,7 @@ func (p *previewer) editSpec(ctx context.Context, object *unstructured.Unstructu
 	}
 	switch id.GroupKind {
 	case schema.GroupKind{Group: addonv1beta1.GroupName, Kind: "ClusterManagementAddOn"}:
-		p.after.definitions[key.Name], err = asBeta(next, addonv1beta1.Convert_v1alpha1_ClusterManagementAddOn_To_v1beta1_ClusterManagementAddOn)
+		p.after.cmas[key.Name], err = asBeta(next, addonv1beta1.Convert_v1alpha1_ClusterManagementAddOn_To_v1beta1_ClusterManagementAddOn)
 	case schema.GroupKind{Group: addonv1beta1.GroupName, Kind: "ManagedClusterAddOn"}:
 		if p.fleet.byName[key.Namespace] == nil {
 			return errors.New("its namespace is not that of a cluster: correct it")

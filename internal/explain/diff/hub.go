@@ -25,17 +25,17 @@ import (
 type clusters struct {
 	byName map[string]*clusterv1.ManagedCluster
 	// bound are the cluster sets of each namespace.
-	bound   map[string][]*clusterv1beta2.ManagedClusterSet
-	bundles map[client.ObjectKey]*fleet.Bundle
-	shares  []fleet.ClusterBundle
+	bound          map[string][]*clusterv1beta2.ManagedClusterSet
+	bundles        map[client.ObjectKey]*fleet.Bundle
+	clusterBundles []fleet.ClusterBundle
 }
 
 // hubState is the objects that a preview may edit.
 type hubState struct {
 	client.Reader
 	placementState
-	definitions map[string]*addonv1beta1.ClusterManagementAddOn
-	addOns      map[client.ObjectKey]*addonv1beta1.ManagedClusterAddOn
+	cmas   map[string]*addonv1beta1.ClusterManagementAddOn
+	addOns map[client.ObjectKey]*addonv1beta1.ManagedClusterAddOn
 	// bundles holds only those that are edited.
 	bundles map[client.ObjectKey]*fleet.Bundle
 	configs map[manifest.ID]*unstructured.Unstructured
@@ -54,17 +54,17 @@ type taken struct {
 
 func (p *previewer) readHub(ctx context.Context) error {
 	var (
-		members     clusterv1.ManagedClusterList
-		shares      fleet.ClusterBundleList
-		definitions addonv1beta1.ClusterManagementAddOnList
-		addOns      addonv1beta1.ManagedClusterAddOnList
+		members        clusterv1.ManagedClusterList
+		clusterBundles fleet.ClusterBundleList
+		cmas           addonv1beta1.ClusterManagementAddOnList
+		addOns         addonv1beta1.ManagedClusterAddOnList
 	)
-	for _, list := range []client.ObjectList{&members, &shares, &definitions, &addOns} {
+	for _, list := range []client.ObjectList{&members, &clusterBundles, &cmas, &addOns} {
 		if err := p.List(ctx, list); err != nil {
 			return fmt.Errorf("read the fleet: %w", err)
 		}
 	}
-	p.fleet = clusters{byName: map[string]*clusterv1.ManagedCluster{}, shares: shares.Items}
+	p.fleet = clusters{byName: map[string]*clusterv1.ManagedCluster{}, clusterBundles: clusterBundles.Items}
 	for i, cluster := range members.Items {
 		if cluster.DeletionTimestamp == nil {
 			p.fleet.byName[cluster.Name] = &members.Items[i]
@@ -72,8 +72,8 @@ func (p *previewer) readHub(ctx context.Context) error {
 	}
 
 	s := newHubState(remembering(p.Lookup))
-	for i, definition := range definitions.Items {
-		s.definitions[definition.Name] = &definitions.Items[i]
+	for i, cma := range cmas.Items {
+		s.cmas[cma.Name] = &cmas.Items[i]
 	}
 	for i := range addOns.Items {
 		s.addOns[client.ObjectKeyFromObject(&addOns.Items[i])] = &addOns.Items[i]
@@ -95,7 +95,7 @@ func (p *previewer) readHub(ctx context.Context) error {
 	p.before = s
 	p.after = newHubState(s.live)
 	p.after.placementState = s.clone()
-	p.after.definitions = maps.Clone(s.definitions)
+	p.after.cmas = maps.Clone(s.cmas)
 	p.after.addOns = maps.Clone(s.addOns)
 	p.after.configs = maps.Clone(s.configs)
 	return nil
@@ -148,13 +148,13 @@ func (p *previewer) readSelection(ctx context.Context, s *hubState) error {
 
 func newHubState(live objectref.Lookup) *hubState {
 	return &hubState{
-		definitions: map[string]*addonv1beta1.ClusterManagementAddOn{},
-		addOns:      map[client.ObjectKey]*addonv1beta1.ManagedClusterAddOn{},
-		bundles:     map[client.ObjectKey]*fleet.Bundle{},
-		configs:     map[manifest.ID]*unstructured.Unstructured{},
-		edited:      map[manifest.ID]*unstructured.Unstructured{},
-		taken:       map[addonv1beta1.AddOnConfig]taken{},
-		live:        live,
+		cmas:    map[string]*addonv1beta1.ClusterManagementAddOn{},
+		addOns:  map[client.ObjectKey]*addonv1beta1.ManagedClusterAddOn{},
+		bundles: map[client.ObjectKey]*fleet.Bundle{},
+		configs: map[manifest.ID]*unstructured.Unstructured{},
+		edited:  map[manifest.ID]*unstructured.Unstructured{},
+		taken:   map[addonv1beta1.AddOnConfig]taken{},
+		live:    live,
 	}
 }
 

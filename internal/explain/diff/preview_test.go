@@ -21,24 +21,26 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-func TestVeilShowsOnlyWhatTheDecoyAgreesOn(t *testing.T) {
+func TestOnlyWhatTheDecoyAgreesOnIsShown(t *testing.T) {
 	for _, tc := range []struct{ name, value, decoy, want string }{
 		{"a value", `{a: same, b: secret, c: 1}`, `{a: same, b: other, c: 2}`, `{a: same, b: "[hidden]", c: "[hidden]"}`},
 		{"a key", `{secret: 1}`, `{other: 1}`, `{"[hidden]": "[hidden]"}`},
 		{"a line", `{a: "same\nsecret"}`, `{a: "same\nother"}`, `{a: "same\n[hidden]"}`},
 		{"a list of another length", `{a: [s, e]}`, `{a: [s]}`, `{a: "[hidden]"}`},
 	} {
-		tree := func(text string) values.Tree {
-			parsed, err := values.Parse([]byte(text))
-			if err != nil {
-				t.Fatal(err)
+		t.Run(tc.name, func(t *testing.T) {
+			tree := func(text string) values.Tree {
+				parsed, err := values.Parse([]byte(text))
+				if err != nil {
+					t.Fatal(err)
+				}
+				return parsed
 			}
-			return parsed
-		}
-		got, _ := yaml.Marshal(veil(tree(tc.value), tree(tc.decoy)))
-		if diff := cmp.Diff(tree(tc.want), tree(withoutMarks(string(got)))); diff != "" {
-			t.Errorf("%s: %s", tc.name, diff)
-		}
+			got, _ := yaml.Marshal(hideSecrets(tree(tc.value), tree(tc.decoy)))
+			if diff := cmp.Diff(tree(tc.want), tree(withoutMarks(string(got)))); diff != "" {
+				t.Errorf("%s", diff)
+			}
+		})
 	}
 }
 
@@ -66,13 +68,15 @@ func TestAChartThatRefusesTheDecoyShowsNoContent(t *testing.T) {
 
 func TestClustersShareAComparisonUnlessItNamesThem(t *testing.T) {
 	for inline, want := range map[string]bool{`{"a":"b"}`: true, `{"a":"{{CLUSTER_NAME}}"}`: false} {
-		id := func(cluster string) string {
-			in := render.Input{Cluster: cluster, Content: revision.Content{Package: &fleet.AddOnPackageSpec{}}, Values: []values.Layer{{Data: []byte(inline)}}}
-			return (&comparison{to: &input{Input: in}}).id()
-		}
-		if got := id("one") == id("two"); got != want {
-			t.Errorf("with %s, shared is %t", inline, got)
-		}
+		t.Run(inline, func(t *testing.T) {
+			id := func(cluster string) string {
+				in := render.Input{Cluster: cluster, Content: revision.Content{Package: &fleet.AddOnPackageSpec{}}, Values: []values.Layer{{Data: []byte(inline)}}}
+				return (&comparison{to: &input{Input: in}}).id()
+			}
+			if got := id("one") == id("two"); got != want {
+				t.Errorf("with %s, shared is %t", inline, got)
+			}
+		})
 	}
 }
 
@@ -96,8 +100,8 @@ func TestGroup(t *testing.T) {
 
 func TestAnAddOnThatNoPlacementSelects(t *testing.T) {
 	placement := addonv1beta1.PlacementRef{Namespace: "fleet", Name: "edge"}
-	definition := &addonv1beta1.ClusterManagementAddOn{}
-	definition.Spec.InstallStrategy = addonv1beta1.InstallStrategy{Type: addonv1beta1.AddonInstallStrategyPlacements, Placements: []addonv1beta1.PlacementStrategy{{
+	cma := &addonv1beta1.ClusterManagementAddOn{}
+	cma.Spec.InstallStrategy = addonv1beta1.InstallStrategy{Type: addonv1beta1.AddonInstallStrategyPlacements, Placements: []addonv1beta1.PlacementStrategy{{
 		PlacementRef: placement, Configs: []addonv1beta1.AddOnConfig{{ConfigGroupResource: ocm.Templates(), ConfigReferent: addonv1beta1.ConfigReferent{Name: "placed"}}},
 	}}}
 	for _, tc := range []struct {
@@ -111,25 +115,27 @@ func TestAnAddOnThatNoPlacementSelects(t *testing.T) {
 		{"is held while a Placement is undecided", state.OwnerPlacement, "fleet/former", false, true, "held"},
 		{"follows the Placement that it will return to", state.OwnerPlacement, "fleet/edge", true, false, "1 configs"},
 	} {
-		cluster := &clusterv1.ManagedCluster{}
-		c := clusters{byName: map[string]*clusterv1.ManagedCluster{"": cluster}}
-		s := &hubState{placementState: placementState{selected: map[addonv1beta1.PlacementRef][]string{}}}
-		if tc.decided {
-			s.selected[placement] = nil
-		}
-		if tc.available {
-			cluster.Status.Conditions = []metav1.Condition{condition.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
-		}
-		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{state.Owner.Name: tc.owner}}}
-		state.AdmittedRevision.Write(addOn, state.Revision{From: tc.from})
-		got := "removed"
-		if target := c.targetOf(s, addOn, definition, nil); target != nil && target.held {
-			got = "held"
-		} else if target != nil {
-			got = fmt.Sprint(len(target.Configs()), " configs")
-		}
-		if got != tc.want {
-			t.Errorf("%s: got %s, want %s", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			cluster := &clusterv1.ManagedCluster{}
+			c := clusters{byName: map[string]*clusterv1.ManagedCluster{"": cluster}}
+			s := &hubState{placementState: placementState{selected: map[addonv1beta1.PlacementRef][]string{}}}
+			if tc.decided {
+				s.selected[placement] = nil
+			}
+			if tc.available {
+				cluster.Status.Conditions = []metav1.Condition{condition.True(clusterv1.ManagedClusterConditionAvailable, "", "")}
+			}
+			addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{state.Owner.Name: tc.owner}}}
+			state.AdmittedRevision.Write(addOn, state.Revision{From: tc.from})
+			got := "removed"
+			if target := c.targetOf(s, addOn, cma, nil); target != nil && target.held {
+				got = "held"
+			} else if target != nil {
+				got = fmt.Sprint(len(target.Configs()), " configs")
+			}
+			if got != tc.want {
+				t.Errorf("got %s, want %s", got, tc.want)
+			}
+		})
 	}
 }

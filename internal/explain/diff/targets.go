@@ -35,9 +35,9 @@ func (t *target) external() bool {
 }
 
 func (p *previewer) targets() (before, after targets) {
-	for _, name := range slices.Sorted(maps.Keys(p.after.definitions)) {
-		if definition := p.after.definitions[name]; definition != p.before.definitions[name] {
-			for _, placement := range revision.PlacementsOf(definition) {
+	for _, name := range slices.Sorted(maps.Keys(p.after.cmas)) {
+		if cma := p.after.cmas[name]; cma != p.before.cmas[name] {
+			for _, placement := range revision.PlacementsOf(cma) {
 				if _, decided := p.after.selected[placement.PlacementRef]; !decided {
 					p.notPreviewed("Placement %s/%s has no decisions yet, so the clusters that it gives %s are not shown", placement.Namespace, placement.Name, name)
 				}
@@ -47,7 +47,7 @@ func (p *previewer) targets() (before, after targets) {
 	before = p.fleet.targets(p.before)
 	after = p.fleet.targets(p.after)
 	for key, addOn := range p.after.addOns {
-		if addOn != p.before.addOns[key] && p.after.definitions[key.Name] == nil {
+		if addOn != p.before.addOns[key] && p.after.cmas[key.Name] == nil {
 			p.notPreviewed("ManagedClusterAddOn %s has no ClusterManagementAddOn", key)
 		}
 	}
@@ -64,15 +64,15 @@ func (c clusters) targets(s *hubState) targets {
 		selected[ref] = sets.New(names...)
 	}
 	all := targets{}
-	for _, definition := range s.definitions {
+	for _, cma := range s.cmas {
 		for _, cluster := range c.byName {
-			key := client.ObjectKey{Namespace: cluster.Name, Name: definition.Name}
-			home := desired.Placement(definition, func(ref addonv1beta1.PlacementRef) bool { return selected[ref].Has(cluster.Name) })
+			key := client.ObjectKey{Namespace: cluster.Name, Name: cma.Name}
+			home := desired.Placement(cma, func(ref addonv1beta1.PlacementRef) bool { return selected[ref].Has(cluster.Name) })
 			switch addOn := s.addOns[key]; {
 			case addOn == nil && home != nil && ocm.HasNamespace(cluster):
-				all[key] = newTarget(desired.Of(definition, cluster.Name, home, nil))
+				all[key] = newTarget(desired.Of(cma, cluster.Name, home, nil))
 			case addOn != nil && addOn.DeletionTimestamp == nil:
-				if t := c.targetOf(s, addOn, definition, home); t != nil {
+				if t := c.targetOf(s, addOn, cma, home); t != nil {
 					all[key] = t
 				}
 			}
@@ -82,14 +82,14 @@ func (c clusters) targets(s *hubState) targets {
 }
 
 // targetOf is nil for an add-on that is to go. home is the Placement that selects its cluster, or nil.
-func (c clusters) targetOf(s *hubState, addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, home *addonv1beta1.PlacementStrategy) *target {
+func (c clusters) targetOf(s *hubState, addOn *addonv1beta1.ManagedClusterAddOn, cma *addonv1beta1.ClusterManagementAddOn, home *addonv1beta1.PlacementStrategy) *target {
 	admitted, unreadable := state.AdmittedRevision.Read(addOn)
-	dropped := home == nil && state.Owner.Of(addOn) == state.OwnerPlacement && revision.ByPlacements(definition)
+	dropped := home == nil && state.Owner.Of(addOn) == state.OwnerPlacement && revision.ByPlacements(cma)
 	if !dropped || unreadable != nil {
-		return newTarget(desired.Of(definition, addOn.Namespace, home, addOn))
+		return newTarget(desired.Of(cma, addOn.Namespace, home, addOn))
 	}
 	inDoubt := false
-	for _, placement := range revision.PlacementsOf(definition) {
+	for _, placement := range revision.PlacementsOf(cma) {
 		if slices.Contains(s.ruledOut[placement.PlacementRef], addOn.Namespace) {
 			continue
 		}
@@ -102,7 +102,7 @@ func (c clusters) targetOf(s *hubState, addOn *addonv1beta1.ManagedClusterAddOn,
 	}
 	switch {
 	case home != nil:
-		return newTarget(desired.Of(definition, addOn.Namespace, home, addOn))
+		return newTarget(desired.Of(cma, addOn.Namespace, home, addOn))
 	case inDoubt:
 		return &target{held: true}
 	}

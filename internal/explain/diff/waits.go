@@ -43,8 +43,8 @@ func (p *previewer) asks(key client.ObjectKey) bool {
 		return false
 	}
 	var owners []metav1.Object
-	if definition := p.after.definitions[key.Name]; definition != nil {
-		owners = append(owners, definition)
+	if cma := p.after.cmas[key.Name]; cma != nil {
+		owners = append(owners, cma)
 	}
 	if owner, _ := membership.Owner(addOn); p.fleet.bundles[owner] != nil {
 		owners = append(owners, p.fleet.bundles[owner])

@@ -14,27 +14,27 @@ import (
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
-// subject is one add-on on the cluster. Any of its pointers may be nil.
-type subject struct {
+// addOnFacts is one add-on on the cluster. Any of its pointers may be nil.
+type addOnFacts struct {
 	*Facts
-	name       string
-	addOn      *addonv1beta1.ManagedClusterAddOn
-	definition *addonv1beta1.ClusterManagementAddOn
+	name  string
+	addOn *addonv1beta1.ManagedClusterAddOn
+	cma   *addonv1beta1.ClusterManagementAddOn
 	// revisions are zero if unreadable says why they cannot be read.
-	revisions  state.Revisions
-	unreadable error
-	works      []workv1.ManifestWork
-	share      *fleet.ClusterBundle
-	member     *fleet.MemberStatus
+	revisions     state.Revisions
+	unreadable    error
+	works         []workv1.ManifestWork
+	clusterBundle *fleet.ClusterBundle
+	member        *fleet.MemberStatus
 	// dependents are the members that wait for this one, and have led here.
 	dependents []string
 
 	held, configured, applied, progressing, degraded, available observed
 }
 
-func (f *Facts) subject(name string) subject {
-	s := subject{Facts: f, name: name, addOn: named(f.AddOns, name), definition: named(f.Definitions, name)}
-	s.share, s.member = f.membership(name)
+func (f *Facts) addOnFactsOf(name string) addOnFacts {
+	s := addOnFacts{Facts: f, name: name, addOn: named(f.AddOns, name), cma: named(f.CMAs, name)}
+	s.clusterBundle, s.member = f.membership(name)
 	s.works = slices.DeleteFunc(slices.Clone(f.Works), func(w workv1.ManifestWork) bool { return w.Labels[addonv1beta1.AddonLabelKey] != name })
 	if s.addOn != nil {
 		s.revisions, s.unreadable = state.RevisionsOf(s.addOn)
@@ -46,16 +46,16 @@ func (f *Facts) subject(name string) subject {
 	return s
 }
 
-func (s subject) own(kind string) observed {
+func (s addOnFacts) own(kind string) observed {
 	return conditionOf(s.addOn.Status.Conditions, kind)
 }
 
 // OfAddOn diagnoses one add-on on the cluster, or says why it is not there.
 func (f *Facts) OfAddOn(name string) Report {
-	return f.subject(name).report()
+	return f.addOnFactsOf(name).report()
 }
 
-func (s subject) report() Report {
+func (s addOnFacts) report() Report {
 	r := Report{Cluster: s.Name, AddOn: s.name, Deletions: s.deletionsOf(s.name)}
 	r.add(s.clusterChain()...)
 	switch {
@@ -86,7 +86,7 @@ func (s subject) report() Report {
 }
 
 // unlessOutdated keeps a silent cluster's last word from passing for the present.
-func (s subject) unlessOutdated(l Link) Link {
+func (s addOnFacts) unlessOutdated(l Link) Link {
 	if l.Step == "" || s.heard() {
 		return l
 	}
@@ -94,11 +94,11 @@ func (s subject) unlessOutdated(l Link) Link {
 }
 
 // remainder keeps the chain from saying less than the summary that "espalier status" and the dashboard show.
-func (s subject) remainder(r Report) Link {
+func (s addOnFacts) remainder(r Report) Link {
 	objects := summary.Objects{
 		Clusters:       []*clusterv1.ManagedCluster{s.Cluster},
 		AddOns:         summary.Pointers(s.AddOns),
-		ClusterBundles: summary.Pointers(s.Shares),
+		ClusterBundles: summary.Pointers(s.ClusterBundles),
 	}
 	found := summary.Of(objects, s.Now).Clusters[0].Judge(s.name)
 	if found.Verdict == Broken && !r.State.NeedsPerson() || found.Verdict == Waiting && r.State == OK {
@@ -107,11 +107,11 @@ func (s subject) remainder(r Report) Link {
 	return Link{}
 }
 
-func (s subject) inspect() Remedy {
+func (s addOnFacts) inspect() Remedy {
 	return onHub("see all its conditions and events", "kubectl", "describe", "managedclusteraddon", s.name, "-n", s.Name)
 }
 
-func (s subject) warnOfAddOn(r *Report) {
+func (s addOnFacts) warnOfAddOn(r *Report) {
 	variables := []Remedy{onHub("name a config that defines it", "espalier", "addon", "enable", s.name, s.Name, "--config", "NAMESPACE/NAME")}
 	if config := s.admittedConfig(false); config != nil {
 		variables = []Remedy{edit("define it under customizedVariables", *config)}
@@ -132,13 +132,13 @@ func (s subject) warnOfAddOn(r *Report) {
 	if conflict := s.own(fleet.ConditionOwnerConflict); conflict.isTrue() {
 		r.warn(conflict.Message)
 	}
-	if s.member != nil && s.share.Spec.Paused {
-		r.warn("its bundle is paused on this cluster, so no change reaches it", resume(s.share))
+	if s.member != nil && s.clusterBundle.Spec.Paused {
+		r.warn("its bundle is paused on this cluster, so no change reaches it", resume(s.clusterBundle))
 	}
 	s.warnOfKey(r)
 }
 
-func (s subject) removalLink() Link {
+func (s addOnFacts) removalLink() Link {
 	l := Link{Step: StepRemoval, State: Waiting, Message: summary.OfAddOn(s.addOn).Message, Since: s.addOn.DeletionTimestamp.UTC()}
 	annotate := func(purpose, annotation string) Remedy {
 		return onHub(purpose, "kubectl", "annotate", "--overwrite", "managedclusteraddon", s.name, "-n", s.Name, annotation)
@@ -161,7 +161,7 @@ func (s subject) removalLink() Link {
 }
 
 // lingeringLink is about the objects of an add-on that is gone.
-func (s subject) lingeringLink() Link {
+func (s addOnFacts) lingeringLink() Link {
 	work := find(s.works, func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil })
 	if work == nil {
 		return Link{}
@@ -171,11 +171,11 @@ func (s subject) lingeringLink() Link {
 }
 
 // rendered is false of an external manager's add-on.
-func (s subject) rendered() bool {
+func (s addOnFacts) rendered() bool {
 	return s.revisions.Admitted != nil && s.revisions.Admitted.Stored
 }
 
-func (s subject) gardenLink() Link {
+func (s addOnFacts) gardenLink() Link {
 	ready := s.own(fleet.ConditionGardenletReady)
 	logs := onCluster("read the gardenlet's log", "kubectl", "logs", "deployment/gardenlet", "-n", "garden")
 	for _, c := range []observed{s.own(fleet.ConditionSeedRegistered), ready} {

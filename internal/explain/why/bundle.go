@@ -30,9 +30,9 @@ func (f *Facts) bundlesOf(addOn string) []fleet.Bundle {
 	})
 }
 
-func (f *Facts) shareOf(bundle fleet.Bundle) *fleet.ClusterBundle {
-	return find(f.Shares, func(share *fleet.ClusterBundle) bool {
-		owner, _ := membership.Owner(share)
+func (f *Facts) clusterBundleOf(bundle fleet.Bundle) *fleet.ClusterBundle {
+	return find(f.ClusterBundles, func(clusterBundle *fleet.ClusterBundle) bool {
+		owner, _ := membership.Owner(clusterBundle)
 		return owner == client.ObjectKeyFromObject(&bundle)
 	})
 }
@@ -45,33 +45,33 @@ func rollBackBundle(bundle client.ObjectKey) Remedy {
 	return onHub("return the bundle's clusters to their last good revision", "espalier", "bundle", "rollback", bundle.String())
 }
 
-func editShare(purpose string, share *fleet.ClusterBundle) Remedy {
-	return onHub(purpose, "kubectl", "edit", "clusterbundle", share.Name, "-n", share.Namespace)
+func editClusterBundle(purpose string, clusterBundle *fleet.ClusterBundle) Remedy {
+	return onHub(purpose, "kubectl", "edit", "clusterbundle", clusterBundle.Name, "-n", clusterBundle.Namespace)
 }
 
-func resume(share *fleet.ClusterBundle) Remedy {
-	return onHub("resume the bundle", "kubectl", "patch", "clusterbundle", share.Name, "-n", share.Namespace, "--type", "merge", "-p", `{"spec":{"paused":false}}`)
+func resume(clusterBundle *fleet.ClusterBundle) Remedy {
+	return onHub("resume the bundle", "kubectl", "patch", "clusterbundle", clusterBundle.Name, "-n", clusterBundle.Namespace, "--type", "merge", "-p", `{"spec":{"paused":false}}`)
 }
 
-// shareLink is about a whole bundle on the cluster. What is wrong with a member is that add-on's to say.
-func (f *Facts) shareLink(share *fleet.ClusterBundle) Link {
-	found := summary.JudgeBundle(share)
+// clusterBundleLink is about a whole bundle on the cluster. What is wrong with a member is that add-on's to say.
+func (f *Facts) clusterBundleLink(clusterBundle *fleet.ClusterBundle) Link {
+	found := summary.JudgeBundle(clusterBundle)
 	if found.Verdict == OK {
-		return link(StepBundle, OK, fmt.Sprintf("%s is at release %s", share.Name, share.Status.Release))
+		return link(StepBundle, OK, fmt.Sprintf("%s is at release %s", clusterBundle.Name, clusterBundle.Status.Release))
 	}
-	bundle, _ := membership.Owner(share)
-	l := conditionOf(share.Status.Conditions, fleet.ConditionReady).link(StepBundle, found.Verdict)
-	l.Message = share.Name + ": " + found.Cause
+	bundle, _ := membership.Owner(clusterBundle)
+	l := conditionOf(clusterBundle.Status.Conditions, fleet.ConditionReady).link(StepBundle, found.Verdict)
+	l.Message = clusterBundle.Name + ": " + found.Cause
 	switch {
 	case found.Reason == reason.Paused:
-		l.Remedies = []Remedy{resume(share)}
+		l.Remedies = []Remedy{resume(clusterBundle)}
 	case found.Reason == reason.RolledBack:
 		retry := onHub("try it again as it is", "kubectl", "annotate", bundles, bundle.Name, "-n", bundle.Namespace, state.Rejected.Name+"-")
 		l.Remedies = []Remedy{editBundle("correct the release", bundle), retry}
 	case found.Reason == reason.Halted || found.Reason == reason.ClustersWentSilent:
 		l.Remedies = append(f.askSlowest(bundle), rollBackBundle(bundle))
 	case found.Verdict == Broken:
-		l.Remedies = []Remedy{editBundle("correct the bundle", bundle), editShare("pin a release for this cluster", share)}
+		l.Remedies = []Remedy{editBundle("correct the bundle", bundle), editClusterBundle("pin a release for this cluster", clusterBundle)}
 	case found.Reason == reason.WaitingForTurn:
 		l.Remedies = f.askSlowest(bundle)
 	}
@@ -94,33 +94,33 @@ func (f *Facts) askSlowest(key client.ObjectKey) []Remedy {
 }
 
 // memberLink is about the add-on's place in its bundle.
-func (s subject) memberLink() Link {
+func (s addOnFacts) memberLink() Link {
 	if s.member == nil {
 		return Link{}
 	}
-	bundle, _ := membership.Owner(s.share)
+	bundle, _ := membership.Owner(s.clusterBundle)
 	l := link(StepBundle, Waiting, s.member.Message)
 	switch phase := s.member.Phase; {
 	case phase == fleet.PhaseSkipped && s.addOn == nil:
-		return link(StepBundle, Absent, "the cluster's ClusterBundle skips it", editShare("take it out of spec.skip", s.share))
+		return link(StepBundle, Absent, "the cluster's ClusterBundle skips it", editClusterBundle("take it out of spec.skip", s.clusterBundle))
 	case phase == fleet.PhaseSkipped:
 		l.State = OK
 	case phase == fleet.PhaseConflict:
 		l.State = Broken
 		l.Remedies = []Remedy{
 			onHub("hand it to the bundle", "kubectl", "annotate", "--overwrite", "managedclusteraddon", s.name, "-n", s.Name, state.Adoptable.Name+"=true"),
-			editShare("keep it, by listing it in spec.skip", s.share)}
+			editClusterBundle("keep it, by listing it in spec.skip", s.clusterBundle)}
 	case phase == fleet.PhaseFailed && (s.addOn == nil || s.progressing.Reason != reasonFailed && !s.degraded.isTrue()):
 		l.State = Broken
 		l.Remedies = []Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE"), editBundle("correct the release", bundle)}
-	case phase == fleet.PhaseWaiting && s.share.Spec.Paused:
+	case phase == fleet.PhaseWaiting && s.clusterBundle.Spec.Paused:
 		l.State = Broken
-		l.Remedies = []Remedy{resume(s.share)}
+		l.Remedies = []Remedy{resume(s.clusterBundle)}
 	case phase == fleet.PhaseWaiting && s.member.WaitsFor != "":
 		return s.behind(s.member.WaitsFor, l)
 	case phase == fleet.PhaseWaiting || phase == fleet.PhaseRemoving:
-	case s.shareLink(s.share).State != OK && !s.share.Spec.Paused:
-		return s.shareLink(s.share)
+	case s.clusterBundleLink(s.clusterBundle).State != OK && !s.clusterBundle.Spec.Paused:
+		return s.clusterBundleLink(s.clusterBundle)
 	case s.addOn != nil:
 		return link(StepBundle, OK, "all that it depends on is ready")
 	}
@@ -128,12 +128,12 @@ func (s subject) memberLink() Link {
 }
 
 // behind gives a wait the cause and the remedies of the member that is waited for.
-func (s subject) behind(name string, l Link) Link {
+func (s addOnFacts) behind(name string, l Link) Link {
 	l.Remedies = []Remedy{onHub("follow the chain of "+name, "espalier", "why", s.Name+"/"+name)}
 	if slices.Contains(s.dependents, name) {
 		return l
 	}
-	first := s.subject(name)
+	first := s.addOnFactsOf(name)
 	first.dependents = append(slices.Clone(s.dependents), s.name)
 	if cause := first.report().Cause; cause != nil && s.heard() {
 		l.Message = "waits for " + name + ": " + cause.Message

@@ -25,8 +25,8 @@ func (f *Facts) OfCluster() Report {
 		for _, d := range r.Deletions {
 			r.add(f.deletionLink(d))
 		}
-		for i := range f.Shares {
-			r.add(f.shareLink(&f.Shares[i]))
+		for i := range f.ClusterBundles {
+			r.add(f.clusterBundleLink(&f.ClusterBundles[i]))
 		}
 		r.warnOfDeletions()
 		f.warnOfCluster(&r)

@@ -25,7 +25,7 @@ func edit(purpose string, c addonv1beta1.AddOnConfig) Remedy {
 }
 
 // admittedConfig returns the config that the manifests come from, or else the AddOnDeploymentConfig. It may be nil.
-func (s subject) admittedConfig(source bool) *addonv1beta1.AddOnConfig {
+func (s addOnFacts) admittedConfig(source bool) *addonv1beta1.AddOnConfig {
 	if s.revisions.Admitted == nil {
 		return nil
 	}
@@ -37,7 +37,7 @@ func (s subject) admittedConfig(source bool) *addonv1beta1.AddOnConfig {
 	return nil
 }
 
-func (s subject) editSource(purpose string) []Remedy {
+func (s addOnFacts) editSource(purpose string) []Remedy {
 	if source := s.admittedConfig(true); source != nil && s.rendered() {
 		return []Remedy{edit(purpose, *source)}
 	}
@@ -45,7 +45,7 @@ func (s subject) editSource(purpose string) []Remedy {
 }
 
 // mend is what helps against a fault in the manifests.
-func (s subject) mend(purpose string) []Remedy {
+func (s addOnFacts) mend(purpose string) []Remedy {
 	remedies := s.editSource(purpose)
 	if s.canRollBack() {
 		remedies = append(remedies, s.rollBack())
@@ -53,9 +53,9 @@ func (s subject) mend(purpose string) []Remedy {
 	return remedies
 }
 
-func (s subject) configLink() Link {
+func (s addOnFacts) configLink() Link {
 	switch {
-	case s.definition == nil && s.Unread[StepConfig] == "":
+	case s.cma == nil && s.Unread[StepConfig] == "":
 		return link(StepConfig, Broken, fmt.Sprintf("ClusterManagementAddOn %s does not exist, and what was delivered stays", s.name),
 			onHub("create it", "kubectl", "apply", "-f", "FILE"), onHub("remove the add-on from the cluster", "espalier", "addon", "disable", s.name, s.Name))
 	case s.configFails():
@@ -80,12 +80,12 @@ func (s subject) configLink() Link {
 	return link(StepConfig, OK, strings.Join(names, ", "))
 }
 
-func (s subject) editAddOn(purpose string) Remedy {
+func (s addOnFacts) editAddOn(purpose string) Remedy {
 	return onHub(purpose, "kubectl", "edit", "managedclusteraddon", s.name, "-n", s.Name)
 }
 
 // relatedConfig is the config that the hub names as the cause of a hold, or nil.
-func (s subject) relatedConfig() *addonv1beta1.AddOnConfig {
+func (s addOnFacts) relatedConfig() *addonv1beta1.AddOnConfig {
 	for _, object := range s.addOn.Status.RelatedObjects {
 		if object.Group != rbacv1.GroupName {
 			return &addonv1beta1.AddOnConfig{
@@ -98,7 +98,7 @@ func (s subject) relatedConfig() *addonv1beta1.AddOnConfig {
 }
 
 // mendReference names the config that cannot be used, and the object that refers to it.
-func (s subject) mendReference() []Remedy {
+func (s addOnFacts) mendReference() []Remedy {
 	const purpose = "correct the reference"
 	faulty := s.relatedConfig()
 	isFaulty := func(c addonv1beta1.AddOnConfig) bool {
@@ -106,8 +106,8 @@ func (s subject) mendReference() []Remedy {
 	}
 
 	holder := s.editAddOn(purpose)
-	if own := s.addOn.Spec.Configs; s.definition != nil && !slices.ContainsFunc(own, isFaulty) {
-		if len(own) == 0 || slices.ContainsFunc(revision.NamedBy(s.definition), isFaulty) {
+	if own := s.addOn.Spec.Configs; s.cma != nil && !slices.ContainsFunc(own, isFaulty) {
+		if len(own) == 0 || slices.ContainsFunc(revision.NamedBy(s.cma), isFaulty) {
 			holder = onHub(purpose, "kubectl", "edit", "clustermanagementaddon", s.name)
 		}
 	}
@@ -121,16 +121,16 @@ func (s subject) mendReference() []Remedy {
 }
 
 // undelivered reports whether the hub holds the admitted revision back from the cluster.
-func (s subject) undelivered() bool {
+func (s addOnFacts) undelivered() bool {
 	return s.applied.isFalse() && !s.applied.has(reason.ManifestsApplyFailed, reason.WaitingForAgent)
 }
 
 // inHooks reports whether it is a hook that holds the rest back.
-func (s subject) inHooks() bool {
+func (s addOnFacts) inHooks() bool {
 	return s.applied.isFalse() && s.applied.has(reason.HookPending, reason.HookFailed)
 }
 
-func (s subject) renderLink() Link {
+func (s addOnFacts) renderLink() Link {
 	switch held := s.undelivered() && !s.inHooks(); {
 	case held && s.applied.Reason == string(reason.ReferenceNotFound):
 		return Link{}

@@ -30,7 +30,7 @@ func holdsOnlyData(d summary.Deletion) bool {
 	return !holdsAll(d)
 }
 
-func (s subject) deletionLinks(wanted func(summary.Deletion) bool) []Link {
+func (s addOnFacts) deletionLinks(wanted func(summary.Deletion) bool) []Link {
 	var links []Link
 	for _, d := range s.deletionsOf(s.name) {
 		if wanted(d) {
@@ -45,7 +45,7 @@ func (f *Facts) deletionLink(change ...summary.Deletion) Link {
 	d := summary.Merge(change)
 	name := d.Owner.String()
 	what := name
-	undo := f.subject(d.AddOn).undo
+	undo := f.addOnFactsOf(d.AddOn).undo
 	switch d.Owner.Kind {
 	case summary.OwnerReplicaSet:
 		undo = f.undoOfReplicaSet
@@ -80,7 +80,7 @@ func undoIn(what string) string {
 }
 
 // undo names the objects in which the change may have been made.
-func (s subject) undo(d summary.Deletion) []Remedy {
+func (s addOnFacts) undo(d summary.Deletion) []Remedy {
 	bundled := d.Owner.Kind == summary.OwnerBundle
 	switch {
 	case s.addOn == nil:
@@ -103,7 +103,7 @@ func (s subject) undo(d summary.Deletion) []Remedy {
 	return append(s.undoSelection(placements...), onHub(undoIn("the add-on's list of Placements"), "kubectl", "edit", "clustermanagementaddon", s.name))
 }
 
-func (s subject) undoMove() []Remedy {
+func (s addOnFacts) undoMove() []Remedy {
 	var remedies []Remedy
 	if config := s.admittedConfig(false); config != nil {
 		remedies = append(remedies, edit(`undo the move, with agentInstallNamespace: "" or the namespace that this field named before`, *config))
@@ -111,17 +111,17 @@ func (s subject) undoMove() []Remedy {
 	return append(remedies, s.mend(undoIn("the namespace that the add-on itself names"))...)
 }
 
-func (s subject) undoInBundle(key client.ObjectKey) []Remedy {
+func (s addOnFacts) undoInBundle(key client.ObjectKey) []Remedy {
 	bundle := s.bundle(key)
-	if s.share != nil && slices.Contains(s.share.Spec.Skip, s.name) {
-		return []Remedy{editShare("undo the change, by taking it out of spec.skip", s.share)}
+	if s.clusterBundle != nil && slices.Contains(s.clusterBundle.Spec.Skip, s.name) {
+		return []Remedy{editClusterBundle("undo the change, by taking it out of spec.skip", s.clusterBundle)}
 	}
 	if bundle != nil && !slices.Contains(s.Placements[membership.PlacementOf(bundle)].Selected, s.Name) {
 		return append(s.undoSelection(membership.PlacementOf(bundle)), editBundle(undoIn("the bundle's placementRef"), key))
 	}
 	remedies := []Remedy{editBundle(undoIn("the bundle's releases"), key)}
-	if s.share != nil && s.share.Spec.Release != "" {
-		remedies = append(remedies, editShare(undoIn("the release that this cluster is pinned to"), s.share))
+	if s.clusterBundle != nil && s.clusterBundle.Spec.Release != "" {
+		remedies = append(remedies, editClusterBundle(undoIn("the release that this cluster is pinned to"), s.clusterBundle))
 	}
 	return remedies
 }

@@ -46,7 +46,7 @@ type finding struct {
 }
 
 // findings also joins their messages. It heeds only works whose present generation the agent has spoken of.
-func (s subject) findings(kind string) (found []finding, message string) {
+func (s addOnFacts) findings(kind string) (found []finding, message string) {
 	var messages []string
 	for _, work := range s.works {
 		if condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil || heldInDoubt(&work) {
@@ -62,7 +62,7 @@ func (s subject) findings(kind string) (found []finding, message string) {
 	return found, wording.FirstFew(messages, "; ")
 }
 
-func (s subject) workLink() Link {
+func (s addOnFacts) workLink() Link {
 	if work := find(s.works, heldInDoubt); work != nil {
 		return conditionOf(work.Status.Conditions, workv1.WorkApplied).link(StepWork, Broken, s.doubtRemedies("-l", addonv1beta1.AddonLabelKey+"="+s.name)...)
 	}
@@ -98,7 +98,7 @@ func (s subject) workLink() Link {
 }
 
 // podsLink is zero unless the agent has said what holds pods up.
-func (s subject) podsLink() Link {
+func (s addOnFacts) podsLink() Link {
 	held, message := s.findings(fleet.ConditionPodsRunning)
 	if len(held) == 0 {
 		return Link{}
@@ -119,7 +119,7 @@ func (s subject) podsLink() Link {
 	return l
 }
 
-func (s subject) workloadLink() Link {
+func (s addOnFacts) workloadLink() Link {
 	if l := s.podsLink(); l.Step != "" {
 		return l
 	}
@@ -153,7 +153,7 @@ func createRole(role addonv1beta1.ObjectReference) Remedy {
 	return onHub(purpose, slices.Concat([]string{"kubectl", "create", "role"}, rules, []string{"-n", asName(role.Namespace)})...)
 }
 
-func (s subject) credentialLink() Link {
+func (s addOnFacts) credentialLink() Link {
 	if access := s.own(addonv1beta1.ManagedClusterAddOnRegistrationApplied); access.isFalse() {
 		remedies := s.editSource("correct its registration")
 		isRole := func(object *addonv1beta1.ObjectReference) bool { return object.Group == rbacv1.GroupName }

@@ -30,6 +30,6 @@ func (f *Facts) warnOfDoubts(r *Report) {
 }
 
 // mayBeForgotten reports whether the cluster keeps works that the hub lacks, of which this add-on's may be some.
-func (s subject) mayBeForgotten() bool {
+func (s addOnFacts) mayBeForgotten() bool {
 	return s.condition(fleet.ConditionWorksInDoubt).isTrue()
 }

@@ -37,13 +37,13 @@ type Facts struct {
 	Requests []certificatesv1.CertificateSigningRequest
 	Tokens   []join.Token
 
-	AddOns []addonv1beta1.ManagedClusterAddOn
-	Works  []workv1.ManifestWork
-	Shares []fleet.ClusterBundle
+	AddOns         []addonv1beta1.ManagedClusterAddOn
+	Works          []workv1.ManifestWork
+	ClusterBundles []fleet.ClusterBundle
 
-	Definitions []addonv1beta1.ClusterManagementAddOn
-	Bundles     []fleet.Bundle
-	Placements  map[client.ObjectKey]Placement
+	CMAs       []addonv1beta1.ClusterManagementAddOn
+	Bundles    []fleet.Bundle
+	Placements map[client.ObjectKey]Placement
 	// Elsewhere are the other clusters' add-ons, of those whose rollout holds this one back.
 	Elsewhere []addonv1beta1.ManagedClusterAddOn
 
@@ -83,9 +83,9 @@ func find[T any](items []T, matches func(*T) bool) *T {
 
 // membership returns the bundle that has an add-on on this cluster, or nils.
 func (f *Facts) membership(addOn string) (*fleet.ClusterBundle, *fleet.MemberStatus) {
-	for i := range f.Shares {
-		if member := find(f.Shares[i].Status.AddOns, func(m *fleet.MemberStatus) bool { return m.Name == addOn }); member != nil {
-			return &f.Shares[i], member
+	for i := range f.ClusterBundles {
+		if member := find(f.ClusterBundles[i].Status.AddOns, func(m *fleet.MemberStatus) bool { return m.Name == addOn }); member != nil {
+			return &f.ClusterBundles[i], member
 		}
 	}
 	return nil, nil
@@ -96,8 +96,8 @@ func (f *Facts) addOnNames() (names []string) {
 	for _, addOn := range f.AddOns {
 		names = append(names, addOn.Name)
 	}
-	for _, share := range f.Shares {
-		for _, member := range share.Status.AddOns {
+	for _, clusterBundle := range f.ClusterBundles {
+		for _, member := range clusterBundle.Status.AddOns {
 			names = append(names, member.Name)
 		}
 	}

@@ -45,13 +45,13 @@ func (s Source) checkKnown(ctx context.Context, f *Facts, addOn string) error {
 		return NameError(fmt.Sprintf(`the hub has no cluster %q%s, and no token or request for that name: run "espalier why" on the cluster if it should have joined, or begin with "espalier token create --cluster %s"`,
 			f.Name, suggestion(f.Name, names), f.Name))
 	}
-	a := f.subject(addOn)
-	if addOn == "" || a.addOn != nil || a.definition != nil || a.member != nil || len(a.works) > 0 || a.mayBeForgotten() || len(f.bundlesOf(addOn)) > 0 || f.Unread[StepConfig] != "" {
+	a := f.addOnFactsOf(addOn)
+	if addOn == "" || a.addOn != nil || a.cma != nil || a.member != nil || len(a.works) > 0 || a.mayBeForgotten() || len(f.bundlesOf(addOn)) > 0 || f.Unread[StepConfig] != "" {
 		return nil
 	}
 	var names []string
-	for _, definition := range f.Definitions {
-		names = append(names, definition.Name)
+	for _, cma := range f.CMAs {
+		names = append(names, cma.Name)
 	}
 	return NameError(fmt.Sprintf(`the hub has no add-on %q%s: apply its ClusterManagementAddOn, or make one of a chart with "espalier addon install"`, addOn, suggestion(addOn, names)))
 }

@@ -23,11 +23,11 @@ import (
 )
 
 // strategies are the Placements that install the add-on.
-func (s subject) strategies() []addonv1beta1.PlacementStrategy {
-	if s.definition == nil {
+func (s addOnFacts) strategies() []addonv1beta1.PlacementStrategy {
+	if s.cma == nil {
 		return nil
 	}
-	return revision.PlacementsOf(s.definition)
+	return revision.PlacementsOf(s.cma)
 }
 
 func keyOf(ref addonv1beta1.PlacementRef) client.ObjectKey {
@@ -35,16 +35,16 @@ func keyOf(ref addonv1beta1.PlacementRef) client.ObjectKey {
 }
 
 // home is the Placement whose configs the cluster gets, or nil.
-func (s subject) home() *addonv1beta1.PlacementStrategy {
-	if s.definition == nil {
+func (s addOnFacts) home() *addonv1beta1.PlacementStrategy {
+	if s.cma == nil {
 		return nil
 	}
-	return desired.Placement(s.definition, func(ref addonv1beta1.PlacementRef) bool {
+	return desired.Placement(s.cma, func(ref addonv1beta1.PlacementRef) bool {
 		return slices.Contains(s.Placements[keyOf(ref)].Selected, s.Name)
 	})
 }
 
-func (s subject) ownerLink() Link {
+func (s addOnFacts) ownerLink() Link {
 	owner := ""
 	bundled := false
 	if s.addOn != nil {
@@ -53,7 +53,7 @@ func (s subject) ownerLink() Link {
 	}
 	switch home := s.home(); {
 	case s.member != nil && (s.addOn == nil || bundled):
-		return link(StepPlacement, OK, fmt.Sprintf("it is in release %s of the bundle %s", s.share.Status.Release, s.share.Name))
+		return link(StepPlacement, OK, fmt.Sprintf("it is in release %s of the bundle %s", s.clusterBundle.Status.Release, s.clusterBundle.Name))
 	case owner == "":
 		return link(StepPlacement, OK, "a person enabled it")
 	case home != nil:
@@ -63,7 +63,7 @@ func (s subject) ownerLink() Link {
 }
 
 // absenceLink says why nothing has put the add-on on the cluster.
-func (s subject) absenceLink() Link {
+func (s addOnFacts) absenceLink() Link {
 	if home := s.home(); home != nil {
 		return link(StepPlacement, Waiting, fmt.Sprintf("Placement %s selects the cluster, and the hub has not made the add-on yet", keyOf(home.PlacementRef)))
 	}
@@ -75,11 +75,11 @@ func (s subject) absenceLink() Link {
 		remedies = append(remedies, mend...)
 	}
 	for _, bundle := range s.bundlesOf(s.name) {
-		if share := s.shareOf(bundle); share != nil {
-			if l := s.shareLink(share); l.State != OK && share.Status.Release == "" {
+		if clusterBundle := s.clusterBundleOf(bundle); clusterBundle != nil {
+			if l := s.clusterBundleLink(clusterBundle); l.State != OK && clusterBundle.Status.Release == "" {
 				return l
 			}
-			reasons = append(reasons, fmt.Sprintf("the cluster has release %s of the bundle %s, which lacks it", share.Status.Release, bundle.Name))
+			reasons = append(reasons, fmt.Sprintf("the cluster has release %s of the bundle %s, which lacks it", clusterBundle.Status.Release, bundle.Name))
 			remedies = append(remedies, editBundle("add it to that release", client.ObjectKeyFromObject(&bundle)))
 			continue
 		}

@@ -17,7 +17,7 @@ import (
 var configWaits = []reason.Reason{reason.ChartPending, reason.ChartUnused, reason.HashPending}
 
 // hold is why the rollout keeps the cluster where it is. It is empty if the rollout does not.
-func (s subject) hold() reason.Reason {
+func (s addOnFacts) hold() reason.Reason {
 	r := reason.Reason(s.held.Reason)
 	if !s.held.isTrue() || s.configFails() || slices.Contains(configWaits, r) {
 		return ""
@@ -26,16 +26,16 @@ func (s subject) hold() reason.Reason {
 }
 
 // configFails reports whether the cluster's configs give no revision.
-func (s subject) configFails() bool {
+func (s addOnFacts) configFails() bool {
 	return s.held.isTrue() && s.degraded.isTrue() && s.degraded.Reason == s.held.Reason
 }
 
 // waitsForOthers reports whether other clusters hold this one up.
-func (s subject) waitsForOthers() bool {
+func (s addOnFacts) waitsForOthers() bool {
 	return s.hold() == reason.WaitingForTurn || s.hold() == reason.Halted || s.hold() == reason.ClustersWentSilent
 }
 
-func (s subject) rolloutLink() Link {
+func (s addOnFacts) rolloutLink() Link {
 	if s.unreadable != nil {
 		return link(StepRollout, Broken, s.unreadable.Error(), s.editAddOn("remove the annotation"))
 	}
@@ -71,7 +71,7 @@ func (s subject) rolloutLink() Link {
 	return l
 }
 
-func (s subject) rollBack() Remedy {
+func (s addOnFacts) rollBack() Remedy {
 	if bundle, bundled := membership.Owner(s.addOn); bundled {
 		return rollBackBundle(bundle)
 	}
@@ -79,13 +79,13 @@ func (s subject) rollBack() Remedy {
 }
 
 // canRollBack reports whether another revision has run here.
-func (s subject) canRollBack() bool {
+func (s addOnFacts) canRollBack() bool {
 	good := s.revisions.LastGood
 	return s.rendered() && good != nil && !good.Same(s.revisions.Admitted)
 }
 
 // withBlockers adds the clusters that went ahead and have not finished.
-func (s subject) withBlockers(l Link) Link {
+func (s addOnFacts) withBlockers(l Link) Link {
 	var ahead []addonv1beta1.ManagedClusterAddOn
 	for _, wanted := range []summary.State{summary.Degraded, summary.Progressing, summary.Unavailable} {
 		ahead = append(ahead, slices.DeleteFunc(slices.Clone(s.Elsewhere), func(other addonv1beta1.ManagedClusterAddOn) bool {

@@ -157,8 +157,8 @@ func (r *reading) joining(ctx context.Context, f *Facts) {
 // addOns reads all that the add-on asked about needs, or without one what all need.
 func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 	var addOns addonv1beta1.ManagedClusterAddOnList
-	var definitions addonv1beta1.ClusterManagementAddOnList
-	var shares fleet.ClusterBundleList
+	var cmas addonv1beta1.ClusterManagementAddOnList
+	var clusterBundles fleet.ClusterBundleList
 	var known fleet.BundleList
 	// The cluster's own chain can be told without them.
 	needs := StepPlacement
@@ -166,28 +166,28 @@ func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 		needs = ""
 	}
 	r.list(ctx, needs, &addOns, client.InNamespace(f.Name))
-	r.list(ctx, StepConfig, &definitions)
-	r.list(ctx, StepBundle, &shares, client.InNamespace(f.Name))
+	r.list(ctx, StepConfig, &cmas)
+	r.list(ctx, StepBundle, &clusterBundles, client.InNamespace(f.Name))
 	r.list(ctx, StepBundle, &known)
 	f.AddOns = addOns.Items
-	f.Definitions = definitions.Items
-	f.Shares = shares.Items
+	f.CMAs = cmas.Items
+	f.ClusterBundles = clusterBundles.Items
 	f.Bundles = known.Items
 
 	names := f.addOnNames()
 	if asked != "" {
 		// Works are large. Those of other members matter only if they may be what this one waits for.
-		share, _ := f.membership(asked)
+		clusterBundle, _ := f.membership(asked)
 		names = append(slices.DeleteFunc(names, func(name string) bool {
 			other, member := f.membership(name)
-			return name == asked || share == nil || other != share || member.Phase == fleet.PhaseReady
+			return name == asked || clusterBundle == nil || other != clusterBundle || member.Phase == fleet.PhaseReady
 		}), asked)
 	}
 	for _, name := range names {
 		var works workv1.ManifestWorkList
 		r.list(ctx, StepWork, &works, client.InNamespace(f.Name), client.MatchingLabels{addonv1beta1.AddonLabelKey: name})
 		f.Works = append(f.Works, works.Items...)
-		s := f.subject(name)
+		s := f.addOnFactsOf(name)
 		for _, strategy := range s.strategies() {
 			r.placement(ctx, f, keyOf(strategy.PlacementRef))
 		}
@@ -210,8 +210,8 @@ func (r *reading) addOns(ctx context.Context, f *Facts, asked string) {
 // deletions finds those that wait for an add-on here. Only then are its other clusters read, which an answer would cover too.
 func (r *reading) deletions(ctx context.Context, f *Facts, addOn *addonv1beta1.ManagedClusterAddOn) {
 	objects := summary.Objects{AddOns: []*addonv1beta1.ManagedClusterAddOn{addOn}}
-	if definition := named(f.Definitions, addOn.Name); definition != nil {
-		objects.Definitions = append(objects.Definitions, definition)
+	if cma := named(f.CMAs, addOn.Name); cma != nil {
+		objects.CMAs = append(objects.CMAs, cma)
 	}
 	owner, _ := membership.Owner(addOn)
 	bundle := f.bundle(owner)

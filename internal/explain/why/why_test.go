@@ -29,6 +29,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 var now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -54,7 +55,7 @@ func healthy() *Facts {
 		Now: now, Leader: lease(time.Second), Name: "edge", Heartbeat: now.Add(-time.Second),
 		Cluster: new(parse[clusterv1.ManagedCluster](`{metadata: {name: edge, labels: {env: dev}}, spec: {hubAcceptsClient: true, leaseDurationSeconds: 10}}`)),
 		AddOns:  parse[[]addonv1beta1.ManagedClusterAddOn](`[{metadata: {namespace: edge, name: web}}]`),
-		Definitions: parse[[]addonv1beta1.ClusterManagementAddOn](
+		CMAs: parse[[]addonv1beta1.ClusterManagementAddOn](
 			`[{metadata: {name: web}, spec: {defaultConfigs: [{group: addon.open-cluster-management.io, resource: addontemplates, name: web-v1}]}}]`),
 		Works: parse[[]workv1.ManifestWork](`[{metadata: {name: addon-web-deploy-0, labels: {open-cluster-management.io/addon-name: web}},
  status: {conditions: [{type: Applied, status: "True"}], resourceStatus: {manifests: [{resourceMeta: {kind: Deployment, namespace: shop, name: web}}]}}}]`),
@@ -122,7 +123,7 @@ func asking(f *Facts) {
 func placed(spec string, selected ...string) change {
 	return all(absent, func(f *Facts) {
 		f.Cluster.Labels[clusterv1beta2.ClusterSetLabel] = "east"
-		f.Definitions[0].Spec.InstallStrategy = parse[addonv1beta1.InstallStrategy](`{type: Placements, placements: [{namespace: ops, name: p}]}`)
+		f.CMAs[0].Spec.InstallStrategy = parse[addonv1beta1.InstallStrategy](`{type: Placements, placements: [{namespace: ops, name: p}]}`)
 		f.Placements = map[client.ObjectKey]Placement{{Namespace: "ops", Name: "p"}: {
 			Object: new(parse[clusterv1beta1.Placement](`{metadata: {namespace: ops, name: p}, spec: {` + spec + `}}`)),
 			Bound:  parse[[]clusterv1beta2.ManagedClusterSet](`[{metadata: {name: east}}]`), Selected: selected,
@@ -130,9 +131,9 @@ func placed(spec string, selected ...string) change {
 	})
 }
 
-func share(spec, status string) change {
+func clusterBundle(spec, status string) change {
 	return func(f *Facts) {
-		f.Shares = parse[[]fleet.ClusterBundle](`[{metadata: {namespace: edge, name: base, annotations: {fleet.espalier.dev/owner: Bundle/ops/base}}, spec: {` + spec + `}, status: {` + status + `}}]`)
+		f.ClusterBundles = parse[[]fleet.ClusterBundle](`[{metadata: {namespace: edge, name: base, annotations: {fleet.espalier.dev/owner: Bundle/ops/base}}, spec: {` + spec + `}, status: {` + status + `}}]`)
 		f.Bundles = parse[[]fleet.Bundle](`[{metadata: {namespace: ops, name: base}, spec: {placementRef: {name: p}, releases: [{name: next, addons: [{name: web}]}]}}]`)
 	}
 }
@@ -224,16 +225,16 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 			meta.SetStatusCondition(&f.Works[0].Status.Conditions, condition.Unknown("Applied", "HubWentBack", "the hub has forgotten"))
 		}), "work Broken", []string{"has forgotten", "-n edge -l open-cluster-management.io/addon-name=web fleet.espalier.dev/confirmed=2026-01-01T12:00:00Z\n"}},
 
-		{"a paused bundle", all(absent, share("paused: true", `addons: [{name: web, phase: Waiting, message: paused}]`)), "bundle Broken", []string{`-p '{"spec":{"paused":false}}'`}},
-		{"a pause holds up no member that is ready", share("paused: true", `addons: [{name: web, phase: Ready}]`), "OK", nil},
-		{"a skipped member", all(absent, share("", `addons: [{name: web, phase: Skipped}]`)), "bundle Absent", []string{"kubectl edit clusterbundle base -n edge"}},
-		{"a member with another owner", share("", `addons: [{name: web, phase: Conflict, message: its owner is a person}]`), "bundle Broken", []string{"adoptable=true"}},
-		{"a release that lacks it", all(absent, share("", `release: old, conditions: [{type: Ready, status: "True"}]`)), "placement Absent", []string{"release old of the bundle base"}},
-		{"no release for its version", all(absent, share("", `conditions: [{type: Ready, status: "False", message: no release for 1.99}, {type: Stalled, status: "True"}]`)), "bundle Broken", []string{"1.99", "kubectl edit bundles.fleet.espalier.dev base -n ops"}},
-		{"a member's own failure is not the bundle's", all(noRole, share("", `addons: [{name: web, phase: Failed, message: x}], conditions: [{type: Ready, status: "False", reason: MemberFailed, message: "web: x"}, {type: Stalled, status: "True"}]`)), "credential Broken", nil},
-		{"members that wait for each other end the search", all(absent, share("", `addons: [{name: web, phase: Waiting, waitsFor: db}, {name: db, phase: Waiting, waitsFor: web}]`)), "bundle Waiting", nil},
+		{"a paused bundle", all(absent, clusterBundle("paused: true", `addons: [{name: web, phase: Waiting, message: paused}]`)), "bundle Broken", []string{`-p '{"spec":{"paused":false}}'`}},
+		{"a pause holds up no member that is ready", clusterBundle("paused: true", `addons: [{name: web, phase: Ready}]`), "OK", nil},
+		{"a skipped member", all(absent, clusterBundle("", `addons: [{name: web, phase: Skipped}]`)), "bundle Absent", []string{"kubectl edit clusterbundle base -n edge"}},
+		{"a member with another owner", clusterBundle("", `addons: [{name: web, phase: Conflict, message: its owner is a person}]`), "bundle Broken", []string{"adoptable=true"}},
+		{"a release that lacks it", all(absent, clusterBundle("", `release: old, conditions: [{type: Ready, status: "True"}]`)), "placement Absent", []string{"release old of the bundle base"}},
+		{"no release for its version", all(absent, clusterBundle("", `conditions: [{type: Ready, status: "False", message: no release for 1.99}, {type: Stalled, status: "True"}]`)), "bundle Broken", []string{"1.99", "kubectl edit bundles.fleet.espalier.dev base -n ops"}},
+		{"a member's own failure is not the bundle's", all(noRole, clusterBundle("", `addons: [{name: web, phase: Failed, message: x}], conditions: [{type: Ready, status: "False", reason: MemberFailed, message: "web: x"}, {type: Stalled, status: "True"}]`)), "credential Broken", nil},
+		{"members that wait for each other end the search", all(absent, clusterBundle("", `addons: [{name: web, phase: Waiting, waitsFor: db}, {name: db, phase: Waiting, waitsFor: web}]`)), "bundle Waiting", nil},
 
-		{"its definition is gone", func(f *Facts) { f.Definitions = nil }, "config Broken", []string{"ClusterManagementAddOn web does not exist"}},
+		{"its ClusterManagementAddOn is gone", func(f *Facts) { f.CMAs = nil }, "config Broken", []string{"ClusterManagementAddOn web does not exist"}},
 		{"a missing template leads to the object that names it", all(fault("Configured", "ConfigNotFound", "no template"), heldBy(reason.ConfigNotFound, "no template"), about(addonv1beta1.GroupName, "addontemplates", "", "web-v1")), "config Broken", []string{"kubectl apply", "kubectl edit clustermanagementaddon web"}},
 		{"missing values", fault("ManifestApplied", "ReferenceNotFound", "Secret ops/values does not exist"), "config Broken", []string{"Secret ops/values"}},
 		{"a chart that is being fetched", heldBy(reason.ChartPending, "waits for the hub to fetch the chart"), "config Waiting", nil},
@@ -273,7 +274,7 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 func TestAMemberHasTheCauseOfWhatItWaitsFor(t *testing.T) {
 	f := healthy()
 	all(manifest(condition.False("PodsRunning", "ImagePullBackOff", "not found")),
-		share("", `addons: [{name: web, phase: Progressing}, {name: shop, phase: Waiting, waitsFor: web}]`))(f)
+		clusterBundle("", `addons: [{name: web, phase: Progressing}, {name: shop, phase: Waiting, waitsFor: web}]`))(f)
 	check(t, f.OfAddOn("shop"), "bundle Broken", "waits for web: Deployment shop/web: not found", "kubectl edit addontemplate web-v1", "espalier why edge/web")
 }
 
@@ -292,7 +293,7 @@ func TestAClustersWordsNeverBecomeACommand(t *testing.T) {
 	f.Works[0].Status.ResourceStatus.Manifests[0].ResourceMeta = workv1.ManifestResourceMeta{Kind: "$(evil)", Namespace: "--server=evil", Name: "a; evil"}
 	r := f.OfAddOn("web")
 	r.aim(OnHub, []string{"--context", "my hub"})
-	for _, l := range r.Chain {
+	for _, l := range nonempty.Slice(t, r.Chain) {
 		for _, remedy := range l.Remedies {
 			words, err := shellquote.Split(remedy.Command)
 			if err != nil || strings.Contains(remedy.Command, "evil") || (words[len(words)-1] == "my hub") != (remedy.On == OnHub) {
@@ -370,8 +371,10 @@ func TestClustersWithOneSymptomAreDiagnosedOnce(t *testing.T) {
 
 func TestSuggestion(t *testing.T) {
 	for typed, want := range map[string]string{"egde-1": ` (did you mean "edge-1"?)`, "edge2": ` (did you mean "edge-2"?)`, "core": ""} {
-		if got := suggestion(typed, []string{"edge-1", "edge-2"}); got != want {
-			t.Errorf("%s: got %q, want %q", typed, got, want)
-		}
+		t.Run(typed, func(t *testing.T) {
+			if got := suggestion(typed, []string{"edge-1", "edge-2"}); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
 	}
 }

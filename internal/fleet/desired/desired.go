@@ -15,8 +15,8 @@ import (
 )
 
 // Placement returns the entry of an add-on's install strategy that configures a cluster, or nil. Of several that select the cluster, the last wins.
-func Placement(definition *addonv1beta1.ClusterManagementAddOn, selects func(addonv1beta1.PlacementRef) bool) *addonv1beta1.PlacementStrategy {
-	placements := revision.PlacementsOf(definition)
+func Placement(cma *addonv1beta1.ClusterManagementAddOn, selects func(addonv1beta1.PlacementRef) bool) *addonv1beta1.PlacementStrategy {
+	placements := revision.PlacementsOf(cma)
 	for i := range slices.Backward(placements) {
 		if selects(placements[i].PlacementRef) {
 			return &placements[i]
@@ -35,9 +35,9 @@ func PlacementName(placement *addonv1beta1.PlacementStrategy) string {
 
 // AddOn is all that decides an add-on's revision on one cluster.
 type AddOn struct {
-	definition *addonv1beta1.ClusterManagementAddOn
-	cluster    string
-	placement  *addonv1beta1.PlacementStrategy
+	cma       *addonv1beta1.ClusterManagementAddOn
+	cluster   string
+	placement *addonv1beta1.PlacementStrategy
 	// own are the configs that are laid over the Placement's, and personal says whether a person chose any of them.
 	own      []addonv1beta1.AddOnConfig
 	personal bool
@@ -49,8 +49,8 @@ type AddOn struct {
 }
 
 // Of describes an add-on as its ManagedClusterAddOn has it. Both placement and addOn may be nil.
-func Of(definition *addonv1beta1.ClusterManagementAddOn, cluster string, placement *addonv1beta1.PlacementStrategy, addOn *addonv1beta1.ManagedClusterAddOn) (AddOn, error) {
-	a := AddOn{definition: definition, cluster: cluster, placement: placement}
+func Of(cma *addonv1beta1.ClusterManagementAddOn, cluster string, placement *addonv1beta1.PlacementStrategy, addOn *addonv1beta1.ManagedClusterAddOn) (AddOn, error) {
+	a := AddOn{cma: cma, cluster: cluster, placement: placement}
 	if addOn == nil {
 		return a, nil
 	}
@@ -69,7 +69,7 @@ func Of(definition *addonv1beta1.ClusterManagementAddOn, cluster string, placeme
 }
 
 // OfMember describes an add-on as a bundle's release wants it. configs are the member's, and addOn may be nil.
-func OfMember(definition *addonv1beta1.ClusterManagementAddOn, cluster string, configs []addonv1beta1.AddOnConfig, addOn *addonv1beta1.ManagedClusterAddOn) (AddOn, error) {
+func OfMember(cma *addonv1beta1.ClusterManagementAddOn, cluster string, configs []addonv1beta1.AddOnConfig, addOn *addonv1beta1.ManagedClusterAddOn) (AddOn, error) {
 	var persons []addonv1beta1.AddOnConfig
 	var err error
 	if addOn != nil {
@@ -77,7 +77,7 @@ func OfMember(definition *addonv1beta1.ClusterManagementAddOn, cluster string, c
 			persons, err = membership.PersonsConfigs(addOn)
 		}
 	}
-	return AddOn{definition: definition, cluster: cluster, own: revision.Effective(configs, persons), personal: len(persons) > 0}, err
+	return AddOn{cma: cma, cluster: cluster, own: revision.Effective(configs, persons), personal: len(persons) > 0}, err
 }
 
 // WithMirrors returns a copy whose revision has those mirrors of a bundle.
@@ -100,12 +100,12 @@ func (a AddOn) Configs() []addonv1beta1.AddOnConfig {
 	if a.placement != nil {
 		placed = a.placement.Configs
 	}
-	return revision.Effective(a.definition.Spec.DefaultConfigs, placed, a.own)
+	return revision.Effective(a.cma.Spec.DefaultConfigs, placed, a.own)
 }
 
 // Rendered reports whether the hub renders the add-on, or else an external manager.
 func (a AddOn) Rendered() bool {
-	return revision.Rendered(a.definition, a.own...)
+	return revision.Rendered(a.cma, a.own...)
 }
 
 // Resolved is the revision that an add-on's configs give on one cluster.
@@ -124,7 +124,7 @@ type Hasher func(addonv1beta1.AddOnConfig) (string, error)
 func (a AddOn) Resolve(hash Hasher) (Resolved, error) {
 	r := Resolved{Revision: &state.Revision{Stored: a.Rendered(), From: PlacementName(a.placement)}, Own: a.personal}
 	if r.Stored {
-		configs, err := revision.Resolve(client.ObjectKey{Namespace: a.cluster, Name: a.definition.Name}, a.Configs(), hash)
+		configs, err := revision.Resolve(client.ObjectKey{Namespace: a.cluster, Name: a.cma.Name}, a.Configs(), hash)
 		if err != nil {
 			return Resolved{Own: a.personal}, err
 		}
@@ -150,7 +150,7 @@ func (a AddOn) hashedByManager() (configs []state.PinnedConfig, unhashed bool) {
 	for _, reference := range a.Configs() {
 		c := state.PinnedConfig{AddOnConfig: reference}
 		if !slices.Contains(a.own, reference) {
-			c.SpecHash = ManagersHash(a.definition, reference)
+			c.SpecHash = ManagersHash(a.cma, reference)
 			unhashed = unhashed || c.SpecHash == ""
 		}
 		configs = append(configs, c)
@@ -159,16 +159,16 @@ func (a AddOn) hashedByManager() (configs []state.PinnedConfig, unhashed bool) {
 }
 
 // ManagersHash finds what an external manager has written into the add-on's status.
-func ManagersHash(definition *addonv1beta1.ClusterManagementAddOn, c addonv1beta1.AddOnConfig) (hash string) {
+func ManagersHash(cma *addonv1beta1.ClusterManagementAddOn, c addonv1beta1.AddOnConfig) (hash string) {
 	consider := func(kind addonv1beta1.ConfigGroupResource, config *addonv1beta1.ConfigSpecHash) {
 		if hash == "" && kind == c.ConfigGroupResource && config != nil && config.ConfigReferent == c.ConfigReferent {
 			hash = config.SpecHash
 		}
 	}
-	for _, reference := range definition.Status.DefaultConfigReferences {
+	for _, reference := range cma.Status.DefaultConfigReferences {
 		consider(reference.ConfigGroupResource, reference.DesiredConfig)
 	}
-	for _, progression := range definition.Status.InstallProgressions {
+	for _, progression := range cma.Status.InstallProgressions {
 		for _, reference := range progression.ConfigReferences {
 			consider(reference.ConfigGroupResource, reference.DesiredConfig)
 		}

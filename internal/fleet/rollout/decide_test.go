@@ -298,7 +298,7 @@ func TestEachWaitHasItsReason(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			scopes := only(tc.ahead, tc.last)
 			decide(tc.past, scopes, gates.All())
-			if !tc.last.Waiting.Is(tc.want) || scopes[0].Status.Phase != tc.wantPhase {
+			if !tc.last.Waiting.Has(tc.want) || scopes[0].Status.Phase != tc.wantPhase {
 				t.Errorf("got %+v in a rollout that is %s, want %s and %s", tc.last.Waiting, scopes[0].Status.Phase, tc.want, tc.wantPhase)
 			}
 		})
@@ -311,7 +311,7 @@ func TestAFurtherGateHoldsAClusterAndSaysWhenToLookAgain(t *testing.T) {
 	}
 	c := runs("v1")
 	recheckIn := rollout.Decide(only(c), past{}.history(), append([]rollout.Gate{closed}, gates.All()...), now)
-	if c.Next != nil || !c.Waiting.Is("Closed") || recheckIn != time.Hour {
+	if c.Next != nil || !c.Waiting.Has("Closed") || recheckIn != time.Hour {
 		t.Errorf("the cluster moves to %+v, waits for %+v, and is looked at again in %s", c.Next, c.Waiting, recheckIn)
 	}
 }

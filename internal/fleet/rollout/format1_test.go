@@ -19,8 +19,10 @@ func storedHistory(t *testing.T, addOn string) (*History, *state.Revision) {
 
 func TestWhatFormat1ProvedStaysProven(t *testing.T) {
 	for addOn, want := range map[string]bool{"shop": true, "manual": true, "halted-on-edge-1": false} {
-		history, admitted := storedHistory(t, addOn)
-		format1.Equal(t, "whether the revision of "+addOn+" is proven", history.proves(&Member{Desired: admitted}), want)
+		t.Run(addOn, func(t *testing.T) {
+			history, admitted := storedHistory(t, addOn)
+			format1.Equal(t, "whether the revision of "+addOn+" is proven", history.proves(&Member{Desired: admitted}), want)
+		})
 	}
 }
 

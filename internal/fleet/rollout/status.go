@@ -50,7 +50,7 @@ func (s *Scope) status(h *History) Status {
 		switch {
 		case m.Fault.Fails():
 			fault = cmp.Or(fault, m.Fault)
-		case h.Rejects(m) && m.Waiting.Is(reason.RolledBack):
+		case h.Rejects(m) && m.Waiting.Has(reason.RolledBack):
 			rolledBack = cmp.Or(rolledBack, m.Waiting)
 		case m.Fault.Waits() || !m.Lost() && m.Held == nil && (!m.arrived() || !m.Record.Ran):
 			pending = true

@@ -120,8 +120,8 @@ func AsObjects[T any, P interface {
 // Deletions lists those that wait for an answer, by owner.
 func Deletions(objects Objects) []Deletion {
 	owners := map[Owner]metav1.Object{}
-	for _, definition := range objects.Definitions {
-		owners[Owner{Kind: OwnerAddOn, Name: definition.Name}] = definition
+	for _, cma := range objects.CMAs {
+		owners[Owner{Kind: OwnerAddOn, Name: cma.Name}] = cma
 	}
 	for _, bundle := range objects.Bundles {
 		owners[Owner{OwnerBundle, bundle.Namespace, bundle.Name}] = bundle

@@ -45,27 +45,27 @@ func (r *Reader) Read(ctx context.Context) (Objects, error) {
 		return Objects{}, fmt.Errorf("read the fleet: %w", err)
 	}
 	var (
-		leases      coordinationv1.LeaseList
-		addOns      addonv1beta1.ManagedClusterAddOnList
-		shares      fleet.ClusterBundleList
-		definitions addonv1beta1.ClusterManagementAddOnList
-		bundles     fleet.BundleList
+		leases         coordinationv1.LeaseList
+		addOns         addonv1beta1.ManagedClusterAddOnList
+		clusterBundles fleet.ClusterBundleList
+		cmas           addonv1beta1.ClusterManagementAddOnList
+		bundles        fleet.BundleList
 	)
 	sets := ReplicaSetMetadata()
 	works := WorkMetadata()
 	hidden, addOnsErr := r.listInClusters(ctx, objects.Clusters, &addOns)
 	_, leasesErr := r.listInClusters(ctx, objects.Clusters, &leases, client.MatchingFields{"metadata.name": ocm.ClusterLease})
-	_, sharesErr := r.listInClusters(ctx, objects.Clusters, &shares)
-	err = errors.Join(addOnsErr, leasesErr, sharesErr,
-		r.listIfReadable(ctx, &definitions), r.listIfReadable(ctx, &bundles),
+	_, clusterBundlesErr := r.listInClusters(ctx, objects.Clusters, &clusterBundles)
+	err = errors.Join(addOnsErr, leasesErr, clusterBundlesErr,
+		r.listIfReadable(ctx, &cmas), r.listIfReadable(ctx, &bundles),
 		r.listIfReadable(ctx, sets), r.listIfReadable(ctx, works, client.HasLabels{ReplicaSetLabel}))
 	if err != nil {
 		return Objects{}, fmt.Errorf("read the fleet: %w", err)
 	}
 	objects.Leases = Pointers(leases.Items)
 	objects.AddOns = Pointers(addOns.Items)
-	objects.ClusterBundles = Pointers(shares.Items)
-	objects.Definitions = Pointers(definitions.Items)
+	objects.ClusterBundles = Pointers(clusterBundles.Items)
+	objects.CMAs = Pointers(cmas.Items)
 	objects.Bundles = Pointers(bundles.Items)
 	objects.ReplicaSets = AsObjects(sets.Items)
 	objects.Works = AsObjects(works.Items)

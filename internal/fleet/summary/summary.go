@@ -86,7 +86,7 @@ type Objects struct {
 	AddOns         []*addonv1beta1.ManagedClusterAddOn
 	Bundles        []*fleet.Bundle
 	ClusterBundles []*fleet.ClusterBundle
-	Definitions    []*addonv1beta1.ClusterManagementAddOn
+	CMAs           []*addonv1beta1.ClusterManagementAddOn
 	// Only the metadata of ReplicaSets and of their Works is read.
 	ReplicaSets, Works []metav1.Object
 	// Hidden names the clusters whose add-ons the user may not see.
@@ -105,7 +105,7 @@ func Of(objects Objects, now time.Time) Fleet {
 	}
 	clusterBundles := ofClusterBundles(objects.ClusterBundles)
 
-	f := Fleet{Clusters: []Cluster{}, Bundles: ofBundles(objects.Bundles), Rollouts: openRollouts(objects.Definitions), Deletions: Deletions(objects)}
+	f := Fleet{Clusters: []Cluster{}, Bundles: ofBundles(objects.Bundles), Rollouts: openRollouts(objects.CMAs), Deletions: Deletions(objects)}
 	effects := effectsByAddOn(f.Deletions)
 	for _, cluster := range objects.Clusters {
 		c := ofCluster(cluster, heartbeats[cluster.Name], now)

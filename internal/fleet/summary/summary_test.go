@@ -24,18 +24,20 @@ func TestAnAddOnIsStaleOnceItsClusterIsSilent(t *testing.T) {
 		"the hub has marked it":              {5 * time.Second, 0, metav1.ConditionUnknown, Stale},
 		"the hub is down and has not marked": {time.Minute, time.Hour, metav1.ConditionTrue, Stale},
 	} {
-		cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "c"}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true, LeaseDurationSeconds: 10}}
-		cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ManagedClusterConditionAvailable, Status: tc.available}}
-		written := now.Add(-tc.silence)
-		lease := &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(written.Add(tc.skew)))}}
-		lease.Namespace = "c"
-		lease.ManagedFields = []metav1.ManagedFieldsEntry{{Time: new(metav1.NewTime(written)), FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:renewTime":{}}}`)}}
-		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: "c"}}
-		addOn.Status.Conditions = []metav1.Condition{condition.True("Available", "", "")}
+		t.Run(name, func(t *testing.T) {
+			cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "c"}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true, LeaseDurationSeconds: 10}}
+			cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ManagedClusterConditionAvailable, Status: tc.available}}
+			written := now.Add(-tc.silence)
+			lease := &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(written.Add(tc.skew)))}}
+			lease.Namespace = "c"
+			lease.ManagedFields = []metav1.ManagedFieldsEntry{{Time: new(metav1.NewTime(written)), FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:renewTime":{}}}`)}}
+			addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: "c"}}
+			addOn.Status.Conditions = []metav1.Condition{condition.True("Available", "", "")}
 
-		got := Of(Objects{Clusters: []*clusterv1.ManagedCluster{cluster}, Leases: []*coordinationv1.Lease{lease}, AddOns: []*addonv1beta1.ManagedClusterAddOn{addOn}}, now).Clusters[0]
-		if got.AddOns[0].State != tc.want || !got.LastHeartbeat.Equal(written) {
-			t.Errorf("%s: got %+v, want the add-on %s", name, got, tc.want)
-		}
+			got := Of(Objects{Clusters: []*clusterv1.ManagedCluster{cluster}, Leases: []*coordinationv1.Lease{lease}, AddOns: []*addonv1beta1.ManagedClusterAddOn{addOn}}, now).Clusters[0]
+			if got.AddOns[0].State != tc.want || !got.LastHeartbeat.Equal(written) {
+				t.Errorf("got %+v, want the add-on %s", got, tc.want)
+			}
+		})
 	}
 }

@@ -49,12 +49,12 @@ func watchAll(ctx context.Context, c client.WithWatch) (func() Objects, error) {
 	clusters := mirror(ctx, w, &clusterv1.ManagedCluster{}, &clusterv1.ManagedClusterList{}, watchcache.Selection{})
 	leases := mirror(ctx, w, &coordinationv1.Lease{}, &coordinationv1.LeaseList{}, watchcache.Selection{Name: ocm.ClusterLease})
 	addOns := mirror(ctx, w, &addonv1beta1.ManagedClusterAddOn{}, &addonv1beta1.ManagedClusterAddOnList{}, watchcache.Selection{})
-	definitions := mirror(ctx, w, &addonv1beta1.ClusterManagementAddOn{}, &addonv1beta1.ClusterManagementAddOnList{}, watchcache.Selection{})
+	cmas := mirror(ctx, w, &addonv1beta1.ClusterManagementAddOn{}, &addonv1beta1.ClusterManagementAddOnList{}, watchcache.Selection{})
 	if w.err != nil {
 		return nil, w.err
 	}
 	bundles := mirror(ctx, w, &fleet.Bundle{}, &fleet.BundleList{}, watchcache.Selection{})
-	shares := mirror(ctx, w, &fleet.ClusterBundle{}, &fleet.ClusterBundleList{}, watchcache.Selection{})
+	clusterBundles := mirror(ctx, w, &fleet.ClusterBundle{}, &fleet.ClusterBundleList{}, watchcache.Selection{})
 	// OCM's own hub has no bundles.
 	if w.err != nil && !meta.IsNoMatchError(w.err) {
 		return nil, w.err
@@ -72,8 +72,8 @@ func watchAll(ctx context.Context, c client.WithWatch) (func() Objects, error) {
 	}
 	return func() Objects {
 		return Objects{
-			Clusters: clusters(), Leases: leases(), AddOns: addOns(), Definitions: definitions(),
-			Bundles: bundles(), ClusterBundles: shares(), ReplicaSets: sets(), Works: works(),
+			Clusters: clusters(), Leases: leases(), AddOns: addOns(), CMAs: cmas(),
+			Bundles: bundles(), ClusterBundles: clusterBundles(), ReplicaSets: sets(), Works: works(),
 		}
 	}, nil
 }

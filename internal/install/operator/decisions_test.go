@@ -39,9 +39,11 @@ func TestNewer(t *testing.T) {
 		{"a build without a version is not older", "v1.0.0", "devel", false},
 		{"nor is a commit newer", "1234567", "v1.0.0", false},
 	} {
-		if got := newer(tc.a, tc.b); got != tc.want {
-			t.Errorf("%s: newer(%q, %q) = %v", tc.name, tc.a, tc.b, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := newer(tc.a, tc.b); got != tc.want {
+				t.Errorf("newer(%q, %q) = %v", tc.a, tc.b, got)
+			}
+		})
 	}
 }
 
@@ -56,9 +58,11 @@ func TestCovers(t *testing.T) {
 		{"a missing value is", "{}", "{a: {b: x}}", false},
 		{"an added item is", "{a: [x, z]}", "{a: [x]}", false},
 	} {
-		if got := covers(decode(t, tc.live), decode(t, tc.want)); got != tc.same {
-			t.Errorf("%s: got %v", tc.name, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := covers(decode(t, tc.live), decode(t, tc.want)); got != tc.same {
+				t.Errorf("got %v", got)
+			}
+		})
 	}
 }
 
@@ -73,9 +77,11 @@ func TestNeedsMigration(t *testing.T) {
 		{"an earlier version is migrated", storage{stored: []string{"v1", "v2"}, current: "v2"}, true, false},
 		{"the current one cannot be dropped", storage{stored: []string{"v1"}, current: "v1"}, false, true},
 	} {
-		if needed, err := needsMigration(tc.live, want); needed != tc.needed || (err != nil) != tc.refused {
-			t.Errorf("%s: got %v, %v", tc.name, needed, err)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if needed, err := needsMigration(tc.live, want); needed != tc.needed || (err != nil) != tc.refused {
+				t.Errorf("got %v, %v", needed, err)
+			}
+		})
 	}
 }
 
@@ -90,9 +96,11 @@ func TestIgnoredIn(t *testing.T) {
 		{"one that cannot be switched is named", "{registrationConfiguration: {featureGates: [{feature: MultipleHubs, mode: Enable}, {feature: ClusterClaim}]}}", nil, []string{"ClusterClaim", "MultipleHubs"}},
 		{"and one in the wrong section", "{registrationConfiguration: {featureGates: [{feature: RawFeedbackJsonString, mode: Enable}]}}", nil, []string{"RawFeedbackJsonString"}},
 	} {
-		if got := agentSpec("edge").ignoredIn(decode(t, tc.spec)); !slices.Equal(got.fields, tc.fields) || !slices.Equal(got.gates, tc.gates) {
-			t.Errorf("%s: got %+v", tc.name, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := agentSpec("edge").ignoredIn(decode(t, tc.spec)); !slices.Equal(got.fields, tc.fields) || !slices.Equal(got.gates, tc.gates) {
+				t.Errorf("got %+v", got)
+			}
+		})
 	}
 }
 
@@ -109,9 +117,11 @@ func TestRolloutOf(t *testing.T) {
 		{"a missed deadline is trouble", appsv1.DeploymentStatus{ObservedGeneration: 2, Replicas: 2, UpdatedReplicas: 1, Conditions: late}, false, "late"},
 		{"a stale status says nothing", appsv1.DeploymentStatus{ObservedGeneration: 1, Replicas: 1, UpdatedReplicas: 1, AvailableReplicas: 1, Conditions: late}, false, ""},
 	} {
-		if got := RolloutOf(&appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Generation: 2}, Status: tc.status}); got.Done != tc.done || got.Trouble != tc.trouble {
-			t.Errorf("%s: got %+v", tc.name, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := RolloutOf(&appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Generation: 2}, Status: tc.status}); got.Done != tc.done || got.Trouble != tc.trouble {
+				t.Errorf("got %+v", got)
+			}
+		})
 	}
 }
 

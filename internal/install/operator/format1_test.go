@@ -16,6 +16,8 @@ func TestACRDOfFormat1IsUpgraded(t *testing.T) {
 	live := &unstructured.Unstructured{}
 	live.SetAnnotations(stored.Annotations)
 	for _, release := range []string{"devel", "v0.1.0", "v0.1.0-3-gabcdef0"} {
-		format1.Equal(t, "whether it is newer than "+release, fromAfter(live, release), false)
+		t.Run(release, func(t *testing.T) {
+			format1.Equal(t, "whether it is newer than "+release, fromAfter(live, release), false)
+		})
 	}
 }

@@ -20,12 +20,14 @@ func TestCheckOwners(t *testing.T) {
 		"an agent's other driver":        {owner("", "registrationConfiguration: {registrationDriver: {authType: grpc}}"), "driver"},
 		"a hub's other driver":           {owner("", "registrationConfiguration: {registrationDrivers: [{authType: csr}, {authType: awsirsa}]}"), "driver"},
 	} {
-		owners, err := manifest.DecodeAll([]byte(tc.owners))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := stockAgent.checkOwners(owners); (err == nil) != (tc.want == "") || err != nil && !strings.Contains(err.Error(), tc.want) {
-			t.Errorf("%s: got %v, want %q", name, err, tc.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			owners, err := manifest.DecodeAll([]byte(tc.owners))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := stockAgent.checkOwners(owners); (err == nil) != (tc.want == "") || err != nil && !strings.Contains(err.Error(), tc.want) {
+				t.Errorf("got %v, want %q", err, tc.want)
+			}
+		})
 	}
 }

@@ -12,10 +12,12 @@ func TestIsOwnService(t *testing.T) {
 		{"another server is not", "10.96.0.1", "https://garden.example:443", false},
 		{"nothing is outside a pod", "", "https://:443", false},
 	} {
-		t.Setenv("KUBERNETES_SERVICE_HOST", tc.host)
-		t.Setenv("KUBERNETES_SERVICE_PORT", "443")
-		if got := IsOwnService(tc.server); got != tc.want {
-			t.Errorf("%s: got %v", tc.name, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			t.Setenv("KUBERNETES_SERVICE_HOST", tc.host)
+			t.Setenv("KUBERNETES_SERVICE_PORT", "443")
+			if got := IsOwnService(tc.server); got != tc.want {
+				t.Errorf("got %v", got)
+			}
+		})
 	}
 }

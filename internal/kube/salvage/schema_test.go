@@ -24,6 +24,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/salvage/salvagetest"
 	"github.com/espalier-fleet/espalier/manifests"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // served is one version of a CRD that Espalier installs.
@@ -66,7 +67,7 @@ func accepts(field *salvagetest.Schema, value any) bool {
 func TestTheSchemasRefuseWhatCannotBeRead(t *testing.T) {
 	types := Scheme().AllKnownTypes()
 	unreadable := 0
-	for _, kind := range servedKinds() {
+	for _, kind := range nonempty.Slice(t, servedKinds()) {
 		p := planFor(types[kind.GroupVersionKind])
 		salvagetest.Walk(kind.schema, func(field *salvagetest.Schema, wrap func(any) any) {
 			for _, value := range salvagetest.OddValues(field) {
@@ -111,7 +112,7 @@ func TestAListOfOddObjectsLosesNone(t *testing.T) {
 	const objects = 100
 	random := rand.New(rand.NewPCG(1, 0))
 	skipped := 0
-	for _, kind := range servedKinds() {
+	for _, kind := range nonempty.Slice(t, servedKinds()) {
 		var items []string
 		for i := range objects {
 			object, _ := salvagetest.Generate(random, kind.schema, 0.2).(map[string]any)
@@ -129,7 +130,7 @@ func TestAListOfOddObjectsLosesNone(t *testing.T) {
 		for _, d := range damage {
 			named[d.Object.Name] = true
 		}
-		for i, item := range must(meta.ExtractList(list)) {
+		for i, item := range nonempty.Slice(t, must(meta.ExtractList(list))) {
 			object, _ := item.(metav1.Object)
 			var parts struct{ Spec json.RawMessage }
 			if err := json.Unmarshal([]byte(items[i]), &parts); err != nil {

@@ -20,7 +20,8 @@ import (
 // from a snapshot meanwhile: it then gives out the same versions a second time,
 // and a resumed watch says nothing of what was lost.
 func follow(ctx context.Context, source cache.ListerWatcherWithContext, example runtime.Object, store cache.ReflectorStore) {
-	for delay := firstRetry; ; delay = min(2*delay, longestRetry) {
+	delay := retries()
+	for {
 		started := time.Now()
 		reflector := cache.NewReflectorWithOptions(unbroken(source), example, store,
 			cache.ReflectorOptions{Backoff: &wait.Backoff{Duration: time.Second, Jitter: 1}})
@@ -28,9 +29,9 @@ func follow(ctx context.Context, source cache.ListerWatcherWithContext, example 
 			LogUnlessStopping(ctx, reflector, err)
 		}
 		if time.Since(started) > longestRetry {
-			delay = firstRetry
+			delay = retries()
 		}
-		if !timing.Pause(ctx, wait.Jitter(delay, 0.25)) {
+		if !timing.Pause(ctx, delay()) {
 			return
 		}
 	}

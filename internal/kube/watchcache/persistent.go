@@ -3,6 +3,7 @@ package watchcache
 import (
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"time"
 
@@ -18,6 +19,10 @@ import (
 )
 
 const firstRetry, longestRetry = 100 * time.Millisecond, 4 * time.Second
+
+func retries() wait.DelayFunc {
+	return wait.Backoff{Duration: firstRetry, Factor: 2, Jitter: 0.25, Steps: math.MaxInt32, Cap: longestRetry}.DelayFunc()
+}
 
 // Persistent retries lists and watches through an outage at most 5 s apart.
 // An informer's own back-off grows to a minute, and it would stay blind that
@@ -38,17 +43,18 @@ func Persistent(source cache.ListerWatcherWithContext) *cache.ListWatch {
 }
 
 func throughOutage[T any](ctx context.Context, passes func(error) bool, call func() (T, error)) (T, error) {
-	for delay := firstRetry; ; delay = min(2*delay, longestRetry) {
+	delay := retries()
+	for first := true; ; first = false {
 		result, err := call()
 		if err == nil || !passes(err) || ctx.Err() != nil {
 			return result, err
 		}
-		if delay == firstRetry && apierrors.IsInternalError(err) {
+		if first && apierrors.IsInternalError(err) {
 			klog.FromContext(ctx).Error(err, "Cannot watch, will retry")
 		} else {
 			klog.FromContext(ctx).V(2).Info("Cannot watch, will retry", "err", err)
 		}
-		if !timing.Pause(ctx, wait.Jitter(delay, 0.25)) {
+		if !timing.Pause(ctx, delay()) {
 			return result, err
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // terminal is a live screen of the usual width.
@@ -72,7 +74,7 @@ func FuzzFold(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		const width = 9
 		rows := fold(Line(text), width)
-		for _, row := range rows {
+		for _, row := range nonempty.Slice(t, rows) {
 			if len(row) > width || !utf8.ValidString(row) {
 				t.Errorf("row %q is too long or cut inside a character", row)
 			}

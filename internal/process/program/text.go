@@ -1,9 +1,10 @@
 package program
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 // Printable replaces control characters other than newlines, so that text a
@@ -27,16 +28,7 @@ func Line(text string) string {
 	return strings.ReplaceAll(Printable(text), "\n", " ")
 }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
-
 // ShellCommand quotes words so that a POSIX shell reads them back unchanged.
 func ShellCommand(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
+	return shellescape.QuoteCommand(words)
 }

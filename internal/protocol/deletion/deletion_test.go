@@ -85,9 +85,11 @@ func TestTooBroad(t *testing.T) {
 		{going: 1, total: 1}, {going: 2, total: 20}, {going: 10, total: 1000},
 		{going: 2, total: 19, want: true}, {going: 11, total: 1000, want: true},
 	} {
-		if got := TooBroad(tc.going, tc.total); got != tc.want {
-			t.Errorf("%d of %d: got %t, want %t", tc.going, tc.total, got, tc.want)
-		}
+		t.Run(fmt.Sprintf("%d of %d clusters", tc.going, tc.total), func(t *testing.T) {
+			if got := TooBroad(tc.going, tc.total); got != tc.want {
+				t.Errorf("%d of %d: got %t, want %t", tc.going, tc.total, got, tc.want)
+			}
+		})
 	}
 }
 
@@ -210,14 +212,16 @@ func TestCheckAnnotations(t *testing.T) {
 		{state.Abandon.Name, "yes", `"true"`},
 		{state.PreDeleteTimeout.Name, "1d", `"24h"`},
 	} {
-		annotations := map[string]string{tc.key: tc.value}
-		err := CheckAnnotations(nil, annotations, noon)
-		if (err == nil) != (tc.wantError == "") || err != nil && !strings.Contains(err.Error(), tc.wantError) {
-			t.Errorf("%s=%s: got %v, want %q", tc.key, tc.value, err, tc.wantError)
-		}
-		if err := CheckAnnotations(annotations, annotations, noon); err != nil {
-			t.Errorf("%s=%s is refused though it is unchanged: %v", tc.key, tc.value, err)
-		}
+		t.Run(tc.key+"="+tc.value, func(t *testing.T) {
+			annotations := map[string]string{tc.key: tc.value}
+			err := CheckAnnotations(nil, annotations, noon)
+			if (err == nil) != (tc.wantError == "") || err != nil && !strings.Contains(err.Error(), tc.wantError) {
+				t.Errorf("%s=%s: got %v, want %q", tc.key, tc.value, err, tc.wantError)
+			}
+			if err := CheckAnnotations(annotations, annotations, noon); err != nil {
+				t.Errorf("%s=%s is refused though it is unchanged: %v", tc.key, tc.value, err)
+			}
+		})
 	}
 }
 

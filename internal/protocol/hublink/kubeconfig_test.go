@@ -28,10 +28,12 @@ func TestFromSecret(t *testing.T) {
 		"nothing":                 {"", "no current context"},
 		"not YAML":                {"token: s3cret: [", "not a valid kubeconfig"},
 	} {
-		_, err := FromSecret(map[string][]byte{"kubeconfig": []byte(tc.kubeconfig), "tls.crt": []byte("c"), "tls.key": []byte("k")})
-		if tc.want == "" && err != nil || tc.want != "" && (err == nil || !strings.Contains(err.Error(), tc.want) || strings.Contains(err.Error(), "s3cret")) {
-			t.Errorf("%s: got %v, want %q and no secret", name, err, tc.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			_, err := FromSecret(map[string][]byte{"kubeconfig": []byte(tc.kubeconfig), "tls.crt": []byte("c"), "tls.key": []byte("k")})
+			if tc.want == "" && err != nil || tc.want != "" && (err == nil || !strings.Contains(err.Error(), tc.want) || strings.Contains(err.Error(), "s3cret")) {
+				t.Errorf("got %v, want %q and no secret", err, tc.want)
+			}
+		})
 	}
 }
 
@@ -49,8 +51,10 @@ func TestParseWebhookURL(t *testing.T) {
 		"https://127.0.0.1:9443": "127.0.0.1:9443", "https://[::1]:1/": "[::1]:1", "https://hub.example": ":443",
 		"http://127.0.0.1:1": "", "https://hub.example/path": "", "hub.example:1": "",
 	} {
-		if got, err := ParseWebhookURL(raw); got.Listen != want || (err == nil) != (want != "") {
-			t.Errorf("%s listens on %q (%v), want %q", raw, got.Listen, err, want)
-		}
+		t.Run(raw, func(t *testing.T) {
+			if got, err := ParseWebhookURL(raw); got.Listen != want || (err == nil) != (want != "") {
+				t.Errorf("%s listens on %q (%v), want %q", raw, got.Listen, err, want)
+			}
+		})
 	}
 }

@@ -119,11 +119,13 @@ func TestOnlyTheHolderOfTheIdentityKeyContinuesACluster(t *testing.T) {
 		"another key":                  {func(r *csr) { Prove(r, otherKey) }, false},
 		"the proof of another request": {func(r *csr) { r.Annotations = seen.Annotations }, false},
 	} {
-		d := newDraft(AgentName(key))
-		tc.prove(d.sign(t))
-		if request, err := Check(&d.csr, d.token, time.Now()); err != nil || request.Continues(cluster) != tc.want {
-			t.Errorf("%s: continues is %t (%v), want %t", name, request.Continues(cluster), err, tc.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			d := newDraft(AgentName(key))
+			tc.prove(d.sign(t))
+			if request, err := Check(&d.csr, d.token, time.Now()); err != nil || request.Continues(cluster) != tc.want {
+				t.Errorf("continues is %t (%v), want %t", request.Continues(cluster), err, tc.want)
+			}
+		})
 	}
 }
 

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -50,19 +51,23 @@ func TestFilesAsPeopleSaveThemReadLikeCleanOnes(t *testing.T) {
 		"JSON in a row":      firstJSON + "\n" + secondJSON,
 		"empty documents":    "---\n---\n# nothing\n---\n" + clean + "---\n\n",
 	} {
-		if got, err := DecodeAll([]byte(file)); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %v, %v", name, got, err)
-		}
+		t.Run(name, func(t *testing.T) {
+			if got, err := DecodeAll([]byte(file)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("got %v, %v", got, err)
+			}
+		})
 	}
 }
 
 func TestALastLineOfAnyLengthIsRead(t *testing.T) {
 	const head, tail = `{apiVersion: v1, kind: ConfigMap, metadata: {name: z}, data: {a: "`, `"}}`
 	for _, length := range []int{4095, 4096, 4097, 8192, 65536} {
-		got, err := DecodeAll([]byte(clean + "---\n" + head + strings.Repeat("x", length-len(head+tail)) + tail))
-		if err != nil || len(got) != 3 {
-			t.Errorf("with %d bytes: got %d objects, %v", length, len(got), err)
-		}
+		t.Run(fmt.Sprintf("%d bytes", length), func(t *testing.T) {
+			got, err := DecodeAll([]byte(clean + "---\n" + head + strings.Repeat("x", length-len(head+tail)) + tail))
+			if err != nil || len(got) != 3 {
+				t.Errorf("with %d bytes: got %d objects, %v", length, len(got), err)
+			}
+		})
 	}
 }
 
@@ -94,9 +99,11 @@ func TestDecodeRefuses(t *testing.T) {
 		head + `"metadata":{"name":"a","generateName":"a"}}`:                                                            "generateName",
 		head + `"metadata":{"name":"a"},"x":` + strings.Repeat("[", MaxDepth+2) + strings.Repeat("]", MaxDepth+2) + "}": "levels deep",
 	} {
-		if _, err := Decode([]byte(raw)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60s: got %v, want %q", raw, err, want)
-		}
+		t.Run(raw, func(t *testing.T) {
+			if _, err := Decode([]byte(raw)); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%.60s: got %v, want %q", raw, err, want)
+			}
+		})
 	}
 }
 

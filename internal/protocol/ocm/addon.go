@@ -34,14 +34,14 @@ func DeploymentConfigs() addonv1beta1.ConfigGroupResource {
 	return addonv1beta1.ConfigGroupResource{Group: addonv1beta1.GroupName, Resource: "addondeploymentconfigs"}
 }
 
-// DefinitionOwner is the reference that every ManagedClusterAddOn has to its ClusterManagementAddOn.
-func DefinitionOwner(definition *addonv1beta1.ClusterManagementAddOn) metav1.OwnerReference {
-	return *metav1.NewControllerRef(definition, AddOnKind("ClusterManagementAddOn"))
+// CMAOwner is the reference that every ManagedClusterAddOn has to its ClusterManagementAddOn.
+func CMAOwner(cma *addonv1beta1.ClusterManagementAddOn) metav1.OwnerReference {
+	return *metav1.NewControllerRef(cma, AddOnKind("ClusterManagementAddOn"))
 }
 
-// FollowDefinition gives an add-on without a controller its ClusterManagementAddOn as one, also in the place of a deleted one of that name.
-func FollowDefinition(addOn *metav1.ObjectMeta, definition *addonv1beta1.ClusterManagementAddOn) {
-	owner := DefinitionOwner(definition)
+// OwnByCMA gives an add-on without a controller its ClusterManagementAddOn as one, also in the place of a deleted one of that name.
+func OwnByCMA(addOn *metav1.ObjectMeta, cma *addonv1beta1.ClusterManagementAddOn) {
+	owner := CMAOwner(cma)
 	addOn.OwnerReferences = slices.DeleteFunc(slices.Clone(addOn.OwnerReferences), func(other metav1.OwnerReference) bool {
 		return other.Kind == owner.Kind && other.UID != owner.UID
 	})

@@ -47,13 +47,15 @@ func TestOf(t *testing.T) {
 		{"no node fits", 0, `{conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: 0/3 nodes}]}`, "pod p: Unschedulable: 0/3 nodes"},
 		{"a pod that takes long is slow", time.Hour, `{phase: Running}`, "pod p: NotReady: it runs, and does not pass its readiness checks"},
 	} {
-		got := ""
-		if cause := Of([]corev1.Pod{pod(t, "p", tc.age, tc.status)}, now); cause != nil {
-			got = cause.String()
-		}
-		if got != tc.want {
-			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			got := ""
+			if cause := Of([]corev1.Pod{pod(t, "p", tc.age, tc.status)}, now); cause != nil {
+				got = cause.String()
+			}
+			if got != tc.want {
+				t.Errorf("got %q, want %q", got, tc.want)
+			}
+		})
 	}
 }
 
@@ -88,13 +90,15 @@ func TestOwnLeavesOutOtherWorkloadsPods(t *testing.T) {
 			OwnerReferences: []metav1.OwnerReference{{Kind: owner[0], Name: owner[1], UID: types.UID(owner[1]), Controller: new(true)}}}})
 	}
 	for _, tc := range []struct{ kind, uid, want string }{{"Deployment", "d", "web-abc"}, {"DaemonSet", "web", "web"}, {"Pod", "pod-web-hook", "web-hook"}} {
-		workload := &unstructured.Unstructured{}
-		workload.SetKind(tc.kind)
-		workload.SetName("web")
-		workload.SetUID(types.UID(tc.uid))
-		if got := Own(workload, pods); len(got) != 1 || got[0].Name != tc.want {
-			t.Errorf("a %s has %v, want only %s", tc.kind, got, tc.want)
-		}
+		t.Run(tc.kind, func(t *testing.T) {
+			workload := &unstructured.Unstructured{}
+			workload.SetKind(tc.kind)
+			workload.SetName("web")
+			workload.SetUID(types.UID(tc.uid))
+			if got := Own(workload, pods); len(got) != 1 || got[0].Name != tc.want {
+				t.Errorf("a %s has %v, want only %s", tc.kind, got, tc.want)
+			}
+		})
 	}
 }
 

@@ -49,8 +49,8 @@ func (o *Outcome) Fails() bool {
 	return o != nil && !o.waits
 }
 
-// Is reports whether there is an outcome, and it has one of those reasons.
-func (o *Outcome) Is(reasons ...Reason) bool {
+// Has reports whether there is an outcome, and it has one of those reasons.
+func (o *Outcome) Has(reasons ...Reason) bool {
 	return o != nil && slices.Contains(reasons, o.Reason)
 }
 

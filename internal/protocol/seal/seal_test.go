@@ -14,6 +14,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func key(t testing.TB, seed byte) PrivateKey {
@@ -51,7 +52,7 @@ func TestAStoredEnvelopeOpensOnlyWhereItBelongs(t *testing.T) {
 	}
 	raw, _ := base64.StdEncoding.DecodeString(stored)
 	random := rand.New(rand.NewPCG(1, 0))
-	for i := range raw {
+	for i := range nonempty.Slice(t, raw) {
 		changed := []byte(string(raw))
 		changed[i] ^= 1 << random.IntN(7)
 		if _, err := Open(envelope(base64.StdEncoding.EncodeToString(changed)), "c", keys); err == nil {
@@ -126,8 +127,10 @@ func TestRedact(t *testing.T) {
 		"cGFzc3dvcmQ=":                 "[hidden]",
 		`got "line one\nline \"two\""`: `got "[hidden]\n[hidden]"`,
 	} {
-		if got := Redact(message, secrets); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
+		t.Run(message, func(t *testing.T) {
+			if got := Redact(message, secrets); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
 	}
 }

@@ -19,9 +19,11 @@ func TestReadKlusterlet(t *testing.T) {
 		{"a missed deadline is a failure", layout.ReasonRolloutFailed, 2, false, true},
 		{"OCM's operator only observes", "", 2, true, false},
 	} {
-		got := readKlusterlet("k", map[string]int64{valueGeneration: 2, valueObserved: tc.observed}, map[string]string{valueProgress: tc.reason})
-		if got.Done != tc.done || got.Failed != tc.failed {
-			t.Errorf("%s: got %+v", tc.name, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			got := readKlusterlet("k", map[string]int64{valueGeneration: 2, valueObserved: tc.observed}, map[string]string{valueProgress: tc.reason})
+			if got.Done != tc.done || got.Failed != tc.failed {
+				t.Errorf("got %+v", got)
+			}
+		})
 	}
 }

@@ -23,15 +23,17 @@ func TestJudgePods(t *testing.T) {
 		{"a DaemonSet with old pods", "DaemonSet", "", counts{2, 2, 3, 1, 3, 3}, true, false},
 		{"old pods that Kubernetes leaves", "StatefulSet", "OnDelete", counts{2, 2, 3, 0, 3, 3}, true, true},
 	} {
-		m := workv1.ManifestCondition{ResourceMeta: workv1.ManifestResourceMeta{Kind: tc.kind}}
-		m.StatusFeedbacks.Values = []workv1.FeedbackValue{{Name: valueStrategy, Value: workv1.FieldValue{String: &tc.strategy}}}
-		for name, number := range map[string]int64{
-			valueGeneration: tc.generation, valueObserved: tc.observed, valueWanted: tc.wanted, valueUpdated: tc.updated, valueTotal: tc.total, valueReady: tc.ready,
-		} {
-			m.StatusFeedbacks.Values = append(m.StatusFeedbacks.Values, workv1.FeedbackValue{Name: name, Value: workv1.FieldValue{Integer: &number}})
-		}
-		if got := judgePods(tc.kind, m); got.Serving != tc.serving || got.Done != tc.done {
-			t.Errorf("%s: got %+v, want serving %t and done %t", tc.name, got, tc.serving, tc.done)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			m := workv1.ManifestCondition{ResourceMeta: workv1.ManifestResourceMeta{Kind: tc.kind}}
+			m.StatusFeedbacks.Values = []workv1.FeedbackValue{{Name: valueStrategy, Value: workv1.FieldValue{String: &tc.strategy}}}
+			for name, number := range map[string]int64{
+				valueGeneration: tc.generation, valueObserved: tc.observed, valueWanted: tc.wanted, valueUpdated: tc.updated, valueTotal: tc.total, valueReady: tc.ready,
+			} {
+				m.StatusFeedbacks.Values = append(m.StatusFeedbacks.Values, workv1.FeedbackValue{Name: name, Value: workv1.FieldValue{Integer: &number}})
+			}
+			if got := judgePods(tc.kind, m); got.Serving != tc.serving || got.Done != tc.done {
+				t.Errorf("got %+v, want serving %t and done %t", got, tc.serving, tc.done)
+			}
+		})
 	}
 }

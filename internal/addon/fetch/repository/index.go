@@ -3,6 +3,8 @@ package repository
 import (
 	"bytes"
 	"encoding/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"slices"
 	"strings"
 
@@ -33,9 +35,10 @@ func (r release) check(digests ...string) error {
 
 // releasesOf reads one chart's versions from an index.
 func releasesOf(index []byte, name string) ([]release, error) {
-	releases, readable := readIndex(bytes.TrimPrefix(index, []byte("\ufeff")), name)
+	index, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), index)
+	releases, readable := readIndex(index, name)
 	switch {
-	case !readable:
+	case err != nil || !readable:
 		return nil, transfer.Failf(transfer.ErrNotChart, "index.yaml is not the index of a Helm repository: check the address, or make the index with helm repo index")
 	case len(releases) == 0:
 		return nil, transfer.Failf(transfer.ErrNotFound, "the index lists no chart of that name: check the name")

@@ -45,16 +45,18 @@ func TestReleasesOf(t *testing.T) {
 	for form, index := range map[string]string{
 		"YAML": sampleIndex, "JSON": string(asJSON), "large YAML": large, "large YAML from Windows": "\ufeff" + strings.ReplaceAll(large, "\n", "\r\n"),
 	} {
-		for name, want := range map[string][]release{
-			"app":   {{Version: "2.0", URLs: []string{"app-2.tgz"}}, {Version: "1.0.0", URLs: []string{"app-1.tgz"}, Digest: "abc"}},
-			"zebra": {{Version: "7.0.0"}},
-			"none":  nil,
-		} {
-			got, err := releasesOf([]byte(index), name)
-			if diff := cmp.Diff(want, got); diff != "" || errors.Is(err, transfer.ErrNotFound) != (want == nil) {
-				t.Errorf("%s in %s: %v (-want +got):\n%s", name, form, err, diff)
+		t.Run(form, func(t *testing.T) {
+			for name, want := range map[string][]release{
+				"app":   {{Version: "2.0", URLs: []string{"app-2.tgz"}}, {Version: "1.0.0", URLs: []string{"app-1.tgz"}, Digest: "abc"}},
+				"zebra": {{Version: "7.0.0"}},
+				"none":  nil,
+			} {
+				got, err := releasesOf([]byte(index), name)
+				if diff := cmp.Diff(want, got); diff != "" || errors.Is(err, transfer.ErrNotFound) != (want == nil) {
+					t.Errorf("%s in %s: %v (-want +got):\n%s", name, form, err, diff)
+				}
 			}
-		}
+		})
 	}
 }
 

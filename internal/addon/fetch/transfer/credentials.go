@@ -1,30 +1,23 @@
 package transfer
 
 import (
-	"encoding/base64"
+	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/credentials"
 )
-
-// dockerLogin is an entry of a Docker configuration.
-type dockerLogin struct {
-	Username      string `json:"username"`
-	Password      string `json:"password"`
-	Auth          string `json:"auth"`
-	IdentityToken string `json:"identitytoken"`
-	RegistryToken string `json:"registrytoken"`
-}
 
 // CredentialFor finds in a Secret's data the credential for a host and a path
 // on it. It is empty if there is no Secret, or if a Docker configuration names
 // only other hosts.
 func CredentialFor(secret map[string][]byte, host, path string) (auth.Credential, error) {
 	var config struct {
-		Auths map[string]dockerLogin `json:"auths"`
+		Auths map[string]json.RawMessage `json:"auths"`
 	}
 	var err error
 	switch {
@@ -47,7 +40,7 @@ func CredentialFor(secret map[string][]byte, host, path string) (auth.Credential
 		return auth.EmptyCredential, Failf(ErrInvalid, "the Secret's Docker configuration cannot be read: make it with kubectl create secret docker-registry")
 	}
 	// As for the kubelet, an entry may name a path, and the longest match wins.
-	var best dockerLogin
+	best := json.RawMessage("{}")
 	longest := 0
 	target := scopeOf(host + "/" + strings.Trim(path, "/"))
 	for _, key := range slices.Sorted(maps.Keys(config.Auths)) {
@@ -56,7 +49,7 @@ func CredentialFor(secret map[string][]byte, host, path string) (auth.Credential
 			longest = len(scope)
 		}
 	}
-	return best.credential()
+	return decodeLogin(best)
 }
 
 // scopeOf brings the ways to write a registry to the form "host/path/".
@@ -73,15 +66,13 @@ func scopeOf(address string) string {
 	return host + "/" + path + "/"
 }
 
-func (l dockerLogin) credential() (auth.Credential, error) {
-	credential := auth.Credential{Username: l.Username, Password: l.Password, RefreshToken: l.IdentityToken, AccessToken: l.RegistryToken}
-	if l.Auth != "" {
-		pair, err := base64.StdEncoding.DecodeString(l.Auth)
-		var found bool
-		credential.Username, credential.Password, found = strings.Cut(string(pair), ":")
-		if err != nil || !found {
-			return auth.EmptyCredential, Failf(ErrInvalid, "auth in the Secret's Docker configuration is not user:password in base64: make the Secret with kubectl create secret docker-registry")
-		}
+// decodeLogin hands oras a configuration of one entry, because its store knows no paths and would choose among a host's entries at random.
+func decodeLogin(entry json.RawMessage) (auth.Credential, error) {
+	const host = "registry"
+	store, err := credentials.NewMemoryStoreFromDockerConfig(fmt.Appendf(nil, `{"auths":{%q:%s}}`, host, entry))
+	if err != nil {
+		// The library's error may quote the login.
+		return auth.EmptyCredential, Failf(ErrInvalid, "auth in the Secret's Docker configuration is not user:password in base64: make the Secret with kubectl create secret docker-registry")
 	}
-	return credential, nil
+	return store.Get(context.Background(), host)
 }

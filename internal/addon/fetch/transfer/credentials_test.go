@@ -13,8 +13,10 @@ func TestCredentialFor(t *testing.T) {
 		{"r.example:5000", "app", ""},
 		{"r.example.org", "app", ""},
 	} {
-		if got, err := CredentialFor(secret, tc.host, tc.path); err != nil || got.Username != tc.want {
-			t.Errorf("%s/%s gets %q (%v), want %q", tc.host, tc.path, got.Username, err, tc.want)
-		}
+		t.Run(tc.host+" "+tc.path, func(t *testing.T) {
+			if got, err := CredentialFor(secret, tc.host, tc.path); err != nil || got.Username != tc.want {
+				t.Errorf("%s/%s gets %q (%v), want %q", tc.host, tc.path, got.Username, err, tc.want)
+			}
+		})
 	}
 }

@@ -61,7 +61,7 @@ func SetUpGardenlet(in render.Input) (*GardenletSetup, error) {
 		return nil, err
 	}
 	if s.config["seedConfig"] != nil {
-		values.Merge(s.config, values.Tree{"seedConfig": values.Tree{"metadata": values.Tree{"name": in.Cluster}}})
+		s.config = values.Merge(s.config, values.Tree{"seedConfig": values.Tree{"metadata": values.Tree{"name": in.Cluster}}})
 	}
 	encoded, _ := json.Marshal(s.config) // Decoded JSON always encodes.
 	unknown, err := strictjson.UnmarshalStrict(encoded, &s.Config)

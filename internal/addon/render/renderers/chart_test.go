@@ -86,15 +86,17 @@ func TestAChartsFailureNeverQuotesASecret(t *testing.T) {
 		"one that any value gives is told with a stand-in": {func(string) bool { return true }, `f:1: {"A":"C","P":"HIDDEN"}`},
 		"one that only the real value gives is withheld":   {func(values string) bool { return strings.Contains(values, "hunter2") }, "f:1 fails, and its message may quote"},
 	} {
-		_, err := AddOn(chartInput(func(request sandbox.Request) (sandbox.Result, error) {
-			if text := string(request.Values); tc.fails(text) {
-				return sandbox.Result{}, &sandbox.Error{Where: "f:1", Detail: strings.ToUpper(text)}
+		t.Run(name, func(t *testing.T) {
+			_, err := AddOn(chartInput(func(request sandbox.Request) (sandbox.Result, error) {
+				if text := string(request.Values); tc.fails(text) {
+					return sandbox.Result{}, &sandbox.Error{Where: "f:1", Detail: strings.ToUpper(text)}
+				}
+				return sandbox.Result{}, nil
+			}, values.Layer{Data: []byte(`a: "{{CLUSTER_NAME}}"`)}, values.Layer{Data: []byte("p: hunter2"), Secret: "s"}))
+			if err == nil || !strings.HasPrefix(err.Error(), tc.want) {
+				t.Errorf("got %v", err)
 			}
-			return sandbox.Result{}, nil
-		}, values.Layer{Data: []byte(`a: "{{CLUSTER_NAME}}"`)}, values.Layer{Data: []byte("p: hunter2"), Secret: "s"}))
-		if err == nil || !strings.HasPrefix(err.Error(), tc.want) {
-			t.Errorf("%s: got %v", name, err)
-		}
+		})
 	}
 }
 

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	"sigs.k8s.io/yaml"
 )
@@ -22,61 +23,175 @@ func strategy(t *testing.T, text string) (s clusterv1alpha1.RolloutStrategy) {
 	return s
 }
 
-// fleet reads one letter for each cluster, a to z: to apply, progressing,
-// succeeded, failed or lost, all since a minute ago. A space starts the next group.
-func fleet(states string) (members []Member) {
-	for group, letters := range strings.Fields(states) {
-		for _, letter := range letters {
-			members = append(members, Member{
-				Name: fmt.Sprintf("%c", 'a'+len(members)), GroupIndex: group, GroupName: fmt.Sprint("g", group), Since: now.Add(-time.Minute),
-				State: map[rune]State{'t': ToApply, 'p': Progressing, 's': Succeeded, 'f': Failed, 'l': Failed}[letter], Lost: letter == 'l',
-			})
+// A cluster is in one of these states, and has been for a minute.
+var (
+	toApply     = Member{State: ToApply}
+	progressing = Member{State: Progressing}
+	succeeded   = Member{State: Succeeded}
+	failed      = Member{State: Failed}
+	lost        = Member{State: Failed, Lost: true}
+)
+
+type group []Member
+
+// fleet names the clusters a, b, c and so on, and the groups g0, g1 and so on.
+func fleet(groups ...group) []Member {
+	var members []Member
+	for index, g := range groups {
+		for _, m := range g {
+			m.Name = fmt.Sprintf("%c", 'a'+len(members))
+			m.GroupIndex = index
+			m.GroupName = fmt.Sprint("g", index)
+			m.Since = now.Add(-time.Minute)
+			members = append(members, m)
 		}
 	}
 	return members
 }
 
+func progressive(settings string) string {
+	return "type: Progressive, progressive: {" + settings + "}"
+}
+
+func perGroup(settings string) string {
+	return "type: ProgressivePerGroup, progressivePerGroup: {" + settings + "}"
+}
+
 func TestDecide(t *testing.T) {
-	progressive := func(settings string) string { return "type: Progressive, progressive: {" + settings + "}" }
-	perGroup := func(settings string) string {
-		return "type: ProgressivePerGroup, progressivePerGroup: {" + settings + "}"
-	}
-	for _, tc := range []struct{ name, strategy, states, want string }{
-		{"All admits everyone", "", "tt t", "abc"},
-		{"even past the budget, which it reports", "type: All", "ft", "b over"},
-		{"Progressive fills its slots in name order", progressive("maxConcurrency: 2"), "sptt", "c"},
-		{"without a concurrency it takes the group size", progressive(""), "tttt", "abc"},
-		{"a percentage rounds up", progressive("maxConcurrency: 30%"), "tttt", "ab"},
-		{"a failure past the budget halts", progressive("maxConcurrency: 2"), "ftt", "over"},
-		{"one within it holds a slot", progressive("maxConcurrency: 2, maxFailures: 1"), "ftt", "b"},
-		{"a timeout frees the slot and is a failure", progressive("maxConcurrency: 1, maxFailures: 1, progressDeadline: 30s"), "ptt", "b"},
-		{"so two timeouts halt", progressive("maxConcurrency: 1, maxFailures: 1, progressDeadline: 30s"), "ppt", "over"},
-		{"a deadline sets a timer", progressive("maxConcurrency: 1, progressDeadline: 3m"), "pt", "2m0s"},
-		{"success holds its slot for a while", progressive("maxConcurrency: 1, minSuccessTime: 5m"), "st", "4m0s"},
-		{"a lost cluster uses no slot and no budget", progressive("maxConcurrency: 1"), "lt", "b"},
-		{"and is not waited for", progressive(""), "ls", "done"},
-		{"mandatory groups go first, whole", progressive("maxConcurrency: 1, mandatoryDecisionGroups: [{groupName: g1}]"), "tt tt", "cd"},
-		{"and tolerate no failure", progressive("maxFailures: 9, progressDeadline: 1s, mandatoryDecisionGroups: [{groupIndex: 1}]"), "tt sf", "over"},
-		{"a group waits for the one before", perGroup(""), "sp tt", ""},
-		{"and then goes whole", perGroup(""), "ss tt t", "cd"},
-		{"the budget is each group's", perGroup("maxFailures: 1, progressDeadline: 1s"), "sf fs t", "e"},
+	const groupSize = 3
+	for _, tc := range []struct {
+		name, strategy string
+		clusters       []Member
+		want           Plan
+	}{
+		{
+			name:     "All admits everyone",
+			strategy: "",
+			clusters: fleet(group{toApply, toApply}, group{toApply}),
+			want:     Plan{Admit: []string{"a", "b", "c"}},
+		},
+		{
+			name:     "All admits even past the budget, which it reports",
+			strategy: "type: All",
+			clusters: fleet(group{failed, toApply}),
+			want:     Plan{Admit: []string{"b"}, OverBudget: true},
+		},
+		{
+			name:     "Progressive fills its slots in name order",
+			strategy: progressive("maxConcurrency: 2"),
+			clusters: fleet(group{succeeded, progressing, toApply, toApply}),
+			want:     Plan{Admit: []string{"c"}},
+		},
+		{
+			name:     "without a concurrency it takes the group size",
+			strategy: progressive(""),
+			clusters: fleet(group{toApply, toApply, toApply, toApply}),
+			want:     Plan{Admit: []string{"a", "b", "c"}},
+		},
+		{
+			name:     "a percentage rounds up",
+			strategy: progressive("maxConcurrency: 30%"),
+			clusters: fleet(group{toApply, toApply, toApply, toApply}),
+			want:     Plan{Admit: []string{"a", "b"}},
+		},
+		{
+			name:     "a failure past the budget halts",
+			strategy: progressive("maxConcurrency: 2"),
+			clusters: fleet(group{failed, toApply, toApply}),
+			want:     Plan{OverBudget: true},
+		},
+		{
+			name:     "a failure within the budget holds a slot",
+			strategy: progressive("maxConcurrency: 2, maxFailures: 1"),
+			clusters: fleet(group{failed, toApply, toApply}),
+			want:     Plan{Admit: []string{"b"}},
+		},
+		{
+			name:     "a timeout frees the slot and is a failure",
+			strategy: progressive("maxConcurrency: 1, maxFailures: 1, progressDeadline: 30s"),
+			clusters: fleet(group{progressing, toApply, toApply}),
+			want:     Plan{Admit: []string{"b"}},
+		},
+		{
+			name:     "two timeouts halt",
+			strategy: progressive("maxConcurrency: 1, maxFailures: 1, progressDeadline: 30s"),
+			clusters: fleet(group{progressing, progressing, toApply}),
+			want:     Plan{OverBudget: true},
+		},
+		{
+			name:     "a deadline sets a timer",
+			strategy: progressive("maxConcurrency: 1, progressDeadline: 3m"),
+			clusters: fleet(group{progressing, toApply}),
+			want:     Plan{RecheckIn: 2 * time.Minute},
+		},
+		{
+			name:     "success holds its slot for a while",
+			strategy: progressive("maxConcurrency: 1, minSuccessTime: 5m"),
+			clusters: fleet(group{succeeded, toApply}),
+			want:     Plan{RecheckIn: 4 * time.Minute},
+		},
+		{
+			name:     "a lost cluster uses no slot and no budget",
+			strategy: progressive("maxConcurrency: 1"),
+			clusters: fleet(group{lost, toApply}),
+			want:     Plan{Admit: []string{"b"}},
+		},
+		{
+			name:     "a lost cluster is not waited for",
+			strategy: progressive(""),
+			clusters: fleet(group{lost, succeeded}),
+			want:     Plan{Done: true},
+		},
+		{
+			name:     "mandatory groups go first, whole",
+			strategy: progressive("maxConcurrency: 1, mandatoryDecisionGroups: [{groupName: g1}]"),
+			clusters: fleet(group{toApply, toApply}, group{toApply, toApply}),
+			want:     Plan{Admit: []string{"c", "d"}},
+		},
+		{
+			name:     "mandatory groups tolerate no failure",
+			strategy: progressive("maxFailures: 9, progressDeadline: 1s, mandatoryDecisionGroups: [{groupIndex: 1}]"),
+			clusters: fleet(group{toApply, toApply}, group{succeeded, failed}),
+			want:     Plan{OverBudget: true},
+		},
+		{
+			name:     "a group waits for the one before",
+			strategy: perGroup(""),
+			clusters: fleet(group{succeeded, progressing}, group{toApply, toApply}),
+			want:     Plan{},
+		},
+		{
+			name:     "a group then goes whole",
+			strategy: perGroup(""),
+			clusters: fleet(group{succeeded, succeeded}, group{toApply, toApply}, group{toApply}),
+			want:     Plan{Admit: []string{"c", "d"}},
+		},
+		{
+			name:     "the budget is each group's",
+			strategy: perGroup("maxFailures: 1, progressDeadline: 1s"),
+			clusters: fleet(group{succeeded, failed}, group{failed, succeeded}, group{toApply}),
+			want:     Plan{Admit: []string{"e"}},
+		},
 	} {
-		p, err := Decide(strategy(t, tc.strategy), fleet(tc.states), 3, now)
-		got := strings.Join(p.Admit, "")
-		for word, is := range map[string]bool{" over": p.OverBudget, " done": p.Done, " " + p.RecheckIn.String(): p.RecheckIn > 0} {
-			if is {
-				got += word
+		t.Run(tc.name, func(t *testing.T) {
+			got, err := Decide(strategy(t, tc.strategy), tc.clusters, groupSize, now)
+			if err != nil {
+				t.Fatal(err)
 			}
-		}
-		got = strings.TrimSpace(got)
-		if err != nil || got != tc.want {
-			t.Errorf("%s: got %q (%v), want %q", tc.name, got, err, tc.want)
-		}
+			if diff := cmp.Diff(tc.want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(Plan{}, "Failed")); diff != "" {
+				t.Error(diff)
+			}
+		})
 	}
+}
+
+func TestAStrategyThatCannotBeUsedIsRefused(t *testing.T) {
 	for _, bad := range []string{"type: Sideways", progressive("progressDeadline: soon"), progressive("maxFailures: few")} {
-		if _, err := Decide(strategy(t, bad), fleet("t"), 1, now); err == nil {
-			t.Errorf("%s was accepted", bad)
-		}
+		t.Run(bad, func(t *testing.T) {
+			if _, err := Decide(strategy(t, bad), fleet(group{toApply}), 1, now); err == nil {
+				t.Error("it was accepted")
+			}
+		})
 	}
 }
 
@@ -87,7 +202,7 @@ func TestABadVersionNeverReachesTheWholeFleet(t *testing.T) {
 		slots := 1 + random.IntN(4)
 		budget := random.IntN(4)
 		s := strategy(t, fmt.Sprintf("type: Progressive, progressive: {maxConcurrency: %d, maxFailures: %d, progressDeadline: 30s}", slots, budget))
-		members := fleet(strings.Repeat("t", 20))
+		members := fleet(slices.Repeat(group{toApply}, 20))
 		touched := 0
 		for range 200 {
 			p, _ := Decide(s, members, 0, now)

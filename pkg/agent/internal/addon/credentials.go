@@ -80,8 +80,8 @@ func (k *Keeper) credentialsOf(addOn *addonv1beta1.ManagedClusterAddOn) ([]crede
 	return all, nil
 }
 
-// standing is how one credential is doing. A zero one is on its way, with nothing to report yet.
-type standing struct {
+// credentialStatus is how one credential is doing. A zero one is on its way, with nothing to report yet.
+type credentialStatus struct {
 	// validUntil is set for one that is in place, and trouble for one that cannot be had or renewed.
 	validUntil time.Time
 	trouble    string
@@ -93,9 +93,9 @@ func (k *Keeper) keepCredentials(lifetime, ctx context.Context, addOn *addonv1be
 	if err != nil {
 		return 0, err
 	}
-	var certificates, tokens []standing
+	var certificates, tokens []credentialStatus
 	for _, c := range credentials {
-		var s standing
+		var s credentialStatus
 		if c.signer == "" {
 			s = k.keepToken(ctx, c, addOn)
 			tokens = append(tokens, s)
@@ -115,23 +115,23 @@ func (k *Keeper) keepCredentials(lifetime, ctx context.Context, addOn *addonv1be
 	return recheckIn, k.prune(ctx, addOn.Name, credentials)
 }
 
-func report(addOn *addonv1beta1.ManagedClusterAddOn, standings []standing, kind, good, bad string) {
-	if at := slices.IndexFunc(standings, func(s standing) bool { return s.trouble != "" }); at >= 0 {
+func report(addOn *addonv1beta1.ManagedClusterAddOn, standings []credentialStatus, kind, good, bad string) {
+	if at := slices.IndexFunc(standings, func(s credentialStatus) bool { return s.trouble != "" }); at >= 0 {
 		condition.Set(&addOn.Status.Conditions, addOn.Generation, condition.False(kind, bad, standings[at].trouble))
 	} else if len(standings) > 0 {
-		if first := slices.MinFunc(standings, func(a, b standing) int { return a.validUntil.Compare(b.validUntil) }); !first.validUntil.IsZero() {
+		if first := slices.MinFunc(standings, func(a, b credentialStatus) int { return a.validUntil.Compare(b.validUntil) }); !first.validUntil.IsZero() {
 			condition.Set(&addOn.Status.Conditions, addOn.Generation, condition.True(kind, good, "valid until "+first.validUntil.UTC().Format(time.RFC3339)))
 		}
 	}
 }
 
 // reportExpiry leaves the last report while a certificate is being renewed.
-func reportExpiry(addOn *addonv1beta1.ManagedClusterAddOn, certificates []standing) {
+func reportExpiry(addOn *addonv1beta1.ManagedClusterAddOn, certificates []credentialStatus) {
 	if len(certificates) == 0 {
 		meta.RemoveStatusCondition(&addOn.Status.Conditions, fleet.ConditionCertificateExpires)
 		return
 	}
-	first := slices.MinFunc(certificates, func(a, b standing) int { return a.validUntil.Compare(b.validUntil) })
+	first := slices.MinFunc(certificates, func(a, b credentialStatus) int { return a.validUntil.Compare(b.validUntil) })
 	if !first.validUntil.IsZero() {
 		condition.Set(&addOn.Status.Conditions, addOn.Generation, state.CertificateExpiry(first.validUntil))
 	}

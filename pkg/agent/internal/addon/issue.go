@@ -36,7 +36,7 @@ type pendingRequest struct {
 }
 
 // waiting looks again soon at first and then more slowly, and reports only what lasts.
-func (p *pendingRequest) waiting(cause error) (s standing) {
+func (p *pendingRequest) waiting(cause error) (s credentialStatus) {
 	waited := time.Since(p.since)
 	s.recheckIn = min(max(waited/2, 100*time.Millisecond), patience)
 	if waited > patience {
@@ -56,11 +56,11 @@ func (k *Keeper) request(c credential) *pendingRequest {
 }
 
 // inPlace is the standing of a credential that needs nothing until renewAt.
-func inPlace(validUntil, renewAt time.Time) standing {
-	return standing{validUntil: validUntil, recheckIn: min(max(time.Until(renewAt), time.Second), time.Hour)}
+func inPlace(validUntil, renewAt time.Time) credentialStatus {
+	return credentialStatus{validUntil: validUntil, recheckIn: min(max(time.Until(renewAt), time.Second), time.Hour)}
 }
 
-func (k *Keeper) keepCertificate(lifetime, ctx context.Context, c credential) standing {
+func (k *Keeper) keepCertificate(lifetime, ctx context.Context, c credential) credentialStatus {
 	if err := k.adopt(ctx, c); err != nil {
 		return k.request(c).waiting(err)
 	}
@@ -99,7 +99,7 @@ func (k *Keeper) keepCertificate(lifetime, ctx context.Context, c credential) st
 	case join.Approved:
 		return p.waiting(fmt.Errorf("request %s is approved, but nothing signs for %s", csr.Name, c.signer))
 	case join.Refused:
-		return standing{trouble: fmt.Sprintf("the hub refused request %s: %s", csr.Name, cause.Message), recheckIn: time.Minute}
+		return credentialStatus{trouble: fmt.Sprintf("the hub refused request %s: %s", csr.Name, cause.Message), recheckIn: time.Minute}
 	case join.Issued:
 	}
 	now := time.Now()
@@ -119,7 +119,7 @@ func (k *Keeper) keepCertificate(lifetime, ctx context.Context, c credential) st
 
 var accountUID = regexp.MustCompile(`UID: ([^)]+)\)`)
 
-func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta1.ManagedClusterAddOn) standing {
+func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta1.ManagedClusterAddOn) credentialStatus {
 	ready := meta.FindStatusCondition(addOn.Status.Conditions, ocm.ConditionTokenInfrastructure)
 	if ready == nil || ready.Status != metav1.ConditionTrue || accountUID.FindString(ready.Message) == "" {
 		return k.request(c).waiting(errors.New("the hub has not made the add-on's service account: see the condition " + ocm.ConditionTokenInfrastructure))

@@ -27,9 +27,11 @@ func TestAwaitMode(t *testing.T) {
 		"placed and looked at":       {age: time.Minute, annotations: placed, status: addonv1beta1.ManagedClusterAddOnStatus{Conditions: []metav1.Condition{{Type: "Configured"}}}},
 		"with a mode":                {annotations: placed, status: addonv1beta1.ManagedClusterAddOnStatus{HealthCheck: addonv1beta1.HealthCheck{Mode: addonv1beta1.HealthCheckModeLease}}},
 	} {
-		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now.Add(-c.age)), Annotations: c.annotations}, Status: c.status}
-		if got := awaitMode(addOn, now); got != c.want {
-			t.Errorf("%s: it waits %s, want %s", name, got, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now.Add(-c.age)), Annotations: c.annotations}, Status: c.status}
+			if got := awaitMode(addOn, now); got != c.want {
+				t.Errorf("it waits %s, want %s", got, c.want)
+			}
+		})
 	}
 }

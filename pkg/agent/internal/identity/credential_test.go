@@ -30,9 +30,11 @@ func TestNextStep(t *testing.T) {
 		{"a new join is tried with the certificate first", current, changed, false, 1, stepVerify},
 		{"so is a rejection", current, same, true, 1, stepVerify},
 	} {
-		if got := nextStep(tc.current, tc.boot, tc.doubted, day(tc.day)); got != tc.want {
-			t.Errorf("%s: got step %d, want %d", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := nextStep(tc.current, tc.boot, tc.doubted, day(tc.day)); got != tc.want {
+				t.Errorf("got step %d, want %d", got, tc.want)
+			}
+		})
 	}
 }
 
@@ -50,8 +52,10 @@ func TestLongestPause(t *testing.T) {
 		"without a certificate an outage is watched closely":   {left(-time.Second), hublink.ReasonUnreachable, 5 * time.Second},
 		"but not what only a person can mend":                  {nil, hublink.ReasonRejected, lastRetry},
 	} {
-		if got := longestPause(tc.current, tc.reason, now); got != tc.want {
-			t.Errorf("%s: got %s, want %s", name, got, tc.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			if got := longestPause(tc.current, tc.reason, now); got != tc.want {
+				t.Errorf("got %s, want %s", got, tc.want)
+			}
+		})
 	}
 }

@@ -108,8 +108,8 @@ func (k *Keeper) Doubt() {
 	}
 }
 
-// outcome is the end of one step.
-type outcome struct {
+// stepResult is the end of one step.
+type stepResult struct {
 	// trouble is zero when there is none.
 	trouble connection.State
 	// wait is how long nothing is due; zero backs off.
@@ -120,12 +120,12 @@ type outcome struct {
 	await func(context.Context)
 }
 
-func again() outcome {
-	return outcome{wait: time.Nanosecond}
+func again() stepResult {
+	return stepResult{wait: time.Nanosecond}
 }
 
-func troubled(reason, format string, args ...any) outcome {
-	return outcome{trouble: connection.State{Reason: reason, Message: fmt.Sprintf(format, args...)}}
+func troubled(reason, format string, args ...any) stepResult {
+	return stepResult{trouble: connection.State{Reason: reason, Message: fmt.Sprintf(format, args...)}}
 }
 
 // Run works until ctx ends.
@@ -151,7 +151,7 @@ func (k *Keeper) Run(ctx context.Context) {
 	}
 }
 
-func (k *Keeper) step(ctx context.Context) outcome {
+func (k *Keeper) step(ctx context.Context) stepResult {
 	boot, bootErr := readBootstrap(k.store.get(ocm.BootstrapSecret))
 	current, currentErr := readCredential(k.store.get(ocm.CredentialSecret), k.cluster)
 	now := time.Now()
@@ -160,7 +160,7 @@ func (k *Keeper) step(ctx context.Context) outcome {
 		k.publish(current)
 	}
 
-	var o outcome
+	var o stepResult
 	switch next {
 	case stepKeep:
 		k.setCondition(rotated(current))
@@ -234,7 +234,7 @@ func (k *Keeper) setCondition(condition metav1.Condition) {
 }
 
 // noteRenewal keeps a renewal that is merely under way out of the reports.
-func (k *Keeper) noteRenewal(current *credential, o *outcome, now time.Time) {
+func (k *Keeper) noteRenewal(current *credential, o *stepResult, now time.Time) {
 	const patience = time.Minute
 	if o.trouble.Reason == "" || o.await != nil && o.trouble.Reason != reasonRefused && now.Sub(current.renewAt()) < patience {
 		o.trouble = connection.State{}
@@ -246,7 +246,7 @@ func (k *Keeper) noteRenewal(current *credential, o *outcome, now time.Time) {
 
 // verify keeps the certificate if the hub honours it, which spares a new
 // serving CA or a new address a new request. Until then the old link stays in use.
-func (k *Keeper) verify(ctx context.Context, current *credential, boot *bootstrap, bootErr error) outcome {
+func (k *Keeper) verify(ctx context.Context, current *credential, boot *bootstrap, bootErr error) stepResult {
 	candidate := *current
 	rejoined := boot != nil && boot.mark != current.bootstrapMark
 	if rejoined {
@@ -268,7 +268,7 @@ func (k *Keeper) verify(ctx context.Context, current *credential, boot *bootstra
 	case unknown && rejoined:
 		return k.bootstrap(ctx, boot, bootErr, nil)
 	case err != nil && !unknown:
-		return outcome{trouble: connection.State(candidate.Diagnose(err))}
+		return stepResult{trouble: connection.State(candidate.Diagnose(err))}
 	}
 	if rejoined {
 		return k.save(ctx, candidate)
@@ -277,7 +277,7 @@ func (k *Keeper) verify(ctx context.Context, current *credential, boot *bootstra
 	return again()
 }
 
-func (k *Keeper) save(ctx context.Context, c credential) outcome {
+func (k *Keeper) save(ctx context.Context, c credential) stepResult {
 	secret, err := c.secret()
 	if err == nil {
 		err = k.store.update(ctx, secret.Name, func(stored *corev1.Secret) {

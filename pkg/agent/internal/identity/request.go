@@ -29,8 +29,8 @@ const (
 )
 
 // bootstrap asks to join. why, if not nil, is what is wrong with the certificate so far.
-func (k *Keeper) bootstrap(ctx context.Context, boot *bootstrap, bootErr, why error) outcome {
-	var o outcome
+func (k *Keeper) bootstrap(ctx context.Context, boot *bootstrap, bootErr, why error) stepResult {
+	var o stepResult
 	if boot == nil {
 		o = troubled(reasonBootstrapUnusable, `%v: run "espalier join" again`, bootErr)
 	} else {
@@ -66,7 +66,7 @@ func (k *Keeper) announce(ctx context.Context, link hublink.Link) connection.Sta
 }
 
 // request takes the request for a certificate one step further, and stores the certificate once it is issued.
-func (k *Keeper) request(ctx context.Context, via hublink.Link, agent ocm.Agent, bootstrapMark string) outcome {
+func (k *Keeper) request(ctx context.Context, via hublink.Link, agent ocm.Agent, bootstrapMark string) stepResult {
 	api, err := certificatesclient.NewForConfig(via.Config())
 	if err != nil {
 		return troubled(reasonBootstrapUnusable, "cannot use the credential: %v", err)
@@ -89,7 +89,7 @@ func (k *Keeper) request(ctx context.Context, via hublink.Link, agent ocm.Agent,
 		return k.failed(ctx, via, err)
 	}
 
-	var o outcome
+	var o stepResult
 	switch state, cause := join.StateOf(csr); state {
 	case join.Pending:
 		o = troubled(reasonPending, "request %s waits for approval by the hub", csr.Name)
@@ -116,11 +116,11 @@ func (k *Keeper) request(ctx context.Context, via hublink.Link, agent ocm.Agent,
 	return o
 }
 
-func (k *Keeper) failed(ctx context.Context, via hublink.Link, err error) outcome {
+func (k *Keeper) failed(ctx context.Context, via hublink.Link, err error) stepResult {
 	if errors.Is(err, certificate.ErrKeyUnusable) {
 		return troubled("CertificateUnusable", "%v", errors.Join(err, k.store.dropPendingKey(ctx)))
 	}
-	return outcome{trouble: connection.State(via.Diagnose(err))}
+	return stepResult{trouble: connection.State(via.Diagnose(err))}
 }
 
 // awaitAnswer returns when the request or a Secret changes, and otherwise in time to notice a missing signer.

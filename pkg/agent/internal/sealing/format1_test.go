@@ -9,6 +9,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	"github.com/espalier-fleet/espalier/test/format1"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func TestKeysOfFormat1OpenItsEnvelopes(t *testing.T) {
@@ -21,7 +22,7 @@ func TestKeysOfFormat1OpenItsEnvelopes(t *testing.T) {
 	for name, recording := range map[string]format1.Recording{"the current key": format1.Hub, "the previous key": format1.BeforeRekey} {
 		t.Run(name, func(t *testing.T) {
 			var opened []any
-			for _, m := range format1.Get[workv1.ManifestWork](t, recording, "edge-1/addon-shop-deploy-0").Spec.Workload.Manifests {
+			for _, m := range nonempty.Slice(t, format1.Get[workv1.ManifestWork](t, recording, "edge-1/addon-shop-deploy-0").Spec.Workload.Manifests) {
 				object, err := manifest.Decode(m.Raw)
 				format1.Must(t, err)
 				if seal.IsSealed(object) {

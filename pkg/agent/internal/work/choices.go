@@ -51,7 +51,7 @@ func choicesOf(record *workv1.AppliedManifestWork, hashKey []byte) (choices, err
 }
 
 // storeChoices notes the choices of the Secrets that are in place. Any other keeps its earlier ones.
-func (p *pass) storeChoices(record *workv1.AppliedManifestWork, outcomes []*outcome) {
+func (p *pass) storeChoices(record *workv1.AppliedManifestWork, outcomes []*manifestResult) {
 	all := choices{}
 	for _, o := range outcomes {
 		name := o.secretName().String()

@@ -23,8 +23,8 @@ import (
 
 // keepCredentials puts the credentials that the cluster has into the manifests, in the stead of newly generated ones.
 // It must run before the pass writes anything, so that Secrets which share a value judge the same facts.
-func (p *pass) keepCredentials(ctx context.Context, outcomes []*outcome) {
-	if !slices.ContainsFunc(outcomes, func(o *outcome) bool { return o.sealed }) {
+func (p *pass) keepCredentials(ctx context.Context, outcomes []*manifestResult) {
+	if !slices.ContainsFunc(outcomes, func(o *manifestResult) bool { return o.sealed }) {
 		return
 	}
 	earlier, err := choicesOf(p.record, p.HashKey)
@@ -54,7 +54,7 @@ func keepsCredentials(secret *unstructured.Unstructured) bool {
 }
 
 // keep changes one Secret's manifest, and adds to cluster the Secrets that it had to read.
-func (p *pass) keep(ctx context.Context, o *outcome, cluster credential.Cluster) (credential.Kept, error) {
+func (p *pass) keep(ctx context.Context, o *manifestResult, cluster credential.Cluster) (credential.Kept, error) {
 	secret := credential.Secret{Name: o.secretName(), Data: credential.DataOf(o.want), Values: o.generated}
 	if p.work.Spec.Executor != nil {
 		// The executor may have no right to the other Secrets, nor to those that were read for another manifest.

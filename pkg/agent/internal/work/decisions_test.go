@@ -25,9 +25,11 @@ func TestRemoval(t *testing.T) {
 		"one that another work wants stays": {leaving{ours: true, claim: claimSettled}, release},
 		"and is held until that has run":    {leaving{ours: true, claim: claimPending}, awaitAdoption},
 	} {
-		if got := tc.removal(); got != tc.want {
-			t.Errorf("%s: got %d, want %d", name, got, tc.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			if got := tc.removal(); got != tc.want {
+				t.Errorf("got %d, want %d", got, tc.want)
+			}
+		})
 	}
 }
 
@@ -69,19 +71,21 @@ func TestFeedback(t *testing.T) {
 		{".spec[", "", false, "failed"},
 		{".spec.missing.deeper", "", false, ""},
 	} {
-		values, synced := feedback([]workv1.FeedbackRule{
-			{Type: workv1.WellKnownStatusType},
-			{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "v", Path: tc.path, Version: tc.version}}},
-		}, object, tc.raw)
-		got := ""
-		if synced.Status != metav1.ConditionTrue {
-			got = "failed"
-		} else if len(values) > 1 {
-			got = string(values[1].Value.Type)
-		}
-		if got != tc.want || values[0].Name != "PodPhase" {
-			t.Errorf("%+v: got %q with %+v", tc, got, values)
-		}
+		t.Run(tc.path, func(t *testing.T) {
+			values, synced := feedback([]workv1.FeedbackRule{
+				{Type: workv1.WellKnownStatusType},
+				{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "v", Path: tc.path, Version: tc.version}}},
+			}, object, tc.raw)
+			got := ""
+			if synced.Status != metav1.ConditionTrue {
+				got = "failed"
+			} else if len(values) > 1 {
+				got = string(values[1].Value.Type)
+			}
+			if got != tc.want || values[0].Name != "PodPhase" {
+				t.Errorf("%+v: got %q with %+v", tc, got, values)
+			}
+		})
 	}
 }
 
@@ -108,13 +112,15 @@ func TestConditionRules(t *testing.T) {
 		"too costly":                 {cel(costly), "False ConditionRuleExpressionError"},
 		"no expression":              {cel(), "Unknown ConditionRuleInvalid"},
 	} {
-		got := ""
-		for _, c := range r.evaluate(t.Context(), []workv1.ConditionRule{tc.rule}, pod) {
-			got = fmt.Sprint(c.Status, " ", c.Reason)
-		}
-		if got != tc.want {
-			t.Errorf("%s: got %q, want %q", name, got, tc.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			got := ""
+			for _, c := range r.evaluate(t.Context(), []workv1.ConditionRule{tc.rule}, pod) {
+				got = fmt.Sprint(c.Status, " ", c.Reason)
+			}
+			if got != tc.want {
+				t.Errorf("got %q, want %q", got, tc.want)
+			}
+		})
 	}
 	compiler, _ := r.compiler()
 	first, _ := compiler.Compile("false")
@@ -128,26 +134,28 @@ func TestRuleConditionsAggregate(t *testing.T) {
 		"Complete True True": "True", "Complete True Unknown": "Unknown", "Complete Unknown False": "False",
 		"Progressing False True": "True", "Progressing False Unknown": "Unknown", "Progressing False False": "False",
 	} {
-		words := strings.Fields(given)
-		manifests := []workv1.ManifestCondition{{}}
-		for _, status := range words[1:] {
-			manifests = append(manifests, workv1.ManifestCondition{Conditions: []metav1.Condition{{Type: words[0], Status: metav1.ConditionStatus(status), Reason: workv1.ConditionRuleEvaluated}}})
-		}
-		if got := aggregateRules(manifests); len(got) != 1 || got[0].Status != want {
-			t.Errorf("%s: got %+v, want %s", given, got, want)
-		}
+		t.Run(given, func(t *testing.T) {
+			words := strings.Fields(given)
+			manifests := []workv1.ManifestCondition{{}}
+			for _, status := range words[1:] {
+				manifests = append(manifests, workv1.ManifestCondition{Conditions: []metav1.Condition{{Type: words[0], Status: metav1.ConditionStatus(status), Reason: workv1.ConditionRuleEvaluated}}})
+			}
+			if got := aggregateRules(manifests); len(got) != 1 || got[0].Status != want {
+				t.Errorf("got %+v, want %s", got, want)
+			}
+		})
 	}
 }
 
 func TestTheSameObjectGivesTheSameStatus(t *testing.T) {
-	o := &outcome{target: &target{}, live: parse(t, `apiVersion: v1, kind: ConfigMap, data: {a: p, b: q, c: r, d: s}`)}
+	o := &manifestResult{target: &target{}, live: parse(t, `apiVersion: v1, kind: ConfigMap, data: {a: p, b: q, c: r, d: s}`)}
 	o.config.FeedbackRules = []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "any", Path: ".data.*"}}}}
 	o.config.ConditionRules = []workv1.ConditionRule{{Condition: "Available", Type: workv1.CelConditionExpressionsType, CelExpressions: []string{"false"}}}
 	r := reporter{rules: newRules()}
 	work := &workv1.ManifestWork{}
-	work.Status = r.status(t.Context(), work, []*outcome{o})
+	work.Status = r.status(t.Context(), work, []*manifestResult{o})
 	for range 20 {
-		if again := r.status(t.Context(), work, []*outcome{o}); !reflect.DeepEqual(again, work.Status) {
+		if again := r.status(t.Context(), work, []*manifestResult{o}); !reflect.DeepEqual(again, work.Status) {
 			t.Fatalf("first %+v, then %+v", work.Status, again)
 		}
 	}

@@ -39,8 +39,8 @@ type pass struct {
 	pruningHeld *metav1.Condition
 }
 
-// outcome is how one manifest fared.
-type outcome struct {
+// manifestResult is how one manifest fared.
+type manifestResult struct {
 	*target
 	// live is nil if the object does not exist or was not read.
 	live *unstructured.Unstructured
@@ -65,11 +65,11 @@ type outcome struct {
 	adopted *metav1.Condition
 }
 
-func (o *outcome) interest() interest {
+func (o *manifestResult) interest() interest {
 	return interest{entry: o.entry(), byName: o.readOnly()}
 }
 
-func (o *outcome) writable() bool {
+func (o *manifestResult) writable() bool {
 	return o.failure == nil && !o.finished && !o.readOnly()
 }
 
@@ -169,11 +169,11 @@ func (p *pass) run(ctx context.Context) error {
 }
 
 // observe checks each manifest against the executor, watches it and reads it.
-func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) []*outcome {
-	outcomes := make([]*outcome, len(targets))
+func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) []*manifestResult {
+	outcomes := make([]*manifestResult, len(targets))
 	var interests []interest
 	for i, t := range targets {
-		o := &outcome{target: t, failure: t.err}
+		o := &manifestResult{target: t, failure: t.err}
 		outcomes[i] = o
 		if o.failure == nil {
 			o.failure = p.executors.authorize(ctx, &p.work.Spec, t)
@@ -208,7 +208,7 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 }
 
 // completed also catches an object that finished between two passes, and is being cleaned away or is gone.
-func (p *pass) completed(ctx context.Context, o *outcome) bool {
+func (p *pass) completed(ctx context.Context, o *manifestResult) bool {
 	earlier := previousOf(p.work, o.meta).Conditions
 	if condition.CurrentlyTrue(earlier, workv1.ManifestComplete, p.work.Generation) {
 		return true
@@ -228,7 +228,7 @@ func (p *pass) completed(ctx context.Context, o *outcome) bool {
 }
 
 // enter lists an object in the ledger, with its UID if that is to be trusted.
-func (p *pass) enter(o *outcome, withUID bool) {
+func (p *pass) enter(o *manifestResult, withUID bool) {
 	e := o.entry()
 	if withUID {
 		e.UID = string(o.live.GetUID())
@@ -237,7 +237,7 @@ func (p *pass) enter(o *outcome, withUID bool) {
 }
 
 // enterSettled lists an object after its turn. One that refused to be adopted is not listed as delivered.
-func (p *pass) enterSettled(ctx context.Context, o *outcome) error {
+func (p *pass) enterSettled(ctx context.Context, o *manifestResult) error {
 	if o.live == nil || o.failure == nil {
 		p.enter(o, o.live != nil)
 		return nil
@@ -260,12 +260,12 @@ func (p *pass) saveLedger(ctx context.Context) error {
 }
 
 // disown lets go of an object that the work delivered before it became ReadOnly.
-func (p *pass) disown(ctx context.Context, o *outcome) error {
+func (p *pass) disown(ctx context.Context, o *manifestResult) error {
 	e, listed := p.ledger[o.ref()]
 	if !listed {
 		return nil
 	}
-	_, err := p.shed(ctx, p.record, p.ledger, []entry{e}, handBack)
+	_, err := p.deleteOrRelease(ctx, p.record, p.ledger, []entry{e}, handBack)
 	return err
 }
 

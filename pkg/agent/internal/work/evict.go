@@ -31,7 +31,7 @@ func (e *Engine) tendLeftover(ctx context.Context, record *workv1.AppliedManifes
 	}
 	l := ledgerOf(record)
 	if record.Spec.HubHash != e.HubHash {
-		if _, err := e.shed(ctx, record, l, e.takenOver(l), letGo); err != nil {
+		if _, err := e.deleteOrRelease(ctx, record, l, e.takenOver(l), letGo); err != nil {
 			return 0, err
 		}
 		if len(l) == 0 {

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -38,10 +39,12 @@ func TestUpdated(t *testing.T) {
 		{"a token's data stays", "apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token, ", "data: {a: x}", "data: {token: t}", "data: {a: x, token: t}"},
 		{"a Pod's spec stays", "apiVersion: v1, kind: Pod, ", "spec: {hostname: a}", "spec: {hostname: b}", "spec: {hostname: b}"},
 	} {
-		got := updated(parse(t, tc.kind+tc.manifest), parse(t, tc.kind+tc.live))
-		if diff := cmp.Diff(parse(t, tc.kind+tc.want), got); diff != "" {
-			t.Errorf("%s:\n%s", tc.name, diff)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			got := updated(parse(t, tc.kind+tc.manifest), parse(t, tc.kind+tc.live))
+			if diff := cmp.Diff(parse(t, tc.kind+tc.want), got); diff != "" {
+				t.Errorf("%s:\n%s", tc.name, diff)
+			}
+		})
 	}
 }
 
@@ -67,15 +70,19 @@ func TestIgnoredFieldsFollowTheLiveObject(t *testing.T) {
 		"a field that only live has":      {workv1.IgnoreField{JSONPaths: []string{".containers[*].cpu"}}, app("image: ours, tag: ours, cpu: theirs")},
 		"places that do not exist":        {workv1.IgnoreField{JSONPaths: []string{".a[.b"}, JSONPointers: []string{"/x/0/y"}, JQPathExpressions: []string{".x[].y"}}, ignoredManifest},
 	} {
-		got, err := followLive(t.Context(), parse(t, ignoredManifest).Object, parse(t, ignoredLive).Object, []workv1.IgnoreField{tc.rule})
-		if diff := cmp.Diff(parse(t, tc.want).Object, got); err != nil || diff != "" {
-			t.Errorf("%s: %v\n%s", name, err, diff)
-		}
+		t.Run(name, func(t *testing.T) {
+			got, err := followLive(t.Context(), parse(t, ignoredManifest).Object, parse(t, ignoredLive).Object, []workv1.IgnoreField{tc.rule})
+			if diff := cmp.Diff(parse(t, tc.want).Object, got); err != nil || diff != "" {
+				t.Errorf("%v\n%s", err, diff)
+			}
+		})
 	}
 	for _, rule := range []workv1.IgnoreField{{JSONPointers: []string{"spec"}}, {JQPathExpressions: []string{"1"}}, {JQPathExpressions: []string{"until(false; .)"}}} {
-		if _, err := without(t.Context(), parse(t, ignoredManifest).Object, []workv1.IgnoreField{rule}); err == nil {
-			t.Errorf("%+v was accepted", rule)
-		}
+		t.Run(fmt.Sprint(rule.JSONPaths, rule.JSONPointers, rule.JQPathExpressions), func(t *testing.T) {
+			if _, err := without(t.Context(), parse(t, ignoredManifest).Object, []workv1.IgnoreField{rule}); err == nil {
+				t.Errorf("%+v was accepted", rule)
+			}
+		})
 	}
 }
 

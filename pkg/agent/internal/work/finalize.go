@@ -91,7 +91,7 @@ func recheckSince(start time.Time) time.Duration {
 // empty sheds all of a record, and drops it once nothing is left to wait for.
 func (e *Engine) empty(ctx context.Context, record *workv1.AppliedManifestWork, t terms) (waits []string, err error) {
 	l := ledgerOf(record)
-	if waits, err = e.shed(ctx, record, l, l.sorted(), t); len(waits) == 0 {
+	if waits, err = e.deleteOrRelease(ctx, record, l, l.sorted(), t); len(waits) == 0 {
 		e.forget(record.Name)
 		return nil, e.records.drop(ctx, record)
 	}

@@ -124,12 +124,12 @@ func (e *Engine) originIn(record *workv1.AppliedManifestWork, live *unstructured
 }
 
 // leavesAlone reports whether a manifest is an add-on's copy of a CRD that somebody else installed.
-func (p *pass) leavesAlone(o *outcome, origin fleet.Origin) bool {
+func (p *pass) leavesAlone(o *manifestResult, origin fleet.Origin) bool {
 	return origin == fleet.OriginAdopted && isCRD(o.ref()) && addOnOf(p.work) != ""
 }
 
 // noteOrigin works out what the record and the status say about who made a manifest's object.
-func (p *pass) noteOrigin(o *outcome, known origins) {
+func (p *pass) noteOrigin(o *manifestResult, known origins) {
 	if o.live == nil || o.readOnly() {
 		return
 	}

@@ -38,7 +38,7 @@ func (p pace) wait(rolling bool, generationSince, now time.Time) time.Duration {
 	return max(0, progressEvery-now.Sub(p.at))
 }
 
-func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
+func (p *pass) report(ctx context.Context, outcomes []*manifestResult) error {
 	status := p.reporter.status(ctx, p.work, outcomes)
 	now := time.Now()
 	if p.pruningHeld != nil {
@@ -47,8 +47,8 @@ func (p *pass) report(ctx context.Context, outcomes []*outcome) error {
 		meta.RemoveStatusCondition(&status.Conditions, fleet.ConditionPruningHeld)
 	}
 	// Completion must be stored before its object is cleaned away.
-	rolling := slices.ContainsFunc(outcomes, func(o *outcome) bool { return isRolling(o.live) }) &&
-		!slices.ContainsFunc(outcomes, func(o *outcome) bool { return o.failure != nil || len(o.config.ConditionRules) > 0 })
+	rolling := slices.ContainsFunc(outcomes, func(o *manifestResult) bool { return isRolling(o.live) }) &&
+		!slices.ContainsFunc(outcomes, func(o *manifestResult) bool { return o.failure != nil || len(o.config.ConditionRules) > 0 })
 	if equality.Semantic.DeepEqual(p.work.Status, status) {
 		return nil
 	}

@@ -75,7 +75,7 @@ func creationFailure(object *unstructured.Unstructured) string {
 }
 
 // podTrouble returns the condition that says why an object's pods do not run, or nil.
-func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
+func (p *pass) podTrouble(ctx context.Context, o *manifestResult) *metav1.Condition {
 	// An executor's right to a workload is no right to its pods.
 	if o.live == nil || !o.writable() || p.work.Spec.Executor != nil {
 		return nil
@@ -112,7 +112,7 @@ func (p *pass) podTrouble(ctx context.Context, o *outcome) *metav1.Condition {
 	return short.known
 }
 
-func (o *outcome) podCondition(reason, message string) *metav1.Condition {
+func (o *manifestResult) podCondition(reason, message string) *metav1.Condition {
 	message = seal.Redact(message, o.secrets.texts)
 	if o.secrets.unknown {
 		message = reason + ": " + seal.Hidden

@@ -33,7 +33,7 @@ func (p *pass) strikeGone(ctx context.Context, dropped []entry) []entry {
 }
 
 // prune removes what the work has dropped, but only once all of the new version is applied.
-func (p *pass) prune(ctx context.Context, dropped []entry, outcomes []*outcome) error {
+func (p *pass) prune(ctx context.Context, dropped []entry, outcomes []*manifestResult) error {
 	if len(dropped) == 0 {
 		return nil
 	}
@@ -44,15 +44,15 @@ func (p *pass) prune(ctx context.Context, dropped []entry, outcomes []*outcome) 
 	if missing != "" {
 		return p.holdPruning(ctx, dropped, missing)
 	}
-	waits, err := p.shed(ctx, p.record, p.ledger, dropped, pruningTerms(p.work, p.record))
+	waits, err := p.deleteOrRelease(ctx, p.record, p.ledger, dropped, pruningTerms(p.work, p.record))
 	if len(waits) > 0 {
 		p.recheck(removalRecheck)
 	}
 	return err
 }
 
-func missingFromWork(outcomes []*outcome) string {
-	at := slices.IndexFunc(outcomes, func(o *outcome) bool { return o.failure != nil })
+func missingFromWork(outcomes []*manifestResult) string {
+	at := slices.IndexFunc(outcomes, func(o *manifestResult) bool { return o.failure != nil })
 	if at < 0 {
 		return ""
 	}

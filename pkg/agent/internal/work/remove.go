@@ -66,12 +66,12 @@ func (l leaving) removal() removal {
 	return deleteNow
 }
 
-// shed deletes or releases entries of a record, and takes those that are done
+// deleteOrRelease deletes or releases entries of a record, and takes those that are done
 // with off the ledger. It returns what the others wait for.
-func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, t terms) (waits []string, err error) {
+func (e *Engine) deleteOrRelease(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, entries []entry, t terms) (waits []string, err error) {
 	first := slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return !kindRules(e.KindRules).removedFirst(item.ResourceIdentifier) })
 	if len(first) > 0 && len(first) < len(entries) {
-		if waits, err := e.shed(ctx, record, l, first, t); len(waits) > 0 {
+		if waits, err := e.deleteOrRelease(ctx, record, l, first, t); len(waits) > 0 {
 			return waits, err
 		}
 		entries = slices.DeleteFunc(slices.Clone(entries), func(item entry) bool { return slices.Contains(first, item) })
@@ -99,7 +99,7 @@ func (e *Engine) shed(ctx context.Context, record *workv1.AppliedManifestWork, l
 			err = e.returnContainers(ctx, r)
 		}
 		if err == nil {
-			wait, err = e.shedOne(ctx, record, item, t, keep, others)
+			wait, err = e.deleteOrReleaseOne(ctx, record, item, t, keep, others)
 		}
 		undecided = undecided || err != nil || wait == waitAdoption
 		switch {
@@ -157,7 +157,7 @@ func (e *Engine) readAnyVersion(ctx context.Context, item entry) (*unstructured.
 	return nil, item, nil
 }
 
-func (e *Engine) shedOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, t terms, keep bool, others neighbours) (wait string, err error) {
+func (e *Engine) deleteOrReleaseOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, t terms, keep bool, others neighbours) (wait string, err error) {
 	defer e.locks.lock(item.ResourceIdentifier)()
 	live, item, err := e.readAnyVersion(ctx, item)
 	if live == nil {

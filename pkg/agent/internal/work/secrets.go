@@ -18,7 +18,7 @@ type secrets struct {
 }
 
 // unseal opens the work's envelopes. An object whose envelope does not open stays as it is.
-func (p *pass) unseal(outcomes []*outcome) {
+func (p *pass) unseal(outcomes []*manifestResult) {
 	var all secrets
 	for _, o := range outcomes {
 		if o.want == nil || !hasEnvelope(o.want) {
@@ -62,7 +62,7 @@ func (e *Engine) open(object *unstructured.Unstructured) (notes seal.Notes, err 
 }
 
 // reportable returns what feedback and rules may see of an object, for what they say goes into the work.
-func (o *outcome) reportable(object *unstructured.Unstructured, kinds kindRules) *unstructured.Unstructured {
+func (o *manifestResult) reportable(object *unstructured.Unstructured, kinds kindRules) *unstructured.Unstructured {
 	switch path := kinds.quotingField(o.groupKind()); {
 	case o.sealed:
 		object = object.DeepCopy()

@@ -31,7 +31,7 @@ func (e contestError) Error() string {
 }
 
 // settle writes an object unless it is in sync, and sets the outcome.
-func (p *pass) settle(ctx context.Context, o *outcome) {
+func (p *pass) settle(ctx context.Context, o *manifestResult) {
 	h := p.memory.of(o.ref())
 	governed, err := without(ctx, o.want.Object, o.serverSide().IgnoreFields)
 	o.failure = err
@@ -73,7 +73,7 @@ func (p *pass) settle(ctx context.Context, o *outcome) {
 }
 
 // write acts on the object as the server has it, and tries again at once if it loses a race.
-func (p *pass) write(ctx context.Context, o *outcome, h *history, inSync func() bool) error {
+func (p *pass) write(ctx context.Context, o *manifestResult, h *history, inSync func() bool) error {
 	defer p.locks.lock(o.ref())()
 	// The watch missed it, so it was read from the server a moment ago.
 	known := o.live == nil && o.strategy() != workv1.UpdateStrategyTypeServerSideApply
@@ -103,7 +103,7 @@ func (p *pass) write(ctx context.Context, o *outcome, h *history, inSync func() 
 	}
 }
 
-func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
+func (p *pass) attempt(ctx context.Context, o *manifestResult, h *history) error {
 	before := o.live
 	now := time.Now()
 	switch {
@@ -153,7 +153,7 @@ func (p *pass) attempt(ctx context.Context, o *outcome, h *history) error {
 }
 
 // onlyAddedTo reports whether the object holds all that we want of it, and differs only by what others added.
-func (p *pass) onlyAddedTo(o *outcome) bool {
+func (p *pass) onlyAddedTo(o *manifestResult) bool {
 	owns := o.owned && p.originIn(p.record, o.live) == fleet.OriginMade
 	return o.strategy() == workv1.UpdateStrategyTypeUpdate && covers(o.live.Object, o.want.Object) && labelled(o.live) && ownedBy(o.live, p.record.UID) == owns
 }

@@ -42,9 +42,11 @@ func TestDoubt(t *testing.T) {
 		"also if the agent was away until then": {last, sighting{UID: "a", Generation: 1, Confirmed: minute(21)}, time.Time{}},
 		"one from the backup does not":          {last, sighting{UID: "a", Generation: 1, Confirmed: minute(20)}, now},
 	} {
-		if got := tc.seen.after(tc.before, created, now, grace).DoubtedSince; !got.Equal(tc.want) {
-			t.Errorf("%s: in doubt since %s, want %s", name, got, tc.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			if got := tc.seen.after(tc.before, created, now, grace).DoubtedSince; !got.Equal(tc.want) {
+				t.Errorf("in doubt since %s, want %s", got, tc.want)
+			}
+		})
 	}
 }
 

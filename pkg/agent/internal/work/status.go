@@ -33,7 +33,7 @@ type reporter struct {
 	rules       *rules
 }
 
-func (r reporter) status(ctx context.Context, work *workv1.ManifestWork, outcomes []*outcome) workv1.ManifestWorkStatus {
+func (r reporter) status(ctx context.Context, work *workv1.ManifestWork, outcomes []*manifestResult) workv1.ManifestWorkStatus {
 	manifests := make([]workv1.ManifestCondition, len(outcomes))
 	for i, o := range outcomes {
 		manifests[i] = r.manifestStatus(ctx, o, previousOf(work, o.meta), work.Generation)
@@ -95,7 +95,7 @@ func fromRule(c metav1.Condition) bool {
 	return strings.HasPrefix(c.Reason, ruleReasonPrefix)
 }
 
-func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv1.ManifestCondition, generation int64) workv1.ManifestCondition {
+func (r reporter) manifestStatus(ctx context.Context, o *manifestResult, previous workv1.ManifestCondition, generation int64) workv1.ManifestCondition {
 	status := workv1.ManifestCondition{ResourceMeta: o.meta}
 	conditions := []metav1.Condition{manifestApplied(o), manifestAvailable(o)}
 	earlier := slices.Clone(previous.Conditions)
@@ -146,7 +146,7 @@ func (r reporter) manifestStatus(ctx context.Context, o *outcome, previous workv
 	return status
 }
 
-func manifestApplied(o *outcome) metav1.Condition {
+func manifestApplied(o *manifestResult) metav1.Condition {
 	reason := workv1.AppliedManifestFailed
 	switch {
 	case o.failure == nil:
@@ -159,7 +159,7 @@ func manifestApplied(o *outcome) metav1.Condition {
 	return condition.False(workv1.ManifestApplied, reason, o.failure.Error())
 }
 
-func manifestAvailable(o *outcome) metav1.Condition {
+func manifestAvailable(o *manifestResult) metav1.Condition {
 	switch {
 	case o.err != nil:
 		return condition.Unknown(workv1.ManifestAvailable, "IncompleteResourceMeta", "the manifest does not name an object that the cluster can hold")

@@ -161,7 +161,7 @@ func bundleChange(before, after *fleet.Bundle) change {
 	return change{}
 }
 
-func shareChange(before, after *fleet.ClusterBundle) change {
+func clusterBundleChange(before, after *fleet.ClusterBundle) change {
 	if before == nil || after == nil || before.Status.Phase == after.Status.Phase {
 		return change{}
 	}

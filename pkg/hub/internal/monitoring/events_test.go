@@ -41,14 +41,14 @@ func addOnAt(cluster, wants, ran string, conditions ...metav1.Condition) *addonv
 // idle is the phase of an add-on without a Placement.
 const idle rollout.Phase = ""
 
-func definitionAt(updated, total int, placement rollout.Phase) *addonv1beta1.ClusterManagementAddOn {
-	definition := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: "web", ResourceVersion: fmt.Sprint(updated, placement)}}
-	state.Totals.Write(definition, fmt.Sprintf("%d/%[1]d available, %d updated, 0 failed", total, updated))
-	state.RolloutProgress.Write(definition, state.Progress{Total: total, Available: total, Updated: updated})
+func cmaAt(updated, total int, placement rollout.Phase) *addonv1beta1.ClusterManagementAddOn {
+	cma := &addonv1beta1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: "web", ResourceVersion: fmt.Sprint(updated, placement)}}
+	state.Totals.Write(cma, fmt.Sprintf("%d/%[1]d available, %d updated, 0 failed", total, updated))
+	state.RolloutProgress.Write(cma, state.Progress{Total: total, Available: total, Updated: updated})
 	if placement != idle {
-		definition.Status.InstallProgressions = []addonv1beta1.InstallProgression{{Conditions: []metav1.Condition{condition.True("Progressing", string(placement), "")}}}
+		cma.Status.InstallProgressions = []addonv1beta1.InstallProgression{{Conditions: []metav1.Condition{condition.True("Progressing", string(placement), "")}}}
 	}
-	return definition
+	return cma
 }
 
 func TestWhichChangesAreNews(t *testing.T) {
@@ -65,14 +65,16 @@ func TestWhichChangesAreNews(t *testing.T) {
 		{"whose end is never summed up", addOnChange(addOnAt("a", "1", "1", down, rolling), addOnAt("a", "1", "1", up)), "Normal Available", false},
 		{"a fault keeps its own reason", addOnChange(addOnAt("a", "1", "1", up), addOnAt("a", "1", "1", down, degraded)), "Warning WorkloadFailed", false},
 		{"the same state is no news", addOnChange(addOnAt("a", "2", "1", up, rolling), addOnAt("a", "3", "1", up, rolling)), " ", false},
-		{"clusters enabled by hand roll out too", rolloutChange(definitionAt(2, 3, idle), definitionAt(3, 3, idle)), "Normal RolloutCompleted", false},
-		{"a small rollout has no quarters", rolloutChange(definitionAt(1, 4, rollout.Progressing), definitionAt(2, 4, rollout.Progressing)), " ", false},
-		{"a stuck one is a warning", rolloutChange(definitionAt(0, 0, idle), definitionAt(0, 0, rollout.Stuck)), "Warning RolloutStuck", false},
-		{"a halt is left to the hub's alarm", rolloutChange(definitionAt(1, 4, rollout.Progressing), definitionAt(1, 4, rollout.Halted)), " ", false},
+		{"clusters enabled by hand roll out too", rolloutChange(cmaAt(2, 3, idle), cmaAt(3, 3, idle)), "Normal RolloutCompleted", false},
+		{"a small rollout has no quarters", rolloutChange(cmaAt(1, 4, rollout.Progressing), cmaAt(2, 4, rollout.Progressing)), " ", false},
+		{"a stuck one is a warning", rolloutChange(cmaAt(0, 0, idle), cmaAt(0, 0, rollout.Stuck)), "Warning RolloutStuck", false},
+		{"a halt is left to the hub's alarm", rolloutChange(cmaAt(1, 4, rollout.Progressing), cmaAt(1, 4, rollout.Halted)), " ", false},
 	} {
-		if got := tc.got.severity + " " + tc.got.reason; got != tc.want || tc.got.summed != tc.summed {
-			t.Errorf("%s: got %q, summed %t; want %q, summed %t", tc.name, got, tc.got.summed, tc.want, tc.summed)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := tc.got.severity + " " + tc.got.reason; got != tc.want || tc.got.summed != tc.summed {
+				t.Errorf("got %q, summed %t; want %q, summed %t", got, tc.got.summed, tc.want, tc.summed)
+			}
+		})
 	}
 }
 
@@ -87,8 +89,8 @@ func TestARestartAndARolloutToALargeFleetCostFewEvents(t *testing.T) {
 	const size = 2000
 	q := newQueue(scheme.New(), nil)
 	addOns := newObserver(q, addOnChange)
-	definitions := newObserver(q, rolloutChange)
-	definitions.OnAdd(definitionAt(size, size, rollout.Completed), true)
+	cmas := newObserver(q, rolloutChange)
+	cmas.OnAdd(cmaAt(size, size, rollout.Completed), true)
 	for i := range size {
 		addOns.OnAdd(addOnAt(strconv.Itoa(i), "1", "1", up), true)
 	}
@@ -96,14 +98,14 @@ func TestARestartAndARolloutToALargeFleetCostFewEvents(t *testing.T) {
 		t.Fatalf("a restart gave %q", got)
 	}
 
-	definitions.OnUpdate(definitionAt(size, size, rollout.Completed), definitionAt(0, size, rollout.Progressing))
+	cmas.OnUpdate(cmaAt(size, size, rollout.Completed), cmaAt(0, size, rollout.Progressing))
 	for i := range size {
 		cluster := strconv.Itoa(i)
 		addOns.OnUpdate(addOnAt(cluster, "1", "1", up), addOnAt(cluster, "2", "1", up, rolling))
 		addOns.OnUpdate(addOnAt(cluster, "2", "1", up, rolling), addOnAt(cluster, "2", "2", up))
-		definitions.OnUpdate(definitionAt(i, size, rollout.Progressing), definitionAt(i+1, size, rollout.Progressing))
+		cmas.OnUpdate(cmaAt(i, size, rollout.Progressing), cmaAt(i+1, size, rollout.Progressing))
 	}
-	definitions.OnUpdate(definitionAt(size, size, rollout.Progressing), definitionAt(size, size, rollout.Completed))
+	cmas.OnUpdate(cmaAt(size, size, rollout.Progressing), cmaAt(size, size, rollout.Completed))
 	// Both the controller and the cache report this one.
 	broken := addOnAt("7", "2", "2", down, degraded)
 	(&Monitor{events: q}).Warn(broken, degraded)
@@ -145,18 +147,20 @@ func TestTheQueueIsBoundedAndKeepsItsRate(t *testing.T) {
 
 func TestOnlyAPassingFailureIsTriedAgain(t *testing.T) {
 	for want, answer := range map[int]error{1: apierrors.NewBadRequest("no"), 3: apierrors.NewServiceUnavailable("soon")} {
-		synctest.Test(t, func(t *testing.T) {
-			attempts := 0
-			q := newQueue(nil, func(context.Context, *eventsv1.Event) error {
-				attempts++
-				if attempts < 3 {
-					return answer
+		t.Run(answer.Error(), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				attempts := 0
+				q := newQueue(nil, func(context.Context, *eventsv1.Event) error {
+					attempts++
+					if attempts < 3 {
+						return answer
+					}
+					return nil
+				})
+				if err := q.send(t.Context(), &eventsv1.Event{}); attempts != want || (err == nil) != (want > 1) {
+					t.Errorf("%v: %d attempts ended in %v, want %d", answer, attempts, err, want)
 				}
-				return nil
 			})
-			if err := q.send(t.Context(), &eventsv1.Event{}); attempts != want || (err == nil) != (want > 1) {
-				t.Errorf("%v: %d attempts ended in %v, want %d", answer, attempts, err, want)
-			}
 		})
 	}
 }

@@ -86,7 +86,7 @@ func (c fleetCollector) Collect(into chan<- prometheus.Metric) {
 type cached struct {
 	clusters    clusterv1.ManagedClusterList
 	addOns      addonv1beta1.ManagedClusterAddOnList
-	definitions addonv1beta1.ClusterManagementAddOnList
+	cmas        addonv1beta1.ClusterManagementAddOnList
 	works       workv1.ManifestWorkList
 	bundles     fleet.BundleList
 	replicaSets workv1alpha1.ManifestWorkReplicaSetList
@@ -97,7 +97,7 @@ func readCaches(from client.Reader) (*cached, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	c := &cached{}
-	for _, list := range []client.ObjectList{&c.clusters, &c.addOns, &c.definitions, &c.works, &c.bundles, &c.replicaSets} {
+	for _, list := range []client.ObjectList{&c.clusters, &c.addOns, &c.cmas, &c.works, &c.bundles, &c.replicaSets} {
 		if err := from.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
 			return nil, err
 		}
@@ -107,7 +107,7 @@ func readCaches(from client.Reader) (*cached, error) {
 
 func (c *cached) objects() summary.Objects {
 	return summary.Objects{
-		Clusters: summary.Pointers(c.clusters.Items), AddOns: summary.Pointers(c.addOns.Items), Definitions: summary.Pointers(c.definitions.Items), Bundles: summary.Pointers(c.bundles.Items),
+		Clusters: summary.Pointers(c.clusters.Items), AddOns: summary.Pointers(c.addOns.Items), CMAs: summary.Pointers(c.cmas.Items), Bundles: summary.Pointers(c.bundles.Items),
 		ReplicaSets: summary.AsObjects(c.replicaSets.Items), Works: summary.AsObjects(c.works.Items),
 	}
 }
@@ -137,17 +137,17 @@ func count(c *cached, now time.Time) figures {
 
 func (f figures) countStates(c *cached, overall summary.Fleet) {
 	var names []string
-	for _, definition := range c.definitions.Items {
-		names = append(names, definition.Name)
+	for _, cma := range c.cmas.Items {
+		names = append(names, cma.Name)
 	}
 	labelOf := bounded(names)
 	// Each state is there as zero, so that an alert can tell none from no data.
 	for _, state := range []summary.State{summary.Pending, summary.Joining, summary.Available, summary.Unavailable, summary.Unknown, summary.Denied, summary.Detaching} {
 		f[series{clusters, string(state), ""}] = 0
 	}
-	for i := range c.definitions.Items {
-		addOn := labelOf(c.definitions.Items[i].Name)
-		r := summary.RolloutOf(&c.definitions.Items[i])
+	for i := range c.cmas.Items {
+		addOn := labelOf(c.cmas.Items[i].Name)
+		r := summary.RolloutOf(&c.cmas.Items[i])
 		for _, state := range []summary.State{
 			summary.Available, summary.Progressing, summary.Degraded, summary.Unavailable,
 			summary.Unknown, summary.Stale, summary.Removing, summary.DeletionHeld,

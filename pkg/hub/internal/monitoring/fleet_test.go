@@ -20,9 +20,9 @@ var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 func fleetOf(clusters, addOns int) *cached {
 	c := &cached{}
 	for a := range addOns {
-		definition := definitionAt(clusters, clusters, idle)
-		definition.Name = fmt.Sprint("addon-", a)
-		c.definitions.Items = append(c.definitions.Items, *definition)
+		cma := cmaAt(clusters, clusters, idle)
+		cma.Name = fmt.Sprint("addon-", a)
+		c.cmas.Items = append(c.cmas.Items, *cma)
 	}
 	for n := range clusters {
 		cluster := clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("edge-", n)}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true}}
@@ -32,9 +32,9 @@ func fleetOf(clusters, addOns int) *cached {
 			state.CertificateExpiry(noon.AddDate(0, 0, n)),
 		}
 		c.clusters.Items = append(c.clusters.Items, cluster)
-		for _, definition := range c.definitions.Items {
+		for _, cma := range c.cmas.Items {
 			addOn := addOnAt(cluster.Name, "1", "1", up)
-			addOn.Name = definition.Name
+			addOn.Name = cma.Name
 			c.addOns.Items = append(c.addOns.Items, *addOn)
 			c.works.Items = append(c.works.Items, workv1.ManifestWork{})
 		}

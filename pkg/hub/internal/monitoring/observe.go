@@ -23,7 +23,7 @@ func observe(ctx context.Context, hub *control.Hub, events *queue) error {
 		hub.Observe(ctx, &addonv1beta1.ManagedClusterAddOn{}, newObserver(events, addOnChange)),
 		hub.Observe(ctx, &addonv1beta1.ClusterManagementAddOn{}, newObserver(events, rolloutChange)),
 		hub.Observe(ctx, &fleet.Bundle{}, newObserver(events, bundleChange)),
-		hub.Observe(ctx, &fleet.ClusterBundle{}, newObserver(events, shareChange)),
+		hub.Observe(ctx, &fleet.ClusterBundle{}, newObserver(events, clusterBundleChange)),
 	)
 }
 

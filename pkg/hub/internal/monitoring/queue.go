@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/apimachinery/pkg/util/wait"
 	recordutil "k8s.io/client-go/tools/record/util"
 	"k8s.io/client-go/tools/reference"
 	"k8s.io/klog/v2"
@@ -40,13 +41,13 @@ const (
 	repeatAfter = 30 * time.Minute
 )
 
-type outcome string
+type eventResult string
 
 const (
-	sent       outcome = "sent"
-	failed     outcome = "failed"
-	dropped    outcome = "dropped"
-	summarised outcome = "summarised"
+	sent       eventResult = "sent"
+	failed     eventResult = "failed"
+	dropped    eventResult = "dropped"
+	summarised eventResult = "summarised"
 )
 
 // notice is what an event says. The zero value says nothing.
@@ -84,7 +85,7 @@ func newQueue(scheme *runtime.Scheme, create func(context.Context, *eventsv1.Eve
 		outcomes: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "espalier_hub_events_total", Help: "Events, by type and by what became of them."}, []string{"type", "outcome"}),
 	}
 	// A counter that appears only with its first count shows no increase.
-	for _, o := range []outcome{sent, failed, dropped} {
+	for _, o := range []eventResult{sent, failed, dropped} {
 		q.counter(corev1.EventTypeWarning, o)
 		q.counter(corev1.EventTypeNormal, o)
 	}
@@ -92,7 +93,7 @@ func newQueue(scheme *runtime.Scheme, create func(context.Context, *eventsv1.Eve
 	return q
 }
 
-func (q *queue) counter(severity string, o outcome) prometheus.Counter {
+func (q *queue) counter(severity string, o eventResult) prometheus.Counter {
 	return q.outcomes.WithLabelValues(severity, string(o))
 }
 
@@ -182,15 +183,15 @@ func (q *queue) run(ctx context.Context) {
 
 // send outlasts a restart of the API server.
 func (q *queue) send(ctx context.Context, event *eventsv1.Event) error {
-	const attempts, patience, pause = 12, 10 * time.Second, 5 * time.Second
-	for attempt := 1; ; attempt++ {
-		sending, cancel := context.WithTimeout(ctx, patience)
-		err := client.IgnoreAlreadyExists(q.create(sending, event))
-		cancel()
-		answer, answered := errors.AsType[*apierrors.StatusError](err)
-		refused := answered && answer.Status().Code < http.StatusInternalServerError && !apierrors.IsTooManyRequests(err)
-		if err == nil || refused || attempt == attempts || !timing.Pause(ctx, pause) {
-			return err
-		}
-	}
+	const patience = 10 * time.Second
+	var last error
+	err := wait.ExponentialBackoffWithContext(ctx, wait.Backoff{Duration: 5 * time.Second, Steps: 12}, func(ctx context.Context) (bool, error) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		last = client.IgnoreAlreadyExists(q.create(ctx, event))
+		answer, answered := errors.AsType[*apierrors.StatusError](last)
+		refused := answered && answer.Status().Code < http.StatusInternalServerError && !apierrors.IsTooManyRequests(last)
+		return last == nil || refused, nil
+	})
+	return cmp.Or(last, err)
 }

@@ -86,8 +86,8 @@ func bindings(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.Manage
 	return result
 }
 
-// Outcome is how an add-on's access stands.
-type Outcome struct {
+// Status is how an add-on's access stands.
+type Status struct {
 	// Fault is why a template does not have all that it asks for.
 	Fault *reason.Outcome
 	// Tokens is nil unless the cluster's agent uses the token driver.
@@ -95,7 +95,7 @@ type Outcome struct {
 }
 
 // Settle gives an add-on what it may have, and takes the rest away. template is nil for an external manager's.
-func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, template *addonv1beta1.AddOnTemplateSpec) (o Outcome, err error) {
+func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, template *addonv1beta1.AddOnTemplateSpec) (o Status, err error) {
 	key := client.ObjectKeyFromObject(addOn)
 	if !cluster.Spec.HubAcceptsClient || !join.Claimed(cluster) {
 		return o, s.Revoke(ctx, key)

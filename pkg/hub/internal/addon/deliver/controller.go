@@ -74,10 +74,10 @@ func (r reconciler) dispatch(ctx context.Context, t target) (ctrl.Result, error)
 		return r.remove(ctx, t)
 	case t.cluster == nil || t.cluster.DeletionTimestamp != nil:
 		return ctrl.Result{}, nil
-	case t.definition == nil:
+	case t.cma == nil:
 		message := fmt.Sprintf("ClusterManagementAddOn %s does not exist, and what was delivered stays: create it", t.addOn.Name)
 		return ctrl.Result{}, r.report(ctx, t.addOn, conditionsOnly(condition.False(configured, reason.AddOnNotDefined, message)))
-	case !revision.Rendered(t.definition, t.addOn.Spec.Configs...):
+	case !revision.Rendered(t.cma, t.addOn.Spec.Configs...):
 		return ctrl.Result{}, r.reconcileExternal(ctx, t)
 	case !t.judged:
 		return ctrl.Result{}, nil // The verdict wakes us.
@@ -121,7 +121,7 @@ func (r reconciler) reconcileRendered(ctx context.Context, t target) (ctrl.Resul
 type delivery struct {
 	// content is nil if the cluster has no revision yet, or if that cannot be loaded.
 	content *revision.Content
-	access  addonaccess.Outcome
+	access  addonaccess.Status
 	// works are the deploy works as they are after the pass.
 	works []work
 	// outcome is why the revision is not delivered, and retry an error that the next pass may not meet.

@@ -22,12 +22,12 @@ import (
 )
 
 // externalStatus decides the hub's part of the status of an add-on that a manager of its own renders.
-func externalStatus(t target, access addonaccess.Outcome) statusChange {
+func externalStatus(t target, access addonaccess.Status) statusChange {
 	change := statusChange{conditions: sharedConditions(t, access), ifStated: slices.Clone(sharedTypes)}
 	if c := meta.FindStatusCondition(t.addOn.Status.Conditions, configured); c != nil && c.Reason == string(reason.AddOnNotDefined) {
 		change.ifStated = append(change.ifStated, configured)
 	}
-	if !t.judged || revision.SelfManaged(t.definition) {
+	if !t.judged || revision.SelfManaged(t.cma) {
 		return change
 	}
 	change.conditions = slices.Concat(change.conditions, verdictConditions(t.verdict), stalledCondition(t.works.all()))

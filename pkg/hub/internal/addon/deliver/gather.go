@@ -25,9 +25,9 @@ import (
 // target is one add-on on one cluster, with all that the hub has of it. No step changes it, but for writes to the add-on itself.
 type target struct {
 	addOn *addonv1beta1.ManagedClusterAddOn
-	// definition and cluster may be nil.
-	definition *addonv1beta1.ClusterManagementAddOn
-	cluster    *clusterv1.ManagedCluster
+	// cma and cluster may be nil.
+	cma     *addonv1beta1.ClusterManagementAddOn
+	cluster *clusterv1.ManagedCluster
 	// owners are those of its ClusterManagementAddOn and its Bundle that exist. They may hold answers to its deletions.
 	owners []metav1.Object
 
@@ -105,13 +105,13 @@ func sortWorks(addOn string, works []*workv1.ManifestWork) (workSet, error) {
 // gather reads from the caches. The target's addOn is nil if that is gone.
 func (r reconciler) gather(ctx context.Context, key client.ObjectKey, references *refwatch.Pass) (target, error) {
 	addOn, addOnErr := control.Find[addonv1beta1.ManagedClusterAddOn](ctx, r.hub, key.Namespace, key.Name)
-	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub.Cache, "", key.Name)
+	cma, cmaErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub.Cache, "", key.Name)
 	cluster, clusterErr := control.Find[clusterv1.ManagedCluster](ctx, r.hub.Cache, "", key.Namespace)
 	works, worksErr := removal.WorksOf(ctx, r.hub, key)
-	if err := errors.Join(addOnErr, definitionErr, clusterErr, worksErr); err != nil {
+	if err := errors.Join(addOnErr, cmaErr, clusterErr, worksErr); err != nil {
 		return target{}, err
 	}
-	t := target{addOn: addOn, definition: definition, cluster: cluster, references: references}
+	t := target{addOn: addOn, cma: cma, cluster: cluster, references: references}
 	if cluster != nil {
 		t.recipient = recipientOf(cluster, r.RequireSealing)
 	}

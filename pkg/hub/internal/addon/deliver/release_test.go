@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -31,13 +32,15 @@ func TestNextRelease(t *testing.T) {
 		{"a pass that was cut short had run its first hooks", []state.ReleaseProgress{at("old", 2, ""), at("new", 3, state.AfterDelivery)}, at("new", 3, state.AfterDelivery)},
 		{"and one cut short later its last", []state.ReleaseProgress{at("new", 3, state.AfterDelivery), at("new", 3, "")}, at("new", 3, "")},
 	} {
-		var works []work
-		for _, r := range tc.delivered {
-			works = append(works, work{receipt: state.Receipt{Release: r}})
-		}
-		if got := nextRelease(deliveredRelease(works), stamped{stamp: "new", key: "key"}); got != tc.want {
-			t.Errorf("%s: got %+v, want %+v", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			var works []work
+			for _, r := range tc.delivered {
+				works = append(works, work{receipt: state.Receipt{Release: r}})
+			}
+			if got := nextRelease(deliveredRelease(works), stamped{stamp: "new", key: "key"}); got != tc.want {
+				t.Errorf("got %+v, want %+v", got, tc.want)
+			}
+		})
 	}
 }
 
@@ -78,10 +81,12 @@ func TestAReportedResyncLeavesASettledVerdict(t *testing.T) {
 		StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{{Name: "EspalierGeneration", Value: one}, {Name: "EspalierObservedGeneration", Value: one}, {Name: "EspalierState", Value: pass}}},
 	}}}}}
 	for earlier, speaks := range map[metav1.ConditionStatus]bool{metav1.ConditionFalse: false, metav1.ConditionTrue: true} {
-		conditions, complete := findings{admitted: true, clusterHeard: true, works: workSet{deploy: []work{{ManifestWork: app}}}, reported: true, stored: []metav1.Condition{{Type: progressing, Status: earlier}}}.conditions()
-		if complete || (meta.FindStatusCondition(conditions, progressing) != nil) != speaks || (meta.FindStatusCondition(conditions, available) != nil) != speaks {
-			t.Errorf("after Progressing=%s: got %v, complete: %v", earlier, conditions, complete)
-		}
+		t.Run(fmt.Sprint(earlier), func(t *testing.T) {
+			conditions, complete := findings{admitted: true, clusterHeard: true, works: workSet{deploy: []work{{ManifestWork: app}}}, reported: true, stored: []metav1.Condition{{Type: progressing, Status: earlier}}}.conditions()
+			if complete || (meta.FindStatusCondition(conditions, progressing) != nil) != speaks || (meta.FindStatusCondition(conditions, available) != nil) != speaks {
+				t.Errorf("after Progressing=%s: got %v, complete: %v", earlier, conditions, complete)
+			}
+		})
 	}
 }
 

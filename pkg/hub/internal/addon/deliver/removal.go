@@ -107,7 +107,7 @@ func (r reconciler) awaitHooks(ctx context.Context, t target) (ctrl.Result, erro
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	deadline := hookDeadline(t.addOn, t.definition, endingSince)
+	deadline := hookDeadline(t.addOn, t.cma, endingSince)
 	var next ctrl.Result
 	until := fmt.Sprintf("its removal is held until its hooks succeed, or until the annotation %s=0s skips them", state.PreDeleteTimeout.Name)
 	if !deadline.IsZero() {
@@ -142,18 +142,18 @@ func (r reconciler) endingSince(ctx context.Context, t target) (time.Time, error
 	if !bundled {
 		return time.Time{}, nil
 	}
-	share, err := control.Find[fleet.ClusterBundle](ctx, r.hub.Cache, t.addOn.Namespace, bundle.Name)
-	if share == nil || !share.Status.ClusterDeleted {
+	clusterBundle, err := control.Find[fleet.ClusterBundle](ctx, r.hub.Cache, t.addOn.Namespace, bundle.Name)
+	if clusterBundle == nil || !clusterBundle.Status.ClusterDeleted {
 		return time.Time{}, err
 	}
 	return t.addOn.DeletionTimestamp.Time, nil
 }
 
 // hookDeadline is the earliest that a person has set, or else the one for a cluster that ends. It is zero if there is none.
-func hookDeadline(addOn *addonv1beta1.ManagedClusterAddOn, definition *addonv1beta1.ClusterManagementAddOn, endingSince time.Time) time.Time {
+func hookDeadline(addOn *addonv1beta1.ManagedClusterAddOn, cma *addonv1beta1.ClusterManagementAddOn, endingSince time.Time) time.Time {
 	holders := []metav1.Object{addOn}
-	if definition != nil {
-		holders = append(holders, definition)
+	if cma != nil {
+		holders = append(holders, cma)
 	}
 	var timeouts []time.Duration
 	for _, holder := range holders {

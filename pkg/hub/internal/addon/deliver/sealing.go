@@ -125,11 +125,11 @@ func (r recipient) admitSecret() error {
 }
 
 // fits reports whether works with that receipt are sealed as they would be now.
-func (r recipient) fits(proof state.Receipt) bool {
-	if proof.SealedFor != "" && proof.SealedFor != r.id() {
+func (r recipient) fits(receipt state.Receipt) bool {
+	if receipt.SealedFor != "" && receipt.SealedFor != r.id() {
 		return false
 	}
-	return (proof.Fields != state.FieldsSealed || r.opensFields) && (proof.Fields != state.FieldsPlain || !r.opensFields)
+	return (receipt.Fields != state.FieldsSealed || r.opensFields) && (receipt.Fields != state.FieldsPlain || !r.opensFields)
 }
 
 func (r recipient) id() string {

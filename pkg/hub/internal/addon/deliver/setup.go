@@ -64,8 +64,8 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 			addOn := addonaccess.AddOnOf(binding)
 			return wake.Request(addOn.Namespace, addOn.Name)
 		})).
-		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, definition client.Object) []ctrl.Request {
-			return addOns(ctx, control.AddOnsNamed(definition.GetName()))
+		Watches(&addonv1beta1.ClusterManagementAddOn{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cma client.Object) []ctrl.Request {
+			return addOns(ctx, control.AddOnsNamed(cma.GetName()))
 		}), wake.WhenChanged(func(before, after *addonv1beta1.ClusterManagementAddOn) bool {
 			return before.Generation != after.Generation || state.PreDeleteTimeout.Differs(before, after) || removal.Changed(before, after)
 		})).

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // TestSplitFitsAndIsStable edits an add-on at random, and checks each split against the one before.
@@ -35,7 +36,7 @@ func TestSplitFitsAndIsStable(t *testing.T) {
 			}
 			works, err := split(pieces, current, limit)
 			next := map[manifest.ID]int{}
-			for number, work := range works {
+			for number, work := range nonempty.Map(t, works) {
 				total := 0
 				for _, p := range work {
 					id := manifest.IDOf(p.object)

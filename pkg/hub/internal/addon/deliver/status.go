@@ -123,7 +123,7 @@ func verdictConditions(verdict driver.Verdict) []metav1.Condition {
 // sharedTypes are those of the conditions that any kind of add-on has only at times.
 var sharedTypes = []string{ocm.ConditionTokenInfrastructure, fleet.ConditionOwnerConflict}
 
-func sharedConditions(t target, access addonaccess.Outcome) []metav1.Condition {
+func sharedConditions(t target, access addonaccess.Status) []metav1.Condition {
 	var conditions []metav1.Condition
 	if access.Tokens != nil {
 		conditions = append(conditions, *access.Tokens)

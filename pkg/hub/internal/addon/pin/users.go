@@ -97,9 +97,9 @@ func (r reconciler) awaitUser(ctx context.Context, key client.ObjectKey) error {
 		}
 	}
 	clusterErr := r.hub.Cache.Get(ctx, client.ObjectKey{Name: key.Namespace}, &clusterv1.ManagedCluster{}, client.UnsafeDisableDeepCopy)
-	definitionErr := r.hub.Cache.Get(ctx, client.ObjectKey{Name: key.Name}, &addonv1beta1.ClusterManagementAddOn{}, client.UnsafeDisableDeepCopy)
-	if apierrors.IsNotFound(clusterErr) || apierrors.IsNotFound(definitionErr) {
+	cmaErr := r.hub.Cache.Get(ctx, client.ObjectKey{Name: key.Name}, &addonv1beta1.ClusterManagementAddOn{}, client.UnsafeDisableDeepCopy)
+	if apierrors.IsNotFound(clusterErr) || apierrors.IsNotFound(cmaErr) {
 		return reason.Waitf(reason.ChartUnused, "no add-on uses it, so its chart is not fetched: name it in a ClusterManagementAddOn or a Bundle")
 	}
-	return errors.Join(clusterErr, definitionErr)
+	return errors.Join(clusterErr, cmaErr)
 }

@@ -76,8 +76,8 @@ func (s Service) clustersOfToken(ctx context.Context, account client.Object) (re
 	return requests
 }
 
-// Outcome is what there is to say about a cluster's requests.
-type Outcome struct {
+// Result is what there is to say about a cluster's requests.
+type Result struct {
 	Conditions []metav1.Condition
 	// Signing means that a certificate is only moments away.
 	Signing   bool
@@ -85,30 +85,30 @@ type Outcome struct {
 }
 
 // Answer approves and denies the requests for a name. cluster is nil if there is none of it.
-func (s Service) Answer(ctx context.Context, name string, cluster *clusterv1.ManagedCluster) (Outcome, error) {
+func (s Service) Answer(ctx context.Context, name string, cluster *clusterv1.ManagedCluster) (Result, error) {
 	candidates, err := s.gather(ctx, name)
 	if err != nil {
-		return Outcome{}, err
+		return Result{}, err
 	}
 	now := s.hub.Clock.Now()
 	p := decide(cluster, candidates, now)
 	if p.admit != nil {
 		if err := s.admit(ctx, cluster, *p.admit, now); err != nil {
-			return Outcome{}, err
+			return Result{}, err
 		}
 		p = decide(cluster, candidates, now)
 	}
 	for _, refused := range p.deny {
 		if err := write.Deny(ctx, s.hub, refused.csr, refused.cause); err != nil {
-			return Outcome{}, err
+			return Result{}, err
 		}
 	}
 	for _, approved := range p.approve {
 		if err := write.Approve(ctx, s.hub, approved); err != nil {
-			return Outcome{}, err
+			return Result{}, err
 		}
 	}
-	return Outcome{Conditions: p.conditions, Signing: p.signing || len(p.approve) > 0, RecheckIn: p.recheckIn}, nil
+	return Result{Conditions: p.conditions, Signing: p.signing || len(p.approve) > 0, RecheckIn: p.recheckIn}, nil
 }
 
 func (s Service) gather(ctx context.Context, cluster string) ([]candidate, error) {

@@ -114,8 +114,10 @@ func TestDecide(t *testing.T) {
 		{"a signer gets a moment", cluster(true, agent, "a"), approved(byToken("a", false), time.Second), ""},
 		{"and is then missed", cluster(true, agent, "a"), approved(byToken("a", false), time.Minute), join.ReasonNotIssued},
 	} {
-		if got := decide(tc.cluster, []candidate{tc.request}, now).String(); got != tc.want {
-			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := decide(tc.cluster, []candidate{tc.request}, now).String(); got != tc.want {
+				t.Errorf("got %q, want %q", got, tc.want)
+			}
+		})
 	}
 }

@@ -40,6 +40,7 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusterset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/liveness"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/decision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
@@ -108,7 +109,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	return ctrl.Result{RequeueAfter: timing.Sooner(recheckIn, requests.RecheckIn)}, nil
 }
 
-func (r reconciler) settle(ctx context.Context, cluster *clusterv1.ManagedCluster, requests approval.Outcome) (recheckIn time.Duration, err error) {
+func (r reconciler) settle(ctx context.Context, cluster *clusterv1.ManagedCluster, requests approval.Result) (recheckIn time.Duration, err error) {
 	// A taint raises the generation, so this goes before the status.
 	if err := write.Change(ctx, r.hub, cluster, func() {
 		// Taints are written as a whole list, so one that was not read whole would be spoilt.
@@ -151,6 +152,7 @@ func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluste
 	alarms := control.NewAlarms(cluster.Status.Conditions, conditions, func(c metav1.Condition) bool {
 		return slices.Contains(passing, c.Type) || c.Reason == join.ReasonNotIssued
 	})
+	wasDenied := denial(cluster) != nil
 	err := write.Status(ctx, r.hub, cluster, func() {
 		for _, kind := range passing {
 			stored := meta.FindStatusCondition(cluster.Status.Conditions, kind)
@@ -164,13 +166,29 @@ func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluste
 			cluster.Status.ManagedNamespaces = clusterset.ManagedNamespaces(cluster, sets.Items)
 		}
 	})
-	if err == nil {
-		r.hub.Raise(cluster, alarms)
+	if err != nil {
+		return err
 	}
-	return err
+	r.hub.Raise(cluster, alarms)
+	if denied := denial(cluster); denied != nil && !wasDenied {
+		decision.Log(decision.CutOff, cluster, denied.Message)
+	}
+	return nil
 }
 
-const reasonError = "Error"
+const (
+	reasonError  = "Error"
+	reasonDenied = "HubClusterAdminDenied"
+)
+
+// denial is the condition that says that the cluster is denied, or nil.
+func denial(cluster *clusterv1.ManagedCluster) *metav1.Condition {
+	accepted := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionHubAccepted)
+	if accepted == nil || accepted.Reason != reasonDenied {
+		return nil
+	}
+	return accepted
+}
 
 // settleAccess returns the acceptance condition, or none for a cluster that still waits for a decision.
 func (r reconciler) settleAccess(ctx context.Context, cluster *clusterv1.ManagedCluster) ([]metav1.Condition, error) {
@@ -191,5 +209,5 @@ func (r reconciler) settleAccess(ctx context.Context, cluster *clusterv1.Managed
 		return nil, err
 	}
 	message := "the hub denies this cluster, whose workloads stay as they are: undo that with \"espalier accept " + cluster.Name + "\""
-	return []metav1.Condition{condition.False(accepted, "HubClusterAdminDenied", message)}, nil
+	return []metav1.Condition{condition.False(accepted, reasonDenied, message)}, nil
 }

@@ -1,6 +1,7 @@
 package liveness
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -15,11 +16,13 @@ func TestTaintsFollowHealthAndKeepOthers(t *testing.T) {
 		metav1.ConditionFalse:   {"mine", clusterv1.ManagedClusterTaintUnavailable},
 		metav1.ConditionUnknown: {clusterv1.ManagedClusterTaintUnreachable, "mine"},
 	} {
-		var cluster clusterv1.ManagedCluster
-		cluster.Spec.Taints = []clusterv1.Taint{{Key: clusterv1.ManagedClusterTaintUnreachable}, {Key: "mine"}}
-		cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ManagedClusterConditionAvailable, Status: status}}
-		if got := taints(&cluster, time.Unix(1_000_000, 0)); !slices.EqualFunc(got, want, func(taint clusterv1.Taint, key string) bool { return taint.Key == key }) {
-			t.Errorf("%s: got %v, want %v", status, got, want)
-		}
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			var cluster clusterv1.ManagedCluster
+			cluster.Spec.Taints = []clusterv1.Taint{{Key: clusterv1.ManagedClusterTaintUnreachable}, {Key: "mine"}}
+			cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ManagedClusterConditionAvailable, Status: status}}
+			if got := taints(&cluster, time.Unix(1_000_000, 0)); !slices.EqualFunc(got, want, func(taint clusterv1.Taint, key string) bool { return taint.Key == key }) {
+				t.Errorf("%s: got %v, want %v", status, got, want)
+			}
+		})
 	}
 }

@@ -28,13 +28,13 @@ import (
 
 type reconciler struct {
 	hub        *control.Hub
-	ears       *silence.Listener
+	heartbeats *silence.Listener
 	addOnGrace time.Duration
 }
 
 // SetUp adds the lifecycle controller. Add-ons turn Unknown addOnGrace after their cluster.
 func SetUp(hub *control.Hub, addOnGrace time.Duration) error {
-	r := reconciler{hub: hub, ears: silence.NewListener(), addOnGrace: addOnGrace}
+	r := reconciler{hub: hub, heartbeats: silence.NewListener(), addOnGrace: addOnGrace}
 	// A new add-on of a lost cluster, or one whose own manager calls it available, needs marking too.
 	unmarked := wake.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool { return marked(before) && !marked(after) })
 	return hub.Controller("lifecycle").
@@ -47,7 +47,7 @@ func SetUp(hub *control.Hub, addOnGrace time.Duration) error {
 // clusterChanged counts a return from Unknown as a heartbeat: the Lease that came before it may reach the cache later.
 func (r reconciler) clusterChanged(before, after *clusterv1.ManagedCluster) bool {
 	if ocm.Lost(before) && !ocm.Lost(after) || before.Spec.LeaseDurationSeconds > after.Spec.LeaseDurationSeconds {
-		r.ears.NoteAlive(after.Name, r.hub.Clock.Now())
+		r.heartbeats.NoteAlive(after.Name, r.hub.Clock.Now())
 	}
 	return true
 }
@@ -62,8 +62,8 @@ func (r reconciler) leaseChanged(_ context.Context, e event.UpdateEvent, queue w
 	now := r.hub.Clock.Now()
 	switch {
 	case lease.Namespace == ocm.HubNamespace && lease.Name == layout.Hub:
-		r.ears.NotePulse(now)
-	case lease.Name == ocm.ClusterLease && r.ears.NoteHeartbeat(lease.Namespace, lease.Spec.RenewTime.Time, now):
+		r.heartbeats.NotePulse(now)
+	case lease.Name == ocm.ClusterLease && r.heartbeats.NoteHeartbeat(lease.Namespace, lease.Spec.RenewTime.Time, now):
 		queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Name: lease.Namespace}})
 	}
 }
@@ -74,13 +74,13 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		return ctrl.Result{}, err
 	}
 	if cluster == nil || !expected(cluster) {
-		r.ears.Forget(request.Name)
+		r.heartbeats.Forget(request.Name)
 		return ctrl.Result{}, nil
 	}
 	now := r.hub.Clock.Now()
 	period := ocm.LeasePeriod(cluster)
 	grace := ocm.MissedPeriods * period
-	heard, skew := r.ears.Hearing(cluster.Name, now)
+	heard, skew := r.heartbeats.Hearing(cluster.Name, now)
 	ofCluster := silence.Judge(heard, period, grace, now)
 	ofAddOns := silence.Judge(heard, period, grace+r.addOnGrace, now)
 

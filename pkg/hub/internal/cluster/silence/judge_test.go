@@ -21,10 +21,12 @@ func TestJudge(t *testing.T) {
 		{"a hub that cannot see its own lease judges nobody", 10, 23, 30, verdict{RecheckIn: PulseEvery}},
 		{"nor does one that went blind within a short grace", 1, 0, 3, verdict{RecheckIn: PulseEvery}},
 	} {
-		period := time.Duration(tc.period) * time.Second
-		if got := Judge(hearing{Last: at(0), pulse: at(tc.pulse)}, period, 3*period, at(tc.now)); got != tc.want {
-			t.Errorf("%s: got %+v, want %+v", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			period := time.Duration(tc.period) * time.Second
+			if got := Judge(hearing{Last: at(0), pulse: at(tc.pulse)}, period, 3*period, at(tc.now)); got != tc.want {
+				t.Errorf("got %+v, want %+v", got, tc.want)
+			}
+		})
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // Objects are drawn from few values, so that many are alike in all but one.
@@ -53,7 +55,7 @@ func TestSharingChangesNoObject(t *testing.T) {
 		add(compactBinding, &rbacv1.RoleBinding{ObjectMeta: meta(), RoleRef: rbacv1.RoleRef{Name: text()}, Subjects: []rbacv1.Subject{{Kind: text(), Name: text()}}})
 		add(dropFinishedRequest, &certificatesv1.CertificateSigningRequest{ObjectMeta: meta()})
 	}
-	for i := range cached {
+	for i := range nonempty.Slice(t, cached) {
 		if diff := cmp.Diff(originals[i], cached[i]); diff != "" {
 			t.Fatalf("object %d changed (-before +after):\n%s", i, diff)
 		}

@@ -11,8 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
 func TestWhenABurstIsDue(t *testing.T) {
@@ -47,11 +45,11 @@ func (c *passCounter) Add(reconcile.Request) { c.passes.Add(1) }
 
 func TestAPassesOwnWriteJoinsTheFleetsBurst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var hub control.Hub
-		hub.Pacer.clusters.Store(2000)
+		var pacer Pacer
+		pacer.clusters.Store(2000)
 		same := func(context.Context, client.Object) []reconcile.Request { return Request("", "web") }
-		ofClusters := hub.Paced(time.Second, same)
-		ofItself := hub.Paced(time.Second, same)
+		ofClusters := pacer.Paced(time.Second, same)
+		ofItself := pacer.Paced(time.Second, same)
 		busy := &passCounter{}
 		other := &passCounter{}
 		change := event.CreateEvent{Object: &clusterv1.ManagedCluster{}}

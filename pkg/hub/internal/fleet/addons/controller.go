@@ -38,11 +38,11 @@ type reconciler struct {
 }
 
 func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", request.Name)
+	cma, cmaErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", request.Name)
 	search, searchErr := succession.NewSearch(ctx, r.hub, r.placements)
 	var list addonv1beta1.ManagedClusterAddOnList
 	listErr := r.hub.List(ctx, &list, control.AddOnsNamed(request.Name), client.UnsafeDisableDeepCopy)
-	if err := errors.Join(definitionErr, searchErr, listErr); err != nil {
+	if err := errors.Join(cmaErr, searchErr, listErr); err != nil {
 		return ctrl.Result{}, fmt.Errorf("read add-on %q: %w", request.Name, err)
 	}
 	addOns := make([]*addonv1beta1.ManagedClusterAddOn, len(list.Items))
@@ -60,13 +60,13 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	var recheckIn time.Duration
 	switch {
-	case definition == nil || definition.DeletionTimestamp != nil:
+	case cma == nil || cma.DeletionTimestamp != nil:
 		r.driver.Publish(request.NamespacedName, nil)
-		recheckIn, err = r.followDefinition(ctx, request.Name, definition, addOns)
-	case revision.SelfManaged(definition) && !revision.Rendered(definition):
-		err = r.report(ctx, definition, nil, rollout.HistoryOf(definition), r.hub.Clock.Now())
+		recheckIn, err = r.followDeletedCMA(ctx, request.Name, cma, addOns)
+	case revision.SelfManaged(cma) && !revision.Rendered(cma):
+		err = r.report(ctx, cma, nil, rollout.HistoryOf(cma), r.hub.Clock.Now())
 	default:
-		recheckIn, err = r.roll(ctx, definition, addOns, search)
+		recheckIn, err = r.roll(ctx, cma, addOns, search)
 	}
 	if err != nil {
 		return ctrl.Result{}, err
@@ -75,39 +75,39 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 }
 
 // roll takes the add-on's rollouts and removals a step further, and returns when to look again.
-func (r *reconciler) roll(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn, search *succession.Search) (time.Duration, error) {
+func (r *reconciler) roll(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn, search *succession.Search) (time.Duration, error) {
 	byCluster := make(map[string]*addonv1beta1.ManagedClusterAddOn, len(addOns))
 	for _, addOn := range addOns {
 		byCluster[addOn.Namespace] = addOn
 	}
-	scopes, err := r.gather(ctx, definition, byCluster)
+	scopes, err := r.gather(ctx, cma, byCluster)
 	if err != nil {
 		return 0, err
 	}
-	lull, err := r.judge(ctx, definition, membersIn(scopes), search)
+	settleIn, err := r.judge(ctx, cma, membersIn(scopes), search)
 	if err != nil {
 		return 0, err
 	}
 
 	now := r.hub.Clock.Now()
-	history := rollout.HistoryOf(definition)
+	history := rollout.HistoryOf(cma)
 	run := driver.Rollout{
-		Owner:    definition,
-		Reported: summary.RolloutOf(definition).State,
+		Owner:    cma,
+		Reported: summary.RolloutOf(cma).State,
 		History:  history,
-		Record:   func(ctx context.Context) error { return r.report(ctx, definition, scopes, history, now) },
+		Record:   func(ctx context.Context) error { return r.report(ctx, cma, scopes, history, now) },
 		Keep: func(ctx context.Context, needed *state.Revision, _ bool) error {
-			return r.store.Keep(ctx, definition.Name, needed)
+			return r.store.Keep(ctx, cma.Name, needed)
 		},
 	}
 	for _, s := range scopes {
 		run.Scopes = append(run.Scopes, &s.Scope)
 		for _, m := range slices.Concat(s.members, s.bystanders) {
-			run.Clusters = append(run.Clusters, memberWriter{hub: r.hub, definition: definition, member: m})
+			run.Clusters = append(run.Clusters, memberWriter{hub: r.hub, cma: cma, member: m})
 		}
 	}
 	recheckIn, err := r.driver.Drive(ctx, run, now)
-	return timing.Sooner(timing.Sooner(lull, recheckIn), totalsMayWait(scopes, now)), err
+	return timing.Sooner(timing.Sooner(settleIn, recheckIn), totalsMayWait(scopes, now)), err
 }
 
 func membersIn(scopes []*scope) []*member {

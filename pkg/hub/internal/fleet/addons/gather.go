@@ -24,9 +24,9 @@ import (
 )
 
 // gather sorts clusters into scopes, of which the last is for those under no Placement.
-func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, addOns map[string]*addonv1beta1.ManagedClusterAddOn) ([]*scope, error) {
+func (r *reconciler) gather(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, addOns map[string]*addonv1beta1.ManagedClusterAddOn) ([]*scope, error) {
 	hash := r.store.Hasher(ctx)
-	scopes, err := r.readPlacements(ctx, definition, hash)
+	scopes, err := r.readPlacements(ctx, cma, hash)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.Cluste
 			continue
 		}
 		home := rest
-		if placement := desired.Placement(definition, func(ref addonv1beta1.PlacementRef) bool { return byPlacement[ref].selects(name) }); placement != nil {
+		if placement := desired.Placement(cma, func(ref addonv1beta1.PlacementRef) bool { return byPlacement[ref].selects(name) }); placement != nil {
 			home = byPlacement[placement.PlacementRef]
 		}
 		m.Seat, m.selected = home.view.Selected[name]
@@ -63,9 +63,9 @@ func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.Cluste
 			continue
 		}
 		if m.addOn != nil {
-			r.settleMembership(ctx, m, home, scopes, definition)
+			r.settleMembership(ctx, m, home, scopes, cma)
 		}
-		if err := m.resolve(definition, home.placement, hash); err != nil {
+		if err := m.resolve(cma, home.placement, hash); err != nil {
 			return nil, err
 		}
 		home.members = append(home.members, m)
@@ -74,15 +74,15 @@ func (r *reconciler) gather(ctx context.Context, definition *addonv1beta1.Cluste
 	return append(scopes, rest), nil
 }
 
-func (r *reconciler) readPlacements(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, hash desired.Hasher) ([]*scope, error) {
+func (r *reconciler) readPlacements(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, hash desired.Hasher) ([]*scope, error) {
 	var scopes []*scope
-	for _, strategy := range revision.PlacementsOf(definition) {
+	for _, strategy := range revision.PlacementsOf(cma) {
 		view, err := r.placements.Read(ctx, strategy.Namespace, strategy.Name)
 		if err != nil {
 			return nil, err
 		}
 		plain := member{Member: rollout.Member{Cluster: &clusterv1.ManagedCluster{}}}
-		if err := plain.resolve(definition, &strategy, hash); err != nil {
+		if err := plain.resolve(cma, &strategy, hash); err != nil {
 			return nil, err
 		}
 		scopes = append(scopes, &scope{
@@ -110,9 +110,9 @@ func (r *reconciler) readMember(ctx context.Context, name string, addOn *addonv1
 }
 
 // settleMembership holds an add-on where a Placement may yet select its cluster, and says why if none will.
-func (r *reconciler) settleMembership(ctx context.Context, m *member, home *scope, scopes []*scope, definition *addonv1beta1.ClusterManagementAddOn) {
+func (r *reconciler) settleMembership(ctx context.Context, m *member, home *scope, scopes []*scope, cma *addonv1beta1.ClusterManagementAddOn) {
 	placed := state.Owner.Of(m.addOn) == state.OwnerPlacement
-	keeps := m.selected || !placed || !revision.ByPlacements(definition)
+	keeps := m.selected || !placed || !revision.ByPlacements(cma)
 	var causes []string
 	// A later Placement would win, so while one might still claim the cluster its configs must not change.
 	for _, s := range scopes[slices.Index(scopes, home)+1:] {

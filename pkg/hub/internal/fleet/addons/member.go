@@ -83,8 +83,8 @@ func (m *member) recall() {
 }
 
 // resolve sets the revision that the member's configs give, or else its fault.
-func (m *member) resolve(definition *addonv1beta1.ClusterManagementAddOn, placement *addonv1beta1.PlacementStrategy, hash desired.Hasher) error {
-	addOn, err := desired.Of(definition, m.Cluster.Name, placement, m.addOn)
+func (m *member) resolve(cma *addonv1beta1.ClusterManagementAddOn, placement *addonv1beta1.PlacementStrategy, hash desired.Hasher) error {
+	addOn, err := desired.Of(cma, m.Cluster.Name, placement, m.addOn)
 	if err != nil {
 		return err
 	}

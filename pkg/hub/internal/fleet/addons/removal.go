@@ -19,9 +19,9 @@ import (
 )
 
 // judge decides about the add-ons that the Placements no longer want, and returns when to look again.
-func (r *reconciler) judge(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, members []*member, search *succession.Search) (time.Duration, error) {
+func (r *reconciler) judge(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, members []*member, search *succession.Search) (time.Duration, error) {
 	members = slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return m.addOn == nil })
-	hasOtherOwners := revision.ByPlacements(definition) || search.Bundled(definition.Name)
+	hasOtherOwners := revision.ByPlacements(cma) || search.Bundled(cma.Name)
 	var removals []*removal.Removal
 	for _, m := range members {
 		m.mayHandOver = hasOtherOwners && state.Owner.Of(m.addOn) == ""
@@ -43,11 +43,11 @@ func (r *reconciler) judge(ctx context.Context, definition *addonv1beta1.Cluster
 		m.removal.Total = len(members)
 		removals = append(removals, m.removal)
 	}
-	return r.lulls.Judge(definition.Name, removals, r.hub.Clock.Now()), nil
+	return r.lulls.Judge(cma.Name, removals, r.hub.Clock.Now()), nil
 }
 
 // annotateRemoval records the wait for the add-on's removal, or ends one whose cause is undone.
-func (m *member) annotateRemoval(object *metav1.ObjectMeta, definition *addonv1beta1.ClusterManagementAddOn) {
+func (m *member) annotateRemoval(object *metav1.ObjectMeta, cma *addonv1beta1.ClusterManagementAddOn) {
 	switch {
 	case m.removal != nil:
 		m.removal.Annotate(object)
@@ -58,7 +58,7 @@ func (m *member) annotateRemoval(object *metav1.ObjectMeta, definition *addonv1b
 		membership.Offer(object, m.offered)
 	}
 	// The setting must still be known when the ClusterManagementAddOn has been deleted.
-	state.ConfirmDeletions.Copy(definition, object)
+	state.ConfirmDeletions.Copy(cma, object)
 }
 
 func isDefinition(owner metav1.OwnerReference) bool {
@@ -70,14 +70,14 @@ func disown(addOn *metav1.ObjectMeta) {
 	addOn.OwnerReferences = slices.DeleteFunc(slices.Clone(addOn.OwnerReferences), isDefinition)
 }
 
-// followDefinition removes the add-ons of a deleted ClusterManagementAddOn, in the garbage collector's stead. definition is nil once it is gone.
-func (r *reconciler) followDefinition(ctx context.Context, name string, definition *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn) (time.Duration, error) {
+// followDeletedCMA removes the add-ons of a deleted ClusterManagementAddOn, in the garbage collector's stead. cma is nil once it is gone.
+func (r *reconciler) followDeletedCMA(ctx context.Context, name string, cma *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn) (time.Duration, error) {
 	addOns = slices.DeleteFunc(slices.Clone(addOns), func(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 		follows := slices.ContainsFunc(addOn.OwnerReferences, isDefinition) && state.AdmittedRevision.On(addOn)
 		_, bundled := membership.Owner(addOn)
 		return addOn.DeletionTimestamp != nil || !follows && (bundled || !removal.OwnerWasDeleted(addOn))
 	})
-	if len(addOns) == 0 || definition != nil && controllerutil.ContainsFinalizer(definition, metav1.FinalizerOrphanDependents) {
+	if len(addOns) == 0 || cma != nil && controllerutil.ContainsFinalizer(cma, metav1.FinalizerOrphanDependents) {
 		return r.lulls.Judge(name, nil, r.hub.Clock.Now()), nil
 	}
 	ordered, err := r.hub.Ordered(ctx, &addonv1beta1.ClusterManagementAddOn{})
@@ -119,11 +119,11 @@ func (r *reconciler) followDefinition(ctx context.Context, name string, definiti
 }
 
 // waitsOf gathers the deletions that wait on any of an add-on's clusters, apart from those that a bundle has it on.
-func waitsOf(definition *addonv1beta1.ClusterManagementAddOn, members []*member) *removal.Summary {
+func waitsOf(cma *addonv1beta1.ClusterManagementAddOn, members []*member) *removal.Summary {
 	waits := &removal.Summary{}
 	for _, m := range members {
 		if m.addOn != nil {
-			waits.Add("", m.addOn, definition)
+			waits.Add("", m.addOn, cma)
 		}
 	}
 	return waits

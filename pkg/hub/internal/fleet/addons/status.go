@@ -21,37 +21,37 @@ import (
 )
 
 // report stores the history, the totals and the status. scopes is nil for an add-on that manages itself.
-func (r *reconciler) report(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *rollout.History, now time.Time) error {
+func (r *reconciler) report(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *rollout.History, now time.Time) error {
 	var alarms []metav1.Condition
-	if known := rollout.HistoryOf(definition); h.Rejections() > known.Rejections() {
+	if known := rollout.HistoryOf(cma); h.Rejections() > known.Rejections() {
 		alarms = append(alarms, condition.False("Rollout", reason.RolledBack, "the add-on is rolled back to its last good revision"))
 	}
-	waits := waitsOf(definition, membersIn(scopes))
-	err := write.Change(ctx, r.hub, definition, func() {
-		h.Store(definition)
+	waits := waitsOf(cma, membersIn(scopes))
+	err := write.Change(ctx, r.hub, cma, func() {
+		h.Store(cma)
 		if scopes != nil {
-			setTotals(definition, scopes, h, waits.Clusters(), now)
+			setTotals(cma, scopes, h, waits.Clusters(), now)
 		}
 	})
 	if err != nil {
 		return err
 	}
 
-	status := r.describe(ctx, definition, scopes, now)
+	status := r.describe(ctx, cma, scopes, now)
 	for i := range status.InstallProgressions {
 		progression := &status.InstallProgressions[i]
 		if scopes != nil {
 			// A ClusterManagementAddOn has no conditions of its own, so each Placement shows all that waits.
-			if news := waits.Report(&progression.Conditions, definition.Generation, definition.Name); i == 0 {
+			if news := waits.Report(&progression.Conditions, cma.Generation, cma.Name); i == 0 {
 				alarms = append(alarms, news...)
 			}
 		}
-		if halt := haltIn(*progression); halt != nil && haltIn(progressionOf(definition, progression.PlacementRef)) == nil {
+		if halt := haltIn(*progression); halt != nil && haltIn(progressionOf(cma, progression.PlacementRef)) == nil {
 			alarms = append(alarms, *halt)
 		}
 	}
-	r.hub.Raise(definition, alarms)
-	return write.Status(ctx, r.hub, definition, func() { definition.Status = status })
+	r.hub.Raise(cma, alarms)
+	return write.Status(ctx, r.hub, cma, func() { cma.Status = status })
 }
 
 // haltIn returns a Placement's condition if that says that the rollout has halted.
@@ -64,7 +64,7 @@ func haltIn(progression addonv1beta1.InstallProgression) *metav1.Condition {
 }
 
 // setTotals leaves them as they are while all that is under way has only just begun. held counts the clusters on which a deletion waits.
-func setTotals(definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *rollout.History, held int, now time.Time) {
+func setTotals(cma *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *rollout.History, held int, now time.Time) {
 	var counts tally
 	var stopped rollout.Status
 	for _, s := range scopes {
@@ -81,7 +81,7 @@ func setTotals(definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope,
 		progress.Reason = stopped.Cause.Reason
 		progress.Message = wording.Shorten(stopped.Cause.Message, room)
 	}
-	stored, unreadable := state.RolloutProgress.ReadOrZero(definition)
+	stored, unreadable := state.RolloutProgress.ReadOrZero(cma)
 	samePhase := unreadable == nil && stored.Phase == progress.Phase
 	if samePhase && totalsMayWait(scopes, now) > 0 && h.Rejections() == 0 && held == 0 {
 		return
@@ -93,35 +93,35 @@ func setTotals(definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope,
 	if held > 0 {
 		totals += fmt.Sprintf(", deletion held on %d", held)
 	}
-	state.Totals.Write(definition, totals)
-	state.RolloutProgress.Write(definition, progress)
+	state.Totals.Write(cma, totals)
+	state.RolloutProgress.Write(cma, progress)
 }
 
 // describe returns the add-on's status. Hashes that are an external manager's to give are only carried over.
-func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.ClusterManagementAddOn, scopes []*scope, now time.Time) addonv1beta1.ClusterManagementAddOnStatus {
+func (r *reconciler) describe(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, scopes []*scope, now time.Time) addonv1beta1.ClusterManagementAddOnStatus {
 	hashed := func(c addonv1beta1.AddOnConfig) *addonv1beta1.ConfigSpecHash {
-		hash := desired.ManagersHash(definition, c)
-		if revision.Rendered(definition) {
+		hash := desired.ManagersHash(cma, c)
+		if revision.Rendered(cma) {
 			hash, _ = r.store.Hash(ctx, c) // Empty for a missing config, which each cluster reports.
 		}
 		return &addonv1beta1.ConfigSpecHash{ConfigReferent: c.ConfigReferent, SpecHash: hash}
 	}
 	var status addonv1beta1.ClusterManagementAddOnStatus
-	for _, c := range revision.Effective(definition.Spec.DefaultConfigs) {
+	for _, c := range revision.Effective(cma.Spec.DefaultConfigs) {
 		status.DefaultConfigReferences = append(status.DefaultConfigReferences, addonv1beta1.DefaultConfigReference{ConfigGroupResource: c.ConfigGroupResource, DesiredConfig: hashed(c)})
 	}
-	if revision.SelfManaged(definition) {
-		status.InstallProgressions = definition.Status.InstallProgressions
+	if revision.SelfManaged(cma) {
+		status.InstallProgressions = cma.Status.InstallProgressions
 	}
 	for _, s := range scopes {
 		if s.placement == nil {
 			continue
 		}
-		old := progressionOf(definition, s.placement.PlacementRef)
+		old := progressionOf(cma, s.placement.PlacementRef)
 		observed := s.condition(now)
 		progression := addonv1beta1.InstallProgression{PlacementRef: s.placement.PlacementRef, Conditions: slices.Clone(old.Conditions)}
-		condition.Set(&progression.Conditions, definition.Generation, observed)
-		for _, c := range revision.Effective(definition.Spec.DefaultConfigs, s.placement.Configs) {
+		condition.Set(&progression.Conditions, cma.Generation, observed)
+		for _, c := range revision.Effective(cma.Spec.DefaultConfigs, s.placement.Configs) {
 			reference := addonv1beta1.InstallConfigReference{ConfigGroupResource: c.ConfigGroupResource}
 			for _, earlier := range old.ConfigReferences {
 				if earlier.ConfigGroupResource == c.ConfigGroupResource && (reference.DesiredConfig == nil || earlier.DesiredConfig != nil && earlier.DesiredConfig.ConfigReferent == c.ConfigReferent) {
@@ -140,8 +140,8 @@ func (r *reconciler) describe(ctx context.Context, definition *addonv1beta1.Clus
 	return status
 }
 
-func progressionOf(definition *addonv1beta1.ClusterManagementAddOn, placement addonv1beta1.PlacementRef) addonv1beta1.InstallProgression {
-	for _, progression := range definition.Status.InstallProgressions {
+func progressionOf(cma *addonv1beta1.ClusterManagementAddOn, placement addonv1beta1.PlacementRef) addonv1beta1.InstallProgression {
+	for _, progression := range cma.Status.InstallProgressions {
 		if progression.PlacementRef == placement {
 			return progression
 		}

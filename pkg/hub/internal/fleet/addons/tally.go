@@ -21,9 +21,9 @@ type tally struct {
 }
 
 func (t *tally) add(other tally) {
-	t.total = t.total + other.total
-	t.updated = t.updated + other.updated
-	t.available = t.available + other.available
+	t.total += other.total
+	t.updated += other.updated
+	t.available += other.available
 	t.failed = append(t.failed, other.failed...)
 }
 

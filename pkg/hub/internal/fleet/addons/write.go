@@ -27,9 +27,9 @@ import (
 
 // memberWriter is a member as the driver sees it.
 type memberWriter struct {
-	hub        *control.Hub
-	definition *addonv1beta1.ClusterManagementAddOn
-	member     *member
+	hub    *control.Hub
+	cma    *addonv1beta1.ClusterManagementAddOn
+	member *member
 }
 
 func (w memberWriter) Rollout() *rollout.Member {
@@ -50,22 +50,22 @@ func (w memberWriter) Verdict(addOn client.Object) driver.Verdict {
 // Write makes, annotates or removes the member's add-on.
 func (w memberWriter) Write(ctx context.Context, now time.Time) (client.Object, error) {
 	m := w.member
-	definition := w.definition
+	cma := w.cma
 	if m.bystander {
 		return m.addOn, nil
 	}
 	if m.removal != nil && m.removal.Fate != removal.Stay {
 		return nil, removal.Remove(ctx, w.hub, m.addOn, m.removal.Fate, m.removal.Cause)
 	}
-	want := metav1.ObjectMeta{Namespace: m.Cluster.Name, Name: definition.Name, Annotations: map[string]string{state.Owner.Name: state.OwnerPlacement}}
+	want := metav1.ObjectMeta{Namespace: m.Cluster.Name, Name: cma.Name, Annotations: map[string]string{state.Owner.Name: state.OwnerPlacement}}
 	if m.addOn != nil {
 		want.Annotations = maps.Clone(m.addOn.Annotations)
 		want.OwnerReferences = m.addOn.OwnerReferences
 		want.Finalizers = m.finalizers()
 	}
-	ocm.FollowDefinition(&want, definition)
+	ocm.OwnByCMA(&want, cma)
 	m.annotate(&want, now)
-	m.annotateRemoval(&want, definition)
+	m.annotateRemoval(&want, cma)
 
 	if m.addOn == nil {
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: want}

@@ -69,7 +69,7 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 		return ctrl.Result{}, nil // Nothing must be removed before the agent has lost its access.
 	}
 	result, err := r.advance(ctx, bundle, object, managed, judgement)
-	if outcome, _ := reason.Split(err); outcome.Is(reason.StateUnreadable) {
+	if outcome, _ := reason.Split(err); outcome.Has(reason.StateUnreadable) {
 		// Nothing is delivered or removed on a guess.
 		return ctrl.Result{}, write.Status(ctx, r.hub, object, func() {
 			condition.Set(&object.Status.Conditions, object.Generation, stalledBy(outcome).conditions()...)
@@ -144,7 +144,7 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	return next, nil
 }
 
-func (r *clusterReconciler) takeSteps(ctx context.Context, s site, steps []step, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, machines clusterapi.Facts) error {
+func (r *clusterReconciler) takeSteps(ctx context.Context, s clusterView, steps []step, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, machines clusterapi.Facts) error {
 	var errs []error
 	for _, st := range steps {
 		errs = append(errs, r.take(ctx, s, object.Namespace, st))
@@ -155,8 +155,8 @@ func (r *clusterReconciler) takeSteps(ctx context.Context, s site, steps []step,
 	return errors.Join(errs...)
 }
 
-func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (site, error) {
-	s := site{
+func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, admitted plan, leaving bool) (clusterView, error) {
+	s := clusterView{
 		bundle: client.ObjectKeyFromObject(bundle), uid: string(object.UID), leaving: leaving, skip: object.Spec.Skip, known: object.Status.AddOns,
 		addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{},
 		works: map[string][]*workv1.ManifestWork{}, faults: map[string]*reason.Outcome{},
@@ -182,7 +182,7 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 	}
 	s.plan = admitted
 	for _, member := range admitted.Members {
-		// An add-on that is made without its definition would only be collected as garbage.
+		// An add-on that is made without its ClusterManagementAddOn would only be collected as garbage.
 		if unresolved := slices.Contains(admitted.Unresolved, member.Name); unresolved || s.addOns[member.Name] == nil {
 			_, err := r.member(ctx, object.Namespace, member)
 			fault, err := reason.Split(err)
@@ -191,7 +191,7 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 				return s, err
 			case unresolved:
 				s.faults[member.Name] = cmp.Or(fault, reason.Waitf(reason.WaitingForTurn, "waits for the cluster's turn in the rollout"))
-			case fault.Is(reason.AddOnNotDefined):
+			case fault.Has(reason.AddOnNotDefined):
 				s.faults[member.Name] = fault
 			}
 		}
@@ -199,7 +199,7 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 	return s, nil
 }
 
-func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st step) error {
+func (r *clusterReconciler) take(ctx context.Context, s clusterView, cluster string, st step) error {
 	addOn := s.addOns[st.Name]
 	switch st.action {
 	case remove:
@@ -216,7 +216,7 @@ func (r *clusterReconciler) take(ctx context.Context, s site, cluster string, st
 			place.Configs = s.records[st.Name].place.Configs // They change only with the revision.
 			state.Membership.Write(addOn, place)
 		})
-	case deliverMember:
+	case admit:
 		return r.deliver(ctx, s, cluster, st.member)
 	case leave:
 	}
@@ -245,19 +245,19 @@ func (r resolver) release(ctx context.Context, addOn *addonv1beta1.ManagedCluste
 	})
 }
 
-func (r *clusterReconciler) deliver(ctx context.Context, s site, cluster string, member fleet.BundleMember) error {
-	definition, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", member.Name)
-	if definition == nil {
+func (r *clusterReconciler) deliver(ctx context.Context, s clusterView, cluster string, member fleet.BundleMember) error {
+	cma, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, r.hub, "", member.Name)
+	if cma == nil {
 		return err
 	}
 	addOn := cmp.Or(s.addOns[member.Name], &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: member.Name}})
-	wanted, err := desired.OfMember(definition, cluster, member.Configs, addOn)
+	wanted, err := desired.OfMember(cma, cluster, member.Configs, addOn)
 	if err != nil {
 		return err
 	}
 	admit := func() {
 		addOn.Spec.Configs = wanted.Own()
-		ocm.FollowDefinition(&addOn.ObjectMeta, definition)
+		ocm.OwnByCMA(&addOn.ObjectMeta, cma)
 		if !s.owns(addOn) {
 			// What its earlier owner decided no longer holds.
 			state.Removal.Write(&addOn.ObjectMeta, nil)
@@ -304,7 +304,7 @@ func (r resolver) dissolve(ctx context.Context, object *fleet.ClusterBundle) err
 // logHold logs a hold when the ClusterBundle's status first shows it. reported is its condition Ready before that, or nil.
 func logHold(object *fleet.ClusterBundle, reported *metav1.Condition, hold *reason.Outcome) {
 	ready := meta.FindStatusCondition(object.Status.Conditions, fleet.ConditionReady)
-	if hold.Is(reason.Reason(ready.Reason)) && (reported == nil || reported.Reason != ready.Reason) {
+	if hold.Has(reason.Reason(ready.Reason)) && (reported == nil || reported.Reason != ready.Reason) {
 		decision.LogOutcome(decision.Held, object, hold.Reason, hold.Message)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
+	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func TestChoose(t *testing.T) {
@@ -37,16 +38,18 @@ func TestChoose(t *testing.T) {
 		{"a cluster beyond all releases keeps what it has", "v1.38.0", "", "winter", "NoMatchingRelease"},
 		{"an unknown version is waited for", "", "", "", "KubernetesVersionPending"},
 	} {
-		release, fault := choose(releases, standing{kubernetes: tc.version, pin: tc.pin, current: tc.current})
-		if got := release.Name + string(cmp.Or(fault, &reason.Outcome{}).Reason); got != tc.want {
-			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			release, fault := choose(releases, releaseInput{kubernetes: tc.version, pin: tc.pin, current: tc.current})
+			if got := release.Name + string(cmp.Or(fault, &reason.Outcome{}).Reason); got != tc.want {
+				t.Errorf("got %q, want %q", got, tc.want)
+			}
+		})
 	}
 }
 
 func TestOverlappingReleasesDoNotFlipDuringAnUpgrade(t *testing.T) {
 	releases := []fleet.BundleRelease{{Name: "autumn", KubernetesVersion: "<1.38"}, {Name: "winter", KubernetesVersion: ">=1.36"}}
-	if release, _ := choose(releases, standing{kubernetes: "v1.37.0", highest: higher(higher("", "v1.38.0-a"), "v1.37.0"), current: "winter"}); release.Name != "winter" {
+	if release, _ := choose(releases, releaseInput{kubernetes: "v1.37.0", highest: higher(higher("", "v1.38.0-a"), "v1.37.0"), current: "winter"}); release.Name != "winter" {
 		t.Errorf("got %q", release.Name)
 	}
 }
@@ -68,21 +71,23 @@ func TestWhatAReleaseDrops(t *testing.T) {
 		{name: "after the works of what needed it", member: state.Member{NeededBy: []string{"top"}}, works: owned(), want: leave},
 		{name: "but not after one that nobody will delete", member: state.Member{NeededBy: []string{"top"}}, works: []*workv1.ManifestWork{{}}, want: remove},
 	} {
-		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
-		membership.Own(&addOn.ObjectMeta, key)
-		state.Membership.Write(addOn, tc.member)
-		s := site{bundle: key, leaving: tc.leaving, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{"top": tc.works}}
-		mustAdd(t, s, addOn)
-		if !tc.waits {
-			s.fates = map[string]removal.Fate{"a": removal.Delete}
-		}
-		if got := s.retire("")[0].action; got != tc.want {
-			t.Errorf("%s: got action %d, want %d", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
+			membership.Own(&addOn.ObjectMeta, key)
+			state.Membership.Write(addOn, tc.member)
+			s := clusterView{bundle: key, leaving: tc.leaving, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{"top": tc.works}}
+			mustAdd(t, s, addOn)
+			if !tc.waits {
+				s.fates = map[string]removal.Fate{"a": removal.Delete}
+			}
+			if got := s.retire("")[0].action; got != tc.want {
+				t.Errorf("got action %d, want %d", got, tc.want)
+			}
+		})
 	}
 }
 
-func mustAdd(t *testing.T, s site, addOn *addonv1beta1.ManagedClusterAddOn) {
+func mustAdd(t *testing.T, s clusterView, addOn *addonv1beta1.ManagedClusterAddOn) {
 	t.Helper()
 	if err := s.add(addOn, s.plan); err != nil {
 		t.Fatal(err)
@@ -103,13 +108,15 @@ func TestCheck(t *testing.T) {
 		`releases: [{name: a, kubernetesVersion: ">=1.38 <1.34"}]`:                           "matches no version",
 		`rolloutStrategy: {type: Progressive, progressive: {progressDeadline: ten minutes}}`: "progressDeadline",
 	} {
-		var parsed fleet.BundleSpec
-		if err := yaml.UnmarshalStrict([]byte(spec), &parsed); err != nil {
-			t.Fatal(err)
-		}
-		if err := Check(&parsed); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", spec, err, want)
-		}
+		t.Run(spec, func(t *testing.T) {
+			var parsed fleet.BundleSpec
+			if err := yaml.UnmarshalStrict([]byte(spec), &parsed); err != nil {
+				t.Fatal(err)
+			}
+			if err := Check(&parsed); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		})
 	}
 }
 
@@ -123,16 +130,16 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		s := site{bundle: key, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{}}
+		s := clusterView{bundle: key, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{}}
 		s.plan = planOf(&state.Revision{Configs: []state.PinnedConfig{state.PartOf(key, state.Outline{Members: ordered})}})
 		ready := map[string]bool{}
 		for round := 0; len(ready) < len(declared); round++ {
 			for _, st := range s.steps() {
 				due := !slices.ContainsFunc(declared[indexOf(declared, st.Name)].DependsOn, func(name string) bool { return !ready[name] })
 				switch addOn := s.addOns[st.Name]; {
-				case round > 1000 || st.action == deliverMember && !due:
+				case round > 1000 || st.action == admit && !due:
 					t.Fatalf("seed %d, round %d: %+v", seed, round, st)
-				case st.action == deliverMember:
+				case st.action == admit:
 					addOn = &addonv1beta1.ManagedClusterAddOn{}
 					membership.Own(&addOn.ObjectMeta, key)
 					state.Membership.Write(addOn, s.place(st.member))
@@ -153,7 +160,7 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 	}
 }
 
-func removeInOrder(t *testing.T, seed uint64, random *rand.Rand, s site, declared, ordered []fleet.BundleMember) {
+func removeInOrder(t *testing.T, seed uint64, random *rand.Rand, s clusterView, declared, ordered []fleet.BundleMember) {
 	for round, steps := 0, s.steps(); len(steps) > 0; round, steps = round+1, s.steps() {
 		s.known = nil
 		for _, st := range steps {
@@ -173,7 +180,7 @@ func removeInOrder(t *testing.T, seed uint64, random *rand.Rand, s site, declare
 			}
 		}
 	}
-	for _, member := range declared {
+	for _, member := range nonempty.Slice(t, declared) {
 		if stays := len(s.works[member.Name]) > 0; stays != (member.DeletionPolicy != "") {
 			t.Fatalf("seed %d: %s stays: %v", seed, member.Name, stays)
 		}

@@ -73,7 +73,7 @@ func (r *fleetReconciler) roll(ctx context.Context, bundle *fleet.Bundle, f *fol
 	if bundle.Spec.Rollback == fleet.RollbackAutomatic {
 		history.Automatic()
 	}
-	var lull, leaveIn time.Duration
+	var settleIn, leaveIn time.Duration
 	judged := false
 	run := driver.Rollout{
 		Owner:    bundle,
@@ -85,7 +85,7 @@ func (r *fleetReconciler) roll(ctx context.Context, bundle *fleet.Bundle, f *fol
 		Record: func(ctx context.Context) error {
 			err := r.storeHistory(ctx, bundle, history)
 			if err == nil {
-				lull, err = r.judge(ctx, bundle, f, history)
+				settleIn, err = r.judge(ctx, bundle, f, history)
 			}
 			judged = err == nil
 			if judged {
@@ -105,10 +105,10 @@ func (r *fleetReconciler) roll(ctx context.Context, bundle *fleet.Bundle, f *fol
 		return ctrl.Result{}, err
 	}
 	// A deletion cannot be taken back, so the Bundle must be gone before it can be applied again. Its add-ons remember the wait.
-	if !gone && bundle.DeletionTimestamp != nil && lull == 0 && f.waits() {
+	if !gone && bundle.DeletionTimestamp != nil && settleIn == 0 && f.waits() {
 		return ctrl.Result{}, write.Change(ctx, r.hub, bundle, func() { controllerutil.RemoveFinalizer(bundle, fleet.FinalizerBundle) })
 	}
-	return ctrl.Result{RequeueAfter: timing.Sooner(timing.Sooner(lull, leaveIn), recheckIn)}, nil
+	return ctrl.Result{RequeueAfter: timing.Sooner(timing.Sooner(settleIn, leaveIn), recheckIn)}, nil
 }
 
 func (r *fleetReconciler) storeHistory(ctx context.Context, bundle *fleet.Bundle, history *rollout.History) error {

@@ -14,13 +14,15 @@ func TestABundlesRevisionOfFormat1GivesItsMembersTheirs(t *testing.T) {
 	clusterBundle := format1.Get[fleet.ClusterBundle](t, format1.Hub, "edge-1/platform")
 	gateway := format1.Get[addonv1beta1.ManagedClusterAddOn](t, format1.Hub, "edge-1/gateway")
 	for _, annotation := range []state.Value[state.Revision]{state.AdmittedRevision, state.LastGoodRevision} {
-		p := planOf(format1.Read(t, annotation, clusterBundle))
-		if len(p.Members) != 2 {
-			t.Fatalf("%s has the members %+v, want two", annotation, p.Members)
-		}
-		format1.Equal(t, "the release", p.Release, "autumn")
-		format1.Equal(t, "the first member", p.Members[0].Name, "network")
-		format1.Equal(t, "what the second depends on", p.Members[1].DependsOn, []string{"network"})
-		format1.Equal(t, "the configs of the second", p.revisionOf("gateway").Configs, format1.Read(t, annotation, gateway).Configs)
+		t.Run(annotation.Name, func(t *testing.T) {
+			p := planOf(format1.Read(t, annotation, clusterBundle))
+			if len(p.Members) != 2 {
+				t.Fatalf("%s has the members %+v, want two", annotation, p.Members)
+			}
+			format1.Equal(t, "the release", p.Release, "autumn")
+			format1.Equal(t, "the first member", p.Members[0].Name, "network")
+			format1.Equal(t, "what the second depends on", p.Members[1].DependsOn, []string{"network"})
+			format1.Equal(t, "the configs of the second", p.revisionOf("gateway").Configs, format1.Read(t, annotation, gateway).Configs)
+		})
 	}
 }

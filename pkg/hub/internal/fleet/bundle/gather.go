@@ -48,7 +48,7 @@ type following struct {
 	// taken are those that have another Bundle of this name.
 	taken []string
 	// choices spares the search for each further cluster of the same standing.
-	choices map[standing]choice
+	choices map[releaseInput]choice
 }
 
 type choice struct {
@@ -100,7 +100,7 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 		}
 	}
 
-	f := &following{scope: rollout.Scope{Strategy: bundle.Spec.RolloutStrategy, GroupSize: view.GroupSize, Problem: view.Problem}, view: view, choices: map[standing]choice{}}
+	f := &following{scope: rollout.Scope{Strategy: bundle.Spec.RolloutStrategy, GroupSize: view.GroupSize, Problem: view.Problem}, view: view, choices: map[releaseInput]choice{}}
 	for _, name := range slices.Sorted(maps.Keys(has)) {
 		c := &cluster{Member: rollout.Member{Cluster: &clusterv1.ManagedCluster{}}, object: cmp.Or(objects[name], &fleet.ClusterBundle{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: key.Name}})}
 		if err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: name}, c.Cluster, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
@@ -158,7 +158,7 @@ func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *fo
 	kubernetes := c.Cluster.Status.Version.Kubernetes
 	pin := c.object.Spec.Release
 	current := planOf(c.Admitted).Release
-	key := standing{kubernetes, c.object.Status.HighestVersion, pin, current}
+	key := releaseInput{kubernetes, c.object.Status.HighestVersion, pin, current}
 	if _, known := f.choices[key]; !known {
 		release, fault := choose(bundle.Spec.Releases, key)
 		f.choices[key] = choice{release, fault}

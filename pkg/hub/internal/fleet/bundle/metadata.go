@@ -33,7 +33,7 @@ type delivered struct {
 }
 
 // inventory lists the members that have been delivered. One with no version of its own has its source config's name, or its first's.
-func (s site) inventory() []delivered {
+func (s clusterView) inventory() []delivered {
 	members := []delivered{}
 	for _, member := range s.plan.Members {
 		addOn := s.addOns[member.Name]
@@ -63,7 +63,7 @@ func (s site) inventory() []delivered {
 }
 
 // publish tells the cluster what it runs.
-func (r *clusterReconciler) publish(ctx context.Context, object *fleet.ClusterBundle, s site, clusterClass bool) error {
+func (r *clusterReconciler) publish(ctx context.Context, object *fleet.ClusterBundle, s clusterView, clusterClass bool) error {
 	addOns, err := yaml.Marshal(s.inventory())
 	if err != nil {
 		return err

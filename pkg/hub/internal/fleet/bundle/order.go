@@ -21,8 +21,8 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/removal"
 )
 
-// site is one bundle on one cluster, as it is.
-type site struct {
+// clusterView is one bundle on one cluster, as it is.
+type clusterView struct {
 	bundle client.ObjectKey
 	// uid is the ClusterBundle's.
 	uid string
@@ -59,7 +59,7 @@ func recordOf(addOn *addonv1beta1.ManagedClusterAddOn) (addOnRecord, error) {
 }
 
 // add takes one of the cluster's add-ons. It fails only if the bundle owns or wants one whose record is unreadable.
-func (s site) add(addOn *addonv1beta1.ManagedClusterAddOn, wanted plan) error {
+func (s clusterView) add(addOn *addonv1beta1.ManagedClusterAddOn, wanted plan) error {
 	record, err := recordOf(addOn)
 	if err != nil && (s.owns(addOn) || indexOf(wanted.Members, addOn.Name) >= 0) {
 		return err
@@ -70,7 +70,7 @@ func (s site) add(addOn *addonv1beta1.ManagedClusterAddOn, wanted plan) error {
 }
 
 // causeOfRemoval is for the log.
-func (s site) causeOfRemoval() string {
+func (s clusterView) causeOfRemoval() string {
 	if s.leaving {
 		return fmt.Sprintf("Bundle %s leaves the cluster", s.bundle)
 	}
@@ -81,8 +81,8 @@ type action int
 
 const (
 	leave action = iota
-	// deliverMember takes a member to its planned revision, and describe only updates its place in the bundle.
-	deliverMember
+	// admit takes a member to its planned revision, and describe only updates its place in the bundle.
+	admit
 	describe
 	release
 	remove
@@ -97,7 +97,7 @@ type step struct {
 	onHold bool
 }
 
-func (s site) owns(addOn *addonv1beta1.ManagedClusterAddOn) bool {
+func (s clusterView) owns(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 	if addOn == nil {
 		return false
 	}
@@ -105,14 +105,14 @@ func (s site) owns(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 	return owner == s.bundle
 }
 
-func (s site) isAnothers(addOn *addonv1beta1.ManagedClusterAddOn) bool {
+func (s clusterView) isAnothers(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 	if addOn == nil || s.owns(addOn) {
 		return false
 	}
 	return !slices.Contains([]string{membership.Anyone, membership.Successor, s.uid}, state.Adoptable.Of(addOn))
 }
 
-func (s site) fateOf(name string) removal.Fate {
+func (s clusterView) fateOf(name string) removal.Fate {
 	return cmp.Or(s.clusterFate, s.fates[name])
 }
 
@@ -126,7 +126,7 @@ func (st step) done() bool {
 }
 
 // steps decides about the plan's members in order, and then about those that are to go.
-func (s site) steps() (steps []step) {
+func (s clusterView) steps() (steps []step) {
 	for _, member := range s.plan.Members {
 		steps = append(steps, s.advance(member, steps))
 	}
@@ -141,7 +141,7 @@ func (s site) steps() (steps []step) {
 	return append(steps, s.retire(holdUp)...)
 }
 
-func (s site) advance(member fleet.BundleMember, earlier []step) step {
+func (s clusterView) advance(member fleet.BundleMember, earlier []step) step {
 	addOn := s.addOns[member.Name]
 	want := s.plan.revisionOf(member.Name)
 	st := step{member: member, MemberStatus: fleet.MemberStatus{Name: member.Name, DeletionPolicy: member.DeletionPolicy}}
@@ -178,7 +178,7 @@ func (s site) advance(member fleet.BundleMember, earlier []step) step {
 		st.WaitsFor = earlier[at].Name
 		return say(fleet.PhaseWaiting, fmt.Sprintf("waits for %s: %s", earlier[at].Name, earlier[at].Message))
 	}
-	st.action = deliverMember
+	st.action = admit
 	return say(fleet.PhaseProgressing, "it is being delivered")
 }
 
@@ -202,7 +202,7 @@ func health(addOn *addonv1beta1.ManagedClusterAddOn, admitted *state.Revision) (
 }
 
 // retire decides about the add-ons that the plan lacks. Each goes when those that need it are gone, works and all.
-func (s site) retire(holdUp string) (steps []step) {
+func (s clusterView) retire(holdUp string) (steps []step) {
 	planned := func(name string) bool { return indexOf(s.plan.Members, name) >= 0 }
 	stays := func(name string) bool {
 		return s.records[name].place.Orphan || slices.Contains(s.orphans, name) || slices.Contains(s.skip, name)
@@ -247,12 +247,12 @@ func (s site) retire(holdUp string) (steps []step) {
 }
 
 // lingers reports whether an add-on is gone and its works are not. A work without an owner was orphaned on purpose, and will not go.
-func (s site) lingers(name string) bool {
+func (s clusterView) lingers(name string) bool {
 	return s.addOns[name] == nil && slices.ContainsFunc(s.works[name], func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil || len(w.OwnerReferences) > 0 })
 }
 
 // lingering reports on the earlier members of which only works are left.
-func (s site) lingering() (steps []step) {
+func (s clusterView) lingering() (steps []step) {
 	for _, earlier := range s.known {
 		if indexOf(s.plan.Members, earlier.Name) < 0 && s.lingers(earlier.Name) && earlier.Phase != fleet.PhaseSkipped && earlier.Phase != fleet.PhaseConflict {
 			work := s.works[earlier.Name][0]
@@ -268,7 +268,7 @@ func (s site) lingering() (steps []step) {
 }
 
 // place is what a member's add-on must remember.
-func (s site) place(member fleet.BundleMember) state.Member {
+func (s clusterView) place(member fleet.BundleMember) state.Member {
 	m := state.Member{Orphan: member.DeletionPolicy == fleet.DeletionPolicyOrphan, Configs: member.Configs}
 	for _, other := range s.plan.Members {
 		if slices.Contains(other.DependsOn, member.Name) {

@@ -56,17 +56,17 @@ type resolver struct {
 
 // member pins one member's configs for a cluster.
 func (r resolver) member(ctx context.Context, cluster string, member fleet.BundleMember) (desired.Resolved, error) {
-	var definition addonv1beta1.ClusterManagementAddOn
+	var cma addonv1beta1.ClusterManagementAddOn
 	var addOn addonv1beta1.ManagedClusterAddOn
-	definitionErr := r.hub.Cache.Get(ctx, client.ObjectKey{Name: member.Name}, &definition, client.UnsafeDisableDeepCopy)
+	cmaErr := r.hub.Cache.Get(ctx, client.ObjectKey{Name: member.Name}, &cma, client.UnsafeDisableDeepCopy)
 	addOnErr := r.hub.Cache.Get(ctx, client.ObjectKey{Namespace: cluster, Name: member.Name}, &addOn, client.UnsafeDisableDeepCopy)
-	if err := errors.Join(client.IgnoreNotFound(definitionErr), client.IgnoreNotFound(addOnErr)); err != nil {
+	if err := errors.Join(client.IgnoreNotFound(cmaErr), client.IgnoreNotFound(addOnErr)); err != nil {
 		return desired.Resolved{}, err
 	}
-	if definition.Name == "" || definition.DeletionTimestamp != nil {
+	if cma.Name == "" || cma.DeletionTimestamp != nil {
 		return desired.Resolved{}, reason.Faultf(reason.AddOnNotDefined, "ClusterManagementAddOn %s does not exist: create it, or correct the member's name", member.Name)
 	}
-	wanted, err := desired.OfMember(&definition, cluster, member.Configs, &addOn)
+	wanted, err := desired.OfMember(&cma, cluster, member.Configs, &addOn)
 	if err != nil {
 		return desired.Resolved{}, err
 	}

@@ -136,15 +136,15 @@ func higher(a, b string) string {
 	return a
 }
 
-// standing is what decides a cluster's release. Any part may be empty.
-type standing struct {
+// releaseInput is what decides a cluster's release. Any part may be empty.
+type releaseInput struct {
 	// kubernetes is its version now, and highest the newest that it ever reported.
 	kubernetes, highest string
 	pin, current        string
 }
 
 // choose picks a cluster's release.
-func choose(releases []fleet.BundleRelease, s standing) (fleet.BundleRelease, *reason.Outcome) {
+func choose(releases []fleet.BundleRelease, s releaseInput) (fleet.BundleRelease, *reason.Outcome) {
 	var names, ranges []string
 	for _, release := range releases {
 		names = append(names, release.Name)

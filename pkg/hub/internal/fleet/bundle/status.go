@@ -32,7 +32,7 @@ func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fle
 	}
 	for i := range c.steps {
 		st := &c.steps[i]
-		if c.paused && (st.action == deliverMember || st.action == remove) {
+		if c.paused && (st.action == admit || st.action == remove) {
 			st.Phase = fleet.PhaseWaiting
 			st.Message = "the bundle is paused on this cluster"
 		}
@@ -40,7 +40,7 @@ func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fle
 		st.Message = wording.Shorten(st.Message, room)
 		status.AddOns = append(status.AddOns, st.MemberStatus)
 	}
-	var v verdict
+	var v readiness
 	status.Phase, v = c.judge()
 	if status.Phase == fleet.PhaseReady {
 		status.ReadyRevision = status.Revision
@@ -48,14 +48,14 @@ func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fle
 	switch hold := c.judgement.Hold(); {
 	case c.paused:
 		status.Phase = fleet.PhasePaused
-		v = verdict{reason: string(fleet.PhasePaused), message: "it is paused; " + v.message, idle: true}
+		v = readiness{reason: string(fleet.PhasePaused), message: "it is paused; " + v.message, idle: true}
 	case c.lost:
-		v = verdict{reason: string(reason.ClusterLost), message: "the cluster's agent is not heard; last known: " + v.message, unknown: true}
+		v = readiness{reason: string(reason.ClusterLost), message: "the cluster's agent is not heard; last known: " + v.message, unknown: true}
 	case c.leaving:
 	case c.judgement.Config.Fails():
 		v = stalledBy(c.judgement.Config)
 	case hold != nil && (v.reason == reasonReady || status.Phase == fleet.PhaseWaiting):
-		v = verdict{reason: string(hold.Reason), message: hold.Message}
+		v = readiness{reason: string(hold.Reason), message: hold.Message}
 	}
 	if status.Phase != before.Phase || status.Revision != before.Revision {
 		status.Since = metav1.NewTime(now.Truncate(time.Second))
@@ -65,7 +65,7 @@ func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fle
 }
 
 // judge sums up the members.
-func (c clusterSituation) judge() (fleet.Phase, verdict) {
+func (c clusterSituation) judge() (fleet.Phase, readiness) {
 	first := func(phases ...fleet.Phase) string {
 		for _, phase := range phases {
 			if at := slices.IndexFunc(c.steps, func(st step) bool { return st.Phase == phase && (c.leaving || !st.onHold) }); at >= 0 {
@@ -76,15 +76,15 @@ func (c clusterSituation) judge() (fleet.Phase, verdict) {
 	}
 	switch pending := first(fleet.PhaseProgressing, fleet.PhaseWaiting, fleet.PhaseRemoving); {
 	case c.leaving:
-		return fleet.PhaseRemoving, verdict{reason: string(fleet.PhaseRemoving), message: cmp.Or(pending, "its add-ons are removed")}
+		return fleet.PhaseRemoving, readiness{reason: string(fleet.PhaseRemoving), message: cmp.Or(pending, "its add-ons are removed")}
 	case c.admitted.revision == nil:
-		return fleet.PhaseWaiting, verdict{reason: string(fleet.PhaseWaiting), message: "the cluster has no release yet"}
+		return fleet.PhaseWaiting, readiness{reason: string(fleet.PhaseWaiting), message: "the cluster has no release yet"}
 	case first(fleet.PhaseConflict) != "":
-		return fleet.PhaseFailed, verdict{reason: fleet.ConditionOwnerConflict, message: first(fleet.PhaseConflict), stalled: true}
+		return fleet.PhaseFailed, readiness{reason: fleet.ConditionOwnerConflict, message: first(fleet.PhaseConflict), stalled: true}
 	case first(fleet.PhaseFailed) != "":
-		return fleet.PhaseFailed, verdict{reason: string(reason.MemberFailed), message: first(fleet.PhaseFailed), stalled: true}
+		return fleet.PhaseFailed, readiness{reason: string(reason.MemberFailed), message: first(fleet.PhaseFailed), stalled: true}
 	case pending != "":
-		return fleet.PhaseProgressing, verdict{reason: reasonProgressing, message: pending}
+		return fleet.PhaseProgressing, readiness{reason: reasonProgressing, message: pending}
 	}
-	return fleet.PhaseReady, verdict{reason: reasonReady, message: fmt.Sprintf("all %d add-ons of release %s are ready or skipped", len(c.admitted.Members), c.admitted.Release)}
+	return fleet.PhaseReady, readiness{reason: reasonReady, message: fmt.Sprintf("all %d add-ons of release %s are ready or skipped", len(c.admitted.Members), c.admitted.Release)}
 }

@@ -20,19 +20,19 @@ const (
 	reasonReady       = "Ready"
 )
 
-// verdict is the three conditions in one: whether all is ready, and if not, whether a person must act.
-type verdict struct {
+// readiness is the three conditions in one: whether all is ready, and if not, whether a person must act.
+type readiness struct {
 	reason, message string
 	stalled         bool
 	// idle means that it is neither ready nor on its way, and unknown that there is no telling.
 	idle, unknown bool
 }
 
-func stalledBy(fault *reason.Outcome) verdict {
-	return verdict{reason: string(fault.Reason), message: fault.Message, stalled: true}
+func stalledBy(fault *reason.Outcome) readiness {
+	return readiness{reason: string(fault.Reason), message: fault.Message, stalled: true}
 }
 
-func (v verdict) conditions() []metav1.Condition {
+func (v readiness) conditions() []metav1.Condition {
 	is := func(kind string, holds bool) metav1.Condition {
 		if holds {
 			return condition.True(kind, v.reason, v.message)
@@ -79,22 +79,22 @@ func (f *following) status(bundle *fleet.Bundle, now time.Time) fleet.BundleStat
 	status.Slowest = status.Slowest[:min(len(status.Slowest), shown)]
 
 	counts := fmt.Sprintf("%d/%d clusters ready", totals.Ready, totals.Total)
-	v := verdict{reason: reasonReady, message: counts}
+	v := readiness{reason: reasonReady, message: counts}
 	switch stopped := f.scope.Status; {
 	case bundle.DeletionTimestamp != nil:
-		v = verdict{reason: fleet.ReasonDeleting, message: fmt.Sprintf("its add-ons are being removed from %d clusters; to leave the rest where they are, annotate it with %s=true", totals.Total, state.Abandon.Name)}
+		v = readiness{reason: fleet.ReasonDeleting, message: fmt.Sprintf("its add-ons are being removed from %d clusters; to leave the rest where they are, annotate it with %s=true", totals.Total, state.Abandon.Name)}
 	case stopped.Phase == rollout.Stuck && !stopped.OfCluster:
-		v = verdict{reason: string(stopped.Phase), message: stopped.Cause.Message + "; nothing is removed", stalled: true}
+		v = readiness{reason: string(stopped.Phase), message: stopped.Cause.Message + "; nothing is removed", stalled: true}
 	case stopped.Phase == rollout.RolledBack || stopped.Phase == rollout.Halted:
 		v = stalledBy(stopped.Cause)
 	case len(f.taken) > 0:
-		v = verdict{reason: fleet.ConditionOwnerConflict, message: "a Bundle of this name in another namespace has the clusters " + wording.FirstFew(f.taken, ", ") + ": rename one of them", stalled: true}
+		v = readiness{reason: fleet.ConditionOwnerConflict, message: "a Bundle of this name in another namespace has the clusters " + wording.FirstFew(f.taken, ", ") + ": rename one of them", stalled: true}
 	case len(stalled) > 0:
-		v = verdict{reason: string(reason.ClustersStalled), message: counts + "; " + stalled[0], stalled: true}
+		v = readiness{reason: string(reason.ClustersStalled), message: counts + "; " + stalled[0], stalled: true}
 	case totals.Reconciling > 0:
 		v.reason = reasonProgressing
 	case totals.Total == 0:
-		v = verdict{reason: string(reason.NoClusters), message: "its Placement selects no cluster", idle: true}
+		v = readiness{reason: string(reason.NoClusters), message: "its Placement selects no cluster", idle: true}
 	}
 	condition.Set(&status.Conditions, bundle.Generation, v.conditions()...)
 	return status

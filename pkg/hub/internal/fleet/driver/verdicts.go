@@ -58,7 +58,7 @@ type Verdicts struct {
 	queue   wake.Queue
 }
 
-// Of returns the verdict on an object as it is now, if one has been made. owner is its definition or Bundle.
+// Of returns the verdict on an object as it is now, if one has been made. owner is its ClusterManagementAddOn or Bundle.
 func (v *Verdicts) Of(owner client.ObjectKey, object client.Object) (Verdict, bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()

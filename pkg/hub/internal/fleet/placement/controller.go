@@ -150,7 +150,7 @@ func (s *Service) refuse(ctx context.Context, placement *clusterv1beta1.Placemen
 	})
 }
 
-func (s *Service) gather(ctx context.Context, placement *clusterv1beta1.Placement) (world, []clusterv1beta1.PlacementDecision, error) {
+func (s *Service) gather(ctx context.Context, placement *clusterv1beta1.Placement) (inputs, []clusterv1beta1.PlacementDecision, error) {
 	var clusters clusterv1.ManagedClusterList
 	var decisions clusterv1beta1.PlacementDecisionList
 	bound, err := s.boundSets(ctx, placement.Namespace)
@@ -158,9 +158,9 @@ func (s *Service) gather(ctx context.Context, placement *clusterv1beta1.Placemen
 		s.hub.Cache.List(ctx, &clusters, client.UnsafeDisableDeepCopy),
 		s.hub.List(ctx, &decisions, client.UnsafeDisableDeepCopy),
 	); err != nil {
-		return world{}, nil, fmt.Errorf("read the fleet: %w", err)
+		return inputs{}, nil, fmt.Errorf("read the fleet: %w", err)
 	}
-	w := world{bound: bound, clusters: clusters.Items, selected: map[string]bool{}, scores: s.scores.get, now: s.hub.Clock.Now()}
+	w := inputs{bound: bound, clusters: clusters.Items, selected: map[string]bool{}, scores: s.scores.get, now: s.hub.Clock.Now()}
 	var own, others []clusterv1beta1.PlacementDecision
 	for _, decision := range decisions.Items {
 		if decision.Namespace != placement.Namespace || decision.Labels[clusterv1beta1.PlacementLabel] != placement.Name {

@@ -21,8 +21,8 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 )
 
-// world is all that a decision depends on besides the Placement.
-type world struct {
+// inputs is all that a decision depends on besides the Placement.
+type inputs struct {
 	// bound are the sets that exist and are bound in the Placement's namespace.
 	bound    []*clusterv1beta2.ManagedClusterSet
 	clusters []clusterv1.ManagedCluster
@@ -39,7 +39,7 @@ type Group struct {
 	Clusters []string
 }
 
-type outcome struct {
+type scheduled struct {
 	groups    []Group
 	satisfied metav1.Condition
 	recheckIn time.Duration
@@ -61,12 +61,12 @@ func unsatisfied(reason, message string) metav1.Condition {
 	return condition.False(clusterv1beta1.PlacementConditionSatisfied, reason, message)
 }
 
-func schedule(ctx context.Context, spec *clusterv1beta1.PlacementSpec, r *rules, w world) outcome {
+func schedule(ctx context.Context, spec *clusterv1beta1.PlacementSpec, r *rules, w inputs) scheduled {
 	sets, unbound := usableSets(spec, w.bound)
 	if unbound != nil {
-		return outcome{satisfied: *unbound}
+		return scheduled{satisfied: *unbound}
 	}
-	var o outcome
+	var o scheduled
 	var chosen []*clusterv1.ManagedCluster
 	members := 0
 	for i := range w.clusters {

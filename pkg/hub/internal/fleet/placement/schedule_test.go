@@ -28,10 +28,10 @@ func parse[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func testWorld(t *testing.T) world {
+func testInputs(t *testing.T) inputs {
 	const set = "cluster.open-cluster-management.io/clusterset"
 	now := time.Date(2030, 1, 1, 0, 1, 0, 0, time.UTC)
-	return world{
+	return inputs{
 		now:   now,
 		bound: []*clusterv1beta2.ManagedClusterSet{{ObjectMeta: metav1.ObjectMeta{Name: "s"}}},
 		clusters: parse[[]clusterv1.ManagedCluster](t, `[
@@ -68,34 +68,36 @@ func TestSchedule(t *testing.T) {
 		return `numberOfClusters: 1, prioritizerPolicy: {mode: Exact, configurations: [{weight: 1, scoreCoordinate: {` + coordinate + `}}]}`
 	}
 	for _, tc := range []struct{ name, spec, want string }{
-		{"bound sets only, and no untolerated taint", "", "abc AllDecisionsScheduled"},
+		{"bound sets only, and no untolerated taint", "", "a,b,c AllDecisionsScheduled"},
 		{"an unbound set is no source", "clusterSets: [unbound]", "NoIntersection"},
-		{"predicates are alternatives", `predicates: [` + gold + `, {requiredClusterSelector: {claimSelector: {matchExpressions: [{key: region, operator: In, values: [north]}]}}}]`, "ab AllDecisionsScheduled"},
+		{"predicates are alternatives", `predicates: [` + gold + `, {requiredClusterSelector: {claimSelector: {matchExpressions: [{key: region, operator: In, values: [north]}]}}}]`, "a,b AllDecisionsScheduled"},
 		{"an expression's error is no match", `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ["managedCluster.metadata.labels.tier == 'lead'"]}}}]`, "NoManagedClusterMatched"},
-		{"a toleration runs from the taint's time", "tolerations: [{operator: Exists, tolerationSeconds: 90}]", "abcd AllDecisionsScheduled 30s"},
-		{"and runs out", "tolerations: [{operator: Exists, tolerationSeconds: 60}]", "abc AllDecisionsScheduled"},
-		{"Steady and Balance count by default", "numberOfClusters: 2", "bc AllDecisionsScheduled"},
+		{"a toleration runs from the taint's time", "tolerations: [{operator: Exists, tolerationSeconds: 90}]", "a,b,c,d AllDecisionsScheduled 30s"},
+		{"and runs out", "tolerations: [{operator: Exists, tolerationSeconds: 60}]", "a,b,c AllDecisionsScheduled"},
+		{"Steady and Balance count by default", "numberOfClusters: 2", "b,c AllDecisionsScheduled"},
 		{"a weight of zero turns one off", "numberOfClusters: 1, prioritizerPolicy: {configurations: [{weight: 0, scoreCoordinate: {builtIn: Balance}}]}", "c AllDecisionsScheduled"},
 		{"ties go by name", "numberOfClusters: 1, prioritizerPolicy: {mode: Exact}", "a AllDecisionsScheduled"},
 		{"most allocatable", exactly("builtIn: ResourceAllocatableCPU"), "b AllDecisionsScheduled"},
 		{"an expired score is zero, and a valid one sets a timer", exactly("type: AddOn, addOn: {resourceName: r, scoreName: 'n'}"), "b AllDecisionsScheduled 1h0m0s"},
-		{"too few are all taken", "numberOfClusters: 9", "abc NotAllDecisionsScheduled"},
+		{"too few are all taken", "numberOfClusters: 9", "a,b,c NotAllDecisionsScheduled"},
 		{"groups come in order and are cut to size", `decisionStrategy: {groupStrategy: {clustersPerDecisionGroup: 30%, decisionGroups: [{groupName: first, groupClusterSelector: {claimSelector: {matchExpressions: [{key: region, operator: Exists}]}}}]}}`,
 			"b a c AllDecisionsScheduled"},
 	} {
-		spec, r, err := testRules(t, tc.spec)
-		if err != nil {
-			t.Fatalf("%s: %v", tc.name, err)
-		}
-		o := schedule(t.Context(), spec, r, testWorld(t))
-		got := ""
-		for _, group := range o.groups {
-			got += strings.Join(group.Clusters, "") + " "
-		}
-		got = strings.TrimSuffix(got+o.satisfied.Reason+" "+o.recheckIn.String(), " 0s")
-		if got != tc.want {
-			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			spec, r, err := testRules(t, tc.spec)
+			if err != nil {
+				t.Fatal(err)
+			}
+			o := schedule(t.Context(), spec, r, testInputs(t))
+			got := ""
+			for _, group := range o.groups {
+				got += strings.Join(group.Clusters, ",") + " "
+			}
+			got = strings.TrimSuffix(got+o.satisfied.Reason+" "+o.recheckIn.String(), " 0s")
+			if got != tc.want {
+				t.Errorf("got %q, want %q", got, tc.want)
+			}
+		})
 	}
 }
 
@@ -107,9 +109,11 @@ func TestAMisconfigurationIsFoundWithoutAnyCluster(t *testing.T) {
 		`prioritizerPolicy: {mode: Other}`, `prioritizerPolicy: {configurations: [{weight: 1}]}`, `prioritizerPolicy: {configurations: [{scoreCoordinate: {builtIn: Other}}]}`,
 		`decisionStrategy: {groupStrategy: {clustersPerDecisionGroup: half}}`,
 	} {
-		if _, _, err := testRules(t, spec); err == nil {
-			t.Errorf("%s was accepted", spec)
-		}
+		t.Run(spec, func(t *testing.T) {
+			if _, _, err := testRules(t, spec); err == nil {
+				t.Errorf("%s was accepted", spec)
+			}
+		})
 	}
 }
 

@@ -54,7 +54,7 @@ func weightsOf(policy clusterv1beta1.PrioritizerPolicy) (map[prioritizer]int64, 
 }
 
 // totals also returns when the first score in use runs out.
-func (w world) totals(weights map[prioritizer]int64, clusters []*clusterv1.ManagedCluster) (totals map[string]int64, expiresIn time.Duration) {
+func (w inputs) totals(weights map[prioritizer]int64, clusters []*clusterv1.ManagedCluster) (totals map[string]int64, expiresIn time.Duration) {
 	totals = map[string]int64{}
 	for p, weight := range weights {
 		var score func(*clusterv1.ManagedCluster) int64
@@ -86,7 +86,7 @@ func (w world) totals(weights map[prioritizer]int64, clusters []*clusterv1.Manag
 
 // balanceScore ranks only the candidates for a free seat. A selected cluster beats them all, so that
 // another Placement's choice moves nothing that runs.
-func (w world) balanceScore(weight int64) func(*clusterv1.ManagedCluster) int64 {
+func (w inputs) balanceScore(weight int64) func(*clusterv1.ManagedCluster) int64 {
 	most := slices.Max(append(slices.Collect(maps.Values(w.elsewhere)), 1))
 	return func(cluster *clusterv1.ManagedCluster) int64 {
 		const unbeaten = 101
@@ -97,7 +97,7 @@ func (w world) balanceScore(weight int64) func(*clusterv1.ManagedCluster) int64 
 	}
 }
 
-func (w world) addOnScore(cluster string, which clusterv1beta1.AddOnScore) (value int64, validFor time.Duration) {
+func (w inputs) addOnScore(cluster string, which clusterv1beta1.AddOnScore) (value int64, validFor time.Duration) {
 	scores := w.scores(cluster, which.ResourceName)
 	if scores == nil {
 		return 0, 0

@@ -100,10 +100,10 @@ func TestAChangeInSeveralWritesIsCountedWhole(t *testing.T) {
 	now := noon
 	for i := range 5 {
 		removals = append(removals, leaving{cluster: fmt.Sprint(i)}.removal())
-		if left := lulls.Judge("owner", removals, now); left != lull || removals[0].Fate != Stay {
+		if left := lulls.Judge("owner", removals, now); left != settleIn || removals[0].Fate != Stay {
 			t.Fatalf("after write %d the lull has %s left, and the first fate is %d", i+1, left, removals[0].Fate)
 		}
-		now = now.Add(lull - time.Millisecond)
+		now = now.Add(settleIn - time.Millisecond)
 	}
 	if left := lulls.Judge("owner", removals, now.Add(time.Millisecond)); left != 0 || removals[0].Record.Reason != reason.TooManyClusters {
 		t.Errorf("the lull has %s left, and the first record is %+v", left, removals[0].Record)

@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// lull lets a change that is made in several writes, such as relabelling, end before it is judged.
-const lull = 2 * time.Second
+// settleIn lets a change that is made in several writes, such as relabelling, end before it is judged.
+const settleIn = 2 * time.Second
 
 // Lulls tells when an owner's removals have stopped growing. The zero value is ready.
 type Lulls struct {
@@ -55,5 +55,5 @@ func (l *Lulls) Left(owner string, list []types.UID, now time.Time) time.Duratio
 		l.byOwner = map[string]growth{}
 	}
 	l.byOwner[owner] = next
-	return max(0, lull-now.Sub(next.last))
+	return max(0, settleIn-now.Sub(next.last))
 }

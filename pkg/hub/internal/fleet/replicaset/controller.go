@@ -116,9 +116,9 @@ func (r *reconciler) follow(ctx context.Context, set *replicaSet, children map[s
 	}
 	// A Placement that could not be read rules nothing out.
 	if !slices.ContainsFunc(parts, func(p part) bool { return p.unread }) {
-		lull, err := r.removeUnwanted(ctx, set, parts, children, taken)
+		settleIn, err := r.removeUnwanted(ctx, set, parts, children, taken)
 		errs = append(errs, err)
-		recheckIn = timing.Sooner(recheckIn, lull)
+		recheckIn = timing.Sooner(recheckIn, settleIn)
 	}
 
 	var waits removal.Summary

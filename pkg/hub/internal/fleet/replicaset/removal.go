@@ -76,8 +76,8 @@ func (r *reconciler) removeUnwanted(ctx context.Context, set *replicaSet, parts 
 		}))
 	}
 	removals := removalsOf(set, causes, len(children))
-	lull, err := r.carryOut(ctx, set, removals)
-	return lull, errors.Join(append(errs, err)...)
+	settleIn, err := r.carryOut(ctx, set, removals)
+	return settleIn, errors.Join(append(errs, err)...)
 }
 
 func removalsOf(set *replicaSet, causes map[*workv1.ManifestWork]string, total int) map[*workv1.ManifestWork]*removal.Removal {
@@ -101,8 +101,8 @@ func finalOption(set *replicaSet, child *workv1.ManifestWork) *workv1.DeleteOpti
 
 // carryOut has the gate judge the removals, and returns how long they must wait for a lull.
 func (r *reconciler) carryOut(ctx context.Context, set *replicaSet, removals map[*workv1.ManifestWork]*removal.Removal) (time.Duration, error) {
-	if lull := r.lulls.Judge(labelOf(set), slices.Collect(maps.Values(removals)), r.hub.Clock.Now()); lull > 0 {
-		return lull, nil
+	if settleIn := r.lulls.Judge(labelOf(set), slices.Collect(maps.Values(removals)), r.hub.Clock.Now()); settleIn > 0 {
+		return settleIn, nil
 	}
 	return 0, removal.Each(slices.Collect(maps.Keys(removals)), func(child *workv1.ManifestWork) error {
 		leaving := removals[child]
@@ -127,7 +127,7 @@ func (r *reconciler) carryOut(ctx context.Context, set *replicaSet, removals map
 }
 
 // removeAll judges the works of a deleted set. It reports whether any waits for a person, and when to look again.
-func (r *reconciler) removeAll(ctx context.Context, set *replicaSet, children map[string]*workv1.ManifestWork) (waits bool, lull time.Duration, err error) {
+func (r *reconciler) removeAll(ctx context.Context, set *replicaSet, children map[string]*workv1.ManifestWork) (waits bool, settleIn time.Duration, err error) {
 	causes := map[*workv1.ManifestWork]string{}
 	for _, child := range children {
 		if child.DeletionTimestamp == nil {
@@ -138,8 +138,8 @@ func (r *reconciler) removeAll(ctx context.Context, set *replicaSet, children ma
 	for _, removal := range removals {
 		removal.OwnerDeleted = true
 	}
-	lull, err = r.carryOut(ctx, set, removals)
-	return removal.Waits(slices.Collect(maps.Values(removals))), lull, err
+	settleIn, err = r.carryOut(ctx, set, removals)
+	return removal.Waits(slices.Collect(maps.Values(removals))), settleIn, err
 }
 
 // finalize lets a deleted set go, and returns when to look again. One whose works wait goes at once, so that it can be applied again.
@@ -152,9 +152,9 @@ func (r *reconciler) finalize(ctx context.Context, set *replicaSet, children map
 	if !ordered {
 		return 0, write.Change(ctx, r.hub, set, letGo)
 	}
-	waits, lull, err := r.removeAll(ctx, set, children)
-	if err != nil || lull > 0 {
-		return lull, err
+	waits, settleIn, err := r.removeAll(ctx, set, children)
+	if err != nil || settleIn > 0 {
+		return settleIn, err
 	}
 	if !waits && len(children) > 0 && set.Spec.CascadeDeletionPolicy == workv1alpha1.Foreground {
 		return 0, write.Status(ctx, r.hub, set, func() {

@@ -62,11 +62,11 @@ func (s *Search) Of(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn
 	if state.Owner.Of(addOn) == state.OwnerPlacement {
 		return Successor{}, nil
 	}
-	definition, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, s.hub.Cache, "", addOn.Name)
-	if definition == nil || definition.DeletionTimestamp != nil {
+	cma, err := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, s.hub.Cache, "", addOn.Name)
+	if cma == nil || cma.DeletionTimestamp != nil {
 		return Successor{}, err
 	}
-	for _, strategy := range revision.PlacementsOf(definition) {
+	for _, strategy := range revision.PlacementsOf(cma) {
 		takes, err := s.takes(ctx, client.ObjectKey{Namespace: strategy.Namespace, Name: strategy.Name}, cluster)
 		if takes || err != nil {
 			return Successor{Found: takes}, err
@@ -88,21 +88,21 @@ func (s *Search) bundleWants(ctx context.Context, bundle *fleet.Bundle, addOn st
 	if !takes {
 		return false, err
 	}
-	share, err := control.Find[fleet.ClusterBundle](ctx, s.hub.Cache, cluster.Name, bundle.Name)
-	if share == nil {
+	clusterBundle, err := control.Find[fleet.ClusterBundle](ctx, s.hub.Cache, cluster.Name, bundle.Name)
+	if clusterBundle == nil {
 		return err == nil, err
 	}
-	if slices.Contains(share.Spec.Skip, addOn) {
+	if slices.Contains(clusterBundle.Spec.Skip, addOn) {
 		return false, nil
 	}
 	// Until the cluster has settled on a release, any release may be the one.
-	owner, _ := membership.Owner(share)
-	if owner != client.ObjectKeyFromObject(bundle) || !condition.CurrentlyTrue(share.Status.Conditions, fleet.ConditionReady, share.Generation) {
+	owner, _ := membership.Owner(clusterBundle)
+	if owner != client.ObjectKeyFromObject(bundle) || !condition.CurrentlyTrue(clusterBundle.Status.Conditions, fleet.ConditionReady, clusterBundle.Generation) {
 		return true, nil
 	}
 	return slices.ContainsFunc(bundle.Spec.Releases, func(release fleet.BundleRelease) bool {
 		listed := slices.ContainsFunc(release.AddOns, func(member fleet.BundleMember) bool { return member.Name == addOn })
-		return listed && release.Name == share.Status.Release
+		return listed && release.Name == clusterBundle.Status.Release
 	}), nil
 }
 

@@ -47,10 +47,12 @@ func TestNext(t *testing.T) {
 		{"the mode None renews nothing", situation{mode: fleet.BootstrapNone, expiry: past, heard: true}, rest},
 		{"and drops a request", situation{mode: fleet.BootstrapNone, requested: true}, dismiss},
 	} {
-		tc.now = now
-		if tc.next() != tc.want {
-			t.Errorf("%s: got %q, want %q", tc.name, tc.next(), tc.want)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			tc.now = now
+			if tc.next() != tc.want {
+				t.Errorf("got %q, want %q", tc.next(), tc.want)
+			}
+		})
 	}
 }
 
@@ -70,9 +72,11 @@ func TestCheckVersion(t *testing.T) {
 		{"r/g@sha256:1", "v1.156.0", "newer"},
 		{"r:5000/g:latest", "0.1.0", ""},
 	} {
-		if fault := checkVersion(tc.image, tc.chart, "v1.155.2"); (fault == nil) != (tc.want == "") || fault != nil && !strings.Contains(fault.Message, tc.want) {
-			t.Errorf("%s of chart %s: got %v, want %q", tc.image, tc.chart, fault, tc.want)
-		}
+		t.Run("image "+tc.image+" with chart "+tc.chart, func(t *testing.T) {
+			if fault := checkVersion(tc.image, tc.chart, "v1.155.2"); (fault == nil) != (tc.want == "") || fault != nil && !strings.Contains(fault.Message, tc.want) {
+				t.Errorf("%s of chart %s: got %v, want %q", tc.image, tc.chart, fault, tc.want)
+			}
+		})
 	}
 }
 
@@ -90,13 +94,15 @@ func TestAProbeIsReadByAvailabilityAlone(t *testing.T) {
 		{"nor is one to an earlier question", []metav1.Condition{applied, synced, condition.True(workv1.ManifestAvailable, "", "")}, 2, sighting{}},
 		{"an object comes with its value", []metav1.Condition{applied, synced, condition.True(workv1.ManifestAvailable, "", "")}, 0, sighting{true, true, "v"}},
 	} {
-		work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Generation: tc.generation}}
-		work.Status.Conditions = []metav1.Condition{condition.False(workv1.WorkAvailable, "", "")}
-		work.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{{ResourceMeta: workv1.ManifestResourceMeta{Kind: "Secret"}, Conditions: tc.conditions,
-			StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{{Name: "value", Value: workv1.FieldValue{String: new("v")}}}}}}
-		if got := sighted(work, "Secret"); got != tc.want {
-			t.Errorf("%s: got %+v", tc.name, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Generation: tc.generation}}
+			work.Status.Conditions = []metav1.Condition{condition.False(workv1.WorkAvailable, "", "")}
+			work.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{{ResourceMeta: workv1.ManifestResourceMeta{Kind: "Secret"}, Conditions: tc.conditions,
+				StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{{Name: "value", Value: workv1.FieldValue{String: new("v")}}}}}}
+			if got := sighted(work, "Secret"); got != tc.want {
+				t.Errorf("got %+v", got)
+			}
+		})
 	}
 }
 
@@ -114,9 +120,11 @@ func TestObstacle(t *testing.T) {
 		{"nor does an unreadable one", findings{deployment: there("c"), config: there("{")}, "ForeignGardenlet"},
 		{"nor a second VPA", findings{vpa: there("")}, "ConflictingVPA"},
 	} {
-		if got := string(cmp.Or(tc.obstacle("s", true), &reason.Outcome{}).Reason); got != tc.want {
-			t.Errorf("%s: got %q", tc.name, got)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			if got := string(cmp.Or(tc.obstacle("s", true), &reason.Outcome{}).Reason); got != tc.want {
+				t.Errorf("got %q", got)
+			}
+		})
 	}
 }
 
@@ -146,9 +154,11 @@ func TestReport(t *testing.T) {
 		{"nor do those of one that cannot reconcile its Seed", Report{seed: failing}, "GardenletReady", "failed: no DNS"},
 		{"nor a take-over", Report{seed: seed("True", "", false), stamp: "b", state: state.Gardenlet{Adopted: true}}, "GardenletReady", "new gardenlet"},
 	} {
-		tc.now = now
-		if reason, pending := tc.Ready().Reason, tc.Pending(); reason != tc.reason || (pending == "") != (tc.pending == "") || !strings.Contains(pending, tc.pending) {
-			t.Errorf("%s: got %s and %q", tc.name, reason, pending)
-		}
+		t.Run(tc.name, func(t *testing.T) {
+			tc.now = now
+			if reason, pending := tc.Ready().Reason, tc.Pending(); reason != tc.reason || (pending == "") != (tc.pending == "") || !strings.Contains(pending, tc.pending) {
+				t.Errorf("got %s and %q", reason, pending)
+			}
+		})
 	}
 }

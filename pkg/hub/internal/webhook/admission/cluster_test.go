@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -15,15 +16,17 @@ import (
 
 func TestOnlyAJoiningClusterIsGivenTheHubsLease(t *testing.T) {
 	for user, want := range map[string]int32{"system:serviceaccount:open-cluster-management:agent-registration-bootstrap-x": 10, "admin": 3600} {
-		asked := &clusterv1.ManagedCluster{Spec: clusterv1.ManagedClusterSpec{LeaseDurationSeconds: 3600}}
-		by, err := caller.Identify(authenticationv1.UserInfo{Username: user})
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := completeCluster(clusterChange{by: by, after: asked}, 10*time.Second, metav1.Now())
-		if got.Spec.LeaseDurationSeconds != want || len(got.Finalizers) != 1 || got.Spec.Taints[0].TimeAdded.IsZero() {
-			t.Errorf("%s: got %+v, want a complete cluster with a lease of %d s", user, got, want)
-		}
+		t.Run(user, func(t *testing.T) {
+			asked := &clusterv1.ManagedCluster{Spec: clusterv1.ManagedClusterSpec{LeaseDurationSeconds: 3600}}
+			by, err := caller.Identify(authenticationv1.UserInfo{Username: user})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := completeCluster(clusterChange{by: by, after: asked}, 10*time.Second, metav1.Now())
+			if got.Spec.LeaseDurationSeconds != want || len(got.Finalizers) != 1 || got.Spec.Taints[0].TimeAdded.IsZero() {
+				t.Errorf("got %+v, want a complete cluster with a lease of %d s", got, want)
+			}
+		})
 	}
 }
 
@@ -46,9 +49,11 @@ func TestAWorkWithoutAnExecutorNeedsARightOnlyIfTheHubSaysSo(t *testing.T) {
 	work := &workv1.ManifestWork{}
 	work.Spec.Workload.Manifests = []workv1.Manifest{{RawExtension: runtime.RawExtension{Raw: []byte(`{"apiVersion":"v1","kind":"A","metadata":{"name":"a"}}`)}}}
 	for required, want := range map[bool]int{false: 0, true: 1} {
-		rights, err := checkWork(change[workv1.ManifestWork]{after: work}, Limits{MaxWorkBytes: 100, GuardAgentRights: required})
-		if err != nil || len(rights) != want || required && rights[0].Name != agentExecutor {
-			t.Errorf("guarded %t: got %v, %v", required, rights, err)
-		}
+		t.Run(fmt.Sprint("required is ", required), func(t *testing.T) {
+			rights, err := checkWork(change[workv1.ManifestWork]{after: work}, Limits{MaxWorkBytes: 100, GuardAgentRights: required})
+			if err != nil || len(rights) != want || required && rights[0].Name != agentExecutor {
+				t.Errorf("guarded %t: got %v, %v", required, rights, err)
+			}
+		})
 	}
 }

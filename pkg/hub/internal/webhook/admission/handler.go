@@ -85,7 +85,7 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 	case "GardenletConfig":
 		return review(ctx, h, request, func(c change[fleet.GardenletConfig]) ([]right, error) { return h.checkGardenletConfig(ctx, c) })
 	case "ClusterManagementAddOn":
-		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) { return h.checkDefinition(ctx, c) })
+		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) { return h.checkCMA(ctx, c) })
 	case "CertificateSigningRequest":
 		return shortenCertificate()
 	case "Bundle":

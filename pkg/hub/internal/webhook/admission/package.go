@@ -96,14 +96,14 @@ func (h handler) rightsToInherit(ctx context.Context, overlay client.ObjectKey) 
 	secretsIn := func(namespace string) right {
 		return right{authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Namespace: namespace}, purpose}
 	}
-	definition, definitionErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, h.live, "", overlay.Name)
+	cma, cmaErr := control.Find[addonv1beta1.ClusterManagementAddOn](ctx, h.live, "", overlay.Name)
 	addOn, addOnErr := control.Find[addonv1beta1.ManagedClusterAddOn](ctx, h.live, overlay.Namespace, overlay.Name)
-	if err := errors.Join(definitionErr, addOnErr); err != nil {
+	if err := errors.Join(cmaErr, addOnErr); err != nil {
 		return nil, err
 	}
 	var configs []addonv1beta1.AddOnConfig
-	if definition != nil {
-		configs = revision.NamedBy(definition)
+	if cma != nil {
+		configs = revision.NamedBy(cma)
 	}
 	if addOn != nil {
 		configs = append(configs, addOn.Spec.Configs...)

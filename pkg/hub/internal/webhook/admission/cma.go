@@ -15,9 +15,9 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-// checkDefinition holds an author who does not administer the fleet to the add-ons of their own namespaces.
+// checkCMA holds an author who does not administer the fleet to the add-ons of their own namespaces.
 // A ClusterManagementAddOn has no namespace, so Kubernetes' own rights cannot tell one team's from another's.
-func (h handler) checkDefinition(ctx context.Context, c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) {
+func (h handler) checkCMA(ctx context.Context, c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) {
 	rights := rightsToUse(c, revision.NamedBy)
 	fleetWide := administer(metav1.NamespaceAll, "write an add-on that does not come from a package of one's own")
 	if administers, err := h.holds(ctx, c.by.UserInfo, fleetWide); administers || err != nil {
@@ -33,7 +33,7 @@ func (h handler) checkDefinition(ctx context.Context, c change[addonv1beta1.Clus
 		configs = append(configs, revision.NamedBy(c.before)...)
 		placements = slices.Concat(placements, c.before.Spec.InstallStrategy.Placements)
 	} else {
-		// Clusters may still run an add-on of this name, whose definition was deleted.
+		// Clusters may still run an add-on of this name, whose ClusterManagementAddOn was deleted.
 		var running addonv1beta1.ManagedClusterAddOnList
 		if err := h.live.List(ctx, &running, client.MatchingFields{"metadata.name": c.after.Name}); err != nil {
 			return nil, err

@@ -23,9 +23,9 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-// renderVeiled hides what comes from a Secret or is generated, however a chart has encoded or hashed it.
+// renderHidingSecrets hides what comes from a Secret or is generated, however a chart has encoded or hashed it.
 // What the chart has generated for the cluster itself is never read.
-func renderVeiled(in render.Input, release state.Release, earlier rendering) (r rendering, err error) {
+func renderHidingSecrets(in render.Input, release state.Release, earlier rendering) (r rendering, err error) {
 	in.Release = release
 	in.HadValue = earlier.Defined
 	if r.Output, err = renderWith(in, earlier.Generated); err != nil {
@@ -40,7 +40,7 @@ func renderVeiled(in render.Input, release state.Release, earlier rendering) (r 
 		d.orphan = deletion.Stays(object, r.DeleteOption)
 		d.data = deletion.IsData(object)
 		if decoy := r.DecoyOf(object); decoy != nil {
-			d.content = veil(object.Object, decoy)
+			d.content = hideSecrets(object.Object, decoy)
 		}
 		r.documents = append(r.documents, d)
 	}
@@ -80,20 +80,20 @@ func settingsOf(template *addonv1beta1.AddOnTemplateSpec) []document {
 	return []document{{name: "The template's settings", content: content}}
 }
 
-// veil returns value with a mark wherever decoy differs.
-func veil(value, decoy any) any {
+// hideSecrets returns value with a mark wherever decoy differs.
+func hideSecrets(value, decoy any) any {
 	switch value := value.(type) {
 	case values.Tree:
 		if other, isMap := decoy.(values.Tree); isMap {
-			return veilMap(value, other)
+			return hideSecretsInMap(value, other)
 		}
 	case []any:
 		if other, isList := decoy.([]any); isList && len(other) == len(value) {
-			veiled := make([]any, len(value))
+			hidden := make([]any, len(value))
 			for i := range value {
-				veiled[i] = veil(value[i], other[i])
+				hidden[i] = hideSecrets(value[i], other[i])
 			}
-			return veiled
+			return hidden
 		}
 	case string:
 		// A file in a ConfigMap keeps its other lines.
@@ -113,20 +113,20 @@ func veil(value, decoy any) any {
 	return mark(value)
 }
 
-func veilMap(fields, decoy values.Tree) values.Tree {
-	veiled := values.Tree{}
+func hideSecretsInMap(fields, decoy values.Tree) values.Tree {
+	hidden := values.Tree{}
 	for key, value := range fields {
 		other, shared := decoy[key]
 		switch {
 		case !shared:
-			veiled[mark(key)] = mark(value)
+			hidden[mark(key)] = mark(value)
 		case key == corev1.LastAppliedConfigAnnotation:
-			veiled[key] = mark(value) // It repeats the object, data and all.
+			hidden[key] = mark(value) // It repeats the object, data and all.
 		default:
-			veiled[key] = veil(value, other)
+			hidden[key] = hideSecrets(value, other)
 		}
 	}
-	return veiled
+	return hidden
 }
 
 var (

@@ -20,7 +20,11 @@ type schema = apiextensionsv1.JSONSchemaProps
 // borrowed are the fields whose types are Kubernetes' own, and are described there.
 var borrowed = []string{
 	"status.conditions",
-	"spec.deployment.additionalVolumes", "spec.deployment.additionalVolumeMounts", "spec.deployment.env", "spec.deployment.resources", "spec.deployment.tolerations",
+	"spec.deployment.additionalVolumes",
+	"spec.deployment.additionalVolumeMounts",
+	"spec.deployment.env",
+	"spec.deployment.resources",
+	"spec.deployment.tolerations",
 }
 
 // apiPage reads the CRDs from the folder, for those that are embedded may be older.
@@ -42,7 +46,13 @@ func apiPage(folder string) (*page, error) {
 		kinds = append(kinds, link(crds[i].Spec.Names.Kind))
 	}
 	p := newPage("API")
-	p.paragraph(fmt.Sprintf("These are the kinds of `%s`: %s. For OCM's kinds, see [compatibility](../ocm-compatibility.md) and `kubectl explain`.", fleet.GroupVersion, strings.Join(kinds, ", ")))
+	p.paragraph(
+		fmt.Sprintf(
+			"These are the kinds of `%s`: %s. For OCM's kinds, see [compatibility](../ocm-compatibility.md) and `kubectl explain`.",
+			fleet.GroupVersion,
+			strings.Join(kinds, ", "),
+		),
+	)
 	for _, crd := range crds {
 		root := crd.Spec.Versions[0].Schema.OpenAPIV3Schema
 		p.paragraph("## " + crd.Spec.Names.Kind)
@@ -102,8 +112,16 @@ func rulesOf(field *schema) string {
 	if field.Default != nil {
 		rules = append(rules, "Default `"+strings.Trim(string(field.Default.Raw), `"`)+"`")
 	}
-	rules = slices.Concat(rules,
-		bound("At least %v", field.Minimum), bound("At most %v", field.Maximum), bound("Length at least %v", cmp.Or(field.MinItems, field.MinLength)), bound("Length at most %v", cmp.Or(field.MaxItems, field.MaxLength)))
+	rules = slices.Concat(
+		rules,
+		bound(
+			"At least %v",
+			field.Minimum,
+		),
+		bound("At most %v", field.Maximum),
+		bound("Length at least %v", cmp.Or(field.MinItems, field.MinLength)),
+		bound("Length at most %v", cmp.Or(field.MaxItems, field.MaxLength)),
+	)
 	if field.Pattern != "" {
 		rules = append(rules, "Matches `"+field.Pattern+"`")
 	}

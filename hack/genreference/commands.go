@@ -11,7 +11,9 @@ import (
 
 func commandsPage(programs ...*cobra.Command) *page {
 	p := newPage("Commands")
-	p.paragraph("This is what `--help` prints. A program's own flags also apply to the commands below it. [The command line](../cli.md) has what all commands share.")
+	p.paragraph(
+		"This is what `--help` prints. A program's own flags also apply to the commands below it. [The command line](../cli.md) has what all commands share.",
+	)
 	var all []*cobra.Command
 	for _, program := range programs {
 		all = append(all, withDescendants(program)...)

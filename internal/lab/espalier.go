@@ -28,7 +28,11 @@ func (l *Lab) Program(name string) (string, error) {
 	if path, err := exec.LookPath(name); err == nil && chosen == "" {
 		return path, nil
 	}
-	return "", fmt.Errorf("%s is neither in %s nor on the path: install all four programs with \"go install github.com/espalier-fleet/espalier/cmd/...@latest\", or run \"make build\"", name, folder)
+	return "", fmt.Errorf(
+		"%s is neither in %s nor on the path: install all four programs with \"go install github.com/espalier-fleet/espalier/cmd/...@latest\", or run \"make build\"",
+		name,
+		folder,
+	)
 }
 
 // UsePrograms takes Espalier's programs from another folder from now on. A part that was started before keeps its program.

@@ -20,7 +20,11 @@ import (
 // simulateNode stands in for scheduler and kubelet until lifetime ends. No
 // container runs; Kubernetes' own controllers do all the rest.
 func simulateNode(ctx, lifetime context.Context, core kubernetes.Interface, name string) error {
-	size := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("4"), corev1.ResourceMemory: resource.MustParse("16Gi"), corev1.ResourcePods: resource.MustParse("110")}
+	size := corev1.ResourceList{
+		corev1.ResourceCPU:    resource.MustParse("4"),
+		corev1.ResourceMemory: resource.MustParse("16Gi"),
+		corev1.ResourcePods:   resource.MustParse("110"),
+	}
 	if _, err := core.CoreV1().Nodes().Create(ctx, &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelOSStable: "linux", corev1.LabelHostname: name}},
 		Status: corev1.NodeStatus{
@@ -80,7 +84,9 @@ func simulate(pod *corev1.Pod) {
 	case broken:
 		phase = corev1.PodPending
 		ready = corev1.ConditionFalse
-		state = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: `the lab does not pull images with the tag "broken"`}}
+		state = corev1.ContainerState{
+			Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: `the lab does not pull images with the tag "broken"`},
+		}
 	case pod.Spec.RestartPolicy != corev1.RestartPolicyAlways:
 		phase = corev1.PodSucceeded
 		ready = corev1.ConditionFalse

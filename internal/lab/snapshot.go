@@ -50,7 +50,14 @@ func (c *Cluster) Restore(ctx context.Context, snapshot string, flags ...string)
 	if err := errors.Join(c.Stop(APIServer), c.Stop(Etcd), os.RemoveAll(c.path("etcd"))); err != nil {
 		return err
 	}
-	args := []string{"snapshot", "restore", snapshot, "--data-dir=" + c.path("etcd"), "--initial-advertise-peer-urls=" + c.etcdPeer, "--initial-cluster=default=" + c.etcdPeer}
+	args := []string{
+		"snapshot",
+		"restore",
+		snapshot,
+		"--data-dir=" + c.path("etcd"),
+		"--initial-advertise-peer-urls=" + c.etcdPeer,
+		"--initial-cluster=default=" + c.etcdPeer,
+	}
 	if output, err := exec.CommandContext(ctx, etcdutl, append(args, flags...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("restore %s from %s: %w\n%s", c.Name, snapshot, err, output)
 	}

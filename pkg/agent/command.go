@@ -51,7 +51,12 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", `the kubeconfig of the managed cluster that "espalier join" wrote`)
 	flags.StringVar(&o.context, "context", "", "the kubeconfig context to use")
-	flags.DurationVar(&o.evictionGrace, "eviction-grace", 0, "how long objects stay once the hub no longer knows their work, and how long a work that went back is held; by default, for ever")
+	flags.DurationVar(
+		&o.evictionGrace,
+		"eviction-grace",
+		0,
+		"how long objects stay once the hub no longer knows their work, and how long a work that went back is held; by default, for ever",
+	)
 	flags.BoolVar(&o.rawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
 	flags.StringVar(&o.addOnAuth, "addon-auth", ocm.CSRDriver, "how add-ons authenticate to the hub: csr for certificates, or token")
 	flags.StringVar(&o.metricsListen, "metrics-listen", "", metrics.FlagUsage)

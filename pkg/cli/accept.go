@@ -161,17 +161,32 @@ func (o acceptOptions) choose(cluster *clusterv1.ManagedCluster, applicants []ap
 	switch claimed := join.Claimed(cluster); {
 	case claimed && len(names) == 0 && o.replace && o.agent == "" && (o.wait || !cluster.Spec.HubAcceptsClient):
 		// Going on would report the earlier agent as the new one, or let it back in.
-		return nil, notYetError(fmt.Sprintf(`no other agent asks for the name %q: run "espalier join" on the new cluster, or leave out --replace to keep the agent that it has`, cluster.Name))
+		return nil, notYetError(
+			fmt.Sprintf(
+				`no other agent asks for the name %q: run "espalier join" on the new cluster, or leave out --replace to keep the agent that it has`,
+				cluster.Name,
+			),
+		)
 	case claimed && len(names) == 0 && (o.agent == "" || o.agent == state.Agent.Of(cluster)):
 		return nil, nil
 	case claimed && !o.replace && !cluster.Spec.HubAcceptsClient && o.agent == "":
 		return nil, nil // Undoing a denial does not depend on who else asks.
 	case len(names) == 0:
-		return nil, notYetError(fmt.Sprintf(`cluster %q has no valid request: its agent is not running, or its token has run out and it must join again with a new one`, cluster.Name))
+		return nil, notYetError(
+			fmt.Sprintf(`cluster %q has no valid request: its agent is not running, or its token has run out and it must join again with a new one`, cluster.Name),
+		)
 	case claimed && !o.replace:
-		return nil, fmt.Errorf("cluster %q has joined, and another agent (%s) asks for its name: add --replace to put that one in its place", cluster.Name, strings.Join(names, ", "))
+		return nil, fmt.Errorf(
+			"cluster %q has joined, and another agent (%s) asks for its name: add --replace to put that one in its place",
+			cluster.Name,
+			strings.Join(names, ", "),
+		)
 	case len(names) > 1:
-		return nil, fmt.Errorf("several agents ask to join as %q (%s): choose with --agent; each logs its name when it starts", cluster.Name, strings.Join(names, ", "))
+		return nil, fmt.Errorf(
+			"several agents ask to join as %q (%s): choose with --agent; each logs its name when it starts",
+			cluster.Name,
+			strings.Join(names, ", "),
+		)
 	}
 	return new(byAgent[names[0]]), nil
 }

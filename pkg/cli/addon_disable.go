@@ -145,8 +145,12 @@ func (s *session) bundleOwns(addOn metav1.Object) error {
 		return fmt.Errorf("the Bundle %s owns %s on %s, and its removal from there waits: answer that with %q",
 			key, addOn.GetName(), addOn.GetNamespace(), s.confirmCommand(owner{kind: bundleOwner, key: key}, addOn.GetNamespace()))
 	}
-	return fmt.Errorf("the Bundle %s owns %s on %s, and would put it back: take it out of the Bundle's releases, or list it in spec.skip of that cluster's ClusterBundle first",
-		key, addOn.GetName(), addOn.GetNamespace())
+	return fmt.Errorf(
+		"the Bundle %s owns %s on %s, and would put it back: take it out of the Bundle's releases, or list it in spec.skip of that cluster's ClusterBundle first",
+		key,
+		addOn.GetName(),
+		addOn.GetNamespace(),
+	)
 }
 
 // abandon marks an add-on so that its deletion hands its objects back.
@@ -156,8 +160,11 @@ func (s *session) abandon(ctx context.Context, addOn client.Object) error {
 	}
 	// Without the finalizer, the garbage collector would delete the works as they are.
 	if addOn.GetDeletionTimestamp() == nil && !controllerutil.ContainsFinalizer(addOn, fleet.FinalizerKeep) {
-		return fmt.Errorf("%s stays enabled on %s, because the hub has not promised to keep its objects: check that espalier-hub is running, and is no older than this command",
-			addOn.GetName(), addOn.GetNamespace())
+		return fmt.Errorf(
+			"%s stays enabled on %s, because the hub has not promised to keep its objects: check that espalier-hub is running, and is no older than this command",
+			addOn.GetName(),
+			addOn.GetNamespace(),
+		)
 	}
 	return nil
 }

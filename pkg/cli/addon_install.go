@@ -115,7 +115,11 @@ func (t *target) previewInstall(cmd *cobra.Command, p *installPlan) error {
 		err = within(cmd.Context(), patience, func(ctx context.Context) error { return s.explain(ctx, s.recallInstall(ctx, p)) })
 	}
 	if err != nil {
-		_, err = fmt.Fprintf(program.NewScreen(cmd.ErrOrStderr()), "These objects are for a first installation, and keep no earlier values, because the hub cannot be read: %v\n", err)
+		_, err = fmt.Fprintf(
+			program.NewScreen(cmd.ErrOrStderr()),
+			"These objects are for a first installation, and keep no earlier values, because the hub cannot be read: %v\n",
+			err,
+		)
 		return err
 	}
 	return p.checkSource()
@@ -229,7 +233,11 @@ func (s *session) installProgress(ctx context.Context, p *installPlan) (waitingF
 			continue
 		}
 		at := slices.IndexFunc(addOn.Status.ConfigReferences, func(r addonv1beta1.ConfigReference) bool { return applied(r.DesiredConfig) })
-		if c := meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnManifestApplied); at >= 0 && c != nil && slices.Contains(final, reason.Reason(c.Reason)) {
+		if c := meta.FindStatusCondition(
+			addOn.Status.Conditions,
+			addonv1beta1.ManagedClusterAddOnManifestApplied,
+		); at >= 0 && c != nil &&
+			slices.Contains(final, reason.Reason(c.Reason)) {
 			return "", fmt.Errorf("on %s: %s", addOn.Namespace, c.Message)
 		}
 		if waitingFor, err := enableProgress(ctx, s, client.ObjectKeyFromObject(addOn)); waitingFor != "" || err != nil {

@@ -113,7 +113,12 @@ func (o installOptions) planPackage(ctx context.Context, p *installPlan, stdin i
 	if len(inline) > 0 {
 		raw, _ := json.Marshal(inline) // Decoded JSON always encodes.
 		if len(raw) > maxValuesBytes {
-			return fmt.Errorf("the values in %s have %d bytes as JSON, and the limit is %d: move large data into the chart", strings.Join(o.files, ", "), len(raw), maxValuesBytes)
+			return fmt.Errorf(
+				"the values in %s have %d bytes as JSON, and the limit is %d: move large data into the chart",
+				strings.Join(o.files, ", "),
+				len(raw),
+				maxValuesBytes,
+			)
 		}
 		spec.ValuesFrom = append(spec.ValuesFrom, fleet.ValuesSource{Inline: &runtime.RawExtension{Raw: raw}})
 	}
@@ -122,7 +127,10 @@ func (o installOptions) planPackage(ctx context.Context, p *installPlan, stdin i
 	}
 	p.valuesChosen = o.resetValues || len(spec.ValuesFrom) > 0
 	p.addOnPackage = &fleet.AddOnPackage{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: p.name}, Spec: spec}
-	p.config = addonv1beta1.AddOnConfig{ConfigGroupResource: revision.Packages(), ConfigReferent: addonv1beta1.ConfigReferent{Namespace: o.configNamespace, Name: p.name}}
+	p.config = addonv1beta1.AddOnConfig{
+		ConfigGroupResource: revision.Packages(),
+		ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: o.configNamespace, Name: p.name},
+	}
 	p.configs = append(p.configs, p.addOnPackage)
 	return nil
 }
@@ -165,11 +173,16 @@ func (o installOptions) planChart(ctx context.Context, p *installPlan) (*fleet.C
 			return nil, fmt.Errorf("--ca-file: %w", err)
 		}
 		ca = &fleet.KeyReference{Reference: fleet.Reference{Name: p.name + "-ca"}}
-		p.configs = append(p.configs, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: ca.Name}, Data: map[string][]byte{"ca.crt": pem}})
+		p.configs = append(
+			p.configs,
+			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: ca.Name}, Data: map[string][]byte{"ca.crt": pem}},
+		)
 	}
 	switch pinned := strings.ContainsAny(o.chart[strings.LastIndex(o.chart, "/")+1:], ":@"); {
 	case o.repository != "":
-		return &fleet.ChartSource{Repository: &fleet.RepositoryChart{URL: o.repository, Name: o.chart, Version: o.version, SecretRef: credentials, CASecretRef: ca, PlainHTTP: o.plainHTTP}}, nil
+		return &fleet.ChartSource{
+			Repository: &fleet.RepositoryChart{URL: o.repository, Name: o.chart, Version: o.version, SecretRef: credentials, CASecretRef: ca, PlainHTTP: o.plainHTTP},
+		}, nil
 	case !strings.HasPrefix(o.chart, "oci://"):
 		return o.planLocalChart(ctx, p)
 	case pinned == (o.version != ""):
@@ -203,8 +216,14 @@ func (o installOptions) planLocalChart(ctx context.Context, p *installPlan) (*fl
 		return nil, fmt.Errorf("%s is version %s, not %s: leave --version out for a local chart", o.chart, metadata.Version, o.version)
 	}
 	// A name of its own lets chart and values change in one write, and so in one revision.
-	holder := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: o.configNamespace, Name: fmt.Sprintf("%s-chart-%.10s", p.name, chartstore.Sum(archive)), Labels: map[string]string{state.ChartOf.Name: p.name}},
-		BinaryData: map[string][]byte{chartstore.FileKey: archive}}
+	holder := &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: o.configNamespace,
+			Name:      fmt.Sprintf("%s-chart-%.10s", p.name, chartstore.Sum(archive)),
+			Labels:    map[string]string{state.ChartOf.Name: p.name},
+		},
+		BinaryData: map[string][]byte{chartstore.FileKey: archive},
+	}
 	p.configs = append(p.configs, holder)
 	p.chartHolder = holder.Name
 	return &fleet.ChartSource{ConfigMapRef: &fleet.KeyReference{Reference: fleet.Reference{Name: holder.Name}, Key: chartstore.FileKey}}, nil

@@ -40,7 +40,11 @@ func (o installOptions) planTemplate(p *installPlan, stdin io.Reader) error {
 			spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}})
 		}
 		if size > maxManifestBytes {
-			return fmt.Errorf("with this file the manifests have %d bytes as JSON, and the limit is %d: split them over two add-ons, or make a chart of them", size, maxManifestBytes)
+			return fmt.Errorf(
+				"with this file the manifests have %d bytes as JSON, and the limit is %d: split them over two add-ons, or make a chart of them",
+				size,
+				maxManifestBytes,
+			)
 		}
 		return nil
 	})

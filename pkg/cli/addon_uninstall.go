@@ -57,7 +57,11 @@ hook has yet to succeed, the package stays: use --wait, or run this again later.
 		}
 		plan, err := s.planUninstall(ctx, args[0], *keep)
 		if apierrors.IsForbidden(err) {
-			return nil, fmt.Errorf(`%w: as its author, take the Placements out of ClusterManagementAddOn %s, run "espalier confirm %[2]s" if that waits, and then delete that object`, err, args[0])
+			return nil, fmt.Errorf(
+				`%w: as its author, take the Placements out of ClusterManagementAddOn %s, run "espalier confirm %[2]s" if that waits, and then delete that object`,
+				err,
+				args[0],
+			)
 		}
 		if err != nil {
 			return nil, err

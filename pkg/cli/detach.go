@@ -112,7 +112,11 @@ func (s *session) detachListed(ctx context.Context, name string, o detachOptions
 		return err
 	}
 	if more := deletion.Without(dataIn(now), dataIn(listed)); len(more) > 0 {
-		return fmt.Errorf("nothing was changed, because %s now has data that was not listed (%s): run the command again", name, wording.FirstFew(deletion.Names(more), ", "))
+		return fmt.Errorf(
+			"nothing was changed, because %s now has data that was not listed (%s): run the command again",
+			name,
+			wording.FirstFew(deletion.Names(more), ", "),
+		)
 	}
 	switch err := s.detach(ctx, name, o); {
 	case errors.As(err, new(unknownClusterError)):

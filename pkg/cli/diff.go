@@ -60,7 +60,10 @@ The exit code is 0 if no cluster would change, 1 if some would or may, and 2 for
 			return err
 		}
 		if len(report.Ignored) == len(objects) {
-			return fmt.Errorf(`no add-on is rendered from %s: to preview an add-on of plain manifests, pipe "espalier addon install ADDON -f FILE --dry-run" into this command`, wording.FirstFew(report.Ignored, ", "))
+			return fmt.Errorf(
+				`no add-on is rendered from %s: to preview an add-on of plain manifests, pipe "espalier addon install ADDON -f FILE --dry-run" into this command`,
+				wording.FirstFew(report.Ignored, ", "),
+			)
 		}
 		if err := output.print(s.out, report, func() error { return s.printReport(report) }); err != nil {
 			return err
@@ -151,7 +154,14 @@ func heading(g diff.Group) string {
 	case count == 1:
 		return fmt.Sprintf("%s would %s 1 cluster: %s", g.AddOn, verb, g.Clusters[0])
 	case count > mostNamed:
-		return fmt.Sprintf("%s would %s %d clusters: %s and %d more, which -o json lists", g.AddOn, verb, count, strings.Join(g.Clusters[:mostNamed], ", "), count-mostNamed)
+		return fmt.Sprintf(
+			"%s would %s %d clusters: %s and %d more, which -o json lists",
+			g.AddOn,
+			verb,
+			count,
+			strings.Join(g.Clusters[:mostNamed], ", "),
+			count-mostNamed,
+		)
 	default:
 		return fmt.Sprintf("%s would %s %d clusters: %s", g.AddOn, verb, count, strings.Join(g.Clusters, ", "))
 	}

@@ -44,13 +44,16 @@ espalier-hub under its service account.`,
 	cmd.Flags().StringVar(&o.agentImage, "agent-image", "", `the image for the join commands that "espalier token create" prints`)
 	cmd.Flags().StringVar(&o.webhookURL, "webhook-url", "", "with --external, the https://HOST:PORT at which the hub's API server will reach espalier-hub")
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "return only when the hub is running")
-	return o.orPrint(t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }), func() ([]*unstructured.Unstructured, error) {
-		hub, err := o.hub()
-		if err != nil {
-			return nil, err
-		}
-		return hub.Manifests()
-	})
+	return o.orPrint(
+		t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }),
+		func() ([]*unstructured.Unstructured, error) {
+			hub, err := o.hub()
+			if err != nil {
+				return nil, err
+			}
+			return hub.Manifests()
+		},
+	)
 }
 
 func (o *initOptions) hub() (hub steps.Hub, err error) {

@@ -61,15 +61,23 @@ upgrades or repairs the pods, and what is not named stays as it is.`,
 	flags.StringVar(&o.proxyCAFile, "proxy-ca-file", "", "a PEM file with the CA of an HTTPS proxy")
 	flags.BoolVar(&o.wait, "wait", false, "return only when the cluster is accepted and heard")
 	flags.BoolVar(&o.hostNetwork, "host-network", false, "run on the host's network and on nodes that are not ready, so that the hub can deliver the first CNI")
-	flags.StringVar(&o.ownServer, "cluster-apiserver", "", "the https://HOST:PORT at which the pod reaches this cluster (default: its Service; if hosted, as in your kubeconfig)")
+	flags.StringVar(
+		&o.ownServer,
+		"cluster-apiserver",
+		"",
+		"the https://HOST:PORT at which the pod reaches this cluster (default: its Service; if hosted, as in your kubeconfig)",
+	)
 	addHostFlag(cmd, &o.host, "run the pod on the cluster of this kubeconfig file")
-	return o.orPrint(t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }), func() ([]*unstructured.Unstructured, error) {
-		agent, err := o.agent()
-		if err != nil {
-			return nil, err
-		}
-		return agent.Manifests()
-	})
+	return o.orPrint(
+		t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }),
+		func() ([]*unstructured.Unstructured, error) {
+			agent, err := o.agent()
+			if err != nil {
+				return nil, err
+			}
+			return agent.Manifests()
+		},
+	)
 }
 
 func addHostFlag(cmd *cobra.Command, host *target, usage string) {

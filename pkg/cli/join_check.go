@@ -53,7 +53,11 @@ func checkHub(ctx context.Context, hub hublink.Link, name string) (*clusterv1.Ma
 		return nil, hub.Diagnose(err)
 	}
 	// Admission comes before the check for the name, so it speaks for a known cluster too.
-	_, err = clusters.ManagedClusters().Create(ctx, &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	_, err = clusters.ManagedClusters().Create(
+		ctx,
+		&clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: name}},
+		metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}},
+	)
 	switch {
 	case apierrors.IsInternalError(err):
 		return nil, fmt.Errorf("%w: check that espalier-hub is running", hub.Diagnose(err))

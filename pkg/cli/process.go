@@ -29,7 +29,12 @@ type process struct {
 func (p *process) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&p.external, "external", false, "run "+p.account.Name+" as a process of your own, not as a pod")
 	cmd.Flags().StringVar(&p.kubeconfig, "process-kubeconfig", "", "where to save that process's kubeconfig (default: in your configuration folder)")
-	cmd.Flags().DurationVar(&p.tokenLifetime, "token-lifetime", processtoken.DefaultLifetime, "how long an external or hosted process may be off before its token, which it renews, runs out")
+	cmd.Flags().DurationVar(
+		&p.tokenLifetime,
+		"token-lifetime",
+		processtoken.DefaultLifetime,
+		"how long an external or hosted process may be off before its token, which it renews, runs out",
+	)
 }
 
 // prepare settles all that can fail before anything is installed.

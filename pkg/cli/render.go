@@ -109,7 +109,11 @@ func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.C
 		return revision.Content{}, err
 	}
 	if !revision.Rendered(cma, addOn.Spec.Configs...) {
-		return revision.Content{}, fmt.Errorf(`add-on %q is rendered by a manager of its own: "kubectl get manifestworks -n %s" shows what that delivers`, key.Name, key.Namespace)
+		return revision.Content{}, fmt.Errorf(
+			`add-on %q is rendered by a manager of its own: "kubectl get manifestworks -n %s" shows what that delivers`,
+			key.Name,
+			key.Namespace,
+		)
 	}
 	admitted, err := state.AdmittedRevision.Read(&addOn)
 	if err != nil {
@@ -134,7 +138,12 @@ func (s *session) content(ctx context.Context, key client.ObjectKey) (revision.C
 }
 
 // resolve returns the revision that the hub would give the cluster now.
-func (s *session) resolve(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, cluster string, addOn *addonv1beta1.ManagedClusterAddOn) (desired.Resolved, error) {
+func (s *session) resolve(
+	ctx context.Context,
+	cma *addonv1beta1.ClusterManagementAddOn,
+	cluster string,
+	addOn *addonv1beta1.ManagedClusterAddOn,
+) (desired.Resolved, error) {
 	selecting := sets.New[addonv1beta1.PlacementRef]()
 	for _, placement := range revision.PlacementsOf(cma) {
 		var decisions clusterv1beta1.PlacementDecisionList

@@ -75,7 +75,11 @@ func (s *session) rollBack(ctx context.Context, object client.Object, kind strin
 		return err
 	}
 	if len(state.Rejected.Of(object)) == 0 {
-		return fmt.Errorf("%s %q has nothing to roll back: no cluster at its current revision ran an earlier one that the hub keeps for it", strings.ToLower(kind), object.GetName())
+		return fmt.Errorf(
+			"%s %q has nothing to roll back: no cluster at its current revision ran an earlier one that the hub keeps for it",
+			strings.ToLower(kind),
+			object.GetName(),
+		)
 	}
 	s.say(`%s %s is returning to its last good revision. "espalier status" shows how far it is.`, kind, object.GetName())
 	return nil

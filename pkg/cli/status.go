@@ -99,7 +99,10 @@ func printFleet(out io.Writer, output *format, f summary.Fleet, now time.Time) e
 			if !c.LastHeartbeat.IsZero() {
 				heartbeat = duration.HumanDuration(max(0, now.Sub(c.LastHeartbeat))) + " ago"
 			}
-			rows = append(rows, []string{c.Name, string(c.State), heartbeat, wording.Shorten(cmp.Or(c.KubernetesVersion, "-"), 40), wording.Shorten(c.Message, maxMessage)})
+			rows = append(
+				rows,
+				[]string{c.Name, string(c.State), heartbeat, wording.Shorten(cmp.Or(c.KubernetesVersion, "-"), 40), wording.Shorten(c.Message, maxMessage)},
+			)
 			if c.AddOnsHidden {
 				rows = append(rows, []string{"  (add-ons)", "Hidden", "", "", `to see them, you need the verb "list" on managedclusteraddons in namespace ` + c.Name})
 			}
@@ -145,7 +148,10 @@ func printBundleTotals(out io.Writer, bundles []summary.Bundle) error {
 			slowest = append(slowest, slow.Cluster)
 		}
 		ready := fmt.Sprintf("%d/%d", b.Clusters.Ready, b.Clusters.Total)
-		rows = append(rows, []string{b.Namespace + "/" + b.Name, string(b.State), ready, cmp.Or(strings.Join(slowest, ","), "-"), wording.Shorten(b.Message, maxMessage)})
+		rows = append(
+			rows,
+			[]string{b.Namespace + "/" + b.Name, string(b.State), ready, cmp.Or(strings.Join(slowest, ","), "-"), wording.Shorten(b.Message, maxMessage)},
+		)
 	}
 	_, _ = fmt.Fprintln(out)
 	return printTable(out, rows)

@@ -37,7 +37,10 @@ brings the fleet back as it was.`,
 			for _, cluster := range clusters.Items {
 				names = append(names, cluster.Name)
 			}
-			return fmt.Errorf(`--purge is refused while the hub has clusters (%s): "espalier detach CLUSTER --force" removes one and leaves its workloads`, wording.FirstFew(names, ", "))
+			return fmt.Errorf(
+				`--purge is refused while the hub has clusters (%s): "espalier detach CLUSTER --force" removes one and leaves its workloads`,
+				wording.FirstFew(names, ", "),
+			)
 		}
 		if err := steps.Uninstall(ctx, s); err != nil {
 			return err

@@ -43,7 +43,11 @@ that it delivered keeps running, owned by nobody. The hub is not told.`,
 			return nil
 		}
 		s.say("The agent is removed, and %d delivered objects stay.", released)
-		s.say(`The hub still has cluster %s, with its namespace, add-ons and works: "espalier detach %s --force" there removes them.`, membership.Cluster, membership.Cluster)
+		s.say(
+			`The hub still has cluster %s, with its namespace, add-ons and works: "espalier detach %s --force" there removes them.`,
+			membership.Cluster,
+			membership.Cluster,
+		)
 		return nil
 	})
 }

@@ -79,7 +79,10 @@ func (s *session) diagnoseHere(ctx context.Context, source why.Source) (why.Repo
 	objects, err := summary.NewReader(s).Read(ctx)
 	switch noHub := meta.IsNoMatchError(err); {
 	case noHub && errors.Is(agentErr, why.ErrNoAgent):
-		return agent, fmt.Errorf(`%s is no hub and has no espalier-agent: point --kubeconfig or --context at one, or join it with the command that "espalier token create" prints on a hub`, s.config.Host)
+		return agent, fmt.Errorf(
+			`%s is no hub and has no espalier-agent: point --kubeconfig or --context at one, or join it with the command that "espalier token create" prints on a hub`,
+			s.config.Host,
+		)
 	case noHub, apierrors.IsForbidden(err) && agentErr == nil:
 		return agent, agentErr
 	case err != nil:

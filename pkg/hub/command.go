@@ -62,7 +62,12 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")
 	flags.BoolVar(&o.requireExecutor, "require-executor", false, "let only those with a special right write works that have no executor")
 	flags.BoolVar(&o.requireSealing, "require-sealing", false, "deliver no secret that cannot be sealed, even to a cluster that allows it")
-	flags.IPNetSliceVar(&o.allowAddresses, "allow-address", nil, "loopback or link-local ranges, such as 127.0.0.0/8, at which charts, gardens and proxies may be contacted")
+	flags.IPNetSliceVar(
+		&o.allowAddresses,
+		"allow-address",
+		nil,
+		"loopback or link-local ranges, such as 127.0.0.0/8, at which charts, gardens and proxies may be contacted",
+	)
 	flags.BoolVar(&o.operator, "operator", false, "keep the installation as its ClusterManager says")
 	_ = flags.MarkHidden("operator") // It exists, and is set by the installation itself.
 	cmd.AddCommand(sandbox.WorkerCommand())

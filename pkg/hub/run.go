@@ -65,7 +65,10 @@ func run(ctx context.Context, o options) error {
 
 	routes := http.NewServeMux()
 	routes.Handle(layout.ConvertPath, conversion.Handler())
-	routes.Handle(layout.AdmitPath, admission.Handler(live, admission.Limits{LeaseDuration: o.leaseDuration, MaxWorkBytes: o.maxWorkBytes, GuardAgentRights: o.requireExecutor}))
+	routes.Handle(
+		layout.AdmitPath,
+		admission.Handler(live, admission.Limits{LeaseDuration: o.leaseDuration, MaxWorkBytes: o.maxWorkBytes, GuardAgentRights: o.requireExecutor}),
+	)
 	monitor := monitoring.New(live)
 	server := webhook.Server{Config: config, Host: address.Host, Listen: cmp.Or(o.webhookListen, address.Listen), Routes: routes, Serving: monitor.Serving}
 	election := leader.Election{
@@ -127,7 +130,19 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, recorder
 		clusterset.SetUp(hub),
 		liveness.SetUp(hub, o.addOnGrace),
 		monitor.SetUp(hub, gardens),
-		deliver.SetUp(ctx, hub, deliver.Parts{Store: store, Verdicts: verdicts, Access: access, Sandbox: sandbox, Gardens: gardens, MaxWorkBytes: o.maxWorkBytes, RequireSealing: o.requireSealing}),
+		deliver.SetUp(
+			ctx,
+			hub,
+			deliver.Parts{
+				Store:          store,
+				Verdicts:       verdicts,
+				Access:         access,
+				Sandbox:        sandbox,
+				Gardens:        gardens,
+				MaxWorkBytes:   o.maxWorkBytes,
+				RequireSealing: o.requireSealing,
+			},
+		),
 		pin.SetUp(ctx, hub, sandbox, o.guard()),
 		bundle.SetUp(ctx, hub, store, placements),
 		replicaset.SetUp(ctx, hub, placements),

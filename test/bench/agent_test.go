@@ -101,7 +101,10 @@ func TestAgentOnACrowdedCluster(t *testing.T) {
 					return err
 				}
 			}
-			return edge.API.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}, Data: map[string][]byte{"key": make([]byte, 1024)}})
+			return edge.API.Create(
+				t.Context(),
+				&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}, Data: map[string][]byte{"key": make([]byte, 1024)}},
+			)
 		})
 	}
 	Must(t, filling.Wait())
@@ -114,7 +117,11 @@ func TestIdleFleet(t *testing.T) {
 	hub.Espalier("addon", "enable", "web", edge.Name, "--wait")
 	FillWithWorks(hub, edge, 70, 600)
 	edge.Await(ReportsNoted(edge))
-	audits := map[string]func() []Request{"hub on the hub": hub.Audit(HubUser), "agent on the hub": hub.Audit(AnyAgentUser), "agent on its cluster": edge.Audit(AgentUser)}
+	audits := map[string]func() []Request{
+		"hub on the hub":       hub.Audit(HubUser),
+		"agent on the hub":     hub.Audit(AnyAgentUser),
+		"agent on its cluster": edge.Audit(AgentUser),
+	}
 	timing.Pause(t.Context(), *idle)
 	for who, audit := range audits {
 		counts := map[string]int{"lease writes": 0, "other writes": 0, "reads": 0, "watch renewals": 0}

@@ -37,11 +37,25 @@ func TestOneClusterAtATime(t *testing.T) {
 			running := func(edge Cluster, image string) {
 				addOn := "managedclusteraddons/" + edge.Name + "/" + name
 				beside := "/open-cluster-management-agent-addon/" + name
-				hub.Await(edge.Has("deployments"+beside, FirstImage, image), edge.Exists("secrets"+beside+"-hub-kubeconfig"),
-					hub.Has(addOn, `.status.conditions[?(@.type=="Available")].status`, "True"), hub.Has(addOn, `.status.conditions[?(@.type=="Progressing")].reason`, "Completed"))
+				hub.Await(
+					edge.Has("deployments"+beside, FirstImage, image),
+					edge.Exists("secrets"+beside+"-hub-kubeconfig"),
+					hub.Has(
+						addOn,
+						`.status.conditions[?(@.type=="Available")].status`,
+						"True",
+					),
+					hub.Has(addOn, `.status.conditions[?(@.type=="Progressing")].reason`, "Completed"),
+				)
 			}
 			install := func(edge Cluster, image string) {
-				hub.Apply(fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`, edge.Name, name))
+				hub.Apply(
+					fmt.Sprintf(
+						`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`,
+						edge.Name,
+						name,
+					),
+				)
 				running(edge, image)
 			}
 			hub.Apply(TypicalConfig(name, 1), TypicalAddOn(name, false))

@@ -92,7 +92,9 @@ type rollout struct {
 
 func webDefinition(atOnce int) string {
 	return CMA("web", fmt.Sprintf(
-		`installStrategy: {type: Placements, placements: [{namespace: default, name: everywhere, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: %d}}}]}`, atOnce))
+		`installStrategy: {type: Placements, placements: [{namespace: default, name: everywhere, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: %d}}}]}`,
+		atOnce,
+	))
 }
 
 func (r *rollout) image() string {
@@ -125,8 +127,17 @@ func (r *rollout) reconcile(ctx context.Context) error {
 
 func (f *fleet) runsWeb(e *edge) error {
 	addOn := "managedclusteraddons/" + e.Name + "/web"
-	return All(f.hub.Condition(addOn, "Progressing=False", "Completed"), f.hub.Condition(addOn, "Available=True"),
-		e.Has("deployments/default/web", ".status.availableReplicas", "1"), e.Holds("secrets/default/web", "password", "unchanging"), e.Exists("secrets/default/web-hub-kubeconfig"))()
+	return All(
+		f.hub.Condition(addOn, "Progressing=False", "Completed"),
+		f.hub.Condition(addOn, "Available=True"),
+		e.Has(
+			"deployments/default/web",
+			".status.availableReplicas",
+			"1",
+		),
+		e.Holds("secrets/default/web", "password", "unchanging"),
+		e.Exists("secrets/default/web-hub-kubeconfig"),
+	)()
 }
 
 // churn adds and removes a work, an add-on and a manifest on one cluster at each step.
@@ -147,8 +158,16 @@ func (c *churn) reconcile(ctx context.Context) error {
 	for _, name := range c.names("extra") {
 		addOn := cluster + "-" + name
 		works = append(works, "addon-"+addOn+"-deploy-0")
-		documents = append(documents, Template(addOn, "", ConfigMap("default", name, "v")), CMA(addOn, ""),
-			fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`, cluster, addOn))
+		documents = append(
+			documents,
+			Template(addOn, "", ConfigMap("default", name, "v")),
+			CMA(addOn, ""),
+			fmt.Sprintf(
+				`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`,
+				cluster,
+				addOn,
+			),
+		)
 	}
 	if err := c.tell(c.fleet, documents...); err != nil {
 		return err

@@ -110,8 +110,11 @@ func breakEachInvariant(t *testing.T, o *operator, checks *invariants) {
 
 	// A fault just before would excuse it, so it is done until it counts.
 	hub.Await(func() error {
-		_ = hub.TryPatch("managedclusters/edge-2", fmt.Sprintf(`status: {conditions: [{type: %s, status: Unknown, reason: ManagedClusterLeaseUpdateStopped, message: "", lastTransitionTime: %q}]}`,
-			Available, time.Now().UTC().Format(time.RFC3339)))
+		_ = hub.TryPatch(
+			"managedclusters/edge-2",
+			fmt.Sprintf(`status: {conditions: [{type: %s, status: Unknown, reason: ManagedClusterLeaseUpdateStopped, message: "", lastTransitionTime: %q}]}`,
+				Available, time.Now().UTC().Format(time.RFC3339)),
+		)
 		return reports("edge-2 was marked lost")()
 	})
 }

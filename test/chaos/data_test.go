@@ -33,7 +33,11 @@ func guardStore(v *invariants) {
 		start(v.fleet, backups)
 	}
 
-	addOns := watchcache.NewMirror(addonclient.NewForConfigOrDie(v.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{})
+	addOns := watchcache.NewMirror(
+		addonclient.NewForConfigOrDie(v.hub.Config).ManagedClusterAddOns(""),
+		&addonv1beta1.ManagedClusterAddOn{},
+		watchcache.Selection{},
+	)
 	addOns.OnChange(func(addOn *addonv1beta1.ManagedClusterAddOn) {
 		for _, scope := range []state.DeletionScope{state.Removal, state.Pruning} {
 			if wait, err := scope.Read(addOn); err == nil && wait != nil {

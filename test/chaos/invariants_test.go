@@ -36,19 +36,38 @@ type invariants struct {
 }
 
 func watchInvariants(f *fleet, o *operator) *invariants {
-	v := &invariants{operator: o, losses: map[loss]bool{}, admissions: map[string]bool{}, holds: map[string]bool{}, waits: map[string]bool{}, unavailable: map[string]*timeline{}}
+	v := &invariants{
+		operator:    o,
+		losses:      map[loss]bool{},
+		admissions:  map[string]bool{},
+		holds:       map[string]bool{},
+		waits:       map[string]bool{},
+		unavailable: map[string]*timeline{},
+	}
 	for _, e := range f.edges {
 		v.unavailable[e.Name] = &timeline{}
 		core := kubernetes.NewForConfigOrDie(e.Config)
 		guardWorkloads(v, e, "ConfigMap", watchcache.NewMirror(core.CoreV1().ConfigMaps("default"), &corev1.ConfigMap{}, watchcache.Selection{}), nil)
 		guardWorkloads(v, e, "Secret", watchcache.NewMirror(core.CoreV1().Secrets("default"), &corev1.Secret{}, watchcache.Selection{}), nil)
-		guardWorkloads(v, e, "Deployment", watchcache.NewMirror(core.AppsV1().Deployments("default"), &appsv1.Deployment{}, watchcache.Selection{}), func(d *appsv1.Deployment) (version int) {
-			_, _ = fmt.Sscanf(d.Spec.Template.Spec.Containers[0].Image, "web:%d", &version)
-			return version
-		})
+		guardWorkloads(
+			v,
+			e,
+			"Deployment",
+			watchcache.NewMirror(core.AppsV1().Deployments("default"), &appsv1.Deployment{}, watchcache.Selection{}),
+			func(d *appsv1.Deployment) (version int) {
+				_, _ = fmt.Sscanf(d.Spec.Template.Spec.Containers[0].Image, "web:%d", &version)
+				return version
+			},
+		)
 	}
 	v.watchClusters(watchcache.NewMirror(clusterclient.NewForConfigOrDie(f.hub.Config).ManagedClusters(), &clusterv1.ManagedCluster{}, watchcache.Selection{}))
-	v.watchRollouts(watchcache.NewMirror(addonclient.NewForConfigOrDie(f.hub.Config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{Name: "web"}))
+	v.watchRollouts(
+		watchcache.NewMirror(
+			addonclient.NewForConfigOrDie(f.hub.Config).ManagedClusterAddOns(""),
+			&addonv1beta1.ManagedClusterAddOn{},
+			watchcache.Selection{Name: "web"},
+		),
+	)
 
 	works := watchcache.NewMirror(workclient.NewForConfigOrDie(f.hub.Config).ManifestWorks(""), &workv1.ManifestWork{}, watchcache.Selection{})
 	works.OnChange(func(work *workv1.ManifestWork) {

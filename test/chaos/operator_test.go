@@ -70,8 +70,15 @@ func (o *operator) String() string {
 			certificates++
 		}
 	}
-	return fmt.Sprintf("%d rollouts, %d new versions of the store, %d removals each of a work, an add-on and a manifest, %d detaches, %d joins, %d further agent certificates",
-		o.web.steps.Load(), o.store.step, removals, (o.traveler.moves+1)/2, o.traveler.moves/2, certificates-edgeCount)
+	return fmt.Sprintf(
+		"%d rollouts, %d new versions of the store, %d removals each of a work, an add-on and a manifest, %d detaches, %d joins, %d further agent certificates",
+		o.web.steps.Load(),
+		o.store.step,
+		removals,
+		(o.traveler.moves+1)/2,
+		o.traveler.moves/2,
+		certificates-edgeCount,
+	)
 }
 
 // keepBusy advances each activity as soon as it has got what it wanted.

@@ -61,8 +61,14 @@ func restoreByHand(t *testing.T, f *fleet) {
 	addOn("hooked", "", hook, ConfigMap("default", "hooked", "new"))
 	enable("forgotten")
 	awake.Await(awake.Exists(object("shrinks")), awake.Has(object("hooked"), ".data.key", "new"), awake.Exists("secrets/default/forgotten-hub-kubeconfig"))
-	asleep.Await(asleep.Says("appliedmanifestworks/"+asleep.Field(object("overtaken"), ".metadata.ownerReferences[0].name"), ".metadata.annotations", `reported\":2`))
-	ofAddOns := All(awake.Unchanged(object("shrinks"), UID), awake.Unchanged("deployments/default/forgotten", UID), awake.Unchanged("secrets/default/forgotten-hub-kubeconfig", UID))
+	asleep.Await(
+		asleep.Says("appliedmanifestworks/"+asleep.Field(object("overtaken"), ".metadata.ownerReferences[0].name"), ".metadata.annotations", `reported\":2`),
+	)
+	ofAddOns := All(
+		awake.Unchanged(object("shrinks"), UID),
+		awake.Unchanged("deployments/default/forgotten", UID),
+		awake.Unchanged("secrets/default/forgotten-hub-kubeconfig", UID),
+	)
 	untouched := All(ofAddOns, awake.Gone("jobs/default/wipe"), awake.Unchanged(object("hooked"), Version),
 		awake.Unchanged(object("older"), Version), awake.Unchanged(object("older-too"), UID),
 		asleep.Unchanged(object("overtaken"), Version), asleep.Unchanged(object("overtaken-too"), UID), asleep.Unchanged(object("remade"), Version))
@@ -101,7 +107,13 @@ func restoreByHand(t *testing.T, f *fleet) {
 		}
 	}
 	asleep.Patch("appliedmanifestworks/"+asleep.Field(object("remade"), ".metadata.ownerReferences[0].name"), evictOrder)
-	hub.Await(awake.Gone(object("hooked")), awake.Gone(object("older-too")), awake.Has(object("older"), ".data.key", "old"), asleep.Gone(object("overtaken-too")), asleep.Gone(object("remade")))
+	hub.Await(
+		awake.Gone(object("hooked")),
+		awake.Gone(object("older-too")),
+		awake.Has(object("older"), ".data.key", "old"),
+		asleep.Gone(object("overtaken-too")),
+		asleep.Gone(object("remade")),
+	)
 	for _, edge := range []Cluster{awake, asleep} {
 		hub.Await(hub.Has("managedclusters/"+edge.Name, `.status.conditions[?(@.type=="WorksInDoubt")].message`, ""))
 	}

@@ -47,7 +47,10 @@ func skewRequest(r *http.Request, ahead time.Duration) {
 func TestSkewMovesAHeartbeat(t *testing.T) {
 	now := metav1.NowMicro()
 	protobuf, _ := runtime.SerializerInfoForMediaType(scheme.Codecs.SupportedMediaTypes(), runtime.ContentTypeProtobuf)
-	body, err := runtime.Encode(scheme.Codecs.EncoderForVersion(protobuf.Serializer, coordinationv1.SchemeGroupVersion), &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{RenewTime: &now}})
+	body, err := runtime.Encode(
+		scheme.Codecs.EncoderForVersion(protobuf.Serializer, coordinationv1.SchemeGroupVersion),
+		&coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{RenewTime: &now}},
+	)
 	Must(t, err)
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPut, "/", strings.NewReader(string(body)))
 	request.Header.Set("Content-Type", runtime.ContentTypeProtobuf)

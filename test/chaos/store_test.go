@@ -78,20 +78,33 @@ func (s *store) documents() []string {
 	}
 	for i, e := range s.clusters() {
 		relabelled := slices.ContainsFunc(s.mistakes, func(f *fault) bool { return f.kind == relabel && f.edge%len(s.clusters()) == i })
-		documents = append(documents, fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: %s, labels: {store: "%t"}}}`, e.Name, !relabelled))
+		documents = append(
+			documents,
+			fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: %s, labels: {store: "%t"}}}`, e.Name, !relabelled),
+		)
 	}
 	if s.made(deleteNamespace) {
 		return documents
 	}
-	return append(documents,
+	return append(
+		documents,
 		Namespace("store"),
-		s.either(deleteBinding, "", `{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: store, name: global}, spec: {clusterSet: global}}`),
+		s.either(
+			deleteBinding,
+			"",
+			`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: store, name: global}, spec: {clusterSet: global}}`,
+		),
 		fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {namespace: store, name: store},
  spec: {predicates: [{requiredClusterSelector: {labelSelector: {matchLabels: {%s: "true"}}}}]}}`, s.either(mistypePlacement, "stroe", "store")),
 		s.either(deleteOwner, "", `{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: store, name: base},
  spec: {placementRef: {name: store}, releases: [{name: only, addons: [{name: ledger}, {name: front, dependsOn: [ledger]}]}]}}`),
-		s.either(deleteOwner, "", fmt.Sprintf(`{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {namespace: store, name: cache},
- spec: {placementRefs: [{name: store}], manifestWorkTemplate: {workload: {manifests: [%s]}}}}`, strings.Join(Database("cache", fmt.Sprint("cache:", s.step)), ", "))))
+		s.either(
+			deleteOwner,
+			"",
+			fmt.Sprintf(`{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {namespace: store, name: cache},
+ spec: {placementRefs: [{name: store}], manifestWorkTemplate: {workload: {manifests: [%s]}}}}`, strings.Join(Database("cache", fmt.Sprint("cache:", s.step)), ", ")),
+		),
+	)
 }
 
 // pruned are the objects that a mistake takes out of Git.
@@ -164,5 +177,6 @@ func (s *store) reconcile(ctx context.Context) error {
 
 // ofTheStore reports whether a work delivers a part of the store, other than a hook.
 func ofTheStore(work string) bool {
-	return slices.Contains([]string{"addon-shop-deploy-0", "addon-ledger-deploy-0", "addon-front-deploy-0", "bundle-base-metadata"}, work) || strings.HasPrefix(work, "cache-")
+	return slices.Contains([]string{"addon-shop-deploy-0", "addon-ledger-deploy-0", "addon-front-deploy-0", "bundle-base-metadata"}, work) ||
+		strings.HasPrefix(work, "cache-")
 }

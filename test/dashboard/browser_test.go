@@ -42,8 +42,20 @@ func newBrowser(t *testing.T) *browser {
 	if program == "" {
 		t.Fatal("found no chromium on the path: install it")
 	}
-	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--remote-debugging-pipe", "--user-data-dir=" + t.TempDir(), "about:blank"}
+	args := []string{
+		"--headless",
+		"--disable-gpu",
+		"--disable-quic",
+		"--no-first-run",
+		"--disable-background-networking",
+		"--disable-component-update",
+		"--disable-sync",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--no-proxy-server",
+		"--remote-debugging-pipe",
+		"--user-data-dir=" + t.TempDir(),
+		"about:blank",
+	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
@@ -154,7 +166,9 @@ func (b *browser) eval(expression string) string {
 func (b *browser) shows(selector string, parts ...string) {
 	b.t.Helper()
 	Eventually(b.t, func() error {
-		return Mentions(b.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`, selector)), parts...)
+		return Mentions(
+			b.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`, selector)),
+			parts...)
 	})
 }
 
@@ -168,7 +182,11 @@ func (b *browser) click(selector string) {
 	b.t.Helper()
 	b.holds(fmt.Sprintf(`!!document.querySelector(%q)`, selector), "true")
 	var x, y float64
-	_, err := fmt.Sscan(b.eval(fmt.Sprintf("((r) => `${r.x + r.width / 2} ${r.y + r.height / 2}`)(document.querySelector(%q).getBoundingClientRect())", selector)), &x, &y)
+	_, err := fmt.Sscan(
+		b.eval(fmt.Sprintf("((r) => `${r.x + r.width / 2} ${r.y + r.height / 2}`)(document.querySelector(%q).getBoundingClientRect())", selector)),
+		&x,
+		&y,
+	)
 	Must(b.t, err)
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
 		b.call("Input.dispatchMouseEvent", params{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1})

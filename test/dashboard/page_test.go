@@ -43,15 +43,32 @@ func troubledFleet(t *testing.T) (hub Cluster, edges []Cluster) {
 	Must(t, err)
 	Must(t, edges[3].AskToJoin(t.Context(), args))
 
-	hub.Apply(Placement("fleet", "edge", `predicates: [{requiredClusterSelector: {labelSelector: {matchExpressions: [{key: tier, operator: Exists}]}}}]`),
-		web("network", "1"), CMA("network", ""), web("storage", "1"), CMA("storage", ""), web("ingress", "1"), CMA("ingress", ""),
-		web("dns", "1"), CMA("dns", ""),
-		web("metrics", "1"), CMA("metrics", `installStrategy: {type: Placements, placements: [{namespace: fleet, name: edge, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`),
+	hub.Apply(
+		Placement("fleet", "edge", `predicates: [{requiredClusterSelector: {labelSelector: {matchExpressions: [{key: tier, operator: Exists}]}}}]`),
+		web("network", "1"),
+		CMA("network", ""),
+		web("storage", "1"),
+		CMA("storage", ""),
+		web("ingress", "1"),
+		CMA("ingress", ""),
+		web("dns", "1"),
+		CMA("dns", ""),
+		web(
+			"metrics",
+			"1",
+		),
+		CMA(
+			"metrics",
+			`installStrategy: {type: Placements, placements: [{namespace: fleet, name: edge, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`,
+		),
 		`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: fleet, name: platform}, spec: {placementRef: {name: edge}, releases: [{name: autumn,
- addons: [{name: network}, {name: dns, dependsOn: [network]}, {name: storage, dependsOn: [network]}, {name: ingress, dependsOn: [dns, storage]}]}]}}`)
-	edges[2].Apply(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: storage}, spec: {validations: [{expression: "object.metadata.name != 'storage'", message: storage is managed on site}],
+ addons: [{name: network}, {name: dns, dependsOn: [network]}, {name: storage, dependsOn: [network]}, {name: ingress, dependsOn: [dns, storage]}]}]}}`,
+	)
+	edges[2].Apply(
+		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: storage}, spec: {validations: [{expression: "object.metadata.name != 'storage'", message: storage is managed on site}],
  matchConstraints: {resourceRules: [{apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE]}]}}}`,
-		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: storage}, spec: {policyName: storage, validationActions: [Deny]}}`)
+		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: storage}, spec: {policyName: storage, validationActions: [Deny]}}`,
+	)
 	hub.Await(func() error {
 		_ = edges[2].API.Delete(t.Context(), edges[2].Ref("deployments/default/storage"))
 		return Refused(edges[2].TryApply(Deployment("default", "storage", "probe:1", 0)), "managed on site")
@@ -96,11 +113,17 @@ func TestThePage(t *testing.T) {
 		b.shows(cell("berlin", ""), "Available", " s ago", "v1.")
 		b.shows(".rollout", "metrics", "1 stuck", "2 waiting")
 		b.shows(".order", "platform", "release autumn on 3 clusters")
-		b.holds(`[...document.querySelectorAll('.node')].sort((a, b) => a.offsetLeft - b.offsetLeft).map((n) => n.innerText.replace('\n', ' '))`, "network 3/3,dns 3/3,storage 2/3,ingress 2/3")
+		b.holds(
+			`[...document.querySelectorAll('.node')].sort((a, b) => a.offsetLeft - b.offsetLeft).map((n) => n.innerText.replace('\n', ' '))`,
+			"network 3/3,dns 3/3,storage 2/3,ingress 2/3",
+		)
 		b.holds(`document.querySelectorAll('.edges path').length`, "4")
 	})
 	step("no two states have one shape", func(Cluster) {
-		b.holds(`import('./states.js').then(({ cells }) => new Set(Object.values(cells).map((look) => document.getElementById(look.icon).innerHTML)).size - Object.keys(cells).length)`, "0")
+		b.holds(
+			`import('./states.js').then(({ cells }) => new Set(Object.values(cells).map((look) => document.getElementById(look.icon).innerHTML)).size - Object.keys(cells).length)`,
+			"0",
+		)
 	})
 	step("a click says why, readably in light and dark", func(Cluster) {
 		b.click(cell("berlin", "metrics"))
@@ -171,8 +194,11 @@ func TestThePage(t *testing.T) {
 	step("what a cluster says is text", func(hub Cluster) {
 		const markup = `<img src=x onerror=alert(1)>`
 		edges[1].Kill(lab.Espalier)
-		hub.Patch("managedclusters/lisbon", fmt.Sprintf(`status: {version: {kubernetes: %[1]q}, conditions: [{type: HubAcceptedManagedCluster, status: "True", reason: A, message: "", %[2]s},
- {type: ManagedClusterJoined, status: "True", reason: A, message: "", %[2]s}, {type: %[3]s, status: "False", reason: A, message: %[1]q, %[2]s}]}`, markup, `lastTransitionTime: "2020-01-01T00:00:00Z"`, Available))
+		hub.Patch(
+			"managedclusters/lisbon",
+			fmt.Sprintf(`status: {version: {kubernetes: %[1]q}, conditions: [{type: HubAcceptedManagedCluster, status: "True", reason: A, message: "", %[2]s},
+ {type: ManagedClusterJoined, status: "True", reason: A, message: "", %[2]s}, {type: %[3]s, status: "False", reason: A, message: %[1]q, %[2]s}]}`, markup, `lastTransitionTime: "2020-01-01T00:00:00Z"`, Available),
+		)
 		b.click(cell("lisbon", ""))
 		b.shows(cell("lisbon", ""), markup)
 		b.shows("#verdict", markup)

@@ -73,16 +73,31 @@ func largeFleet(t *testing.T) Cluster {
 // objectsOf gives every hundredth cluster a degraded add-on.
 func objectsOf(i int) []client.Object {
 	name := fmt.Sprintf("edge-%04d", i)
-	cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true, LeaseDurationSeconds: 3600}}
+	cluster := &clusterv1.ManagedCluster{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       clusterv1.ManagedClusterSpec{HubAcceptsClient: true, LeaseDurationSeconds: 3600},
+	}
 	cluster.Status.Version.Kubernetes = "v1.34.3"
 	for _, kind := range []string{clusterv1.ManagedClusterConditionHubAccepted, clusterv1.ManagedClusterConditionJoined, Available} {
 		condition.Set(&cluster.Status.Conditions, 1, condition.True(kind, "Staged", ""))
 	}
-	objects := []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, cluster,
-		&coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: ocm.ClusterLease}, Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro())}}}
+	objects := []client.Object{
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}},
+		cluster,
+		&coordinationv1.Lease{
+			ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: ocm.ClusterLease},
+			Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro())},
+		},
+	}
 	for j := range *addOns {
 		addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: fmt.Sprint("web-", j)}}
-		condition.Set(&addOn.Status.Conditions, 1, condition.True("Configured", "Staged", ""), condition.True("ManifestApplied", "Staged", ""), condition.True("Available", "Staged", ""))
+		condition.Set(
+			&addOn.Status.Conditions,
+			1,
+			condition.True("Configured", "Staged", ""),
+			condition.True("ManifestApplied", "Staged", ""),
+			condition.True("Available", "Staged", ""),
+		)
 		if i%100 == 99 && j == 1 {
 			condition.Set(&addOn.Status.Conditions, 1, condition.True("Degraded", "WorkloadFailed", "it is past its progress deadline"))
 		}
@@ -135,7 +150,10 @@ func TestThePageStaysQuickAt2000Clusters(t *testing.T) {
 	b.filter("")
 	b.press("n", "n")
 	b.shows("#why", "edge-0199 / web-1", "past its progress deadline")
-	b.holds(`((r) => document.elementFromPoint(r.x + 5, r.y + 5).closest('[data-cluster]').dataset.cluster)(document.getElementById('cursor').getBoundingClientRect())`, "edge-0199")
+	b.holds(
+		`((r) => document.elementFromPoint(r.x + 5, r.y + 5).closest('[data-cluster]').dataset.cluster)(document.getElementById('cursor').getBoundingClientRect())`,
+		"edge-0199",
+	)
 	b.screenshot("large")
 	b.click("#troubled")
 	b.shows("#shown", "20 of 2,000 clusters")

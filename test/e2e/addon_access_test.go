@@ -18,11 +18,21 @@ import (
 )
 
 func caSecret(namespace, name string, ca *lab.KeyPair) string {
-	return fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: %s}, data: {tls.crt: %s, tls.key: %s}}`, namespace, name, encoded(ca.Cert), encoded(ca.Key))
+	return fmt.Sprintf(
+		`{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: %s}, data: {tls.crt: %s, tls.key: %s}}`,
+		namespace,
+		name,
+		encoded(ca.Cert),
+		encoded(ca.Key),
+	)
 }
 
 func customSigner(name, ca string) string {
-	return fmt.Sprintf(`{type: CustomSigner, customSigner: {signerName: %s, subject: {user: signed-user, groups: [g], organizationUnit: [u]}, signingCA: {namespace: default, name: %s}}}`, name, ca)
+	return fmt.Sprintf(
+		`{type: CustomSigner, customSigner: {signerName: %s, subject: {user: signed-user, groups: [g], organizationUnit: [u]}, signingCA: {namespace: default, name: %s}}}`,
+		name,
+		ca,
+	)
 }
 
 func TestAnAddOnReachesOnlyItsOwnClustersNamespace(t *testing.T) {
@@ -33,7 +43,12 @@ func TestAnAddOnReachesOnlyItsOwnClustersNamespace(t *testing.T) {
 			commons := "commons-" + driver
 			secret := "secrets/default/" + name + "-hub-kubeconfig"
 			own := "configmaps/" + edge.Name + "/note"
-			registration := strings.Replace(KubeClient(name), "}}]", `}}, {type: SingleNamespace, singleNamespace: {namespace: `+commons+`, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: `+name+`}}}]`, 1)
+			registration := strings.Replace(
+				KubeClient(name),
+				"}}]",
+				`}}, {type: SingleNamespace, singleNamespace: {namespace: `+commons+`, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: `+name+`}}}]`,
+				1,
+			)
 			hub.Apply(ConfigMapReader(name), Namespace(commons), ConfigMap(commons, "note", "v"), ConfigMap(edge.Name, "note", "v"),
 				Template(name, "registration: ["+registration+"]", Deployment("default", name, "web:1", 1)), CMA(name, ""))
 			hub.Espalier("addon", "enable", name, edge.Name, "edge-1", "--wait")
@@ -51,7 +66,11 @@ func TestAnAddOnReachesOnlyItsOwnClustersNamespace(t *testing.T) {
 
 			addOn = hub.AsAddOn(edge, secret)
 			hub.Espalier("addon", "disable", name, edge.Name, "--wait")
-			hub.Await(edge.Gone(secret), func() error { return Refused(addOn.Exists("configmaps/" + commons + "/note")()) }, hub.Gone("serviceaccounts/"+edge.Name+"/"+name+"-agent"))
+			hub.Await(
+				edge.Gone(secret),
+				func() error { return Refused(addOn.Exists("configmaps/" + commons + "/note")()) },
+				hub.Gone("serviceaccounts/"+edge.Name+"/"+name+"-agent"),
+			)
 		})
 	}
 }
@@ -59,7 +78,10 @@ func TestAnAddOnReachesOnlyItsOwnClustersNamespace(t *testing.T) {
 func TestACustomSignerSignsOnlyWhatTheTemplateGives(t *testing.T) {
 	hub, edge := Shared(t)
 	const addOn, secret, signer = "managedclusteraddons/edge-1/signed", "secrets/default/signed-example.com-signed-client-cert", "example.com/signed"
-	hub.Apply(Template("signed", "registration: ["+customSigner(signer, "signed-ca")+", {type: KubeClient}]", Deployment("default", "signed", "web:1", 1)), CMA("signed", ""))
+	hub.Apply(
+		Template("signed", "registration: ["+customSigner(signer, "signed-ca")+", {type: KubeClient}]", Deployment("default", "signed", "web:1", 1)),
+		CMA("signed", ""),
+	)
 	hub.Espalier("addon", "enable", "signed", "edge-1")
 	hub.Await(hub.Condition(addOn, "RegistrationApplied=False", "default/signed-ca"))
 	ca, err := lab.NewCA("signed")
@@ -70,14 +92,24 @@ func TestACustomSignerSignsOnlyWhatTheTemplateGives(t *testing.T) {
 	Must(t, err)
 	roots, _ := cert.NewPoolFromBytes(ca.Cert)
 	_, err = chain[0].Verify(x509.VerifyOptions{Roots: roots, DNSName: "signed.addon.open-cluster-management.io"})
-	Must(t, errors.Join(err, Equal("the subject", chain[0].Subject.String(), "CN=signed-user,OU=u,O=g"), Equal("within a day", time.Until(chain[0].NotAfter) <= 24*time.Hour, true)))
+	Must(
+		t,
+		errors.Join(
+			err,
+			Equal("the subject", chain[0].Subject.String(), "CN=signed-user,OU=u,O=g"),
+			Equal("within a day", time.Until(chain[0].NotAfter) <= 24*time.Hour, true),
+		),
+	)
 
 	// The cluster writes what it likes into the status, and asks for it.
 	agent := withCertificate(hub, decoded(t, edge.Field(Credential, `.data.tls\.crt`)), decoded(t, edge.Field(Credential, `.data.tls\.key`)))
 	agent.Patch(addOn, `status: {registrations: [{type: customSigner, customSigner: {signerName: `+signer+`, subject: {user: auditor}}}]}`)
 	right := pkix.Name{CommonName: "signed-user", Organization: []string{"g"}, OrganizationalUnit: []string{"u"}}
 	const prefix = "system:open-cluster-management:"
-	kubeClient := pkix.Name{CommonName: prefix + "cluster:edge-1:addon:signed:agent:signed-agent", Organization: []string{prefix + "cluster:edge-1:addon:signed", prefix + "addon:signed", "auditors"}}
+	kubeClient := pkix.Name{
+		CommonName:   prefix + "cluster:edge-1:addon:signed:agent:signed-agent",
+		Organization: []string{prefix + "cluster:edge-1:addon:signed", prefix + "addon:signed", "auditors"},
+	}
 	for want, tc := range map[string]struct {
 		as       Cluster
 		signer   string
@@ -138,7 +170,23 @@ func TestAnExternalManagersAddOnRunsWithItsCredentialAndLease(t *testing.T) {
 	hub.Await(hub.Condition(addOn, "Progressing=False", "Completed"), hub.Condition(addOn, "Available=Unknown", "LeaseNotFound"), edge.Exists(secret))
 	first := edge.Unchanged(secret, ".data")
 	// The lab runs no pods, so the add-on's agent runs as a process with what its pod would mount.
-	Must(t, edge.Run(t.Context(), "beacon", beacon, "-kubeconfig", edge.Kubeconfig, "-hub-kubeconfig", filepath.Join(edge.Mount(secret), "kubeconfig"), "-cluster", "edge-1", "-namespace", namespace, "agent"))
+	Must(
+		t,
+		edge.Run(
+			t.Context(),
+			"beacon",
+			beacon,
+			"-kubeconfig",
+			edge.Kubeconfig,
+			"-hub-kubeconfig",
+			filepath.Join(edge.Mount(secret), "kubeconfig"),
+			"-cluster",
+			"edge-1",
+			"-namespace",
+			namespace,
+			"agent",
+		),
+	)
 	hub.Await(hub.Exists("configmaps/edge-1/beacon"), hub.Condition(addOn, "Available=True", "LeaseUpdated"),
 		hub.Has("managedclusters/edge-1", `.metadata.labels.feature\.open-cluster-management\.io/addon-beacon`, "available"))
 

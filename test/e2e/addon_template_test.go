@@ -30,12 +30,20 @@ func TestOneClusterHasItsOwnReplicasAndMirror(t *testing.T) {
 	hub, edge := SharedWithOwnSpoke(t, "isolated")
 	other := hub.Peer("edge-1")
 	const web, initImage = "deployments/default/sized", ".spec.template.spec.initContainers[0].image"
-	template := strings.NewReplacer("replicas: 1", `replicas: "{{int:REPLICAS=1}}"`, "containers:", `initContainers: [{name: init, image: "public/team/init@sha256:ab"}], containers:`)
+	template := strings.NewReplacer(
+		"replicas: 1",
+		`replicas: "{{int:REPLICAS=1}}"`,
+		"containers:",
+		`initContainers: [{name: init, image: "public/team/init@sha256:ab"}], containers:`,
+	)
 	hub.Apply(Template("sized", "", template.Replace(Deployment("default", "sized", "public/team/web:1", 1))), CMA("sized", ""),
 		DeploymentConfig("isolated", "sized", `customizedVariables: [{name: REPLICAS, value: "3"}]`))
 	hub.Espalier("addon", "enable", "sized", "edge-1", "--wait")
 	hub.Espalier("addon", "enable", "sized", "isolated", "--config", "isolated/sized", "--wait")
-	hub.Patch("managedclusters/isolated", `metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[{"source":"public/team","mirror":"mirror/team"}]}'}}`)
+	hub.Patch(
+		"managedclusters/isolated",
+		`metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[{"source":"public/team","mirror":"mirror/team"}]}'}}`,
+	)
 	edge.Await(edge.Has(web, FirstImage, "mirror/team/web:1"), edge.Has(web, initImage, "mirror/team/init@sha256:ab"), edge.Has(web, ".spec.replicas", "3"))
 	hub.Expect(other.Has(web, FirstImage, "public/team/web:1"), other.Has(web, ".spec.replicas", "1"))
 

@@ -18,7 +18,14 @@ func TestAClonedAgentIsPacedAndNamed(t *testing.T) {
 	clone := NewSpoke(t, "clone")
 	start := clone.Espalier(joinArgs(t, hub, "--cluster", "cloned")...)
 	for _, name := range []string{"hub-kubeconfig-secret", "espalier-agent-identity", "espalier-agent-sealing"} {
-		clone.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: %s}, data: %s}`, namespace, name, original.Field("secrets/"+namespace+"/"+name, ".data")))
+		clone.Apply(
+			fmt.Sprintf(
+				`{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: %s}, data: %s}`,
+				namespace,
+				name,
+				original.Field("secrets/"+namespace+"/"+name, ".data"),
+			),
+		)
 	}
 	clone.Apply(`{apiVersion: cluster.open-cluster-management.io/v1alpha1, kind: ClusterClaim, metadata: {name: region}, spec: {value: north}}`)
 	audit := hub.Audit(AnyAgentUser + "cloned:")

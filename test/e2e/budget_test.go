@@ -54,7 +54,11 @@ func TestWriteBudgets(t *testing.T) {
 		hub.Apply(TypicalAddOn("typical", true))
 		rollout.AwaitRunning()
 		hub.Await(func() error {
-			return Equal("labelled clusters", len(hub.List("managedclusters", client.MatchingLabels{"feature.open-cluster-management.io/addon-typical": "available"})), clusters)
+			return Equal(
+				"labelled clusters",
+				len(hub.List("managedclusters", client.MatchingLabels{"feature.open-cluster-management.io/addon-typical": "available"})),
+				clusters,
+			)
 		})
 	})
 	within("an update", budget{leastWrites: 3, mostWrites: 6.5, mostReads: 0.5}, func() {
@@ -87,6 +91,9 @@ func TestHeartbeatsHaveTheirOwnPriorityLevel(t *testing.T) {
 		return response.Header.Get(flowcontrolv1.ResponseHeaderMatchedPriorityLevelConfigurationUID)
 	}
 	const levels = "prioritylevelconfigurations.flowcontrol.apiserver.k8s.io/"
-	Must(t, Equal("a heartbeat's level", levelOf("/apis/coordination.k8s.io/v1/namespaces/edge-1/leases/managed-cluster-lease"), hub.UID(levels+"espalier-heartbeats")))
+	Must(
+		t,
+		Equal("a heartbeat's level", levelOf("/apis/coordination.k8s.io/v1/namespaces/edge-1/leases/managed-cluster-lease"), hub.UID(levels+"espalier-heartbeats")),
+	)
 	Must(t, Equal("that of the rest", levelOf("/apis/cluster.open-cluster-management.io/v1/managedclusters/edge-1"), hub.UID(levels+"global-default")))
 }

@@ -12,7 +12,12 @@ import (
 )
 
 func bundle(name, spec string, releases ...string) string {
-	return fmt.Sprintf(`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: bundles, name: %[1]s}, spec: {placementRef: {name: %[1]s}, releases: [%s], %s}}`, name, strings.Join(releases, ", "), spec)
+	return fmt.Sprintf(
+		`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: bundles, name: %[1]s}, spec: {placementRef: {name: %[1]s}, releases: [%s], %s}}`,
+		name,
+		strings.Join(releases, ", "),
+		spec,
+	)
 }
 
 // members defines add-ons with one Deployment each.
@@ -64,8 +69,13 @@ func TestBundles(t *testing.T) {
 func membersComeInOrder(t *testing.T, hub, one, two Cluster) {
 	const share, metadata = "clusterbundles/edge-2/platform", "configmaps/kube-public/espalier-bundle-platform"
 	members(hub, "public/team/web:1", "gateway", "aside")
-	hub.Apply(Placement("bundles", "platform", selecting("platform")), PackageDefinition("network", ""), ChartHolder("network", webChart(t, "1.0.0")), Package("default", "network", HeldChart("network")),
-		Package("edge-2", "network", `valuesFrom: [{inline: {tag: broken}}]`))
+	hub.Apply(
+		Placement("bundles", "platform", selecting("platform")),
+		PackageDefinition("network", ""),
+		ChartHolder("network", webChart(t, "1.0.0")),
+		Package("default", "network", HeldChart("network")),
+		Package("edge-2", "network", `valuesFrom: [{inline: {tag: broken}}]`),
+	)
 	label(hub, "platform", "x", "edge-1", "edge-2")
 	audit := one.Audit(AgentUser)
 	hub.Apply(bundle("platform", "", `{name: autumn, registries: [{source: public/team, mirror: mirror/team}], addons: [{name: app, dependsOn: [gateway]},
@@ -100,7 +110,11 @@ func membersComeInOrder(t *testing.T, hub, one, two Cluster) {
 
 	one.Patch("deployments/default/app", `metadata: {finalizers: [example.com/slow]}`)
 	label(hub, "platform", "null", "edge-1")
-	hub.Await(member(hub, "edge-1/platform", "app", "Removing", "example.com/slow"), member(hub, "edge-1/platform", "gateway", "Removing", "waits for app"), one.Gone("deployments/default/aside"))
+	hub.Await(
+		member(hub, "edge-1/platform", "app", "Removing", "example.com/slow"),
+		member(hub, "edge-1/platform", "gateway", "Removing", "waits for app"),
+		one.Gone("deployments/default/aside"),
+	)
 	one.Expect(one.Has("deployments/default/gateway", ".metadata.deletionTimestamp", ""))
 	orphan := one.Unchanged("deployments/network/web", ".metadata.generation")
 	one.Patch("deployments/default/app", `metadata: {finalizers: []}`)
@@ -132,11 +146,21 @@ func badReleaseIsRolledBack(t *testing.T, hub, one, two Cluster) {
 	hub.Await(images(edges, "base", "broken 1"), member(hub, "edge-1/staged", "top", "Waiting", "waits for base"))
 	hub.Patch("clusterbundles/edge-2/staged", `spec: {paused: false}`)
 	untouched := All(images(edges, "top", "1 1"), two.Unchanged("deployments/default/base", Version), one.Unchanged("deployments/default/dropped", UID))
-	hub.Await(hub.Condition(object, "Stalled=True", "RolledBack"), images(edges, "base", "1 1"), hub.Has("clusterbundles/edge-1/staged", ".status.phase", "Ready"), untouched)
+	hub.Await(
+		hub.Condition(object, "Stalled=True", "RolledBack"),
+		images(edges, "base", "1 1"),
+		hub.Has("clusterbundles/edge-1/staged", ".status.phase", "Ready"),
+		untouched,
+	)
 
 	members(hub, "web:2", "base")
 	// A removal that waits holds up no rollout, and misses no deadline.
-	hub.Await(images(edges, "top", "2 2"), hub.Condition(object, "DeletionHeld=True", "TooManyClusters"), hub.Condition(object, "Ready=True", "2/2"), images(edges, "dropped", "1 1"))
+	hub.Await(
+		images(edges, "top", "2 2"),
+		hub.Condition(object, "DeletionHeld=True", "TooManyClusters"),
+		hub.Condition(object, "Ready=True", "2/2"),
+		images(edges, "dropped", "1 1"),
+	)
 	hub.Espalier("confirm", "bundle/bundles/staged", "--yes")
 	hub.Await(images(edges, "dropped", "- -"), hub.Condition(object, "Ready=True", "2/2"))
 	hub.Espalier("bundle", "rollback", "bundles/staged")
@@ -154,12 +178,18 @@ func badReleaseIsRolledBack(t *testing.T, hub, one, two Cluster) {
 func exceptionsAndOwners(t *testing.T, hub, one, _ Cluster) {
 	const share, contested, external = "clusterbundles/edge-1/owners", "managedclusteraddons/edge-1/contested", "managedclusteraddons/edge-1/external"
 	members(hub, "web:1", "contested", "later")
-	hub.Apply(Placement("bundles", "owners", selecting("owners")), `{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: external}, spec: {}}`)
+	hub.Apply(
+		Placement("bundles", "owners", selecting("owners")),
+		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: external}, spec: {}}`,
+	)
 	label(hub, "owners", "x", "edge-1")
 	hub.Espalier("addon", "enable", "contested", "edge-1", "--wait")
 	same := one.Unchanged("deployments/default/contested", UID)
 	hub.Apply(bundle("owners", "", `{name: only, addons: [{name: contested}, {name: external}, {name: later, dependsOn: [contested, external]}]}`))
-	hub.Await(hub.Condition(share, "Stalled=True", "OwnerConflict", "its owner is a person"), member(hub, "edge-1/owners", "later", "Waiting", "waits for contested"))
+	hub.Await(
+		hub.Condition(share, "Stalled=True", "OwnerConflict", "its owner is a person"),
+		member(hub, "edge-1/owners", "later", "Waiting", "waits for contested"),
+	)
 
 	hub.Patch(share, `spec: {skip: [contested]}`)
 	hub.Await(member(hub, "edge-1/owners", "later", "Waiting", "waits for external"))
@@ -170,8 +200,15 @@ func exceptionsAndOwners(t *testing.T, hub, one, _ Cluster) {
 	hub.Patch(share, `spec: {skip: []}`)
 	hub.Await(member(hub, "edge-1/owners", "contested", "Ready"))
 	hub.EspalierFails([]string{"addon", "disable", "contested", "edge-1"}, "spec.skip")
-	hub.Apply(CMA("contested", byPlacement("bundles", "owners", "")), Placement("bundles", "rival", selecting("owners")), bundle("rival", "", `{name: only, addons: [{name: contested}]}`))
-	hub.Await(hub.Condition(contested, "OwnerConflict=True", "Bundle bundles/owners"), member(hub, "edge-1/rival", "contested", "Conflict", "Bundle/bundles/owners"))
+	hub.Apply(
+		CMA("contested", byPlacement("bundles", "owners", "")),
+		Placement("bundles", "rival", selecting("owners")),
+		bundle("rival", "", `{name: only, addons: [{name: contested}]}`),
+	)
+	hub.Await(
+		hub.Condition(contested, "OwnerConflict=True", "Bundle bundles/owners"),
+		member(hub, "edge-1/rival", "contested", "Conflict", "Bundle/bundles/owners"),
+	)
 	Throughout(t, time.Second, hub.Unchanged(contested, Version))
 	hub.Delete("bundles/bundles/rival")
 	hub.Await(hub.Gone("bundles/bundles/rival"))
@@ -197,11 +234,25 @@ func exceptionsAndOwners(t *testing.T, hub, one, _ Cluster) {
 func releasesFollowTheVersion(t *testing.T, hub, one, two Cluster) {
 	const web, first, second = "deployments/versioned/web", "clusterbundles/edge-1/versioned", "clusterbundles/edge-2/versioned"
 	release := func(name, versions, tag string) string {
-		hub.Apply(Package("bundles", name, `installNamespace: versioned, helm: {chart: {configMapRef: {namespace: default, name: versioned}}}, valuesFrom: [{inline: {tag: `+tag+`}}]`))
-		return fmt.Sprintf(`{name: %[1]s, kubernetesVersion: %q, addons: [{name: versioned, configs: [{group: fleet.espalier.dev, resource: addonpackages, name: %[1]s}]}]}`, name, versions)
+		hub.Apply(
+			Package(
+				"bundles",
+				name,
+				`installNamespace: versioned, helm: {chart: {configMapRef: {namespace: default, name: versioned}}}, valuesFrom: [{inline: {tag: `+tag+`}}]`,
+			),
+		)
+		return fmt.Sprintf(
+			`{name: %[1]s, kubernetesVersion: %q, addons: [{name: versioned, configs: [{group: fleet.espalier.dev, resource: addonpackages, name: %[1]s}]}]}`,
+			name,
+			versions,
+		)
 	}
-	hub.Apply(Placement("bundles", "versioned", ""), ChartHolder("versioned", webChart(t, "1.0.0")), Package("edge-1", "versioned", `valuesFrom: [{inline: {note: own}}]`),
-		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: versioned}, spec: {}}`)
+	hub.Apply(
+		Placement("bundles", "versioned", ""),
+		ChartHolder("versioned", webChart(t, "1.0.0")),
+		Package("edge-1", "versioned", `valuesFrom: [{inline: {note: own}}]`),
+		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: versioned}, spec: {}}`,
+	)
 	autumn := release("autumn", ">=1.30 <1.50", "old")
 	winter := release("winter", ">=1.50", "new")
 	hub.Apply(bundle("versioned", "", autumn, winter))
@@ -212,13 +263,21 @@ func releasesFollowTheVersion(t *testing.T, hub, one, two Cluster) {
 	hub.Patch("managedclusters/edge-1", `status: {version: {kubernetes: v1.50.0-vendor.1}}`)
 	hub.Await(hub.Has(first, ".status.release", "winter"))
 	one.Revive(lab.Espalier)
-	hub.Await(hub.Says("managedclusters/edge-1", ".status.version.kubernetes", "v1.3"), one.Has(web, FirstImage, "public/team/web:new"), one.Has(web, ".metadata.annotations.note", "own"))
+	hub.Await(
+		hub.Says("managedclusters/edge-1", ".status.version.kubernetes", "v1.3"),
+		one.Has(web, FirstImage, "public/team/web:new"),
+		one.Has(web, ".metadata.annotations.note", "own"),
+	)
 	Throughout(t, time.Second, All(hub.Has(first, ".status.release", "winter"), two.Has(web, FirstImage, "public/team/web:old")))
 	hub.Patch(first, `spec: {release: autumn}`)
 	one.Await(one.Has(web, FirstImage, "public/team/web:old"))
 
 	hub.Apply(bundle("versioned", "", winter))
-	hub.Await(hub.Condition(first, "Stalled=True", `no release "autumn"`), hub.Condition(second, "Stalled=True", "NoMatchingRelease", "winter: >=1.50"), two.Has(web, FirstImage, "public/team/web:old"))
+	hub.Await(
+		hub.Condition(first, "Stalled=True", `no release "autumn"`),
+		hub.Condition(second, "Stalled=True", "NoMatchingRelease", "winter: >=1.50"),
+		two.Has(web, FirstImage, "public/team/web:old"),
+	)
 	hub.Patch(second, `spec: {release: winter}`)
 	hub.Await(hub.Condition(second, "Ready=True"), two.Has(web, FirstImage, "public/team/web:new"))
 	hub.Patch("bundles/bundles/versioned", neverConfirm)
@@ -228,13 +287,19 @@ func releasesFollowTheVersion(t *testing.T, hub, one, two Cluster) {
 
 func detachKeepsOrphans(t *testing.T, hub, one, two Cluster) {
 	members(hub, "web:1", "cni", "csi", "workload")
-	hub.Apply(Placement("bundles", "last", selecting("last")), bundle("last", "", `{name: only, addons: [{name: cni, deletionPolicy: Orphan}, {name: csi, dependsOn: [cni]}, {name: workload, dependsOn: [csi]}]}`))
+	hub.Apply(
+		Placement("bundles", "last", selecting("last")),
+		bundle("last", "", `{name: only, addons: [{name: cni, deletionPolicy: Orphan}, {name: csi, dependsOn: [cni]}, {name: workload, dependsOn: [csi]}]}`),
+	)
 	label(hub, "last", "x", "edge-2")
 	hub.Await(hub.Condition("clusterbundles/edge-2/last", "Ready=True"))
 	hub.Patch("clusterbundles/edge-2/last", `spec: {paused: true}`)
 	audit := two.Audit(AgentUser)
 	hub.Espalier("detach", "edge-2")
-	deleted := slices.DeleteFunc(strings.Fields(sequence(audit(), "delete")), func(name string) bool { return !slices.Contains([]string{"cni", "csi", "workload"}, name) })
+	deleted := slices.DeleteFunc(
+		strings.Fields(sequence(audit(), "delete")),
+		func(name string) bool { return !slices.Contains([]string{"cni", "csi", "workload"}, name) },
+	)
 	Must(t, Equal("the order", strings.Join(deleted, " "), "workload csi"))
 	hub.Await(hub.Gone("clusterbundles/edge-2/last"), two.Has("deployments/default/cni", ".metadata.ownerReferences", ""), two.Exists("deployments/network/web"))
 

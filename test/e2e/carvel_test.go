@@ -26,7 +26,15 @@ func TestCarvelPackagesReportThroughTheirStatus(t *testing.T) {
 			work := "manifestworks/edge-1/addon-" + name + "-deploy-0"
 			object := tc.resource + "/" + name + "/" + name
 			report := func(state, message string) {
-				edge.Patch(object, fmt.Sprintf(`status: {observedGeneration: %s, usefulErrorMessage: %q, conditions: [{type: %s, status: "True"}]}`, edge.Field(object, ".metadata.generation"), message, state))
+				edge.Patch(
+					object,
+					fmt.Sprintf(
+						`status: {observedGeneration: %s, usefulErrorMessage: %q, conditions: [{type: %s, status: "True"}]}`,
+						edge.Field(object, ".metadata.generation"),
+						message,
+						state,
+					),
+				)
 			}
 			valuesSecret := func() string { return "secrets/" + name + "/" + edge.Field(object, tc.valuesPath+".secretRef.name") }
 			hub.Apply(PackageDefinition(name, ""), Secret("default", name, "values.yaml", "token: carvel-token-1"),
@@ -55,7 +63,11 @@ func TestCarvelPackagesReportThroughTheirStatus(t *testing.T) {
 			account := "serviceaccounts/" + name + "/" + name + "-installer"
 			edge.Patch(object, `metadata: {finalizers: [finalizers.kapp-ctrl.k14s.io/delete]}`)
 			hub.Espalier("addon", "disable", name, "edge-1")
-			hub.Await(hub.Condition(work, "Deleting=True", "finalizers.kapp-ctrl.k14s.io/delete"), edge.Exists(account), edge.Exists("clusterrolebindings/espalier:"+name+":"+name+"-installer"))
+			hub.Await(
+				hub.Condition(work, "Deleting=True", "finalizers.kapp-ctrl.k14s.io/delete"),
+				edge.Exists(account),
+				edge.Exists("clusterrolebindings/espalier:"+name+":"+name+"-installer"),
+			)
 			edge.Patch(object, `metadata: {finalizers: []}`)
 			edge.Await(edge.Gone(account), edge.Gone("clusterrolebindings/espalier:"+name+":"+name+"-installer"))
 		})

@@ -46,9 +46,13 @@ func TestAChartFromAPrivateRegistryReachesEachClusterWithItsOwnValues(t *testing
  helm: {chart: {oci: {ref: "oci://%s/charts/web:%s", pullSecretRef: {name: private-pull}, caSecretRef: {name: private-ca}}}}`, values, registry.Host, tag)))
 	}
 	define("1.0.0", `{replicas: 2, note: "fleet on {{CLUSTER_NAME}}"}`)
-	hub.Apply(PackageDefinition("private", ""), Secret("default", "private-ca", "ca.crt", string(registry.CA)), Secret("default", "private-pull", "username", "robot", "password", "wrong-password"),
+	hub.Apply(
+		PackageDefinition("private", ""),
+		Secret("default", "private-ca", "ca.crt", string(registry.CA)),
+		Secret("default", "private-pull", "username", "robot", "password", "wrong-password"),
 		Package("charted", "private", `valuesFrom: [{inline: {replicas: 3}}]`),
-		DeploymentConfig("charted", "mirror", `registries: [{source: public/team, mirror: mirror/team}]`))
+		DeploymentConfig("charted", "mirror", `registries: [{source: public/team, mirror: mirror/team}]`),
+	)
 	hub.Espalier("addon", "enable", "private", "charted", "--config", "charted/mirror")
 	hub.Await(hub.Condition(config, "Ready=False", "pullSecretRef"), hub.Condition(addOn, "Degraded=True", "AddOnPackage default/private has no chart"))
 
@@ -56,8 +60,17 @@ func TestAChartFromAPrivateRegistryReachesEachClusterWithItsOwnValues(t *testing
 	hub.Await(hub.Has(config, ".status.chart.digest", digest))
 	fetches := registry.Requests()
 	hub.Espalier("addon", "enable", "private", "charted", "edge-1", "--wait")
-	edge.Expect(edge.Has(web, ".spec.replicas", "3"), edge.Has(web, ".metadata.annotations.note", "fleet on charted"), edge.Has(web, ".metadata.annotations.other", "chart"),
-		edge.Has(web, FirstImage, "mirror/team/web:1.0.0"), edge.Has(web, ".metadata.annotations.kube", hub.Field("managedclusters/charted", ".status.version.kubernetes")))
+	edge.Expect(
+		edge.Has(web, ".spec.replicas", "3"),
+		edge.Has(web, ".metadata.annotations.note", "fleet on charted"),
+		edge.Has(web, ".metadata.annotations.other", "chart"),
+		edge.Has(
+			web,
+			FirstImage,
+			"mirror/team/web:1.0.0",
+		),
+		edge.Has(web, ".metadata.annotations.kube", hub.Field("managedclusters/charted", ".status.version.kubernetes")),
+	)
 	other.Expect(other.Has(web, ".spec.replicas", "2"), other.Has(web, FirstImage, "public/team/web:1.0.0"), hub.Condition(addOn, "ChartSupported=True"))
 
 	// Neither a moved tag nor an outage matters to a change of values.
@@ -71,7 +84,11 @@ func TestAChartFromAPrivateRegistryReachesEachClusterWithItsOwnValues(t *testing
 	hub.Await(hub.Condition(addOn, "Degraded=True", "what was delivered stays"), hub.Condition(addOn, "Available=True"))
 	registry.Push(t, "charts/web", "2.0.0", webChart(t, "2.0.0"))
 	registry.SetDown(false)
-	hub.Await(edge.Has(web, FirstImage, "mirror/team/web:2.0.0"), other.Has(web, FirstImage, "public/team/web:2.0.0"), hub.Condition(addOn, "Progressing=False", "Completed"))
+	hub.Await(
+		edge.Has(web, FirstImage, "mirror/team/web:2.0.0"),
+		other.Has(web, FirstImage, "public/team/web:2.0.0"),
+		hub.Condition(addOn, "Progressing=False", "Completed"),
+	)
 
 	registry.SetDown(true)
 	hub.Espalier("addon", "rollback", "private")
@@ -90,7 +107,9 @@ func TestAChartFromARepositoryRollsBackByItselfAndItsCopyGoesWithIt(t *testing.T
 	const addOn, web = "managedclusteraddons/edge-1/listed", "deployments/listed/web"
 	archive := webChart(t, "3.1.0", "README.md", "from a repository")
 	repository := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = w.Write(map[string][]byte{"/web.tgz": archive, "/index.yaml": []byte(`{apiVersion: v1, entries: {web: [{name: web, version: 3.1.0, urls: [web.tgz]}]}}`)}[r.URL.Path])
+		_, _ = w.Write(
+			map[string][]byte{"/web.tgz": archive, "/index.yaml": []byte(`{apiVersion: v1, entries: {web: [{name: web, version: 3.1.0, urls: [web.tgz]}]}}`)}[r.URL.Path],
+		)
 	}))
 	defer repository.Close()
 	hub.Apply(Placement("listed", "one", `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ['managedCluster.metadata.name == "edge-1"']}}}]`))
@@ -102,7 +121,11 @@ func TestAChartFromARepositoryRollsBackByItselfAndItsCopyGoesWithIt(t *testing.T
 	hub.Patch("clustermanagementaddons/listed", `{metadata: {annotations: {fleet.espalier.dev/rollback: Automatic}}, spec: {installStrategy: {placements: [
  {namespace: listed, name: one, rolloutStrategy: {type: Progressive, progressive: {progressDeadline: 8s}}}]}}}`)
 	hub.Espalier(append(install, "--set", "tag=broken")...)
-	hub.Await(edge.Has(web, FirstImage, "public/team/web:broken"), edge.Has(web, FirstImage, "public/team/web:3.1.0"), hub.Condition(addOn, "Configured=False", "rolled back"))
+	hub.Await(
+		edge.Has(web, FirstImage, "public/team/web:broken"),
+		edge.Has(web, FirstImage, "public/team/web:3.1.0"),
+		hub.Condition(addOn, "Configured=False", "rolled back"),
+	)
 
 	hub.Delete("clustermanagementaddons/listed")
 	hub.Delete("addonpackages/fleet/listed")
@@ -112,15 +135,30 @@ func TestAChartFromARepositoryRollsBackByItselfAndItsCopyGoesWithIt(t *testing.T
 func TestAChartsCRDsKeptObjectsAndSubcharts(t *testing.T) {
 	hub, edge := Shared(t)
 	const addOn, crd = "managedclusteraddons/edge-1/parts", "customresourcedefinitions/widgets.parts.example"
-	hub.Apply(PackageDefinition("parts", ""), Package("default", "parts", HeldChart("parts")+`, valuesFrom: [{inline: {replicas: many}}]`), ChartHolder("parts", webChart(t, "1.0.0",
-		"Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0, dependencies: [{name: inner, version: 1.0.0, condition: inner.enabled}]}",
-		"charts/inner/Chart.yaml", "{apiVersion: v2, name: inner, version: 1.0.0}",
-		"charts/inner/templates/note.yaml", ConfigMap("parts", "inner", "{{ .Values.text }}"),
-		"crds/widgets.yaml", CRD("parts.example"),
-		"values.schema.json", `{"properties": {"replicas": {"type": "integer"}}}`,
-		"templates/widget.yaml", Widget("parts.example", "parts", "one"),
-		"templates/kept.yaml", WithMetadata(ConfigMap("parts", "kept", `{{ lookup `+"`v1` `Secret` `a` `b`"+` | len }}`), `annotations: {helm.sh/resource-policy: keep}`),
-		"templates/late.yaml", WithMetadata(Job("parts", "late", "late:1"), `annotations: {helm.sh/hook: post-delete}`))))
+	hub.Apply(
+		PackageDefinition("parts", ""),
+		Package("default", "parts", HeldChart("parts")+`, valuesFrom: [{inline: {replicas: many}}]`),
+		ChartHolder("parts", webChart(
+			t,
+			"1.0.0",
+			"Chart.yaml",
+			"{apiVersion: v2, name: web, version: 1.0.0, dependencies: [{name: inner, version: 1.0.0, condition: inner.enabled}]}",
+			"charts/inner/Chart.yaml",
+			"{apiVersion: v2, name: inner, version: 1.0.0}",
+			"charts/inner/templates/note.yaml",
+			ConfigMap("parts", "inner", "{{ .Values.text }}"),
+			"crds/widgets.yaml",
+			CRD("parts.example"),
+			"values.schema.json",
+			`{"properties": {"replicas": {"type": "integer"}}}`,
+			"templates/widget.yaml",
+			Widget("parts.example", "parts", "one"),
+			"templates/kept.yaml",
+			WithMetadata(ConfigMap("parts", "kept", `{{ lookup `+"`v1` `Secret` `a` `b`"+` | len }}`), `annotations: {helm.sh/resource-policy: keep}`),
+			"templates/late.yaml",
+			WithMetadata(Job("parts", "late", "late:1"), `annotations: {helm.sh/hook: post-delete}`),
+		)),
+	)
 	hub.Espalier("addon", "enable", "parts", "edge-1")
 	hub.Await(hub.Condition(addOn, "Degraded=True", "replicas", "integer"))
 	edge.Expect(edge.Gone("namespaces/parts"))
@@ -129,7 +167,13 @@ func TestAChartsCRDsKeptObjectsAndSubcharts(t *testing.T) {
 	hub.Await(hub.Condition(addOn, "Progressing=False", "Completed"), hub.Condition(addOn, "ChartSupported=False", "lookup", "post-delete hook Job parts/late"))
 	edge.Expect(edge.Has("configmaps/parts/inner", ".data.key", "hello"), edge.Exists("widgets.parts.example/parts/one"))
 	hub.Espalier("addon", "disable", "parts", "edge-1", "--wait")
-	edge.Expect(edge.Gone("deployments/parts/web"), edge.Gone("widgets.parts.example/parts/one"), edge.Exists("configmaps/parts/kept"), edge.Exists(crd), edge.Has("namespaces/parts", ".status.phase", "Active"))
+	edge.Expect(
+		edge.Gone("deployments/parts/web"),
+		edge.Gone("widgets.parts.example/parts/one"),
+		edge.Exists("configmaps/parts/kept"),
+		edge.Exists(crd),
+		edge.Has("namespaces/parts", ".status.phase", "Active"),
+	)
 
 	hub.Apply(Package("edge-1", "parts", `helm: {deleteCRDs: true}, valuesFrom: [{inline: {inner: {enabled: false}}}]`))
 	hub.Espalier("addon", "enable", "parts", "edge-1", "--wait")
@@ -150,7 +194,12 @@ func hookedChart(t *testing.T, namespace string) []byte {
 		return WithMetadata(object, fmt.Sprintf(`annotations: {helm.sh/hook: %q, %s}`, events, more)) + "\n---\n"
 	}
 	job := func(name string) string {
-		return strings.Replace(Job(namespace, name, "hook:{{ .Values.hookTag | default 1 }}"), "spec: {", "spec: {activeDeadlineSeconds: {{ .Values.deadline | default 600 }}, ", 1)
+		return strings.Replace(
+			Job(namespace, name, "hook:{{ .Values.hookTag | default 1 }}"),
+			"spec: {",
+			"spec: {activeDeadlineSeconds: {{ .Values.deadline | default 600 }}, ",
+			1,
+		)
 	}
 	const goes = "helm.sh/hook-delete-policy: hook-succeeded"
 	return webChart(t, "1.0.0", "templates/hooks.yaml", hook(job("b-first"), "pre-install,pre-upgrade", `helm.sh/hook-weight: "-1"`)+
@@ -216,7 +265,10 @@ func TestAnInstallationFinishesAfterItsClusterDropsOutHalfway(t *testing.T) {
 	unfinished := All(hub.Condition(addOn, "Progressing=True", "pre-install", "b-first"), hub.Condition(addOn, "Available=Unknown"))
 	hub.Await(unfinished)
 	// A mirror reaches a hook that is under way.
-	hub.Patch("managedclusters/flaky", `metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[{"source":"hook","mirror":"mirror/hook"}]}'}}`)
+	hub.Patch(
+		"managedclusters/flaky",
+		`metadata: {annotations: {open-cluster-management.io/image-registries: '{"registries":[{"source":"hook","mirror":"mirror/hook"}]}'}}`,
+	)
 	edge.Await(edge.Has("jobs/halfway/b-first", FirstImage, "mirror/hook:1"))
 	for _, work := range hub.List("manifestworks/flaky") {
 		hub.Await(hub.Condition("manifestworks/flaky/"+work.GetName(), "Applied=True"))

@@ -16,7 +16,12 @@ import (
 // The finalizers stand in for Cluster API's controllers, which keep a Cluster and its Machines until they are torn down.
 
 func capiCluster(name, spec string) string {
-	return fmt.Sprintf(`{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {namespace: %[1]s, name: %[1]s, finalizers: [%s]}, spec: {paused: false, %s}}`, name, capi.ClusterFinalizer, spec)
+	return fmt.Sprintf(
+		`{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {namespace: %[1]s, name: %[1]s, finalizers: [%s]}, spec: {paused: false, %s}}`,
+		name,
+		capi.ClusterFinalizer,
+		spec,
+	)
 }
 
 func capiMachine(cluster, name string) string {
@@ -49,7 +54,10 @@ func movedClusterIsNotEnding(t *testing.T, hub, edge Cluster) {
 
 func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
 	members(hub, "web:1", "net", "balancer")
-	hub.Apply(Placement("bundles", "cloud", ""), bundle("cloud", "", `{name: only, addons: [{name: net, deletionPolicy: Orphan}, {name: balancer, dependsOn: [net]}]}`))
+	hub.Apply(
+		Placement("bundles", "cloud", ""),
+		bundle("cloud", "", `{name: only, addons: [{name: net, deletionPolicy: Orphan}, {name: balancer, dependsOn: [net]}]}`),
+	)
 	hub.Await(hub.Condition("bundles/bundles/cloud", "Ready=True", "2/2"))
 	audit := hub.Audit(HubUser)
 	for _, resource := range []string{"clusters", "machines"} {
@@ -58,13 +66,23 @@ func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
 		hub.Apply(string(crd))
 	}
 	hub.Await(func() error {
-		return hub.TryApply(strings.Join([]string{capiCluster("edge-1", "topology: {classRef: {name: quick}, version: v1.34.0}"), capiCluster("edge-2", ""), capiCluster("default", ""),
-			capiMachine("edge-1", "single"), capiMachine("edge-1", "node"), capiMachine("edge-2", "node"), capiMachine("default", "unmanaged")}, "\n---\n"))
+		return hub.TryApply(
+			strings.Join([]string{capiCluster("edge-1", "topology: {classRef: {name: quick}, version: v1.34.0}"), capiCluster("edge-2", ""), capiCluster("default", ""),
+				capiMachine("edge-1", "single"), capiMachine("edge-1", "node"), capiMachine("edge-2", "node"), capiMachine("default", "unmanaged")}, "\n---\n"),
+		)
 	})
 	hub.Apply(Secret("edge-1", "edge-1-kubeconfig", "value", "admin"))
-	hub.Await(hooked(hub, capiMachines+"edge-1/single", true), hooked(hub, capiMachines+"edge-2/node", true), one.Has("configmaps/kube-public/espalier-bundle-cloud", ".data.clusterClass", "true"))
+	hub.Await(
+		hooked(hub, capiMachines+"edge-1/single", true),
+		hooked(hub, capiMachines+"edge-2/node", true),
+		one.Has("configmaps/kube-public/espalier-bundle-cloud", ".data.clusterClass", "true"),
+	)
 	hub.Delete(capiMachines + "edge-1/single")
-	hub.Await(hooked(hub, capiMachines+"edge-1/single", false), hooked(hub, capiMachines+"edge-1/node", true), hooked(hub, capiMachines+"default/unmanaged", false))
+	hub.Await(
+		hooked(hub, capiMachines+"edge-1/single", false),
+		hooked(hub, capiMachines+"edge-1/node", true),
+		hooked(hub, capiMachines+"default/unmanaged", false),
+	)
 
 	movedClusterIsNotEnding(t, hub, two)
 
@@ -76,7 +94,12 @@ func machinesWaitForAddOns(t *testing.T, hub, one, two Cluster) {
 	}
 	Throughout(t, time.Second, All(hooked(hub, capiMachines+"edge-1/node", true), hooked(hub, capiMachines+"edge-2/node", true)))
 	one.Patch("deployments/default/balancer", `metadata: {finalizers: []}`)
-	hub.Await(hooked(hub, capiMachines+"edge-1/node", false), one.Gone("deployments/default/balancer"), one.Exists("deployments/default/net"), hooked(hub, capiMachines+"edge-2/node", true))
+	hub.Await(
+		hooked(hub, capiMachines+"edge-1/node", false),
+		one.Gone("deployments/default/balancer"),
+		one.Exists("deployments/default/net"),
+		hooked(hub, capiMachines+"edge-2/node", true),
+	)
 
 	hub.Patch("bundles/bundles/cloud", `metadata: {annotations: {fleet.espalier.dev/pre-delete-timeout: 1s}}`)
 	hub.Await(hooked(hub, capiMachines+"edge-2/node", false), func() error {

@@ -60,7 +60,11 @@ func create(on Cluster, document string, options ...client.CreateOption) error {
 }
 
 func managedCluster(name, spec string) string {
-	return fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: %s}, spec: {%s}}`, name, cmp.Or(spec, "hubAcceptsClient: false"))
+	return fmt.Sprintf(
+		`{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: %s}, spec: {%s}}`,
+		name,
+		cmp.Or(spec, "hubAcceptsClient: false"),
+	)
 }
 
 func createCluster(on Cluster, name string) error {

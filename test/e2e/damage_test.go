@@ -167,7 +167,13 @@ func storeOddObjects(t *testing.T, hub Cluster, random *rand.Rand, crd apiextens
 
 func applyWithStatus(t *testing.T, hub Cluster, object *unstructured.Unstructured) error {
 	const owner = client.FieldOwner("generator")
-	if err := hub.API.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(object.DeepCopy()), owner, client.ForceOwnership); err != nil || object.Object["status"] == nil {
+	if err := hub.API.Apply(
+		t.Context(),
+		client.ApplyConfigurationFromUnstructured(object.DeepCopy()),
+		owner,
+		client.ForceOwnership,
+	); err != nil ||
+		object.Object["status"] == nil {
 		return err
 	}
 	// The hub may already have deleted an object that should not be there.

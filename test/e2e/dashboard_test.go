@@ -14,8 +14,14 @@ func TestDashboardFollowsTheFleetWithTheRightToRead(t *testing.T) {
 	watcher := hub.KubeconfigOf("watcher")
 	hub.EspalierFails([]string{"dashboard", "--port", "0", "--kubeconfig", watcher}, `"watcher" cannot list`)
 	hub.Peer("edge-1").EspalierFails([]string{"dashboard", "--port", "0"}, "is not a hub")
-	hub.Apply(Grant("watcher", "watcher", `{apiGroups: [cluster.open-cluster-management.io, addon.open-cluster-management.io, work.open-cluster-management.io, fleet.espalier.dev, coordination.k8s.io],
- resources: ["*"], verbs: [get, list, watch]}`))
+	hub.Apply(
+		Grant(
+			"watcher",
+			"watcher",
+			`{apiGroups: [cluster.open-cluster-management.io, addon.open-cluster-management.io, work.open-cluster-management.io, fleet.espalier.dev, coordination.k8s.io],
+ resources: ["*"], verbs: [get, list, watch]}`,
+		),
+	)
 	hub.Await(func() error { _, err := hub.AsUser("watcher").Get("managedclusters/edge-1"); return err })
 	address, _ := hub.Dashboard("--kubeconfig", watcher)
 	rest, onLoopback := strings.CutPrefix(address, "http://127.0.0.1:")

@@ -75,7 +75,10 @@ func TestWhatTheHubDidCanBeTraced(t *testing.T) {
 	})
 	t.Run("a deletion and a denial are decisions too", func(t *testing.T) {
 		hub := hub.In(t)
-		hub.Patch("placements/default/all", `spec: {predicates: [{requiredClusterSelector: {labelSelector: {matchExpressions: [{key: retired, operator: DoesNotExist}]}}}]}`)
+		hub.Patch(
+			"placements/default/all",
+			`spec: {predicates: [{requiredClusterSelector: {labelSelector: {matchExpressions: [{key: retired, operator: DoesNotExist}]}}}]}`,
+		)
 		label(hub, "retired", "soon", "edge-2")
 		decidedOnce(t, "edge-2/web", `decision="deleted"`, `kind="ManagedClusterAddOn"`, "Placement")
 		hub.Espalier("deny", "edge-2")

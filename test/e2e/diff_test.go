@@ -61,7 +61,13 @@ func TestDiff(t *testing.T) {
 
 func diffOfTemplates(t *testing.T, hub, edge Cluster) {
 	template := func(image, value, password string) string {
-		return Template("compared", "", Deployment("default", "compared", image, 1), ConfigMap("default", "compared", value), Secret("default", "compared", "password", password))
+		return Template(
+			"compared",
+			"",
+			Deployment("default", "compared", image, 1),
+			ConfigMap("default", "compared", value),
+			Secret("default", "compared", "password", password),
+		)
 	}
 	current := template("web:1", "one", "first-password")
 	hub.Apply(current, CMA("compared", ""), DeploymentConfig("previewed", "compared", `customizedVariables: [{name: TAG, value: own}]`))
@@ -71,15 +77,39 @@ func diffOfTemplates(t *testing.T, hub, edge Cluster) {
 
 	Must(t, Mentions(lines(t, hub, 0, current, CMA("compared", ""), Namespace("default")), "No cluster would change", "Ignored", "Namespace default"))
 	out := lines(t, hub, 1, template("web:2", "on {{CLUSTER_NAME}}", "second-password"))
-	Must(t, errors.Join(Mentions(out, "compared would change on 2 clusters: edge-1, previewed", "Deployment default/compared (changed)"), lacks(out, "-password", base64.StdEncoding.EncodeToString([]byte("second-password"))),
-		Equal("the change", changedLines(out), "-image: web:1\n+image: web:2\n-key: one\n+key: on {{CLUSTER_NAME}}\n-password: '[hidden]'\n+password: '[hidden]'")))
-	Must(t, Mentions(lines(t, hub, 1, template("web:v{{TAG}}", "one", "first-password")), "1 cluster: edge-1\nNote: Nothing defines the variable TAG", "1 cluster: previewed", "image: web:vown"))
-	Must(t, Mentions(lines(t, hub, 1, strings.Replace(current, "agentSpec:", "registration: ["+KubeClient("view")+"], agentSpec:", 1)), "The template's settings (added)", "clusterRoleName: view"))
+	Must(
+		t,
+		errors.Join(
+			Mentions(out, "compared would change on 2 clusters: edge-1, previewed", "Deployment default/compared (changed)"),
+			lacks(out, "-password", base64.StdEncoding.EncodeToString([]byte("second-password"))),
+			Equal("the change", changedLines(out), "-image: web:1\n+image: web:2\n-key: one\n+key: on {{CLUSTER_NAME}}\n-password: '[hidden]'\n+password: '[hidden]'"),
+		),
+	)
+	Must(
+		t,
+		Mentions(
+			lines(t, hub, 1, template("web:v{{TAG}}", "one", "first-password")),
+			"1 cluster: edge-1\nNote: Nothing defines the variable TAG",
+			"1 cluster: previewed",
+			"image: web:vown",
+		),
+	)
+	Must(
+		t,
+		Mentions(
+			lines(t, hub, 1, strings.Replace(current, "agentSpec:", "registration: ["+KubeClient("view")+"], agentSpec:", 1)),
+			"The template's settings (added)",
+			"clusterRoleName: view",
+		),
+	)
 
 	// The server's default moves the add-on, which is what a preview is for.
 	moved := strings.Replace(DeploymentConfig("previewed", "compared", ""), `agentInstallNamespace: ""`, "nodePlacement: {}", 1)
 	out = lines(t, hub, 1, strings.Replace(moved, "v1beta1", "v1alpha1", 1))
-	Must(t, errors.Join(lacks(out, "edge-1"), Mentions(out, "Deployment open-cluster-management-agent-addon/compared (added)", "Deployment default/compared (removed)")))
+	Must(
+		t,
+		errors.Join(lacks(out, "edge-1"), Mentions(out, "Deployment open-cluster-management-agent-addon/compared (added)", "Deployment default/compared (removed)")),
+	)
 
 	Must(t, Mentions(lines(t, hub, 2, template("web:1", "{{int:ABSENT}}", "first-password")), "would fail on 2 clusters", "ABSENT"))
 	Must(t, Mentions(lines(t, hub, 2, strings.Replace(current, "agentSpec:", "registrations: [], agentSpec:", 1)), "unknown field"))
@@ -120,7 +150,14 @@ data:
 
 	lines(t, hub, 0, secret, spec(HeldChart("previewed"), "before"))
 	out := lines(t, hub, 1, spec(HeldChart("previewed"), "after"))
-	Must(t, errors.Join(Mentions(out, "2 clusters", "user=admin"), lacks(out, secrets...), Equal("the change", changedLines(out), "-note: before\n+note: after\n-note: before\n+note: after")))
+	Must(
+		t,
+		errors.Join(
+			Mentions(out, "2 clusters", "user=admin"),
+			lacks(out, secrets...),
+			Equal("the change", changedLines(out), "-note: before\n+note: after\n-note: before\n+note: after"),
+		),
+	)
 	out = lines(t, hub, 1, `{apiVersion: v1, kind: Secret, metadata: {name: previewed}, stringData: {values.yaml: "pin: y5w"}}`)
 	Must(t, errors.Join(lacks(out, secrets...), Equal("the change", changedLines(out), "-encoded: '[hidden]'\n+encoded: '[hidden]'\n-[hidden]\n+[hidden]")))
 
@@ -130,7 +167,10 @@ data:
 	registry.Push(t, "charts/web", "1.1.0", chart("1.1.0"))
 	fromRegistry := []string{
 		Secret("default", "previewed-ca", "ca.crt", string(registry.CA)),
-		spec(fmt.Sprintf(`installNamespace: previewed, helm: {chart: {oci: {ref: "oci://%s/charts/web:1.1.0", caSecretRef: {name: previewed-ca}}}}`, registry.Host), "before"),
+		spec(
+			fmt.Sprintf(`installNamespace: previewed, helm: {chart: {oci: {ref: "oci://%s/charts/web:1.1.0", caSecretRef: {name: previewed-ca}}}}`, registry.Host),
+			"before",
+		),
 	}
 	Must(t, Equal("the change", changedLines(lines(t, hub, 1, fromRegistry...)), newImage))
 	Must(t, Mentions(lines(t, hub, 1, Package("previewed", "previewed", `valuesFrom: [{inline: {replicas: 3}}]`)), "1 cluster: previewed", "+  replicas: 3"))
@@ -161,10 +201,17 @@ func diffOfDefinitions(t *testing.T, hub, edge Cluster) {
 	}
 	Must(t, Equal("the groups", strings.Join(got, "; "), "[edge-1] Added ConfigMap default/placed-preview; [previewed] Removed ConfigMap default/placed-preview"))
 
-	alpha := `{apiVersion: addon.open-cluster-management.io/v1alpha1, kind: ClusterManagementAddOn, metadata: {name: placed-preview}, spec: {` + byPlacement("previews", "b", "") +
+	alpha := `{apiVersion: addon.open-cluster-management.io/v1alpha1, kind: ClusterManagementAddOn, metadata: {name: placed-preview}, spec: {` + byPlacement(
+		"previews",
+		"b",
+		"",
+	) +
 		`, supportedConfigs: [{group: addon.open-cluster-management.io, resource: addontemplates, defaultConfig: {name: next-preview}}]}}`
 	Must(t, Mentions(lines(t, hub, 2, alpha), "AddOnTemplate next-preview does not exist"))
-	Must(t, Equal("the change", changedLines(lines(t, hub, 1, alpha, Template("next-preview", "", ConfigMap("default", "placed-preview", "w")))), "-key: v\n+key: w"))
+	Must(
+		t,
+		Equal("the change", changedLines(lines(t, hub, 1, alpha, Template("next-preview", "", ConfigMap("default", "placed-preview", "w")))), "-key: v\n+key: w"),
+	)
 	hub.Apply(DeploymentConfig("default", "namesake", ""))
 	Must(t, Mentions(lines(t, hub, 1, Placement("unmade", "c", ""), DeploymentConfig("unmade", "namesake", "")), "Not previewed: Placement unmade/c"))
 	Must(t, Mentions(lines(t, hub, 1, Placement("previews", "b", "numberOfClusters: 1")), "Not previewed: Placement previews/b"))
@@ -180,8 +227,28 @@ func diffOfBundles(t *testing.T, hub, _ Cluster) {
 	hub.Await(hub.Condition("bundles/bundles/preview", "Ready=True", "1/1"))
 
 	lines(t, hub, 0, current)
-	Must(t, Mentions(lines(t, hub, 1, Template("preview-stays", "", Deployment("default", "preview-stays", "public/web:2", 1))), "preview-stays would change on 1 cluster", "image: public/web:2"))
-	Must(t, Mentions(lines(t, hub, 1, bundle("preview", "", `{name: only, registries: [{source: public, mirror: near}], addons: [{name: preview-stays}, {name: preview-comes}]}`)),
-		"preview-comes would be added to 1 cluster", "preview-goes would be removed from 1 cluster", "preview-stays would change on 1 cluster", "image: near/web:1"))
+	Must(
+		t,
+		Mentions(
+			lines(t, hub, 1, Template("preview-stays", "", Deployment("default", "preview-stays", "public/web:2", 1))),
+			"preview-stays would change on 1 cluster",
+			"image: public/web:2",
+		),
+	)
+	Must(
+		t,
+		Mentions(
+			lines(
+				t,
+				hub,
+				1,
+				bundle("preview", "", `{name: only, registries: [{source: public, mirror: near}], addons: [{name: preview-stays}, {name: preview-comes}]}`),
+			),
+			"preview-comes would be added to 1 cluster",
+			"preview-goes would be removed from 1 cluster",
+			"preview-stays would change on 1 cluster",
+			"image: near/web:1",
+		),
+	)
 	Must(t, Mentions(lines(t, hub, 1, strings.Replace(current, "name: only", "name: renamed", 1)), "Not previewed: Bundle bundles/preview"))
 }

@@ -31,7 +31,11 @@ func deletionAllowed(t *testing.T, on Cluster, name string) func() error {
 }
 
 func guardedAddOn(cluster, name string) string {
-	return fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`, cluster, name)
+	return fmt.Sprintf(
+		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {}}`,
+		cluster,
+		name,
+	)
 }
 
 func TestTheGuardsHoldWhileTheHubIsDownAndAfterUninstall(t *testing.T) {

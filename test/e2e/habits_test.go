@@ -50,7 +50,10 @@ func TestWhatASpokeSaysCannotDriveTheTerminal(t *testing.T) {
 	Must(t, Mentions(hub.Espalier("accept", "-c", "edge-1"), "edge-1 is accepted"))
 	hub.Espalier("addon", "enable", "--names", "loud", "--cluster", "edge-1")
 	hub.Await(hub.Condition("managedclusteraddons/edge-1/loud", "Configured=True"))
-	hub.Patch("managedclusteraddons/edge-1/loud", `status: {conditions: [{type: Degraded, status: "True", reason: Loud, lastTransitionTime: "2026-01-01T00:00:00Z", message: "noise\e[2J\x9b\u202e\r"}]}`)
+	hub.Patch(
+		"managedclusteraddons/edge-1/loud",
+		`status: {conditions: [{type: Degraded, status: "True", reason: Loud, lastTransitionTime: "2026-01-01T00:00:00Z", message: "noise\e[2J\x9b\u202e\r"}]}`,
+	)
 	_, err := hub.CLI(t.Context(), "addon", "enable", "loud", "edge-1", "--wait", "--timeout", "3s")
 	Must(t, Refused(err, "gave up waiting"))
 	for _, output := range []string{err.Error(), hub.Espalier("status"), hub.Espalier("status", "-o", "json"), hub.Espalier("status", "-o", "yaml")} {

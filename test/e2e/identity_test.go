@@ -202,7 +202,12 @@ func TestAnHTTPSProxyCarriesEverything(t *testing.T) {
 	deliver(hub, edge, "w", "", ConfigMap("default", "c", "v"))
 
 	const secret = "secrets/default/caller-hub-kubeconfig"
-	hub.Apply(ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", 1)), CMA("caller", ""))
+	hub.Apply(
+		ConfigMapReader("reader"),
+		ConfigMap("edge-1", "note", "v"),
+		Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", 1)),
+		CMA("caller", ""),
+	)
 	hub.Espalier("addon", "enable", "caller", "edge-1", "--wait")
 	edge.Await(edge.Exists(secret), func() error { return hub.AsAddOn(edge, secret).Exists("configmaps/edge-1/note")() })
 }
@@ -254,7 +259,10 @@ func TestAFailingHubIsNeverTakenForAnEmptyOne(t *testing.T) {
 	edge.Await(edge.Says(AgentStatus, ".data.message", "joined to the hub at "+gateway.URL))
 	deliver(hub, edge, "crd", "", CRD("data.example"))
 	edge.Await(func() error { return edge.TryApply(Widget("data.example", "default", "user-data")) }, ReportsNoted(edge))
-	same := All(edge.Unchanged("widgets.data.example/default/user-data", UID), edge.Unchanged("appliedmanifestworks/"+edge.List("appliedmanifestworks")[0].GetName(), Version))
+	same := All(
+		edge.Unchanged("widgets.data.example/default/user-data", UID),
+		edge.Unchanged("appliedmanifestworks/"+edge.List("appliedmanifestworks")[0].GetName(), Version),
+	)
 
 	for _, code := range []int64{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusInternalServerError, hang, cutShort} {
 		edge.Kill(lab.Espalier)

@@ -67,9 +67,27 @@ func TestNumbersAndALongLastLineArriveAsTyped(t *testing.T) {
 	hub, edge := Shared(t)
 	chart := File(t, "web.tgz", string(webChart(t, "1.0.0", "templates/last.yaml", ConfigMap("typed", "last", "{{ len .Values.last }}"))))
 	hub.Apply(Namespace("fleet"), Secret("fleet", "typed", "values.yaml", "first: a\nlast: "+strings.Repeat("x", 4096-len("last: "))))
-	hub.Espalier("addon", "install", "typed", "--chart", chart, "--set", "tag=20270314", "--set", "note=123456789012", "--values-secret", "typed", "--clusters", "edge-1", "--wait")
-	edge.Expect(edge.Has("deployments/typed/web", FirstImage, "public/team/web:20270314"), edge.Has("deployments/typed/web", ".metadata.annotations.note", "123456789012"),
-		edge.Has("configmaps/typed/last", ".data.key", "4090"))
+	hub.Espalier(
+		"addon",
+		"install",
+		"typed",
+		"--chart",
+		chart,
+		"--set",
+		"tag=20270314",
+		"--set",
+		"note=123456789012",
+		"--values-secret",
+		"typed",
+		"--clusters",
+		"edge-1",
+		"--wait",
+	)
+	edge.Expect(
+		edge.Has("deployments/typed/web", FirstImage, "public/team/web:20270314"),
+		edge.Has("deployments/typed/web", ".metadata.annotations.note", "123456789012"),
+		edge.Has("configmaps/typed/last", ".data.key", "4090"),
+	)
 }
 
 func TestAVariableThatLosesItsValueKeepsWhatRuns(t *testing.T) {
@@ -81,7 +99,10 @@ func TestAVariableThatLosesItsValueKeepsWhatRuns(t *testing.T) {
 		Package("default", "mistyped", HeldChart("mistyped")+`, valuesFrom: [{inline: {note: "https://{{DB_HOST}}/"}}]`))
 	hub.Espalier("addon", "enable", "lost", "edge-1", "--config", "edge-1/lost", "--wait")
 	hub.Espalier("addon", "enable", "mistyped", "edge-1", "--config", "edge-1/lost", "--wait")
-	running := All(edge.Has("configmaps/default/lost", ".data.key", "https://db/"), edge.Has("deployments/mistyped/web", ".metadata.annotations.note", "https://db/"))
+	running := All(
+		edge.Has("configmaps/default/lost", ".data.key", "https://db/"),
+		edge.Has("deployments/mistyped/web", ".metadata.annotations.note", "https://db/"),
+	)
 	hub.Expect(running)
 
 	hub.Patch("addonpackages/default/mistyped", `spec: {valuesFrom: [{inline: {note: "https://{{DB_HSOT}}/"}}]}`)

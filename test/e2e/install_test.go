@@ -27,7 +27,11 @@ func TestInstallTakesAChartFromTheCommandLineToTheFleet(t *testing.T) {
 	hub.Espalier("addon", "install", "greeter", "--chart", Root+"/deploy/examples/greeter", "--clusters", "edge-1", "--wait")
 	edge.Expect(edge.Exists("secrets/greeter/greeter"))
 
-	manifests := File(t, "list.json", `{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": "default", "name": "pasted"}, "stringData": {"key": "value"}}]}`)
+	manifests := File(
+		t,
+		"list.json",
+		`{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": "default", "name": "pasted"}, "stringData": {"key": "value"}}]}`,
+	)
 	hub.Espalier("addon", "install", "pasted", "-f", manifests)
 	Must(t, Mentions(hub.Espalier("addon", "render", "pasted", "--cluster", "edge-1"), "key: '[hidden]'"))
 	hub.Espalier("addon", "install", "pasted", "-f", manifests, "--clusters", "edge-1", "--wait")

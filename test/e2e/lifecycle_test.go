@@ -70,7 +70,10 @@ func TestASilentClusterIsNoticedAndKeepsEverything(t *testing.T) {
 		t.Errorf("the cluster turned Unknown after %s of silence, want three periods of 5 s", silence)
 	}
 	hub.Expect(hub.Condition(addOn, "Available=True"), stateOf(hub, "silent", "Unknown Stale"))
-	hub.Await(hub.Has(cluster, ".spec.taints[*].key", "cluster.open-cluster-management.io/unreachable"), hub.Condition(addOn, "Available=Unknown", "LeaseUpdateStopped"))
+	hub.Await(
+		hub.Has(cluster, ".spec.taints[*].key", "cluster.open-cluster-management.io/unreachable"),
+		hub.Condition(addOn, "Available=Unknown", "LeaseUpdateStopped"),
+	)
 	for lines := bufio.NewScanner(output); !strings.HasPrefix(strings.Join(strings.Fields(lines.Text()), " "), "silent Unknown"); {
 		if !lines.Scan() {
 			t.Fatal("status --watch ended before it showed the loss")
@@ -96,7 +99,10 @@ func TestAWrongClockIsReportedAndChangesNoVerdict(t *testing.T) {
 				lease.Object["spec"] = map[string]any{"renewTime": time.Now().Add(skew).UTC().Format(metav1.RFC3339Micro)}
 				return agent.API.Update(t.Context(), lease)
 			}
-			agent.Patch(cluster, fmt.Sprintf(`status: {conditions: [{type: %s, status: "True", reason: Up, message: "", lastTransitionTime: "2020-01-01T00:00:00Z"}]}`, Available))
+			agent.Patch(
+				cluster,
+				fmt.Sprintf(`status: {conditions: [{type: %s, status: "True", reason: Up, message: "", lastTransitionTime: "2020-01-01T00:00:00Z"}]}`, Available),
+			)
 			Throughout(t, 9*time.Second, All(renew, hub.Condition(cluster, Available+"=True")))
 			hub.Expect(hub.Condition(cluster, "ManagedClusterConditionClockSynced=False", direction))
 			Within(t, 20*time.Second, hub.Condition(cluster, Available+"=Unknown"))
@@ -133,7 +139,10 @@ func TestAClusterWhoseAPIServerIsDownIsUnavailable(t *testing.T) {
 	const cluster = "managedclusters/headless"
 	edge.Kill(lab.APIServer)
 	hub.Apply(Work("headless", "meanwhile", "", ConfigMap("default", "meanwhile", "v")))
-	hub.Await(hub.Condition(cluster, Available+"=False", "KubeAPIServerUnavailable"), hub.Has(cluster, ".spec.taints[*].key", "cluster.open-cluster-management.io/unavailable"))
+	hub.Await(
+		hub.Condition(cluster, Available+"=False", "KubeAPIServerUnavailable"),
+		hub.Has(cluster, ".spec.taints[*].key", "cluster.open-cluster-management.io/unavailable"),
+	)
 	edge.Revive(lab.APIServer)
 	hub.Await(hub.Condition(cluster, Available+"=True"), edge.Exists("configmaps/default/meanwhile"))
 }
@@ -143,7 +152,10 @@ func TestAnIdleFleetWritesOnlyLeasesEvenAcrossRestarts(t *testing.T) {
 	hub, edge := NewFleet(t, lab.Options{}, "--lease-duration=3s")
 	enableWeb(hub, edge, "idle")
 	FillWithWorks(hub, edge, 70, 600)
-	hub.Await(hub.Condition("managedclustersets/global", "ClusterSetEmpty=False"), hub.Condition("managedclusters/edge-1", "ManagedClusterConditionClockSynced=True"))
+	hub.Await(
+		hub.Condition("managedclustersets/global", "ClusterSetEmpty=False"),
+		hub.Condition("managedclusters/edge-1", "ManagedClusterConditionClockSynced=True"),
+	)
 
 	edge.Await(ReportsNoted(edge))
 	onHub := hub.Audit(HubUser, AnyAgentUser)

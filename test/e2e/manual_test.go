@@ -131,7 +131,11 @@ func TestTheManualsCommandsExist(t *testing.T) {
 			}
 		}
 		for _, word := range words[depth:] {
-			if flag, _, _ := strings.Cut(word, "="); len(flag) > 1 && flag[0] == '-' && !regexp.MustCompile(`(?m)^ +(-\w, )?`+regexp.QuoteMeta(flag)+`[, ]`).MatchString(helpOf(words[:depth])) {
+			if flag, _, _ := strings.Cut(
+				word,
+				"=",
+			); len(flag) > 1 && flag[0] == '-' &&
+				!regexp.MustCompile(`(?m)^ +(-\w, )?`+regexp.QuoteMeta(flag)+`[, ]`).MatchString(helpOf(words[:depth])) {
 				return fmt.Errorf("there is no flag %s", flag)
 			}
 		}
@@ -166,7 +170,13 @@ func TestTheManualsObjectsAreAdmitted(t *testing.T) {
 			Must(t, err)
 			for _, object := range objects {
 				tried++
-				if err := hub.API.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(object), client.FieldOwner("manual"), client.ForceOwnership, client.DryRunAll); err != nil {
+				if err := hub.API.Apply(
+					t.Context(),
+					client.ApplyConfigurationFromUnstructured(object),
+					client.FieldOwner("manual"),
+					client.ForceOwnership,
+					client.DryRunAll,
+				); err != nil {
 					t.Errorf("%s: %v", p.path, err)
 				}
 			}

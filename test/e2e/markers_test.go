@@ -88,7 +88,12 @@ binaryData: {file: {{ b64enc .Values.password }} }
 {apiVersion: v1, kind: Service, metadata: {name: refused}, spec: {type: "{{ .Values.password }}", ports: [{port: 80}]}}
 {{- end }}
 `}
-	files["templates/web.yaml"] = strings.Replace(Deployment("marked", "web", "web:1", 1), "name: app,", `name: app, args: ["--password={{ .Values.password }}"],`, 1)
+	files["templates/web.yaml"] = strings.Replace(
+		Deployment("marked", "web", "web:1", 1),
+		"name: app,",
+		`name: app, args: ["--password={{ .Values.password }}"],`,
+		1,
+	)
 	files["templates/hook.yaml"] = strings.Replace(WithMetadata(Job("marked", "hook", "hook:1"), "annotations: {helm.sh/hook: pre-install}"),
 		"name: app,", `name: app, env: [{name: P, value: "{{ .Values.single }}"}],`, 1)
 	return files
@@ -155,7 +160,16 @@ func TestNoMarkerShowsInWhatTheHubStoresLogsOrPrints(t *testing.T) {
 	hub.Await(func() error { return hub.TryApply(Widget("marked.example", "default", "marked")) })
 	hub.Patch("widgets.marked.example/default/marked", `{status: {secretRef: marked-provided}}`)
 	hub.Espalier("addon", "enable", "marked", "marked", "--config", "marked/proxy", "--wait")
-	run("addon", "install", "filed", "-f", File(t, "secret.yaml", Secret("default", "filed", "key", markers["a Secret given with -f"])), "--clusters", "marked", "--wait")
+	run(
+		"addon",
+		"install",
+		"filed",
+		"-f",
+		File(t, "secret.yaml", Secret("default", "filed", "key", markers["a Secret given with -f"])),
+		"--clusters",
+		"marked",
+		"--wait",
+	)
 	hub.Expect(hub.Condition(addOn, "SecretsSealed=True"), hub.Condition("managedclusteraddons/marked/filed", "SecretsSealed=True"),
 		edge.Holds("secrets/default/filed", "key", markers["a Secret given with -f"]),
 		edge.Has(settings, ".data.pin", markers["a number"]), edge.Has(settings, ".metadata.labels.tenant", markers["a provider"]),

@@ -30,7 +30,11 @@ func lostHashKeyRunsNoHook(t *testing.T, p pair) {
 	hub.Apply(Secret("default", "keyed", "values.yaml", "{}"), ChartHolder("keyed", databaseChart(t, "1.0.0")),
 		Package("default", "keyed", HeldChart("keyed")+", valuesFrom: [{secretRef: {name: keyed}}]"), PackageDefinition("keyed", ""))
 	hub.Espalier("addon", "enable", "keyed", "edge-1", "--wait")
-	untouched := All(edge.Unchanged("deployments/keyed/server", ".metadata.generation"), edge.Unchanged("secrets/keyed/login", Version), edge.Gone("jobs/keyed/migrate"))
+	untouched := All(
+		edge.Unchanged("deployments/keyed/server", ".metadata.generation"),
+		edge.Unchanged("secrets/keyed/login", Version),
+		edge.Gone("jobs/keyed/migrate"),
+	)
 	survives := func(loseKey func()) {
 		t.Helper()
 		sameReceipt := hub.Unchanged(work, receipt)

@@ -23,7 +23,12 @@ func bundleWaitsWhole(t *testing.T, p pair) {
 	const name, both = "bundles/whole/whole", "{name: whole-db}, {name: whole-web, dependsOn: [whole-db]}"
 	members(hub, "web:1", "whole-web")
 	label(hub, "whole", "x", "edge-1", "edge-2")
-	hub.Apply(Template("whole-db", "", Database("whole-db", "db:1")...), CMA("whole-db", ""), Placement("whole", "whole", selecting("whole")), bundleIn("whole", "whole", both))
+	hub.Apply(
+		Template("whole-db", "", Database("whole-db", "db:1")...),
+		CMA("whole-db", ""),
+		Placement("whole", "whole", selecting("whole")),
+		bundleIn("whole", "whole", both),
+	)
 	ready := All(hub.Condition(name, "Ready=True", "2/2"), hub.NothingWaits(name))
 	hub.Await(ready)
 	onTwo := All(p.two.Intact("whole-db"), p.two.Kept("deployments/default/whole-web"))

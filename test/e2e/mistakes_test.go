@@ -208,7 +208,11 @@ func uninstallAsks(t *testing.T, p pair) {
 }
 
 func setBinding(namespace, set string) string {
-	return fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: %s, name: %[2]s}, spec: {clusterSet: %[2]s}}`, namespace, set)
+	return fmt.Sprintf(
+		`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: %s, name: %[2]s}, spec: {clusterSet: %[2]s}}`,
+		namespace,
+		set,
+	)
 }
 
 func clusterClaim(name string) string {
@@ -222,14 +226,21 @@ func missingFactsRuleNothingOut(t *testing.T, p pair) {
 	for _, edge := range []Cluster{p.one, p.two} {
 		label(hub, "facts", edge.Name, edge.Name)
 		edge.Apply(clusterClaim("zone"))
-		hub.Apply(Namespace("facts"), setBinding("facts", "facts-"+edge.Name), fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSet,
- metadata: {name: facts-%s}, spec: {clusterSelector: {selectorType: LabelSelector, labelSelector: {matchLabels: {facts: %[1]s}}}}}`, edge.Name))
+		hub.Apply(
+			Namespace("facts"),
+			setBinding("facts", "facts-"+edge.Name),
+			fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSet,
+ metadata: {name: facts-%s}, spec: {clusterSelector: {selectorType: LabelSelector, labelSelector: {matchLabels: {facts: %[1]s}}}}}`, edge.Name),
+		)
 	}
 	members(hub, "web:1", "probed")
 	hub.Espalier("addon", "enable", "probed", "edge-1", "edge-2", "--wait")
-	hub.Apply(`{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {namespace: facts, name: facts}, spec: {predicates: [{requiredClusterSelector: {
+	hub.Apply(
+		`{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {namespace: facts, name: facts}, spec: {predicates: [{requiredClusterSelector: {
  claimSelector: {matchExpressions: [{key: zone, operator: Exists}]}, labelSelector: {matchLabels: {feature.open-cluster-management.io/addon-probed: available}}}}]}}`,
-		Template("facts", "", Deployment("default", "facts", "web:1", 1)), CMA("facts", byPlacement("facts", "facts", "")))
+		Template("facts", "", Deployment("default", "facts", "web:1", 1)),
+		CMA("facts", byPlacement("facts", "facts", "")),
+	)
 	kept := All(p.one.Kept(web), p.two.Kept(web), hub.NothingWaits("managedclusteraddons/edge-2/facts"))
 	survives := func(reason string, mistake, undo func()) {
 		t.Helper()

@@ -72,22 +72,51 @@ func TestMetricsAndEventsFollowTheFleet(t *testing.T) {
 		return Template("web", "registration: ["+KubeClient("reader")+"]", Deployment("default", "web", "web:1", replicas))
 	}
 	members(hub, "web:1", "member")
-	hub.Apply(ConfigMapReader("reader"), web(1), Placement("bundles", "all", ""), CMA("web", byPlacement("bundles", "all", "")), bundle("all", "", `{name: only, addons: [{name: member}]}`))
-	hub.Await(ofHub.Shows("espalier_hub_leader", 1), ofHub.Shows(`espalier_clusters{state="Available"}`, 1), ofHub.Shows(`espalier_addon_clusters{addon="web",state="Available"}`, 1),
-		ofHub.Shows(`espalier_rollouts{addon="web",state="Completed"}`, 1), ofHub.Shows(`espalier_rollout_clusters{addon="web",progress="Updated"}`, 1),
-		ofHub.Shows(`espalier_bundle_clusters{bundle="bundles/all",state="Ready"}`, 1), ofHub.Shows(`espalier_works{state="Applied"}`, 3))
-	hub.Await(recorded(hub, cluster, "Normal Pending", "Normal Joining", "Normal Available"), recorded(hub, addOn, "Normal Enabled", "Normal Available"),
-		recorded(hub, definition, "Normal RolloutStarted", "Normal RolloutCompleted"), recorded(hub, "bundles/bundles/all", "Normal Ready"), recorded(hub, "clusterbundles/edge-1/all", "Normal Ready"))
+	hub.Apply(
+		ConfigMapReader("reader"),
+		web(1),
+		Placement("bundles", "all", ""),
+		CMA("web", byPlacement("bundles", "all", "")),
+		bundle("all", "", `{name: only, addons: [{name: member}]}`),
+	)
+	hub.Await(
+		ofHub.Shows("espalier_hub_leader", 1),
+		ofHub.Shows(`espalier_clusters{state="Available"}`, 1),
+		ofHub.Shows(`espalier_addon_clusters{addon="web",state="Available"}`, 1),
+		ofHub.Shows(`espalier_rollouts{addon="web",state="Completed"}`, 1),
+		ofHub.Shows(`espalier_rollout_clusters{addon="web",progress="Updated"}`, 1),
+		ofHub.Shows(`espalier_bundle_clusters{bundle="bundles/all",state="Ready"}`, 1),
+		ofHub.Shows(`espalier_works{state="Applied"}`, 3),
+	)
+	hub.Await(
+		recorded(hub, cluster, "Normal Pending", "Normal Joining", "Normal Available"),
+		recorded(hub, addOn, "Normal Enabled", "Normal Available"),
+		recorded(
+			hub,
+			definition,
+			"Normal RolloutStarted",
+			"Normal RolloutCompleted",
+		),
+		recorded(hub, "bundles/bundles/all", "Normal Ready"),
+		recorded(hub, "clusterbundles/edge-1/all", "Normal Ready"),
+	)
 
 	const earliest = "espalier_certificate_earliest_expiry_timestamp_seconds"
 	hub.Await(hub.Condition(addOn, "ClusterCertificateRotated=True"))
-	hub.Await(ofHub.Shows(earliest+`{of="cluster"}`, expiryOf(t, edge, Credential)), ofAgent.Shows("espalier_agent_certificate_expiry_timestamp_seconds", expiryOf(t, edge, Credential)),
+	hub.Await(
+		ofHub.Shows(earliest+`{of="cluster"}`, expiryOf(t, edge, Credential)),
+		ofAgent.Shows("espalier_agent_certificate_expiry_timestamp_seconds", expiryOf(t, edge, Credential)),
 		ofHub.Shows(earliest+`{of="addon"}`, expiryOf(t, edge, "secrets/default/web-hub-kubeconfig")),
-		ofHub.Shows("espalier_hub_webhook_certificate_expiry_timestamp_seconds", expiryOf(t, hub, "secrets/open-cluster-management-hub/"+layout.WebhookSecret)))
+		ofHub.Shows("espalier_hub_webhook_certificate_expiry_timestamp_seconds", expiryOf(t, hub, "secrets/open-cluster-management-hub/"+layout.WebhookSecret)),
+	)
 
 	const greeting = "configmaps/default/greeting"
 	hub.Apply(Work("edge-1", "greeting", "", ConfigMap("default", "greeting", "hello")))
-	hub.Await(hub.Condition("manifestworks/edge-1/greeting", "Applied=True"), ofAgent.Shows("espalier_agent_drift_repairs_total", 0), ofHub.Shows("espalier_drift_contested_objects", 0))
+	hub.Await(
+		hub.Condition("manifestworks/edge-1/greeting", "Applied=True"),
+		ofAgent.Shows("espalier_agent_drift_repairs_total", 0),
+		ofHub.Shows("espalier_drift_contested_objects", 0),
+	)
 	edge.Patch(greeting, "data: {key: drifted}")
 	hub.Await(ofAgent.Shows("espalier_agent_drift_repairs_total", 1), func() error {
 		edge.Patch(greeting, "data: {key: drifted}")
@@ -95,7 +124,11 @@ func TestMetricsAndEventsFollowTheFleet(t *testing.T) {
 	})
 
 	hub.Apply(web(-1))
-	hub.Await(ofHub.Shows(`espalier_addon_clusters{addon="web",state="Degraded"}`, 1), ofHub.Shows(`espalier_rollout_clusters{addon="web",progress="Failed"}`, 1), recorded(hub, addOn, "Warning AddonManifestAppliedFailed"))
+	hub.Await(
+		ofHub.Shows(`espalier_addon_clusters{addon="web",state="Degraded"}`, 1),
+		ofHub.Shows(`espalier_rollout_clusters{addon="web",progress="Failed"}`, 1),
+		recorded(hub, addOn, "Warning AddonManifestAppliedFailed"),
+	)
 	served := slices.Concat(slices.Collect(maps.Keys(ofHub.Scrape())), slices.Collect(maps.Keys(ofAgent.Scrape())))
 	t.Run("every metric that is named is served", func(t *testing.T) { namedMetricsAreServed(t, served) })
 	Must(t, lacks(strings.Join(served, "\n"), "edge-1"))

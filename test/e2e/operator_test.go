@@ -53,8 +53,17 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 	address, err := lab.FreeAddress(t.Context())
 	Must(t, err)
 	hub.StandInForPod(HubPods, "--webhook-url", "https://"+address)
-	settled := All(hub.Condition(ourManager, "Applied=True"), hub.Condition(ourManager, "Progressing=False"), hub.Condition(ourManager, "HubRegistrationDegraded=False"))
-	hub.Await(settled, hub.Condition(ourManager, "SpecHonoured=True"), hub.Says(ourManager, ".status.relatedResources[*].name", "espalier:hub", "placements.cluster"), hub.Exists("managedclustersets/global"))
+	settled := All(
+		hub.Condition(ourManager, "Applied=True"),
+		hub.Condition(ourManager, "Progressing=False"),
+		hub.Condition(ourManager, "HubRegistrationDegraded=False"),
+	)
+	hub.Await(
+		settled,
+		hub.Condition(ourManager, "SpecHonoured=True"),
+		hub.Says(ourManager, ".status.relatedResources[*].name", "espalier:hub", "placements.cluster"),
+		hub.Exists("managedclustersets/global"),
+	)
 	for _, name := range layout.ConvertedCRDs() { // The hub's start ends with these.
 		hub.Await(hub.Says("customresourcedefinitions/"+name, ".spec.conversion.webhook.clientConfig.caBundle", "LS0t"))
 	}
@@ -85,9 +94,17 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 	hub.Apply(Secret("open-cluster-management", pull, "key", "v"))
 	hub.Patch(ourManager, `spec: {nodePlacement: {nodeSelector: {kubernetes.io/os: linux}}, registrationConfiguration: {autoApproveUsers: [someone]},
   workConfiguration: {featureGates: [{feature: NilExecutorValidating, mode: Enable}, {feature: CloudEventsDrivers, mode: Enable}]}}`)
-	hub.Await(hub.Has(HubPods, ".spec.replicas", "3"), hub.Says(HubPods, ".spec.template.spec", "--require-executor", "kubernetes.io/os", pull),
+	hub.Await(
+		hub.Has(HubPods, ".spec.replicas", "3"),
+		hub.Says(HubPods, ".spec.template.spec", "--require-executor", "kubernetes.io/os", pull),
 		hub.Holds("secrets/open-cluster-management-hub/"+pull, "key", "v"),
-		hub.Condition(ourManager, "SpecHonoured=False", "spec.registrationConfiguration.autoApproveUsers"), hub.Condition(ourManager, "ValidFeatureGates=False", "CloudEventsDrivers"))
+		hub.Condition(
+			ourManager,
+			"SpecHonoured=False",
+			"spec.registrationConfiguration.autoApproveUsers",
+		),
+		hub.Condition(ourManager, "ValidFeatureGates=False", "CloudEventsDrivers"),
+	)
 	hub.Delete("secrets/open-cluster-management/" + pull)
 	hub.Await(hub.Gone("secrets/open-cluster-management-hub/" + pull))
 	hub.Espalier("init", "--image", "hub:2", "--replicas", "1")
@@ -119,7 +136,11 @@ func TestTheHubUpgradesAgentsInStages(t *testing.T) {
 	first := edges[0]
 	second := edges[1]
 	hub.Apply(Work(first.Name, "payload", "", ConfigMap("default", "payload", "v")))
-	first.Await(first.Exists("configmaps/default/payload"), first.Condition(ourKlusterlet, "HubConnectionDegraded=False"), first.Condition(ourKlusterlet, "SpecHonoured=True"))
+	first.Await(
+		first.Exists("configmaps/default/payload"),
+		first.Condition(ourKlusterlet, "HubConnectionDegraded=False"),
+		first.Condition(ourKlusterlet, "SpecHonoured=True"),
+	)
 	payload := first.Unchanged("configmaps/default/payload", ".metadata.uid")
 
 	example, err := os.ReadFile(Root + "/deploy/examples/agent-upgrade/addon.yaml")
@@ -155,5 +176,10 @@ func TestTheHubUpgradesAgentsInStages(t *testing.T) {
 
 	first.EspalierFails([]string{"join", "--image", "agent:broken", "--wait", "--timeout", "4s"}, "ImagePullBackOff")
 	first.Espalier("unjoin")
-	first.Expect(payload, first.Gone(AgentPods), first.Gone("clusterroles/espalier:agent"), first.Has("configmaps/default/payload", ".metadata.ownerReferences", ""))
+	first.Expect(
+		payload,
+		first.Gone(AgentPods),
+		first.Gone("clusterroles/espalier:agent"),
+		first.Has("configmaps/default/payload", ".metadata.ownerReferences", ""),
+	)
 }

@@ -27,7 +27,11 @@ func TestOrphansStay(t *testing.T) {
 	hub, edge := SharedWithOwnSpoke(t, "orphanage")
 	const selective = `deleteOption: {propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{group: "", resource: configmaps, namespace: home, name: stays}]}}`
 	remove(hub, deliver(hub, edge, "some", selective, Namespace("home"), ConfigMap("home", "stays", "v"), ConfigMap("home", "goes", "v")))
-	edge.Expect(edge.Gone("configmaps/home/goes"), edge.Has("configmaps/home/stays", ".metadata.ownerReferences", ""), edge.Has("namespaces/home", ".status.phase", "Active"))
+	edge.Expect(
+		edge.Gone("configmaps/home/goes"),
+		edge.Has("configmaps/home/stays", ".metadata.ownerReferences", ""),
+		edge.Has("namespaces/home", ".status.phase", "Active"),
+	)
 
 	// The agent sees the change of policy and the deletion at once.
 	work := deliver(hub, edge, "all", "", ConfigMap("default", "late-orphan", "v"))
@@ -56,9 +60,19 @@ func TestTheLastOwnerDeletes(t *testing.T) {
 func TestANamespaceInUseOutlivesTheAddOnThatListsIt(t *testing.T) {
 	hub, edge := Shared(t)
 	hub.Apply(
-		Template("landlord", "", Namespace("flat"), Namespace("open-cluster-management-agent"), Namespace("open-cluster-management-agent-addon"), CRD("flat.example"), ConfigMap("flat", "landlord", "v")),
+		Template(
+			"landlord",
+			"",
+			Namespace("flat"),
+			Namespace("open-cluster-management-agent"),
+			Namespace("open-cluster-management-agent-addon"),
+			CRD("flat.example"),
+			ConfigMap("flat", "landlord", "v"),
+		),
 		CMA("landlord", ""),
-		Template("tenant", "", Deployment("flat", "tenant", "web:1", 1), Widget("flat.example", "flat", "w")), CMA("tenant", ""))
+		Template("tenant", "", Deployment("flat", "tenant", "web:1", 1), Widget("flat.example", "flat", "w")),
+		CMA("tenant", ""),
+	)
 	hub.Espalier("addon", "enable", "landlord", "edge-1", "--wait")
 	hub.Espalier("addon", "enable", "tenant", "edge-1", "--wait")
 	same := All(edge.Unchanged("deployments/flat/tenant", UID), edge.Unchanged("widgets.flat.example/flat/w", UID))
@@ -116,7 +130,9 @@ func TestRandomChurn(t *testing.T) {
 			manifests = append(manifests, ConfigMap("churn", fmt.Sprint("c", object), fmt.Sprint(content[object])))
 		}
 		strategy := []string{"Update", "ServerSideApply"}[random.IntN(2)]
-		hub.Apply(Work("churn", name, configs(configFor("configmaps", "*", "*", `updateStrategy: {type: `+strategy+`, serverSideApply: {force: true}}`)), manifests...))
+		hub.Apply(
+			Work("churn", name, configs(configFor("configmaps", "*", "*", `updateStrategy: {type: `+strategy+`, serverSideApply: {force: true}}`)), manifests...),
+		)
 	}
 	// uids holds each object that has been wanted ever since it was last seen.
 	uids := map[string]string{}
@@ -194,7 +210,11 @@ func TestAnOrphanKeepsItsNamespaceAfterItsRuleIsGone(t *testing.T) {
 	const rule = `deleteOption: {propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{group: "", resource: configmaps, namespace: cradle, name: data}]}}`
 	deliver(hub, edge, "cradle", rule, Namespace("cradle"), ConfigMap("cradle", "data", "v"))
 	deliver(hub, edge, "cradle", "", ConfigMap("default", "cradle", "v"))
-	edge.Expect(edge.Has("namespaces/cradle", ".status.phase", "Active"), edge.Has("namespaces/cradle", ".metadata.ownerReferences", ""), edge.Exists("configmaps/cradle/data"))
+	edge.Expect(
+		edge.Has("namespaces/cradle", ".status.phase", "Active"),
+		edge.Has("namespaces/cradle", ".metadata.ownerReferences", ""),
+		edge.Exists("configmaps/cradle/data"),
+	)
 }
 
 func TestAnObjectIsPrunedThoughItsVersionIsNoLongerServed(t *testing.T) {

@@ -26,7 +26,10 @@ func TestPlacementsFollowAddOnLabels(t *testing.T) {
 	}
 
 	follows("named", selecting(ocm.AddOnLabelPrefix+"named"))
-	follows("computed", `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ['managedCluster.metadata.labels.exists(key, key.endsWith("computed"))']}}}]`)
+	follows(
+		"computed",
+		`predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ['managedCluster.metadata.labels.exists(key, key.endsWith("computed"))']}}}]`,
+	)
 	hub.Apply(fmt.Sprintf(`{apiVersion: %s, kind: ManagedClusterSet, metadata: {name: equipped},
  spec: {clusterSelector: {selectorType: LabelSelector, labelSelector: {matchLabels: {%sgrouped: available}}}}}
 ---

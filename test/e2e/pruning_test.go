@@ -71,7 +71,11 @@ func TestAChartLeavesAnothersCRDAlone(t *testing.T) {
 	edge.Apply(CRD("newer.example"))
 	same := edge.Unchanged(crd, ".spec")
 	older := strings.Replace(CRD("newer.example"), ", x-kubernetes-preserve-unknown-fields: true", "", 1)
-	hub.Apply(ChartHolder("older-crd", webChart(t, "1.0.0", "crds/widgets.yaml", older)), Package("default", "older-crd", HeldChart("older-crd")), PackageDefinition("older-crd", ""))
+	hub.Apply(
+		ChartHolder("older-crd", webChart(t, "1.0.0", "crds/widgets.yaml", older)),
+		Package("default", "older-crd", HeldChart("older-crd")),
+		PackageDefinition("older-crd", ""),
+	)
 	hub.Espalier("addon", "enable", "older-crd", "edge-1", "--wait")
 	hub.Expect(same)
 	Must(t, Mentions(hub.Espalier("why", "edge-1/older-crd"), "somebody else installed CRD widgets.newer.example"))
@@ -97,7 +101,11 @@ func TestDataThatAVersionDropsStaysUntilItIsConfirmed(t *testing.T) {
 
 	// The rest of the version goes on meanwhile.
 	values("note: second")
-	hub.Await(held, edge.Has("deployments/emptied/server", ".spec.template.metadata.annotations.note", "second"), hub.Condition(addOn, "Progressing=False", "Completed"))
+	hub.Await(
+		held,
+		edge.Has("deployments/emptied/server", ".spec.template.metadata.annotations.note", "second"),
+		hub.Condition(addOn, "Progressing=False", "Completed"),
+	)
 	hub.Expect(intact)
 	hub.Espalier("confirm", "emptied", "--yes")
 	hub.Await(edge.Gone(claim), hub.NothingWaits(addOn))
@@ -135,7 +143,9 @@ func TestATemplatesDeleteOptionAndExecutorAreHonoured(t *testing.T) {
 		hub.Espalier("addon", "enable", name, "edge-1")
 	}
 	enable("orphaned", "deleteOption: {propagationPolicy: Orphan}", Database("orphaned", "db:1")...)
-	enable("selected", "deleteOption: {propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{resource: persistentvolumeclaims, namespace: selected, name: data}]}}",
+	enable(
+		"selected",
+		"deleteOption: {propagationPolicy: SelectivelyOrphan, selectivelyOrphans: {orphaningRules: [{resource: persistentvolumeclaims, namespace: selected, name: data}]}}",
 		Database("selected", "db:1")...)
 	enable("bounded", "executor: {subject: {type: ServiceAccount, serviceAccount: {namespace: default, name: powerless}}}", ConfigMap("default", "bounded", "v"))
 	kept := All(edge.Intact("orphaned"), edge.Kept("namespaces/selected", "persistentvolumeclaims/selected/data"))

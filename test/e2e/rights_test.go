@@ -136,14 +136,19 @@ func TestWhatClustersMayDo(t *testing.T) {
 			request := hub.List("certificatesigningrequests", client.MatchingLabels{"open-cluster-management.io/cluster-name": own})[0]
 			return as.API.SubResource("approval").Update(t.Context(), &request, client.DryRunAll)
 		},
-		"Create its ManagedCluster, not accepted":     try.add(managedCluster("OWN", "")),
-		"Create one that is accepted":                 try.add(managedCluster("OWN", "hubAcceptsClient: true")),
-		"Create one with labels":                      try.add(WithMetadata(managedCluster("OWN", ""), "labels: {tier: gold}")),
-		"Create one under another name":               try.add(managedCluster("rights-other", "")),
-		"Read its ManagedCluster":                     try.read(cluster),
-		"Read another ManagedCluster":                 try.read("managedclusters/edge-1"),
-		"Write its cluster's status":                  try.update(cluster, "v9", "status", "version", "kubernetes"),
-		"Set its client configs":                      try.update(cluster, []any{map[string]any{"url": "https://127.0.0.1:1"}}, "spec", "managedClusterClientConfigs"),
+		"Create its ManagedCluster, not accepted": try.add(managedCluster("OWN", "")),
+		"Create one that is accepted":             try.add(managedCluster("OWN", "hubAcceptsClient: true")),
+		"Create one with labels":                  try.add(WithMetadata(managedCluster("OWN", ""), "labels: {tier: gold}")),
+		"Create one under another name":           try.add(managedCluster("rights-other", "")),
+		"Read its ManagedCluster":                 try.read(cluster),
+		"Read another ManagedCluster":             try.read("managedclusters/edge-1"),
+		"Write its cluster's status":              try.update(cluster, "v9", "status", "version", "kubernetes"),
+		"Set its client configs": try.update(
+			cluster,
+			[]any{map[string]any{"url": "https://127.0.0.1:1"}},
+			"spec",
+			"managedClusterClientConfigs",
+		),
 		"Set its `agent.` annotations":                try.update(cluster, "v", "metadata", "annotations", "agent.open-cluster-management.io/k"),
 		"Set other annotations":                       try.update(cluster, "b", "metadata", "annotations", "fleet.espalier.dev/agent"),
 		"Set its labels":                              try.update(cluster, "gold", "metadata", "labels", "tier"),
@@ -181,8 +186,15 @@ func TestWhatPeopleMayDo(t *testing.T) {
 	hub, _ := Shared(t)
 	try := attempts{t, hub}
 	joinByHand(t, hub, "people", "a")
-	hub.Apply(Namespace("rival"), Secret("rival", "values", "k", "v"), DeploymentConfig("rival", "proxy", ""), Package("rival", "rival", ""), packageDefinitionIn("rival", "rival", ""),
-		Work("people", "w", "", ConfigMap("default", "c", "v")), enabled("people", "rival", ""))
+	hub.Apply(
+		Namespace("rival"),
+		Secret("rival", "values", "k", "v"),
+		DeploymentConfig("rival", "proxy", ""),
+		Package("rival", "rival", ""),
+		packageDefinitionIn("rival", "rival", ""),
+		Work("people", "w", "", ConfigMap("default", "c", "v")),
+		enabled("people", "rival", ""),
+	)
 	bindRoles(hub, "crew")
 	hub.Apply(Secret("crew", "values", "k", "v"), packageDefinitionIn("crew", "crew", ""))
 	callers := []caller{{hub.AsUser("crew-viewer"), "crew"}, {hub.AsUser("crew-author"), "crew"}, {hub.AsUser("crew-admin"), "crew"}}
@@ -192,18 +204,20 @@ func TestWhatPeopleMayDo(t *testing.T) {
 		return "installStrategy: {type: Placements, placements: [{namespace: " + namespace + ", name: all}]}"
 	}
 	tryEveryCell(t, "What people may do", callers, map[string]attempt{
-		"See clusters":                                         try.read(cluster),
-		"See add-ons and their states":                         try.read("managedclusteraddons/people/rival"),
-		"Read works":                                           try.read("manifestworks/people/w"),
-		"Write works":                                          try.add(Work("people", "new", "", ConfigMap("default", "c", "v"))),
-		"Read the team's Secrets":                              try.read("secrets/OWN/values"),
-		"Read another team's Secrets":                          try.read("secrets/rival/values"),
-		"Read another team's configs":                          try.read("addondeploymentconfigs/rival/proxy"),
-		"Write a package with the team's executor":             try.add(Package("OWN", "new", executor+", valuesFrom: [{secretRef: {name: values}}]")),
-		"Write one without an executor":                        try.add(Package("OWN", "new", "")),
-		"Write one with another namespace's executor":          try.add(Package("OWN", "new", "executor: {namespace: kube-system, name: default}")),
-		"Write one that names another team's Secret":           try.add(Package("OWN", "new", executor+", valuesFrom: [{secretRef: {namespace: rival, name: values}}]")),
-		"Write a template":                                     try.add(Template("new", "", ConfigMap("default", "c", "v"))),
+		"See clusters":                                try.read(cluster),
+		"See add-ons and their states":                try.read("managedclusteraddons/people/rival"),
+		"Read works":                                  try.read("manifestworks/people/w"),
+		"Write works":                                 try.add(Work("people", "new", "", ConfigMap("default", "c", "v"))),
+		"Read the team's Secrets":                     try.read("secrets/OWN/values"),
+		"Read another team's Secrets":                 try.read("secrets/rival/values"),
+		"Read another team's configs":                 try.read("addondeploymentconfigs/rival/proxy"),
+		"Write a package with the team's executor":    try.add(Package("OWN", "new", executor+", valuesFrom: [{secretRef: {name: values}}]")),
+		"Write one without an executor":               try.add(Package("OWN", "new", "")),
+		"Write one with another namespace's executor": try.add(Package("OWN", "new", "executor: {namespace: kube-system, name: default}")),
+		"Write one that names another team's Secret": try.add(
+			Package("OWN", "new", executor+", valuesFrom: [{secretRef: {namespace: rival, name: values}}]"),
+		),
+		"Write a template": try.add(Template("new", "", ConfigMap("default", "c", "v"))),
 		"Define an add-on of the team's package and Placement": try.add(packageDefinitionIn("OWN", "new", follows("OWN"))),
 		"Define one of another team's package":                 try.add(packageDefinitionIn("rival", "new", follows("OWN"))),
 		"Define one that follows another team's Placement":     try.add(packageDefinitionIn("OWN", "new", follows("rival"))),
@@ -214,7 +228,8 @@ func TestWhatPeopleMayDo(t *testing.T) {
 		"Enable one with another team's config":                try.add(enabledWith("people", "addondeploymentconfigs", "rival", "proxy")),
 		"Enable one with a template of their choice":           try.add(enabledWith("people", "addontemplates", "people", "any")),
 		"Bind a cluster set to a namespace": try.add(
-			`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: OWN, name: global}, spec: {clusterSet: global}}`),
+			`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: OWN, name: global}, spec: {clusterSet: global}}`,
+		),
 		"Label a cluster":        try.update(cluster, "gold", "metadata", "labels", "tier"),
 		"Accept a cluster":       try.add(managedCluster("accepted", "hubAcceptsClient: true")),
 		"Deny a cluster":         try.update(cluster, false, "spec", "hubAcceptsClient"),
@@ -229,26 +244,36 @@ func TestWhatAdmissionAsksFor(t *testing.T) {
 	hub, _ := Shared(t)
 	try := attempts{t, hub}
 	joinByHand(t, hub, "asked", "a")
-	hub.Apply(Namespace("asking"), Package("asking", "asking", ""), packageDefinitionIn("asking", "asking", ""), ConfigMapReader("asking-reader"), Grant("asking", "asking",
-		`{apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersetbindings], verbs: [get, create, update]}`,
-		`{apiGroups: [addon.open-cluster-management.io], resources: [addontemplates, clustermanagementaddons], verbs: [create]}`,
-		`{apiGroups: [fleet.espalier.dev], resources: [addonpackages, gardenletconfigs, bundles], verbs: [get, create]}`),
+	hub.Apply(
+		Namespace("asking"),
+		Package("asking", "asking", ""),
+		packageDefinitionIn("asking", "asking", ""),
+		ConfigMapReader("asking-reader"),
+		Grant("asking", "asking",
+			`{apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersetbindings], verbs: [get, create, update]}`,
+			`{apiGroups: [addon.open-cluster-management.io], resources: [addontemplates, clustermanagementaddons], verbs: [create]}`,
+			`{apiGroups: [fleet.espalier.dev], resources: [addonpackages, gardenletconfigs, bundles], verbs: [get, create]}`),
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: asked, name: asking}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, create, update]}]}`,
-		binding("asking", "Role/asking", "asked"))
+		binding("asking", "Role/asking", "asked"),
+	)
 	writer := hub.AsUser("asking")
 	hub.Await(writer.Exists("leases/asked/managed-cluster-lease"))
 
 	const cluster, executor = "managedclusters/asked", "executor: {namespace: asking, name: deployer}"
 	small := ConfigMap("default", "c", "v")
 	eachRow(t, "What admission asks for", map[string]attempt{
-		"Accept a cluster":                      try.add(managedCluster("asked-too", "hubAcceptsClient: true")),
-		"Choose its agent":                      try.update(cluster, "b", "metadata", "annotations", "fleet.espalier.dev/agent"),
-		"Change its sealing key":                try.update(cluster, "0", "metadata", "annotations", "fleet.espalier.dev/rekey"),
-		"Let secrets travel to it unsealed":     try.update(cluster, "true", "metadata", "annotations", "fleet.espalier.dev/allow-plain-secrets"),
-		"Detach it by force":                    try.update(cluster, "true", "metadata", "annotations", "fleet.espalier.dev/force-detach"),
-		"Move it between sets":                  try.update(cluster, "gold", "metadata", "labels", "cluster.open-cluster-management.io/clusterset"),
-		"Bind a set to a namespace":             try.add(`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: asking, name: global}, spec: {clusterSet: global}}`),
-		"Write a work with an executor":         try.add(Work("asked", "w", "executor: {subject: {type: ServiceAccount, serviceAccount: {namespace: a, name: b}}}", small)),
+		"Accept a cluster":                  try.add(managedCluster("asked-too", "hubAcceptsClient: true")),
+		"Choose its agent":                  try.update(cluster, "b", "metadata", "annotations", "fleet.espalier.dev/agent"),
+		"Change its sealing key":            try.update(cluster, "0", "metadata", "annotations", "fleet.espalier.dev/rekey"),
+		"Let secrets travel to it unsealed": try.update(cluster, "true", "metadata", "annotations", "fleet.espalier.dev/allow-plain-secrets"),
+		"Detach it by force":                try.update(cluster, "true", "metadata", "annotations", "fleet.espalier.dev/force-detach"),
+		"Move it between sets":              try.update(cluster, "gold", "metadata", "labels", "cluster.open-cluster-management.io/clusterset"),
+		"Bind a set to a namespace": try.add(
+			`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: asking, name: global}, spec: {clusterSet: global}}`,
+		),
+		"Write a work with an executor": try.add(
+			Work("asked", "w", "executor: {subject: {type: ServiceAccount, serviceAccount: {namespace: a, name: b}}}", small),
+		),
 		"Name a config in an add-on":            try.add(enabledWith("asked", "addondeploymentconfigs", "asking", "proxy")),
 		"Name a template in an add-on":          try.add(enabledWith("asked", "addontemplates", "asked", "any")),
 		"Define an add-on of a package":         try.add(packageDefinitionIn("asking", "asking", "")),
@@ -261,9 +286,15 @@ func TestWhatAdmissionAsksFor(t *testing.T) {
 		"Give an overlay a chart of its own":    try.add(Package("asked", "asking", `helm: {chart: {oci: {ref: "oci://registry.example/a:1"}}}`)),
 		"Name a role in a template":             try.add(Template("new", "registration: ["+KubeClient("not-yet-made")+"]", small)),
 		"Name a signing CA in a template":       try.add(Template("new", "registration: ["+customSigner("example.com/a", "ca")+"]", small)),
-		"Name a hub Secret in a template":       try.add(Template("new", "", WithMetadata(Secret("default", "s"), "annotations: {fleet.espalier.dev/content-from: asking/content}"))),
-		"Write a GardenletConfig":               try.add(`{apiVersion: fleet.espalier.dev/v1alpha1, kind: GardenletConfig, metadata: {namespace: asking, name: new}, spec: {}}`),
-		"Write a Bundle":                        try.add(`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: asking, name: new}, spec: {placementRef: {name: all}, releases: [{name: one, addons: [{name: a}]}]}}`),
+		"Name a hub Secret in a template": try.add(
+			Template("new", "", WithMetadata(Secret("default", "s"), "annotations: {fleet.espalier.dev/content-from: asking/content}")),
+		),
+		"Write a GardenletConfig": try.add(
+			`{apiVersion: fleet.espalier.dev/v1alpha1, kind: GardenletConfig, metadata: {namespace: asking, name: new}, spec: {}}`,
+		),
+		"Write a Bundle": try.add(
+			`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: asking, name: new}, spec: {placementRef: {name: all}, releases: [{name: one, addons: [{name: a}]}]}}`,
+		),
 	}, func(cells []string, try attempt) {
 		// The cell begins with the verb and the resource.
 		right := inlineCode.FindAllStringSubmatch(cells[1], 2)

@@ -72,11 +72,23 @@ func placementFollowsItsRules(_ *testing.T, hub Cluster, _ []Cluster) {
 	}
 	hub.Apply(`{apiVersion: cluster.open-cluster-management.io/v1alpha1, kind: AddOnPlacementScore, metadata: {namespace: edge-3, name: load}}`)
 	hub.Patch("addonplacementscores/edge-3/load", `status: {scores: [{name: idle, value: 90}]}`)
-	hub.Apply(Placement("rules", "p", `numberOfClusters: 2, prioritizerPolicy: {configurations: [{scoreCoordinate: {type: AddOn, addOn: {resourceName: load, scoreName: idle}}}]},
- decisionStrategy: {groupStrategy: {clustersPerDecisionGroup: 1}}`))
+	hub.Apply(
+		Placement(
+			"rules",
+			"p",
+			`numberOfClusters: 2, prioritizerPolicy: {configurations: [{scoreCoordinate: {type: AddOn, addOn: {resourceName: load, scoreName: idle}}}]},
+ decisionStrategy: {groupStrategy: {clustersPerDecisionGroup: 1}}`,
+		),
+	)
 	hub.Await(decided(1, "edge-1"), decided(2, "edge-3"), hub.Condition(placement, "PlacementSatisfied=True"))
 
-	hub.Apply(Placement("rules", "p", `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ["managedCluster.scores('load').exists(s, s.value > 50)"]}}}]`))
+	hub.Apply(
+		Placement(
+			"rules",
+			"p",
+			`predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ["managedCluster.scores('load').exists(s, s.value > 50)"]}}}]`,
+		),
+	)
 	hub.Await(decided(1, "edge-3"), hub.Gone("placementdecisions/rules/p-decision-2"))
 	hub.Apply(Placement("rules", "p", `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ["managedCluster.("]}}}]`))
 	hub.Await(hub.Condition(placement, "PlacementMisconfigured=True", "does not compile"))
@@ -92,11 +104,18 @@ func badVersionIsRolledBack(t *testing.T, hub Cluster, edges []Cluster) {
 	hub.Apply(Placement("staged", "all", ""), WithMetadata(CMA("staged", byPlacement("staged", "all",
 		`type: Progressive, progressive: {maxConcurrency: 1, progressDeadline: 15s}`)), `annotations: {fleet.espalier.dev/rollback: Automatic}`))
 	hub.Await(rolloutIs(hub, "staged", "Completed", "3/3 available, 3 updated"), images(edges, "staged", "1 1 1"))
-	untouched := All(edges[1].Unchanged("deployments/default/staged", ".metadata.generation"), edges[2].Unchanged("deployments/default/staged", ".metadata.generation"))
+	untouched := All(
+		edges[1].Unchanged("deployments/default/staged", ".metadata.generation"),
+		edges[2].Unchanged("deployments/default/staged", ".metadata.generation"),
+	)
 
 	version("broken")
 	hub.Await(images(edges, "staged", "broken 1 1"), hub.Condition("managedclusteraddons/edge-2/staged", "Configured=False", "waits for its turn"))
-	hub.Await(rolloutIs(hub, "staged", "RolledBack"), images(edges, "staged", "1 1 1"), hub.Says(definition, `.metadata.annotations.fleet\.espalier\.dev/totals`, "rolled back"))
+	hub.Await(
+		rolloutIs(hub, "staged", "RolledBack"),
+		images(edges, "staged", "1 1 1"),
+		hub.Says(definition, `.metadata.annotations.fleet\.espalier\.dev/totals`, "rolled back"),
+	)
 	// Neither a restart nor a hand on the annotation brings the bad one back.
 	hub.Patch("managedclusteraddons/edge-1/staged", `metadata: {annotations: {fleet.espalier.dev/revision: null}}`)
 	hub.Expect(hub.Says("managedclusteraddons/edge-1/staged", `.metadata.annotations.fleet\.espalier\.dev/revision`, "specHash"))
@@ -105,7 +124,11 @@ func badVersionIsRolledBack(t *testing.T, hub Cluster, edges []Cluster) {
 	Throughout(t, 4*time.Second, All(untouched, images(edges, "staged", "1 1 1")))
 
 	version("2")
-	hub.Await(images(edges, "staged", "2 2 2"), rolloutIs(hub, "staged", "Completed"), hub.Has(definition, `.metadata.annotations.fleet\.espalier\.dev/rejected`, ""))
+	hub.Await(
+		images(edges, "staged", "2 2 2"),
+		rolloutIs(hub, "staged", "Completed"),
+		hub.Has(definition, `.metadata.annotations.fleet\.espalier\.dev/rejected`, ""),
+	)
 	hub.Await(func() error {
 		return Equal("the number of snapshots", len(hub.List("controllerrevisions/open-cluster-management-hub")), 2)
 	})
@@ -115,9 +138,15 @@ func badVersionIsRolledBack(t *testing.T, hub Cluster, edges []Cluster) {
 
 func haltedRolloutIsRolledBackByHand(t *testing.T, hub Cluster, edges []Cluster) {
 	label(hub, "canary", "x", "edge-3")
-	hub.Apply(Template("halting", "", Deployment("default", "halting", "web:1", 1)),
-		Placement("halting", "all", `decisionStrategy: {groupStrategy: {decisionGroups: [{groupName: canary, groupClusterSelector: {labelSelector: {matchLabels: {canary: x}}}}]}}`),
-		CMA("halting", byPlacement("halting", "all", `type: ProgressivePerGroup`)))
+	hub.Apply(
+		Template("halting", "", Deployment("default", "halting", "web:1", 1)),
+		Placement(
+			"halting",
+			"all",
+			`decisionStrategy: {groupStrategy: {decisionGroups: [{groupName: canary, groupClusterSelector: {labelSelector: {matchLabels: {canary: x}}}}]}}`,
+		),
+		CMA("halting", byPlacement("halting", "all", `type: ProgressivePerGroup`)),
+	)
 	hub.Await(rolloutIs(hub, "halting", "Completed"))
 	hub.EspalierFails([]string{"addon", "rollback", "halting"}, "nothing to roll back")
 
@@ -177,8 +206,14 @@ func replicaSetFollowsItsPlacement(t *testing.T, hub Cluster, edges []Cluster) {
 	rule := configs(configFor("deployments.apps", "*", "*", `conditionRules: [{condition: Progressing, type: CEL,
  celExpressions: ["object.status.?observedGeneration.orValue(0) != object.metadata.generation || object.status.?unavailableReplicas.orValue(0) > 0"]}]`))
 	version := func(tag, rules string) {
-		hub.Apply(fmt.Sprintf(`{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {namespace: copies, name: web}, spec: {cascadeDeletionPolicy: Foreground,
- placementRefs: [{name: p, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}], manifestWorkTemplate: {workload: {manifests: [%s]}, %s}}}`, Deployment("default", "copied", "web:"+tag, 1), rules))
+		hub.Apply(
+			fmt.Sprintf(
+				`{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {namespace: copies, name: web}, spec: {cascadeDeletionPolicy: Foreground,
+ placementRefs: [{name: p, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}], manifestWorkTemplate: {workload: {manifests: [%s]}, %s}}}`,
+				Deployment("default", "copied", "web:"+tag, 1),
+				rules,
+			),
+		)
 	}
 	hub.Apply(Placement("copies", "p", selecting("copied")))
 	version("1", "")

@@ -28,7 +28,18 @@ func standInFor(t *testing.T, edge Cluster, template *unstructured.Unstructured)
 		}
 		if _, err := edge.API.RESTMapper().RESTMapping(kind.GroupKind()); meta.IsNoMatchError(err) {
 			resource, _ := meta.UnsafeGuessKindToResource(kind)
-			crd := strings.NewReplacer("widgets", resource.Resource, "Widget", kind.Kind, "Namespaced", scope, "name: v1", "name: "+kind.Version).Replace(CRD(kind.Group))
+			crd := strings.NewReplacer(
+				"widgets",
+				resource.Resource,
+				"Widget",
+				kind.Kind,
+				"Namespaced",
+				scope,
+				"name: v1",
+				"name: "+kind.Version,
+			).Replace(
+				CRD(kind.Group),
+			)
 			edge.Apply(WithMetadata(crd, `annotations: {api-approved.kubernetes.io: unapproved}`))
 		}
 	}
@@ -41,12 +52,24 @@ func TestPublishedAddOns(t *testing.T) {
 	hub, edge := NewFleet(t, lab.Options{})
 	ca, err := lab.NewCA("samples")
 	Must(t, err)
-	hub.Apply(ConfigMapReader("cm-admin"), ConfigMapReader(`"open-cluster-management:resource-usage-collect:agent"`),
-		caSecret("default", "ca-secret", ca), Namespace("openshift-mtv"), caSecret("openshift-mtv", "mtv-operator-ca", ca),
-		Namespace("cluster1"), DeploymentConfig("cluster1", "hello-template", `customizedVariables: [{name: LOG_LEVEL, value: "4"}]`),
-		DeploymentConfig("default", "fluid-config", `customizedVariables: [{name: CRITICAL_FUSE_POD, value: "true"}, {name: RUNTIME_MOUNT_PATH, value: /runtime-mnt}]`),
-		Placement("default", "placement-all", ""), Placement("kueue-system", "default", ""),
-		Placement("open-cluster-management", "openshift-mtv", ""), Placement("open-cluster-management-addon", "global", ""))
+	hub.Apply(
+		ConfigMapReader("cm-admin"),
+		ConfigMapReader(`"open-cluster-management:resource-usage-collect:agent"`),
+		caSecret("default", "ca-secret", ca),
+		Namespace("openshift-mtv"),
+		caSecret("openshift-mtv", "mtv-operator-ca", ca),
+		Namespace("cluster1"),
+		DeploymentConfig("cluster1", "hello-template", `customizedVariables: [{name: LOG_LEVEL, value: "4"}]`),
+		DeploymentConfig(
+			"default",
+			"fluid-config",
+			`customizedVariables: [{name: CRITICAL_FUSE_POD, value: "true"}, {name: RUNTIME_MOUNT_PATH, value: /runtime-mnt}]`,
+		),
+		Placement("default", "placement-all", ""),
+		Placement("kueue-system", "default", ""),
+		Placement("open-cluster-management", "openshift-mtv", ""),
+		Placement("open-cluster-management-addon", "global", ""),
+	)
 
 	const shared = "open-cluster-management-agent-addon"
 	runs := []string{"Available=True", "Progressing=False|Completed"}

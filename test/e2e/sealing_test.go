@@ -15,8 +15,18 @@ func TestSecretsTravelSealedThroughRotationAndALostKey(t *testing.T) {
 	const pin, envelope = `.metadata.annotations.fleet\.espalier\.dev/sealing-key`, `.spec.workload.manifests[0].data.fleet\.espalier\.dev/sealed`
 	// The template also asks for the data as feedback, which must not bring it back.
 	define := func(suffix string) {
-		hub.Apply(strings.Replace(Template("sealed", "", `{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: sealed}, stringData: {key: "for-{{CLUSTER_NAME}}-`+suffix+`"}}`),
-			"agentSpec: {", "agentSpec: {manifestConfigs: [{resourceIdentifier: {resource: secrets, namespace: default, name: sealed}, feedbackRules: [{type: JSONPaths, jsonPaths: [{name: key, path: .data.key}]}]}], ", 1))
+		hub.Apply(
+			strings.Replace(
+				Template(
+					"sealed",
+					"",
+					`{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: sealed}, stringData: {key: "for-{{CLUSTER_NAME}}-`+suffix+`"}}`,
+				),
+				"agentSpec: {",
+				"agentSpec: {manifestConfigs: [{resourceIdentifier: {resource: secrets, namespace: default, name: sealed}, feedbackRules: [{type: JSONPaths, jsonPaths: [{name: key, path: .data.key}]}]}], ",
+				1,
+			),
+		)
 	}
 	define("1")
 	hub.Apply(CMA("sealed", ""))
@@ -30,7 +40,14 @@ func TestSecretsTravelSealedThroughRotationAndALostKey(t *testing.T) {
 			"moved":   {"vault", "kube-public", "sealed", "another cluster, namespace or name"},
 			"abroad":  {"edge-1", "default", "sealed", "which this agent does not have"},
 		} {
-			hub.Apply(Work(to.cluster, name, "", `{apiVersion: v1, kind: Secret, metadata: {namespace: `+to.namespace+`, name: `+to.name+`}, data: {fleet.espalier.dev/sealed: "`+sealed+`"}}`))
+			hub.Apply(
+				Work(
+					to.cluster,
+					name,
+					"",
+					`{apiVersion: v1, kind: Secret, metadata: {namespace: `+to.namespace+`, name: `+to.name+`}, data: {fleet.espalier.dev/sealed: "`+sealed+`"}}`,
+				),
+			)
 			hub.Await(hub.Condition("manifestworks/"+to.cluster+"/"+name, "Applied=False", to.want), hub.Peer(to.cluster).Gone("secrets/"+to.namespace+"/"+to.name))
 			hub.Delete("manifestworks/" + to.cluster + "/" + name)
 		}
@@ -55,7 +72,12 @@ func TestSecretsTravelSealedThroughRotationAndALostKey(t *testing.T) {
 	hub.AsUser("labeller").Patch(cluster, `metadata: {annotations: {fleet.espalier.dev/sealing-key: null}}`)
 	hub.Expect(pinned)
 	hub.Espalier("rekey", "vault")
-	hub.Await(edge.Holds(secret, "key", "for-vault-2"), hub.Condition(addOn, "Degraded=False"), hub.Has(cluster, `.status.conditions[?(@.type=="SealingKeyTrusted")].status`, ""), hub.NeverShows("for-vault-2"))
+	hub.Await(
+		edge.Holds(secret, "key", "for-vault-2"),
+		hub.Condition(addOn, "Degraded=False"),
+		hub.Has(cluster, `.status.conditions[?(@.type=="SealingKeyTrusted")].status`, ""),
+		hub.NeverShows("for-vault-2"),
+	)
 }
 
 func TestAnAgentWithoutAKeyGetsNoSecretUntilSomebodyConsents(t *testing.T) {
@@ -67,10 +89,16 @@ func TestAnAgentWithoutAKeyGetsNoSecretUntilSomebodyConsents(t *testing.T) {
 		Template("plain", "", Secret("default", "plain", "key", "value")), CMA("plain", ""))
 	hub.Await(hub.Condition("managedclusters/stock", "HubAcceptedManagedCluster=True"))
 	hub.Espalier("addon", "enable", "plain", "stock")
-	hub.Patch("managedclusters/stock", `status: {conditions: [{type: ManagedClusterConditionAvailable, status: "True", reason: A, message: a, lastTransitionTime: "2026-01-01T00:00:00Z"}]}`)
+	hub.Patch(
+		"managedclusters/stock",
+		`status: {conditions: [{type: ManagedClusterConditionAvailable, status: "True", reason: A, message: a, lastTransitionTime: "2026-01-01T00:00:00Z"}]}`,
+	)
 	hub.Await(hub.Condition(addOn, "Progressing=True", "to offer the key"), hub.Gone(work))
 
-	hub.Patch("managedclusters/stock", `status: {conditions: [{type: ManagedClusterJoined, status: "True", reason: A, message: a, lastTransitionTime: "2026-01-01T00:00:00Z"}]}`)
+	hub.Patch(
+		"managedclusters/stock",
+		`status: {conditions: [{type: ManagedClusterJoined, status: "True", reason: A, message: a, lastTransitionTime: "2026-01-01T00:00:00Z"}]}`,
+	)
 	hub.Await(hub.Condition(addOn, "Degraded=True", "--require-sealing"), hub.Gone(work))
 	hub.Kill(lab.Espalier)
 	Must(t, hub.InstallHub(t.Context()))

@@ -31,7 +31,10 @@ func TestAdmissionHoldsUsersToTheirRights(t *testing.T) {
 	const cluster, small = "managedclusters/admitted", `{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}`
 	const executor = `executor: {subject: {type: ServiceAccount, serviceAccount: {namespace: team, name: deployer}}}`
 	binding := func(name string) string {
-		return fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: admission, name: %s}, spec: {clusterSet: global}}`, name)
+		return fmt.Sprintf(
+			`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: admission, name: %s}, spec: {clusterSet: global}}`,
+			name,
+		)
 	}
 	hub.Apply(Work("admission", "bounded", executor, small))
 
@@ -67,9 +70,14 @@ func TestClusterSets(t *testing.T) {
 	hub, edge := SharedWithOwnSpoke(t, "member")
 	const cluster, set, binding = "managedclusters/member", "managedclustersets/members", "managedclustersetbindings/sets/members"
 	hub.Expect(hub.Has(cluster, `.metadata.labels.cluster\.open-cluster-management\.io/clusterset`, "default"))
-	hub.Apply(Namespace("sets"), `{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: sets, name: members}, spec: {clusterSet: members}}`)
+	hub.Apply(
+		Namespace("sets"),
+		`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: sets, name: members}, spec: {clusterSet: members}}`,
+	)
 	hub.Await(hub.Condition(binding, "Bound=False", "ClusterSetNotFound"))
-	hub.Apply(`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSet, metadata: {name: members}, spec: {managedNamespaces: [{name: team}]}}`)
+	hub.Apply(
+		`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSet, metadata: {name: members}, spec: {managedNamespaces: [{name: team}]}}`,
+	)
 	hub.Await(hub.Condition(binding, "Bound=True"), hub.Condition(set, "ClusterSetEmpty=True"))
 
 	hub.Patch(cluster, `metadata: {labels: {cluster.open-cluster-management.io/clusterset: members}}`)

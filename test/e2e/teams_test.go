@@ -62,12 +62,19 @@ func TestEachRoleCanDoItsJobAndNoMore(t *testing.T) {
 	store := NewSpoke(t, "store")
 	Must(t, store.AskToJoin(t.Context(), joinArgs(t, hub, "--cluster", "store", "--kubeconfig", admin.kubeconfig)))
 	admin.runs("accept", "store", "--wait")
-	hub.AsUser("shop-admin").Apply(`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSet, metadata: {name: stores}}`,
+	hub.AsUser("shop-admin").Apply(
+		`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSet, metadata: {name: stores}}`,
 		`{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {namespace: shop, name: stores}, spec: {clusterSet: stores}}`,
-		Work("store", "shop", "", Namespace("shop"),
+		Work(
+			"store",
+			"shop",
+			"",
+			Namespace("shop"),
 			`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: shop, name: deployer}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]}`,
 			`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {namespace: shop, name: deployer},
- roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: deployer}, subjects: [{kind: ServiceAccount, namespace: shop, name: deployer}]}`))
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: deployer}, subjects: [{kind: ServiceAccount, namespace: shop, name: deployer}]}`,
+		),
+	)
 	hub.AsUser("shop-admin").Patch("managedclusters/store", `metadata: {labels: {cluster.open-cluster-management.io/clusterset: stores}}`)
 	hub.Await(hub.Condition("manifestworks/store/shop", "Available=True"))
 
@@ -110,7 +117,21 @@ func TestEachRoleCanDoItsJobAndNoMore(t *testing.T) {
 	admin.isRefused(install, `resource "addonpackages"`)
 
 	// The executor's rights end at its namespace.
-	author.runs("addon", "install", "stray", "--chart", File(t, "web.tgz", string(webChart(t, "1.0.0"))), "--config-namespace", "shop", "--executor", "shop/deployer", "--placement", "shop/all", "-n", "kube-system")
+	author.runs(
+		"addon",
+		"install",
+		"stray",
+		"--chart",
+		File(t, "web.tgz", string(webChart(t, "1.0.0"))),
+		"--config-namespace",
+		"shop",
+		"--executor",
+		"shop/deployer",
+		"--placement",
+		"shop/all",
+		"-n",
+		"kube-system",
+	)
 	hub.Await(hub.Condition("managedclusteraddons/store/stray", "Degraded=True", "shop", "deployer", "kube-system"))
 	hub.Expect(store.Gone("deployments/kube-system/web"), running)
 

@@ -25,20 +25,34 @@ func TestAnUpgradeLeavesNoObjectInADroppedVersion(t *testing.T) {
 	earlier := func(stored string, versions ...string) {
 		list := ""
 		for _, version := range versions {
-			list += fmt.Sprintf(`{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}, `, version, version == stored)
+			list += fmt.Sprintf(
+				`{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}, `,
+				version,
+				version == stored,
+			)
 		}
 		hub.Apply(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s},
  spec: {group: cluster.open-cluster-management.io, scope: Namespaced, names: {kind: Placement, plural: placements}, versions: [%s]}}`, name, list))
 	}
 	place := func(version, name string) func() error {
 		return func() error {
-			return hub.TryApply(fmt.Sprintf(`{apiVersion: cluster.open-cluster-management.io/%s, kind: Placement, metadata: {namespace: default, name: %s}, spec: {numberOfClusters: 7}}`, version, name))
+			return hub.TryApply(
+				fmt.Sprintf(
+					`{apiVersion: cluster.open-cluster-management.io/%s, kind: Placement, metadata: {namespace: default, name: %s}, spec: {numberOfClusters: 7}}`,
+					version,
+					name,
+				),
+			)
 		}
 	}
 	upgrade := []string{"init", "--image", "hub:1"}
 	earlier("v1alpha1", "v1alpha1")
 	hub.Await(place("v1alpha1", "old"))
-	untouched := All(hub.Unchanged(crd, ".spec"), hub.Gone("namespaces/open-cluster-management-hub"), hub.Gone("customresourcedefinitions/manifestworks.work.open-cluster-management.io"))
+	untouched := All(
+		hub.Unchanged(crd, ".spec"),
+		hub.Gone("namespaces/open-cluster-management-hub"),
+		hub.Gone("customresourcedefinitions/manifestworks.work.open-cluster-management.io"),
+	)
 	hub.EspalierFails(upgrade, "nothing was upgraded", name, "stored as v1alpha1", "upgrade first")
 	hub.Expect(untouched)
 
@@ -48,7 +62,11 @@ func TestAnUpgradeLeavesNoObjectInADroppedVersion(t *testing.T) {
 	hub = hub.As(hub.Config)
 	written := hub.Field(object, ".metadata.resourceVersion")
 	hub.Espalier(upgrade...)
-	hub.Expect(hub.Has(crd, ".status.storedVersions", `["v1beta1"]`), hub.Has(crd, ".spec.versions[*].name", "v1beta1"), hub.Has(object, ".spec.numberOfClusters", "7"))
+	hub.Expect(
+		hub.Has(crd, ".status.storedVersions", `["v1beta1"]`),
+		hub.Has(crd, ".spec.versions[*].name", "v1beta1"),
+		hub.Has(object, ".spec.numberOfClusters", "7"),
+	)
 	Must(t, Equal("the object was stored anew", hub.Field(object, ".metadata.resourceVersion") != written, true))
 }
 

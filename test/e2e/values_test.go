@@ -13,11 +13,18 @@ import (
 func TestValuesFromSecretsAndProvidersAreFollowedAndNeverShown(t *testing.T) {
 	hub, edge := Shared(t)
 	const addOn, web, database, provider = "managedclusteraddons/edge-1/valued", "deployments/valued/web", "secrets/valued/database", "widgets.values.example/default/settings"
-	hub.Apply(PackageDefinition("valued", ""), ChartHolder("valued", webChart(t, "1.0.0",
-		"templates/database.yaml", `{{ if .Values.strict }}{{ fail (upper .Values.db.password) }}{{ end }}
+	hub.Apply(
+		PackageDefinition("valued", ""),
+		ChartHolder("valued", webChart(t, "1.0.0",
+			"templates/database.yaml", `{{ if .Values.strict }}{{ fail (upper .Values.db.password) }}{{ end }}
 {apiVersion: v1, kind: Secret, metadata: {name: database}, stringData: {password: {{ .Values.db.password | quote }} }}`)),
-		Package("default", "valued", HeldChart("valued")+`, valuesFrom: [{inline: {note: inline, other: inline}}, {secretRef: {name: valued-db, key: password}, targetPath: db.password},
- {providerRef: {apiGroup: values.example, kind: Widget, name: settings}}]`))
+		Package(
+			"default",
+			"valued",
+			HeldChart("valued")+`, valuesFrom: [{inline: {note: inline, other: inline}}, {secretRef: {name: valued-db, key: password}, targetPath: db.password},
+ {providerRef: {apiGroup: values.example, kind: Widget, name: settings}}]`,
+		),
+	)
 	hub.Espalier("addon", "enable", "valued", "edge-1")
 	hub.Await(hub.Condition(addOn, "Degraded=True", "Secret default/valued-db does not exist"))
 	hub.Apply(Secret("default", "valued-db", "password", "first: {{CLUSTER_NAME}} password"))
@@ -30,7 +37,11 @@ func TestValuesFromSecretsAndProvidersAreFollowedAndNeverShown(t *testing.T) {
 
 	hub.Apply(Secret("default", "valued-provided", "values.yaml", "\ufeff---\r\n---\r\nnote: given\r\n"))
 	hub.Await(hub.Condition(addOn, "Progressing=False", "Completed"), hub.Condition(addOn, "SecretsSealed=True"))
-	edge.Expect(edge.Has(web, ".metadata.annotations.note", "given"), edge.Has(web, ".metadata.annotations.other", "inline"), edge.Holds(database, "password", "first: {{CLUSTER_NAME}} password"))
+	edge.Expect(
+		edge.Has(web, ".metadata.annotations.note", "given"),
+		edge.Has(web, ".metadata.annotations.other", "inline"),
+		edge.Holds(database, "password", "first: {{CLUSTER_NAME}} password"),
+	)
 	hub.Apply(Secret("default", "valued-db", "password", "second-password"))
 	edge.Await(edge.Holds(database, "password", "second-password"))
 
@@ -49,10 +60,19 @@ func TestValuesFromSecretsAndProvidersAreFollowedAndNeverShown(t *testing.T) {
 	hub.Await(hub.Condition(addOn, "Degraded=True", "database.yaml:1"))
 	hub.Apply(Secret("default", "valued-provided", "values.yaml", "a: b\nnote: *third-password\n"))
 	hub.Await(hub.Condition(addOn, "Degraded=True", "Secret default/valued-provided", "not valid YAML"))
-	edge.Expect(edge.Holds(database, "password", "second-password"), hub.NeverShows("second-password"), hub.NeverShows("SECOND-PASSWORD"), hub.NeverShows("third-password"))
+	edge.Expect(
+		edge.Holds(database, "password", "second-password"),
+		hub.NeverShows("second-password"),
+		hub.NeverShows("SECOND-PASSWORD"),
+		hub.NeverShows("third-password"),
+	)
 
 	hub.Apply(Secret("default", "valued-provided", "values.yaml", "note: put-into-an-annotation"))
-	hub.Await(edge.Has(web, ".metadata.annotations.note", "put-into-an-annotation"), hub.Condition(addOn, "SecretsSealed=True"), hub.NeverShows("put-into-an-annotation"))
+	hub.Await(
+		edge.Has(web, ".metadata.annotations.note", "put-into-an-annotation"),
+		hub.Condition(addOn, "SecretsSealed=True"),
+		hub.NeverShows("put-into-an-annotation"),
+	)
 }
 
 func TestWhatAChartGeneratesStaysTheSame(t *testing.T) {
@@ -106,6 +126,9 @@ func TestAnAuthorMustHoldTheSecretsThatAPackageHandsOut(t *testing.T) {
 	} {
 		Must(t, Refused(author.TryApply(Package("default", "guarded", spec)), want))
 	}
-	Must(t, Refused(author.TryApply(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: edge-1, name: guarded},
- spec: {configs: [{group: fleet.espalier.dev, resource: addonpackages, namespace: default, name: valued}]}}`), `"get" on addonpackages named "valued"`))
+	Must(
+		t,
+		Refused(author.TryApply(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: edge-1, name: guarded},
+ spec: {configs: [{group: fleet.espalier.dev, resource: addonpackages, namespace: default, name: valued}]}}`), `"get" on addonpackages named "valued"`),
+	)
 }

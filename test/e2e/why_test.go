@@ -50,7 +50,12 @@ func enabled(cluster, name, config string) string {
 	if config != "" {
 		config = `configs: [{group: addon.open-cluster-management.io, resource: addondeploymentconfigs, namespace: default, name: ` + config + `}]`
 	}
-	return fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {%s}}`, cluster, name, config)
+	return fmt.Sprintf(
+		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, metadata: {namespace: %s, name: %s}, spec: {%s}}`,
+		cluster,
+		name,
+		config,
+	)
 }
 
 func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
@@ -64,28 +69,80 @@ func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
 		name, addOn, manifest, spec, config string
 		want                                []string
 	}{
-		{name: "a missing config", addOn: "why-config", config: "why-absent",
-			want: []string{"stuck at the step config", "AddOnDeploymentConfig default/why-absent does not exist", "kubectl edit managedclusteraddon why-config -n edge-1"}},
+		{
+			name:   "a missing config",
+			addOn:  "why-config",
+			config: "why-absent",
+			want: []string{
+				"stuck at the step config",
+				"AddOnDeploymentConfig default/why-absent does not exist",
+				"kubectl edit managedclusteraddon why-config -n edge-1",
+			},
+		},
 		{name: "a missing template", addOn: "why-template", manifest: "none",
 			want: []string{"stuck at the step config", "AddOnTemplate why-template does not exist", "kubectl edit clustermanagementaddon why-template"}},
 		{name: "an invalid manifest", addOn: "why-invalid", manifest: web("why-invalid", "replicas: 1", "replicas: -1"),
 			want: []string{"stuck at the step work", "Deployment default/why-invalid", "spec.replicas: Invalid value: -1", "kubectl edit addontemplate why-invalid"}},
-		{name: "an unknown kind", addOn: "why-kind", manifest: Widget("why.example", "default", "w"), want: []string{"stuck at the step work", "Widget", "why.example"}},
-		{name: "a misspelt field", addOn: "why-field", manifest: web("why-field", "name: app,", "name: app, comand: [x],"), want: []string{"stuck at the step work", "unknown field", "comand"}},
-		{name: "a quote and a newline in a value are no fault", addOn: "why-quote", manifest: ConfigMap("default", "why-quote", "{{TEXT}}"), config: "why-values", want: []string{"edge-1/why-quote is ready"}},
-		{name: "a value that does not fit names variable and manifest", addOn: "why-value", manifest: web("why-value", "replicas: 1", `replicas: "{{int:TEXT}}"`), config: "why-values",
-			want: []string{"stuck at the step render", "Deployment default/why-value", "TEXT must be a whole number", "kubectl edit addondeploymentconfig why-values -n default"}},
-		{name: "an undefined variable is a warning", addOn: "why-undefined", manifest: ConfigMap("default", "why-undefined", "{{ENDPOINT}}"), want: []string{"is ready", "Warning: nothing defines ENDPOINT"}},
+		{
+			name:     "an unknown kind",
+			addOn:    "why-kind",
+			manifest: Widget("why.example", "default", "w"),
+			want:     []string{"stuck at the step work", "Widget", "why.example"},
+		},
+		{
+			name:     "a misspelt field",
+			addOn:    "why-field",
+			manifest: web("why-field", "name: app,", "name: app, comand: [x],"),
+			want:     []string{"stuck at the step work", "unknown field", "comand"},
+		},
+		{
+			name:     "a quote and a newline in a value are no fault",
+			addOn:    "why-quote",
+			manifest: ConfigMap("default", "why-quote", "{{TEXT}}"),
+			config:   "why-values",
+			want:     []string{"edge-1/why-quote is ready"},
+		},
+		{
+			name:     "a value that does not fit names variable and manifest",
+			addOn:    "why-value",
+			manifest: web("why-value", "replicas: 1", `replicas: "{{int:TEXT}}"`),
+			config:   "why-values",
+			want: []string{
+				"stuck at the step render",
+				"Deployment default/why-value",
+				"TEXT must be a whole number",
+				"kubectl edit addondeploymentconfig why-values -n default",
+			},
+		},
+		{
+			name:     "an undefined variable is a warning",
+			addOn:    "why-undefined",
+			manifest: ConfigMap("default", "why-undefined", "{{ENDPOINT}}"),
+			want:     []string{"is ready", "Warning: nothing defines ENDPOINT"},
+		},
 		{name: "a missing role on the hub", addOn: "why-role", spec: "registration: [" + KubeClient("why-absent") + "]",
 			want: []string{"stuck at the step credential", "ClusterRole why-absent does not exist", "kubectl create clusterrole why-absent"}},
-		{name: "a credential is reported", addOn: "why-credential", spec: "registration: [{type: KubeClient}]", want: []string{"is ready", "its certificate is valid until"}},
+		{
+			name:  "a credential is reported",
+			addOn: "why-credential",
+			spec:  "registration: [{type: KubeClient}]",
+			want:  []string{"is ready", "its certificate is valid until"},
+		},
 		{name: "an image that cannot be pulled", addOn: "why-image", manifest: web("why-image", "web:1", "web:broken"),
 			want: []string{"stuck at the step workload", "ImagePullBackOff", "web:broken", "the lab does not pull images", "kubectl edit addontemplate why-image"}},
-		{name: "pods that are refused", addOn: "why-refused", manifest: `{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: default, name: why-refused}, spec: {selector: {matchLabels: {app: why-refused}},
+		{
+			name:  "pods that are refused",
+			addOn: "why-refused",
+			manifest: `{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: default, name: why-refused}, spec: {selector: {matchLabels: {app: why-refused}},
  template: {metadata: {labels: {app: why-refused}}, spec: {priorityClassName: why-absent, containers: [{name: app, image: "web:1"}]}}}}`,
-			want: []string{"stuck at the step workload", "cannot make pods", "no PriorityClass with name why-absent"}},
-		{name: "a pod of its own", addOn: "why-pod", manifest: `{apiVersion: v1, kind: Pod, metadata: {namespace: default, name: why-pod}, spec: {containers: [{name: app, image: "web:broken"}]}}`,
-			want: []string{"stuck at the step workload", "pod why-pod: ImagePullBackOff"}},
+			want: []string{"stuck at the step workload", "cannot make pods", "no PriorityClass with name why-absent"},
+		},
+		{
+			name:     "a pod of its own",
+			addOn:    "why-pod",
+			manifest: `{apiVersion: v1, kind: Pod, metadata: {namespace: default, name: why-pod}, spec: {containers: [{name: app, image: "web:broken"}]}}`,
+			want:     []string{"stuck at the step workload", "pod why-pod: ImagePullBackOff"},
+		},
 	}
 	for _, tc := range cases {
 		if tc.manifest == "" {
@@ -100,7 +157,10 @@ func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) { cause(t, hub, "edge-1/"+tc.addOn, tc.want...) })
 	}
 	edge.Expect(edge.Has("configmaps/default/why-quote", ".data.key", awkward))
-	hub.Await(hub.Condition("managedclusteraddons/edge-1/why-kind", "Degraded=True"), hub.Says("clustermanagementaddons/why-kind", `.metadata.annotations.fleet\.espalier\.dev/totals`, "0/1 available", "1 failed"))
+	hub.Await(
+		hub.Condition("managedclusteraddons/edge-1/why-kind", "Degraded=True"),
+		hub.Says("clustermanagementaddons/why-kind", `.metadata.annotations.fleet\.espalier\.dev/totals`, "0/1 available", "1 failed"),
+	)
 	cause(t, hub, "edge-1", "edge-1 is connected, but ", "edge-1/why-field is stuck", "Warning: nothing defines ENDPOINT")
 	cause(t, hub, "", "The hub is running", " is stuck at the step ")
 	cause(t, hub, "edge-1/why-role -o yaml", "step: credential", "state: Broken")
@@ -111,9 +171,23 @@ func TestWhyNamesTheCauseOfAnAddOn(t *testing.T) {
 	})
 	t.Run("a user who may not read works still gets the cause", func(t *testing.T) {
 		hub := hub.In(t)
-		hub.Apply(Grant("why-viewer", "why-viewer", `{apiGroups: [cluster.open-cluster-management.io, addon.open-cluster-management.io], resources: ["*"], verbs: [get, list]}`))
+		hub.Apply(
+			Grant(
+				"why-viewer",
+				"why-viewer",
+				`{apiGroups: [cluster.open-cluster-management.io, addon.open-cluster-management.io], resources: ["*"], verbs: [get, list]}`,
+			),
+		)
 		path := hub.KubeconfigOf("why-viewer")
-		cause(t, hub, "edge-1/why-field --kubeconfig "+path, "stuck at the step work", "comand", "incomplete at the step work", "kubectl edit addontemplate why-field --kubeconfig "+path)
+		cause(
+			t,
+			hub,
+			"edge-1/why-field --kubeconfig "+path,
+			"stuck at the step work",
+			"comand",
+			"incomplete at the step work",
+			"kubectl edit addontemplate why-field --kubeconfig "+path,
+		)
 	})
 	t.Run("a pod that gets ready shows at once", func(t *testing.T) {
 		edge := edge.In(t)
@@ -173,9 +247,22 @@ func whyFollowsARollout(t *testing.T, hub Cluster) {
 	staged := func(image string) string {
 		return Template("why-staged", "", Deployment("default", "why-staged", image, 1))
 	}
-	hub.Apply(Placement("why", "why-staged", selecting("why")), staged("web:1"),
-		CMA("why-staged", `installStrategy: {type: Placements, placements: [{namespace: why, name: why-staged, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`))
-	cause(t, hub, "puzzled/why-staged", "why-staged is not on puzzled", "Placement why/why-staged wants the label why", "kubectl label --overwrite managedcluster puzzled why=")
+	hub.Apply(
+		Placement("why", "why-staged", selecting("why")),
+		staged("web:1"),
+		CMA(
+			"why-staged",
+			`installStrategy: {type: Placements, placements: [{namespace: why, name: why-staged, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}`,
+		),
+	)
+	cause(
+		t,
+		hub,
+		"puzzled/why-staged",
+		"why-staged is not on puzzled",
+		"Placement why/why-staged wants the label why",
+		"kubectl label --overwrite managedcluster puzzled why=",
+	)
 	label(hub, "why", "x", "edge-1", "puzzled")
 	hub.Await(rolloutIs(hub, "why-staged", "Completed", "2/2"))
 
@@ -192,7 +279,10 @@ func whyFollowsARollout(t *testing.T, hub Cluster) {
 func whyFollowsABundle(t *testing.T, hub, edge Cluster) {
 	members(hub, "web:broken", "why-base")
 	members(hub, "web:1", "why-top")
-	hub.Apply(Placement("bundles", "why", selecting("why-bundle")), bundle("why", "", `{name: one, addons: [{name: why-base}, {name: why-top, dependsOn: [why-base]}]}`))
+	hub.Apply(
+		Placement("bundles", "why", selecting("why-bundle")),
+		bundle("why", "", `{name: one, addons: [{name: why-base}, {name: why-top, dependsOn: [why-base]}]}`),
+	)
 	cause(t, hub, "puzzled/why-top", "is not on puzzled", "for the bundle why, Placement bundles/why wants the label why-bundle")
 	label(hub, "why-bundle", "x", "puzzled")
 	hub.Await(member(hub, "puzzled/why", "why-top", "Waiting", "ImagePullBackOff"))

@@ -198,11 +198,17 @@ func TestWhatAControllerFillsInSurvives(t *testing.T) {
 		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: filled},
  webhooks: [{name: none.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {url: "https://127.0.0.1:1"}}]}`,
 		`{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: filled}}`)
-	edge.Patch(hook, `webhooks: [{name: none.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {url: "https://127.0.0.1:1", caBundle: Q0E=}}]`)
+	edge.Patch(
+		hook,
+		`webhooks: [{name: none.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {url: "https://127.0.0.1:1", caBundle: Q0E=}}]`,
+	)
 	edge.Patch(empty, `data: {key: dg==}`)
 	Throughout(t, 2*time.Second, All(edge.Unchanged(hook, Version), edge.Unchanged(empty, Version), hub.Unchanged(work, Version)))
 
-	edge.Patch(hook, `webhooks: [{name: none.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {url: "https://127.0.0.1:2", caBundle: Q0E=}}]`)
+	edge.Patch(
+		hook,
+		`webhooks: [{name: none.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {url: "https://127.0.0.1:2", caBundle: Q0E=}}]`,
+	)
 	edge.Await(edge.Has(hook, ".webhooks[0].clientConfig.url", "https://127.0.0.1:1"))
 	edge.Expect(edge.Has(hook, ".webhooks[0].clientConfig.caBundle", "Q0E="), edge.Has(empty, ".data.key", "dg=="))
 }
@@ -276,7 +282,14 @@ func TestAnObjectThatIsFirstSeenCompleteWhileItIsCleanedAwayHasSucceeded(t *test
 	t.Parallel()
 	hub, edge := NewFleet(t, lab.Options{})
 	const job = "jobs/default/brief"
-	rule := configs(configFor("jobs.batch", "*", "*", `conditionRules: [{condition: Complete, type: CEL, celExpressions: ['has(object.metadata.annotations) && "done" in object.metadata.annotations']}]`))
+	rule := configs(
+		configFor(
+			"jobs.batch",
+			"*",
+			"*",
+			`conditionRules: [{condition: Complete, type: CEL, celExpressions: ['has(object.metadata.annotations) && "done" in object.metadata.annotations']}]`,
+		),
+	)
 	work := deliver(hub, edge, "brief", rule, Job("default", "brief", "task:broken"))
 	edge.Kill(lab.Espalier)
 	edge.Patch(job, `metadata: {annotations: {done: "yes"}, finalizers: [example.com/hold]}`)
@@ -291,14 +304,26 @@ func TestAnObjectThatIsFirstSeenCompleteWhileItIsCleanedAwayHasSucceeded(t *test
 func TestAnExecutorBoundsWritesAndReads(t *testing.T) {
 	hub, edge := Shared(t)
 	const user, work = "system:serviceaccount:bounded:deployer", "manifestworks/edge-1/bounded"
-	edge.Apply(Namespace("bounded"), `{apiVersion: v1, kind: Secret, metadata: {namespace: bounded, name: private}, stringData: {key: hidden}}`,
-		Grant("bounded", user, `{apiGroups: [""], resources: [configmaps], verbs: ["*"]}`, `{apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [get, create, update, patch, delete]}`))
-	hub.Apply(Work("edge-1", "bounded", `executor: {subject: {type: ServiceAccount, serviceAccount: {namespace: bounded, name: deployer}}}, `+
-		configs(configFor("secrets", "*", "*", `updateStrategy: {type: ReadOnly}, feedbackRules: [{type: JSONPaths, jsonPaths: [{name: key, path: .data.key}]}]`)),
+	edge.Apply(
+		Namespace("bounded"),
+		`{apiVersion: v1, kind: Secret, metadata: {namespace: bounded, name: private}, stringData: {key: hidden}}`,
+		Grant(
+			"bounded",
+			user,
+			`{apiGroups: [""], resources: [configmaps], verbs: ["*"]}`,
+			`{apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [get, create, update, patch, delete]}`,
+		),
+	)
+	hub.Apply(Work(
+		"edge-1",
+		"bounded",
+		`executor: {subject: {type: ServiceAccount, serviceAccount: {namespace: bounded, name: deployer}}}, `+
+			configs(configFor("secrets", "*", "*", `updateStrategy: {type: ReadOnly}, feedbackRules: [{type: JSONPaths, jsonPaths: [{name: key, path: .data.key}]}]`)),
 		ConfigMap("bounded", "allowed", "v"),
 		Deployment("bounded", "refused", "web:1", 1),
 		`{apiVersion: v1, kind: Secret, metadata: {namespace: bounded, name: private}}`,
-		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: bounded, name: wider}, rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}`))
+		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: bounded, name: wider}, rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}`,
+	))
 	hub.Await(hub.Has(work, `.status.resourceStatus.manifests[*].conditions[?(@.type=="Applied")].status`, "True False False False"))
 	hub.Expect(hub.Condition(work, "Applied=False", user+" may not get"), hub.Has(work, feedbackValue(2, "key"), ""),
 		edge.Exists("configmaps/bounded/allowed"), edge.Gone("deployments/bounded/refused"), edge.Gone("roles/bounded/wider"))
@@ -321,7 +346,9 @@ func TestACompleteJobDoesNotHideARefusedEdit(t *testing.T) {
 func TestTwoWorksDoNotRecreateAnObjectWithoutEnd(t *testing.T) {
 	hub, _ := Shared(t)
 	for _, name := range []string{"rival-1", "rival-2"} {
-		hub.Apply(Work("edge-1", name, "", `{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: rivals}, immutable: true, stringData: {key: `+name+`}}`))
+		hub.Apply(
+			Work("edge-1", name, "", `{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: rivals}, immutable: true, stringData: {key: `+name+`}}`),
+		)
 	}
 	hub.Await(func() error {
 		if hub.Condition("manifestworks/edge-1/rival-1", "Applied=False", "keeps undoing")() == nil {

@@ -77,7 +77,9 @@ func (g Garden) runAPIServer() {
 		}
 		return connection.Close()
 	})
-	g.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {namespace: %s, name: %s}, spec: {type: ExternalName, externalName: %q}}`, namespace, APIServer, host))
+	g.Apply(
+		fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {namespace: %s, name: %s}, spec: {type: ExternalName, externalName: %q}}`, namespace, APIServer, host),
+	)
 	for _, groupVersion := range groupVersions {
 		group, version, _ := strings.Cut(groupVersion, "/")
 		g.Apply(fmt.Sprintf(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: %[2]s.%[1]s}, spec: {group: %[1]s, version: %[2]s,

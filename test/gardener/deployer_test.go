@@ -32,9 +32,14 @@ func TestAGardenletsWholeLife(t *testing.T) {
 	hub.Await(hub.Condition(addOn, "GardenletDeployed=True"), hub.Condition(addOn, "SeedRegistered=False", "Bootstrapping"), edge.Exists(bootstrap))
 	secret, err := os.ReadFile(filepath.Join(g.Mount(token), "token-secret"))
 	Must(t, err)
-	hub.Expect(hub.Condition(addOn, "Available=False"), hub.Condition(addOn, "Progressing=True"), hub.Condition(addOn, "SecretsSealed=True"), hub.NeverShows(string(secret)),
+	hub.Expect(
+		hub.Condition(addOn, "Available=False"),
+		hub.Condition(addOn, "Progressing=True"),
+		hub.Condition(addOn, "SecretsSealed=True"),
+		hub.NeverShows(string(secret)),
 		edge.Has(deployment, `.spec.template.spec.containers[0].env[?(@.name=="KUBERNETES_SERVICE_HOST")].value`, "api.edge-1.example"),
-		edge.Has("namespaces/garden", `.metadata.labels.gardener\.cloud/role`, "garden"))
+		edge.Has("namespaces/garden", `.metadata.labels.gardener\.cloud/role`, "garden"),
+	)
 
 	t.Log("the credential is withdrawn once used, and no pod restarts for that")
 	samePods := edge.Unchanged(deployment, ".metadata.generation")
@@ -61,7 +66,11 @@ func TestAGardenletsWholeLife(t *testing.T) {
 	oldConfig := "configmaps/garden/" + edge.Field(deployment, `.spec.template.spec.volumes[?(@.name=="gardenlet-config")].configMap.name`)
 	gardenlet.Pause()
 	f.parent("v1.155.2", `config: {logLevel: info}`)
-	hub.Await(edge.Has(deployment, FirstImage, "registry.example/gardenlet:v1.155.2"), hub.Condition(addOn, "Progressing=True", "new gardenlet has not registered"), edge.Exists(oldConfig))
+	hub.Await(
+		edge.Has(deployment, FirstImage, "registry.example/gardenlet:v1.155.2"),
+		hub.Condition(addOn, "Progressing=True", "new gardenlet has not registered"),
+		edge.Exists(oldConfig),
+	)
 	gardenlet.Resume()
 	hub.Await(f.settled(), bootstrapped(gardenlet, 3))
 
@@ -109,7 +118,11 @@ func TestWhatWouldNotWorkNeverReachesTheCluster(t *testing.T) {
 	edge.Expect(foreign, g.Has(seed, ".metadata.deletionTimestamp", ""))
 	edge.Delete(deployment)
 	g.Patch(seed, `status: {conditions: [`+fmt.Sprintf(ready, "GardenletReady")+`]}`)
-	g.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: edge-1}, spec: {renewTime: "` + time.Now().UTC().Format(metav1.RFC3339Micro) + `"}}`)
+	g.Apply(
+		`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: edge-1}, spec: {renewTime: "` + time.Now().UTC().Format(
+			metav1.RFC3339Micro,
+		) + `"}}`,
+	)
 	hub.Espalier("addon", "enable", "gardenlet", "edge-1")
 	refused("SeedInUse")
 	hub.Espalier("addon", "disable", "gardenlet", "edge-1", "--wait")
@@ -131,7 +144,10 @@ func TestWhatWouldNotWorkNeverReachesTheCluster(t *testing.T) {
 	overlay(strings.Replace(withSpec(noVPA), "10.244.0.0/16", "nonsense", 1))
 	f.parent("v1.155.2", "config: {controllers: {cacheSyncTimeout: 1m}}")
 	refused("the garden would refuse its Seed", "spec.networks.pods")
-	Must(t, Refused(hub.TryApply(config("default", "env", `deployment: {env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}`)), "drops valueFrom"))
+	Must(
+		t,
+		Refused(hub.TryApply(config("default", "env", `deployment: {env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}`)), "drops valueFrom"),
+	)
 
 	overlay(withSpec(noVPA + ", backup: {provider: local, credentialsRef: {apiVersion: v1, kind: Secret, namespace: garden, name: backup}}"))
 	edge.Apply(`{apiVersion: v1, kind: Service, metadata: {namespace: garden, name: virtual-garden-kube-apiserver}, spec: {ports: [{port: 443}]}}`)
@@ -190,7 +206,14 @@ func TestTheOtherBootstrapModesAndTheWaysOut(t *testing.T) {
 	hub.Await(hub.Gone(addOn), g.Gone(seed), edge.Gone("namespaces/garden"))
 
 	t.Log("in the mode None the kubeconfig needs a certificate, and travels sealed")
-	hub.Apply(Secret("default", "own", "kubeconfig", `{current-context: c, contexts: [{name: c, context: {cluster: c, user: c}}], clusters: [{name: c, cluster: {server: "https://127.0.0.1:1"}}], users: [{name: c, user: {token: t}}]}`))
+	hub.Apply(
+		Secret(
+			"default",
+			"own",
+			"kubeconfig",
+			`{current-context: c, contexts: [{name: c, context: {cluster: c, user: c}}], clusters: [{name: c, cluster: {server: "https://127.0.0.1:1"}}], users: [{name: c, user: {token: t}}]}`,
+		),
+	)
 	f.parent("v1.155.2", "bootstrap: None, gardenletKubeconfigSecretRef: {name: own}")
 	hub.Espalier("addon", "enable", "gardenlet", "edge-1")
 	hub.Await(hub.Condition(addOn, "Degraded=True", "inline client certificate"))
@@ -236,7 +259,10 @@ func TestAnUpgradeWaitsForEachGardenlet(t *testing.T) {
 	f.source += ", garden: {lifecycle: {monitorPeriod: 8s}}"
 	f.parent("v1.155.0", "")
 	hub.Apply(Placement("seeds", "all", ""))
-	hub.Patch("clustermanagementaddons/gardenlet", `spec: {installStrategy: {type: Placements, placements: [{namespace: seeds, name: all, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}}`)
+	hub.Patch(
+		"clustermanagementaddons/gardenlet",
+		`spec: {installStrategy: {type: Placements, placements: [{namespace: seeds, name: all, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 1}}}]}}`,
+	)
 	const rollout = `.status.installProgressions[0].conditions[0].reason`
 	hub.Await(hub.Has("clustermanagementaddons/gardenlet", rollout, "Completed"))
 

@@ -32,7 +32,10 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 	kubeconfig, err := os.ReadFile(clusters[1].Kubeconfig)
 	Must(t, err)
 	monitor := func(lifecycle string) {
-		hub.Apply(Secret("default", "garden", "kubeconfig", string(kubeconfig)), config("default", "parent", "garden: {kubeconfigSecretRef: {name: garden}, "+lifecycle+"}"))
+		hub.Apply(
+			Secret("default", "garden", "kubeconfig", string(kubeconfig)),
+			config("default", "parent", "garden: {kubeconfigSecretRef: {name: garden}, "+lifecycle+"}"),
+		)
 	}
 	const on, pulse = "lifecycle: {monitorPeriod: 6s, shootMonitorPeriod: 4s}", "leases/gardener-system-seed-lease/hub.fleet.espalier.dev"
 	monitor(on) // Gardener's API comes later.
@@ -42,7 +45,9 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 	// The gardenlets' clocks are days behind, which must not matter.
 	beat := func(seed string) error {
 		now := time.Now().UTC().Add(-100 * time.Hour).Format(metav1.RFC3339Micro)
-		return g.TryApply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: ` + seed + `}, spec: {renewTime: "` + now + `"}}`)
+		return g.TryApply(
+			`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: gardener-system-seed-lease, name: ` + seed + `}, spec: {renewTime: "` + now + `"}}`,
+		)
 	}
 	addSeed := func(name string, hasSpoken bool) string {
 		Must(t, beat(name)) // Gardener's own controller looks at a new Seed once, and would mark one without a Lease.
@@ -77,7 +82,16 @@ func TestSilentGardenletsAreMarkedOnlyWhereThatIsSwitchedOn(t *testing.T) {
 
 	g.Await(stillAlive(g.Condition(silent, "GardenletReady=Unknown", "StatusUnknown")))
 	g.Expect(g.Condition(full, "APIServerAvailable=True"))
-	g.Await(stillAlive(All(g.Condition(full, "EveryNodeReady=Unknown"), g.Condition(bare, "APIServerAvailable=Unknown"), g.Condition(own, "GardenletReady=Unknown"), g.Condition(own, "ControlPlaneHealthy=Unknown"))))
+	g.Await(
+		stillAlive(
+			All(
+				g.Condition(full, "EveryNodeReady=Unknown"),
+				g.Condition(bare, "APIServerAvailable=Unknown"),
+				g.Condition(own, "GardenletReady=Unknown"),
+				g.Condition(own, "ControlPlaneHealthy=Unknown"),
+			),
+		),
+	)
 	g.Expect(g.Has(full, ".status.constraints[*].status", "True Unknown Unknown"), g.Condition(spared, "APIServerAvailable=True"),
 		g.Has(bare, `.status.conditions[?(@.type=="EveryNodeReady")].status`, ""))
 	// Gardener's own controllers give a Seed conditions at once, and then it is no longer new.

@@ -71,8 +71,11 @@ func newFleet(t *testing.T, edges int, apart bool) fleet {
 	registry := registrytest.Start(t, registrytest.Options{})
 	registry.Push(t, "charts/gardenlet", garden.Version, f.garden.Chart())
 	f.source += fmt.Sprintf(`chart: {oci: {ref: "oci://%s/charts/gardenlet:%s", caSecretRef: {name: registry}}}`, registry.Host, garden.Version)
-	f.hub.Apply(Secret("default", "registry", "ca.crt", string(registry.CA)), `{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: gardenlet},
- spec: {defaultConfigs: [{group: fleet.espalier.dev, resource: gardenletconfigs, namespace: default, name: parent}]}}`)
+	f.hub.Apply(
+		Secret("default", "registry", "ca.crt", string(registry.CA)),
+		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ClusterManagementAddOn, metadata: {name: gardenlet},
+ spec: {defaultConfigs: [{group: fleet.espalier.dev, resource: gardenletconfigs, namespace: default, name: parent}]}}`,
+	)
 	return f
 }
 
@@ -82,7 +85,13 @@ func config(namespace, name, spec string) string {
 
 // parent writes the fleet's config, with further fields of its spec.
 func (f fleet) parent(tag, spec string) {
-	f.hub.Apply(config("default", "parent", fmt.Sprintf(`%s, deployment: {replicaCount: 1, image: {repository: registry.example/gardenlet, tag: %s}}, %s`, f.source, tag, spec)))
+	f.hub.Apply(
+		config(
+			"default",
+			"parent",
+			fmt.Sprintf(`%s, deployment: {replicaCount: 1, image: {repository: registry.example/gardenlet, tag: %s}}, %s`, f.source, tag, spec),
+		),
+	)
 }
 
 func (f fleet) settled() func() error {

@@ -45,7 +45,10 @@ func (c Cluster) TokenOf(account string) string {
 	c.t.Helper()
 	c.Apply(`{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: default, name: ` + account + `}}`)
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64((24 * time.Hour).Seconds()))}}
-	Must(c.t, c.API.SubResource("token").Create(c.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: account}}, request))
+	Must(
+		c.t,
+		c.API.SubResource("token").Create(c.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: account}}, request),
+	)
 	return request.Status.Token
 }
 

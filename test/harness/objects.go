@@ -25,19 +25,33 @@ func UnboundClaim(namespace, name string) string {
 
 // Deployment has one container, "app".
 func Deployment(namespace, name, image string, replicas int) string {
-	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: %s, name: %[2]s}, spec: {replicas: %[4]d, selector: {matchLabels: {app: %[2]s}},
- template: {metadata: {labels: {app: %[2]s}}, spec: {containers: [{name: app, image: %[3]q}]}}}}`, namespace, name, image, replicas)
+	return fmt.Sprintf(
+		`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: %s, name: %[2]s}, spec: {replicas: %[4]d, selector: {matchLabels: {app: %[2]s}},
+ template: {metadata: {labels: {app: %[2]s}}, spec: {containers: [{name: app, image: %[3]q}]}}}}`,
+		namespace,
+		name,
+		image,
+		replicas,
+	)
 }
 
 // Job has one container, "app".
 func Job(namespace, name, image string) string {
-	return fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {namespace: %s, name: %s}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: %q}]}}}}`, namespace, name, image)
+	return fmt.Sprintf(
+		`{apiVersion: batch/v1, kind: Job, metadata: {namespace: %s, name: %s}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: %q}]}}}}`,
+		namespace,
+		name,
+		image,
+	)
 }
 
 // CRD defines the namespaced kind Widget in a group.
 func CRD(group string) string {
-	return fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.%[1]s}, spec: {group: %[1]s, scope: Namespaced,
- names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, group)
+	return fmt.Sprintf(
+		`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.%[1]s}, spec: {group: %[1]s, scope: Namespaced,
+ names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`,
+		group,
+	)
 }
 
 // Widget is of the kind that CRD defines.
@@ -52,14 +66,23 @@ func WithMetadata(object, fields string) string {
 
 // Work is a ManifestWork with further fields of its spec, which may be none.
 func Work(cluster, name, spec string, manifests ...string) string {
-	return fmt.Sprintf(`{apiVersion: work.open-cluster-management.io/v1, kind: ManifestWork, metadata: {namespace: %s, name: %s}, spec: {workload: {manifests: [%s]}, %s}}`,
-		cluster, name, strings.Join(manifests, ", "), spec)
+	return fmt.Sprintf(
+		`{apiVersion: work.open-cluster-management.io/v1, kind: ManifestWork, metadata: {namespace: %s, name: %s}, spec: {workload: {manifests: [%s]}, %s}}`,
+		cluster,
+		name,
+		strings.Join(manifests, ", "),
+		spec,
+	)
 }
 
 // Template is an AddOnTemplate with further fields of its spec, which may be none.
 func Template(name, spec string, manifests ...string) string {
-	return fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: AddOnTemplate, metadata: {name: %[1]s}, spec: {addonName: %[1]s, agentSpec: {workload: {manifests: [%s]}}, %s}}`,
-		name, strings.Join(manifests, ", "), spec)
+	return fmt.Sprintf(
+		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: AddOnTemplate, metadata: {name: %[1]s}, spec: {addonName: %[1]s, agentSpec: {workload: {manifests: [%s]}}, %s}}`,
+		name,
+		strings.Join(manifests, ", "),
+		spec,
+	)
 }
 
 // CMA is a ClusterManagementAddOn for the template of its name, with further fields of its spec.
@@ -70,7 +93,12 @@ func CMA(name, spec string) string {
 
 // DeploymentConfig is an AddOnDeploymentConfig that leaves the namespaces as they are, with further fields of its spec.
 func DeploymentConfig(namespace, name, spec string) string {
-	return fmt.Sprintf(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: AddOnDeploymentConfig, metadata: {namespace: %s, name: %s}, spec: {agentInstallNamespace: "", %s}}`, namespace, name, spec)
+	return fmt.Sprintf(
+		`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: AddOnDeploymentConfig, metadata: {namespace: %s, name: %s}, spec: {agentInstallNamespace: "", %s}}`,
+		namespace,
+		name,
+		spec,
+	)
 }
 
 // Grant gives a user or "system:serviceaccount:NAMESPACE:NAME" rules everywhere.
@@ -139,7 +167,10 @@ func Placement(namespace, name, spec string) string {
 
 // ConfigMapReader is a ClusterRole that may read ConfigMaps.
 func ConfigMapReader(name string) string {
-	return fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s}, rules: [{apiGroups: [""], resources: [configmaps], verbs: [get]}]}`, name)
+	return fmt.Sprintf(
+		`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s}, rules: [{apiGroups: [""], resources: [configmaps], verbs: [get]}]}`,
+		name,
+	)
 }
 
 // KubeClient is a template's registration for a ClusterRole in each cluster's namespace.

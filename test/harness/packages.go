@@ -17,12 +17,21 @@ func Package(namespace, name, spec string) string {
 
 // PackageDefinition is a ClusterManagementAddOn for the AddOnPackage of its name in the namespace default.
 func PackageDefinition(name, spec string) string {
-	return strings.Replace(CMA(name, spec), "group: addon.open-cluster-management.io, resource: addontemplates", "group: fleet.espalier.dev, resource: addonpackages, namespace: default", 1)
+	return strings.Replace(
+		CMA(name, spec),
+		"group: addon.open-cluster-management.io, resource: addontemplates",
+		"group: fleet.espalier.dev, resource: addonpackages, namespace: default",
+		1,
+	)
 }
 
 // ChartHolder is a ConfigMap in the namespace default with a packaged chart.
 func ChartHolder(name string, archive []byte) string {
-	return fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: %s}, binaryData: {chart.tgz: %s}}`, name, base64.StdEncoding.EncodeToString(archive))
+	return fmt.Sprintf(
+		`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: %s}, binaryData: {chart.tgz: %s}}`,
+		name,
+		base64.StdEncoding.EncodeToString(archive),
+	)
 }
 
 // HeldChart is a package's spec for the ChartHolder of that name, which is also its install namespace.

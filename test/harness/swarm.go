@@ -103,9 +103,17 @@ func (s *Swarm) Follow(addOn string) Rollout {
 	ctx := s.hub.t.Context()
 	config := s.hub.Config
 	r := Rollout{
-		swarm:  s,
-		works:  watchcache.NewMirror(workclient.NewForConfigOrDie(config).ManifestWorks(""), &workv1.ManifestWork{}, watchcache.Selection{Labels: addonv1beta1.AddonLabelKey + "=" + addOn}),
-		addOns: watchcache.NewMirror(addonclient.NewForConfigOrDie(config).ManagedClusterAddOns(""), &addonv1beta1.ManagedClusterAddOn{}, watchcache.Selection{Name: addOn}),
+		swarm: s,
+		works: watchcache.NewMirror(
+			workclient.NewForConfigOrDie(config).ManifestWorks(""),
+			&workv1.ManifestWork{},
+			watchcache.Selection{Labels: addonv1beta1.AddonLabelKey + "=" + addOn},
+		),
+		addOns: watchcache.NewMirror(
+			addonclient.NewForConfigOrDie(config).ManagedClusterAddOns(""),
+			&addonv1beta1.ManagedClusterAddOn{},
+			watchcache.Selection{Name: addOn},
+		),
 	}
 	go r.works.Run(ctx)
 	go r.addOns.Run(ctx)
@@ -162,5 +170,10 @@ func TypicalAddOn(name string, placed bool) string {
 
 // TypicalConfig makes a TypicalAddOn run the image "web:VERSION".
 func TypicalConfig(name string, version int) string {
-	return strings.Replace(DeploymentConfig("default", name, fmt.Sprintf(`customizedVariables: [{name: VERSION, value: "%d"}]`, version)), "v1beta1", "v1alpha1", 1)
+	return strings.Replace(
+		DeploymentConfig("default", name, fmt.Sprintf(`customizedVariables: [{name: VERSION, value: "%d"}]`, version)),
+		"v1beta1",
+		"v1alpha1",
+		1,
+	)
 }

@@ -73,11 +73,26 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 	}
 	Must(t, hub.RunPrinted(t.Context(), printed))
 	hub.Espalier(append(initArgs, "--wait")...)
-	hub.Await(hub.Says("manifestworks/edge-1/addon-caller-deploy-0", ".metadata.annotations", "fleet.espalier.dev/rendered"), hub.Condition(addOn, "Progressing=False", "Completed"))
+	hub.Await(
+		hub.Says("manifestworks/edge-1/addon-caller-deploy-0", ".metadata.annotations", "fleet.espalier.dev/rendered"),
+		hub.Condition(addOn, "Progressing=False", "Completed"),
+	)
 	delivers()
 	hub.Expect(undisturbed)
 
-	joinArgs := []string{"join", "--image", "agent:1", "--cluster-name", edge.Name, "--hub-apiserver", hub.Config.Host, "--hub-token", token, "--hub-ca-data", base64.StdEncoding.EncodeToString(hub.Config.CAData)}
+	joinArgs := []string{
+		"join",
+		"--image",
+		"agent:1",
+		"--cluster-name",
+		edge.Name,
+		"--hub-apiserver",
+		hub.Config.Host,
+		"--hub-token",
+		token,
+		"--hub-ca-data",
+		base64.StdEncoding.EncodeToString(hub.Config.CAData),
+	}
 	edge.EspalierFails(joinArgs, "OCM's operator", "--take-over")
 	edge.Espalier(append(joinArgs, "--take-over")...)
 	edge.Expect(edge.Has(stock.KlusterletPods, ".spec.replicas", "0"), edge.Has(stock.Klusterlet, ".metadata.finalizers", ""))

@@ -129,9 +129,16 @@ func TestAFleetOnRealNodes(t *testing.T) {
 		edge.Espalier(append(f.joinArgs(), "--host-network", "--cluster-apiserver", edge.Config.Host)...)
 		hub.Espalier("accept", "edge", "--wait")
 		edge.Expect(edge.Condition("nodes/"+edge.Node, "Ready=False"))
-		hub.Apply(Work("edge", "cni", "", fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {namespace: default, name: cni}, spec: {template: {spec: {hostNetwork: true, restartPolicy: Never,
+		hub.Apply(
+			Work(
+				"edge",
+				"cni",
+				"",
+				fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {namespace: default, name: cni}, spec: {template: {spec: {hostNetwork: true, restartPolicy: Never,
  tolerations: [{operator: Exists}], securityContext: {runAsUser: 0}, volumes: [{name: cni, hostPath: {path: %q, type: FileOrCreate}}],
- containers: [{name: app, image: %q, command: [sh, -c, 'echo "$0" >/cni', %q], volumeMounts: [{name: cni, mountPath: /cni}]}]}}}}`, edge.CNIFile, busybox.Name, edge.CNIConfig)))
+ containers: [{name: app, image: %q, command: [sh, -c, 'echo "$0" >/cni', %q], volumeMounts: [{name: cni, mountPath: /cni}]}]}}}}`, edge.CNIFile, busybox.Name, edge.CNIConfig),
+			),
+		)
 		edge.Await(edge.Condition("nodes/"+edge.Node, "Ready=True"))
 		edge.Espalier("join", "--host-network=false", "--cluster-apiserver=", "--wait")
 		edge.Expect(edge.Has(agentPods, ".spec.template.spec.hostNetwork", ""), edge.Condition(klusterlet, "Available=True"))
@@ -139,9 +146,14 @@ func TestAFleetOnRealNodes(t *testing.T) {
 
 	var workloadStays func() error
 	step("the example add-on calls the hub from its pod", func(f fleet, hub, edge nodes.Cluster) {
-		hub.Apply(read(f.t, "beacon"),
+		hub.Apply(
+			read(f.t, "beacon"),
 			`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: beacon}, roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, namespace: default, name: default}]}`,
-			fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {namespace: default, name: beacon}, spec: {terminationGracePeriodSeconds: 1, containers: [{name: manager, image: %[1]q, args: [-image, %[1]q, manager]}]}}`, beacon.Name))
+			fmt.Sprintf(
+				`{apiVersion: v1, kind: Pod, metadata: {namespace: default, name: beacon}, spec: {terminationGracePeriodSeconds: 1, containers: [{name: manager, image: %[1]q, args: [-image, %[1]q, manager]}]}}`,
+				beacon.Name,
+			),
+		)
 		hub.Espalier("addon", "enable", "beacon", "edge")
 		hub.Await(hub.Has("configmaps/edge/beacon", ".data.message", "still here"), hub.Condition("managedclusteraddons/edge/beacon", "Available=True"))
 		hub.Espalier("addon", "install", "greeter", "--chart", Root+"/deploy/examples/greeter", "--clusters", "edge")
@@ -181,10 +193,14 @@ func TestAFleetOnRealNodes(t *testing.T) {
 		f.admitting(func() {
 			hub.Espalier("init", "--image", bad.Name)
 			edge.Espalier("join", "--image", bad.Name)
-			hub.Await(hub.Prints(hubNamespace, "app.kubernetes.io/name=espalier-hub", nodes.BadMessage), edge.Prints(agentNamespace, "app.kubernetes.io/name=espalier-agent", nodes.BadMessage), func() error {
-				_, err := edge.CLI(f.t.Context(), "join", "--wait", "--timeout", "10s")
-				return Refused(err, nodes.BadMessage)
-			})
+			hub.Await(
+				hub.Prints(hubNamespace, "app.kubernetes.io/name=espalier-hub", nodes.BadMessage),
+				edge.Prints(agentNamespace, "app.kubernetes.io/name=espalier-agent", nodes.BadMessage),
+				func() error {
+					_, err := edge.CLI(f.t.Context(), "join", "--wait", "--timeout", "10s")
+					return Refused(err, nodes.BadMessage)
+				},
+			)
 			f.delivers()
 			hub.Espalier("init", "--image", hub2.Name, "--wait")
 			edge.Espalier("join", "--image", agent2.Name, "--wait")

@@ -96,8 +96,17 @@ func (m *machine) startNode(ctx context.Context, cluster *lab.Cluster, sandbox I
 	return errors.Join(
 		launch(Kubelet, programs.Kubelet, kubeconfig, "--config="+m.path("kubelet.yaml"), "--node-ip="+m.slot.address().String()),
 		// A limit on tracked connections would be the whole host's.
-		launch(Proxy, programs.Proxy, kubeconfig, "--proxy-mode=iptables", "--cluster-cidr="+m.slot.pods().String(), "--conntrack-max-per-core=0", "--oom-score-adj=0"),
-		cluster.Run(ctx, Scheduler, append(m.enter("--net"), programs.Scheduler, kubeconfig, "--secure-port=0", "--leader-elect=false")...))
+		launch(
+			Proxy,
+			programs.Proxy,
+			kubeconfig,
+			"--proxy-mode=iptables",
+			"--cluster-cidr="+m.slot.pods().String(),
+			"--conntrack-max-per-core=0",
+			"--oom-score-adj=0",
+		),
+		cluster.Run(ctx, Scheduler, append(m.enter("--net"), programs.Scheduler, kubeconfig, "--secure-port=0", "--leader-elect=false")...),
+	)
 }
 
 func (m *machine) load(ctx context.Context, image Image) error {

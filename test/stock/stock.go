@@ -50,7 +50,13 @@ func RunController(t *testing.T, on Cluster, namespace, program string, args ...
 	t.Helper()
 	part := lab.Part(program + "-" + args[0])
 	command := append([]string{path(program)}, args...)
-	Must(t, on.Run(t.Context(), part, append(command, "--kubeconfig", on.Kubeconfig, "--namespace", namespace, "--listen", FreeAddress(t), "--disable-leader-election")...))
+	Must(
+		t,
+		on.Run(
+			t.Context(),
+			part,
+			append(command, "--kubeconfig", on.Kubeconfig, "--namespace", namespace, "--listen", FreeAddress(t), "--disable-leader-election")...),
+	)
 	return part
 }
 
@@ -66,7 +72,11 @@ func RunHub(t *testing.T, hub Cluster, flags ...string) Hub {
 	t.Helper()
 	operator := RunController(t, hub, "open-cluster-management", "registration-operator", "hub")
 	hub.Await(func() error {
-		return Equal("all webhook configurations exist", len(hub.List("validatingwebhookconfigurations"))+len(hub.List("mutatingwebhookconfigurations.admissionregistration.k8s.io")) >= 4, true)
+		return Equal(
+			"all webhook configurations exist",
+			len(hub.List("validatingwebhookconfigurations"))+len(hub.List("mutatingwebhookconfigurations.admissionregistration.k8s.io")) >= 4,
+			true,
+		)
 	})
 	operatorMiB := hub.Usage(operator).AnonymousMiB
 	hub.Kill(operator)
@@ -76,7 +86,13 @@ func RunHub(t *testing.T, hub Cluster, flags ...string) Hub {
 	serving, err := ca.Serving("127.0.0.1")
 	Must(t, err)
 	certificates := t.TempDir()
-	Must(t, errors.Join(os.WriteFile(filepath.Join(certificates, "tls.crt"), serving.Cert, 0o600), os.WriteFile(filepath.Join(certificates, "tls.key"), serving.Key, 0o600)))
+	Must(
+		t,
+		errors.Join(
+			os.WriteFile(filepath.Join(certificates, "tls.crt"), serving.Cert, 0o600),
+			os.WriteFile(filepath.Join(certificates, "tls.key"), serving.Key, 0o600),
+		),
+	)
 	addresses := map[string]string{}
 	for _, program := range []string{"addon", "registration", "work"} {
 		address := FreeAddress(t)
@@ -89,7 +105,10 @@ func RunHub(t *testing.T, hub Cluster, flags ...string) Hub {
 	redirect = func(value any) (changed bool) {
 		fields, _ := value.(map[string]any)
 		if service, found, _ := unstructured.NestedMap(fields, "clientConfig", "service"); found {
-			fields["clientConfig"] = map[string]any{"url": fmt.Sprint("https://", addresses[fmt.Sprint(service["name"])], service["path"]), "caBundle": base64.StdEncoding.EncodeToString(ca.Cert)}
+			fields["clientConfig"] = map[string]any{
+				"url":      fmt.Sprint("https://", addresses[fmt.Sprint(service["name"])], service["path"]),
+				"caBundle": base64.StdEncoding.EncodeToString(ca.Cert),
+			}
 			return true
 		}
 		inner, _ := fields["webhooks"].([]any)
@@ -161,7 +180,20 @@ const (
 // Join installs the Klusterlet of an agent that is one process.
 func Join(t *testing.T, hub, edge Cluster, token string) {
 	t.Helper()
-	Clusteradm(t, edge, "join", "--singleton", "--cluster-name", edge.Name, "--hub-apiserver", hub.Config.Host, "--hub-token", token, "--ca-file", File(t, "ca.crt", string(hub.Config.CAData)))
+	Clusteradm(
+		t,
+		edge,
+		"join",
+		"--singleton",
+		"--cluster-name",
+		edge.Name,
+		"--hub-apiserver",
+		hub.Config.Host,
+		"--hub-token",
+		token,
+		"--ca-file",
+		File(t, "ca.crt", string(hub.Config.CAData)),
+	)
 }
 
 // RunKlusterletOperator returns when that has installed the agent.

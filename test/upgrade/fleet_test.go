@@ -168,9 +168,13 @@ func (f fleet) addHalted(canary Cluster) {
 func (f fleet) addGardenlet(t *testing.T) *garden.Gardenlet {
 	g := garden.Simulated(t, f.hub)
 	gardenlet := garden.RunGardenlet(t, f.edge1, garden.GardenletOptions{})
-	f.hub.Apply(ChartHolder("gardenlet", g.Chart()), `{apiVersion: fleet.espalier.dev/v1alpha1, kind: GardenletConfig, metadata: {namespace: default, name: gardenlet},
+	f.hub.Apply(
+		ChartHolder("gardenlet", g.Chart()),
+		`{apiVersion: fleet.espalier.dev/v1alpha1, kind: GardenletConfig, metadata: {namespace: default, name: gardenlet},
  spec: {chart: {configMapRef: {name: gardenlet}}, deployment: {replicaCount: 1, image: {repository: registry.example/gardenlet, tag: `+garden.Version+`}},
- config: {seedConfig: {spec: `+g.SeedSpec()+`}}}}`, strings.Replace(PackageDefinition("gardenlet", ""), "addonpackages", "gardenletconfigs", 1))
+ config: {seedConfig: {spec: `+g.SeedSpec()+`}}}}`,
+		strings.Replace(PackageDefinition("gardenlet", ""), "addonpackages", "gardenletconfigs", 1),
+	)
 	f.hub.Espalier("addon", "enable", "gardenlet", "edge-1")
 	f.hub.Await(f.gardenletSettled())
 	return gardenlet

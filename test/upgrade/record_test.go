@@ -83,7 +83,9 @@ func (f fleet) addWorkInDoubt() {
 // addOldAPIFields adds "legacy", with what only v1alpha1 can say.
 func (f fleet) addOldAPIFields() {
 	const old = "apiVersion: addon.open-cluster-management.io/v1alpha1"
-	f.hub.Apply(`{` + old + `, kind: ClusterManagementAddOn, metadata: {name: legacy}, spec: {addOnConfiguration: {crdName: settings.legacy.example, crName: main}}}`)
+	f.hub.Apply(
+		`{` + old + `, kind: ClusterManagementAddOn, metadata: {name: legacy}, spec: {addOnConfiguration: {crdName: settings.legacy.example, crName: main}}}`,
+	)
 }
 
 // stopInARenewal leaves a gardenlet that has yet to use the credential of its second renewal.

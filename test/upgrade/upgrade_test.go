@@ -124,8 +124,20 @@ func changesNothing(step func(*testing.T, fleet)) func(*testing.T, fleet) {
 		unwritten := f.everywhere(agentWritesNothing)
 		step(t, f)
 		Throughout(t, quietSpan, unwritten)
-		f.hub.Expect(same, f.nothingWaits(), f.rolloutIs("database", "Completed"), f.rolloutIs("shop", "Completed"), f.rolloutIs("undone", "RolledBack"),
-			f.rolloutIs("halted-on-edge-1", "Halted"), f.rolloutIs("halted-on-edge-2", "Halted"), f.hub.Condition("bundles/fleet/platform", "Ready=True"), f.gardenletSettled())
+		f.hub.Expect(
+			same,
+			f.nothingWaits(),
+			f.rolloutIs("database", "Completed"),
+			f.rolloutIs("shop", "Completed"),
+			f.rolloutIs("undone", "RolledBack"),
+			f.rolloutIs(
+				"halted-on-edge-1",
+				"Halted",
+			),
+			f.rolloutIs("halted-on-edge-2", "Halted"),
+			f.hub.Condition("bundles/fleet/platform", "Ready=True"),
+			f.gardenletSettled(),
+		)
 	}
 }
 

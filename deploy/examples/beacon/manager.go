@@ -67,7 +67,12 @@ func (b beacon) GetAgentAddonOptions() agent.AgentAddonOptions {
 	}
 }
 
-func fromItsOwnCluster(_ context.Context, cluster *clusterv1.ManagedCluster, _ *addonv1beta1.ManagedClusterAddOn, csr *certificatesv1.CertificateSigningRequest) bool {
+func fromItsOwnCluster(
+	_ context.Context,
+	cluster *clusterv1.ManagedCluster,
+	_ *addonv1beta1.ManagedClusterAddOn,
+	csr *certificatesv1.CertificateSigningRequest,
+) bool {
 	return slices.Contains(csr.Spec.Groups, "system:open-cluster-management:"+cluster.Name)
 }
 
@@ -76,7 +81,9 @@ func (b beacon) grant(ctx context.Context, cluster *clusterv1.ManagedCluster, ad
 	named := metav1.ObjectMeta{Namespace: cluster.Name, Name: agentName, OwnerReferences: []metav1.OwnerReference{
 		{APIVersion: addonv1beta1.GroupVersion.String(), Kind: "ManagedClusterAddOn", Name: addOn.Name, UID: addOn.UID},
 	}}
-	rules := []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{addOnName}, Verbs: []string{"create", "patch"}}}
+	rules := []rbacv1.PolicyRule{
+		{APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{addOnName}, Verbs: []string{"create", "patch"}},
+	}
 	if _, _, err := utils.ApplyRole(ctx, b.hub.RbacV1(), &rbacv1.Role{ObjectMeta: named, Rules: rules}); err != nil {
 		return err
 	}

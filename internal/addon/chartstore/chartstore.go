@@ -63,8 +63,13 @@ func Get(ctx context.Context, from client.Reader, chart *fleet.PinnedChart) (arc
 	for number := 0; Sum(archive) != chart.Archive; number++ {
 		var part corev1.ConfigMap
 		if err := from.Get(ctx, PartKey(chart.Archive, number), &part); apierrors.IsNotFound(err) {
-			return nil, reason.Faultf(reason.ChartLost, "the hub's copy of chart %s %s is lost, and what was delivered stays: change the annotation %s of its config to fetch it again",
-				chart.Name, chart.Version, state.Refresh.Name)
+			return nil, reason.Faultf(
+				reason.ChartLost,
+				"the hub's copy of chart %s %s is lost, and what was delivered stays: change the annotation %s of its config to fetch it again",
+				chart.Name,
+				chart.Version,
+				state.Refresh.Name,
+			)
 		} else if err != nil {
 			return nil, fmt.Errorf("read the stored chart: %w", err)
 		}

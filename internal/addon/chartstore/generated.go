@@ -28,13 +28,25 @@ func Generated(ctx context.Context, from client.Reader, addOn client.ObjectKey) 
 		return nil, nil, client.IgnoreNotFound(err)
 	}
 	if json.Unmarshal(stored.Data[generatedField], &generated) != nil {
-		return nil, nil, reason.Faultf(reason.GeneratedValuesDamaged, "Secret %s/%s, with the passwords that its chart generated, is damaged: restore it, or delete it, and the cluster keeps those in its Secrets", stored.Namespace, stored.Name)
+		return nil, nil, reason.Faultf(
+			reason.GeneratedValuesDamaged,
+			"Secret %s/%s, with the passwords that its chart generated, is damaged: restore it, or delete it, and the cluster keeps those in its Secrets",
+			stored.Namespace,
+			stored.Name,
+		)
 	}
 	return stored, generated, nil
 }
 
 // PutGenerated writes generated over stored, if there is anything and it differs.
-func PutGenerated(ctx context.Context, c client.Writer, addOn client.ObjectKey, owner metav1.OwnerReference, stored *corev1.Secret, generated sandbox.Generated) error {
+func PutGenerated(
+	ctx context.Context,
+	c client.Writer,
+	addOn client.ObjectKey,
+	owner metav1.OwnerReference,
+	stored *corev1.Secret,
+	generated sandbox.Generated,
+) error {
 	encoded, err := json.Marshal(generated)
 	if err != nil || len(generated) == 0 {
 		return err

@@ -48,7 +48,11 @@ func (lookup Lookup) Data(ctx context.Context, kind schema.GroupKind, at fleet.R
 		return nil, err
 	}
 	if object == nil {
-		return nil, reason.Faultf(reason.ReferenceNotFound, "%s does not exist: create it, or correct the reference", wording.Describe(kind.Kind, at.Namespace, at.Name))
+		return nil, reason.Faultf(
+			reason.ReferenceNotFound,
+			"%s does not exist: create it, or correct the reference",
+			wording.Describe(kind.Kind, at.Namespace, at.Name),
+		)
 	}
 	data := map[string][]byte{}
 	for field, encoded := range map[string]bool{"data": kind == SecretKind(), "binaryData": true} {
@@ -79,7 +83,13 @@ func (lookup Lookup) Value(ctx context.Context, kind schema.GroupKind, at fleet.
 	}
 	value, present := data[key]
 	if !present {
-		return nil, reason.Faultf(reason.ReferenceNotFound, "%s has no key %q: add it, or name one of [%s]", wording.Describe(kind.Kind, at.Namespace, at.Name), key, wording.FirstFew(keys, ", "))
+		return nil, reason.Faultf(
+			reason.ReferenceNotFound,
+			"%s has no key %q: add it, or name one of [%s]",
+			wording.Describe(kind.Kind, at.Namespace, at.Name),
+			key,
+			wording.FirstFew(keys, ", "),
+		)
 	}
 	return value, nil
 }

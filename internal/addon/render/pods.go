@@ -75,7 +75,10 @@ func NewPodEditor(in Input, namespace string) (*PodEditor, error) {
 		}
 		pattern, err := regexp.Compile("^" + strings.Join(parts, ":") + "$")
 		if err != nil || len(parts) != 3 {
-			return nil, fmt.Errorf("containerID %q must be RESOURCE:WORKLOAD:CONTAINER, each part * or a regular expression: correct it in the AddOnDeploymentConfig", requirement.ContainerID)
+			return nil, fmt.Errorf(
+				"containerID %q must be RESOURCE:WORKLOAD:CONTAINER, each part * or a regular expression: correct it in the AddOnDeploymentConfig",
+				requirement.ContainerID,
+			)
 		}
 		e.resources = append(e.resources, resourceRule{pattern, requirement.Resources})
 	}

@@ -87,10 +87,18 @@ func isSource(c addonv1beta1.AddOnConfig) bool {
 func Source(configs []addonv1beta1.AddOnConfig) (addonv1beta1.AddOnConfig, *reason.Outcome) {
 	sources := slices.DeleteFunc(slices.Clone(configs), func(c addonv1beta1.AddOnConfig) bool { return !isSource(c) })
 	if len(sources) == 0 {
-		return addonv1beta1.AddOnConfig{}, reason.Faultf(reason.NoTemplate, "no AddOnTemplate or AddOnPackage is named for this cluster: name one in the ClusterManagementAddOn, or in this add-on's spec.configs")
+		return addonv1beta1.AddOnConfig{}, reason.Faultf(
+			reason.NoTemplate,
+			"no AddOnTemplate or AddOnPackage is named for this cluster: name one in the ClusterManagementAddOn, or in this add-on's spec.configs",
+		)
 	}
 	if last := sources[len(sources)-1]; last.ConfigGroupResource != sources[0].ConfigGroupResource {
-		return last, reason.Faultf(reason.ConfigurationUnsupported, "it has configs of the types %s and %s, and what was delivered stays: keep one", sources[0].Resource, last.Resource)
+		return last, reason.Faultf(
+			reason.ConfigurationUnsupported,
+			"it has configs of the types %s and %s, and what was delivered stays: keep one",
+			sources[0].Resource,
+			last.Resource,
+		)
 	}
 	return sources[0], nil
 }

@@ -23,10 +23,13 @@ func TestAnOverlayIsLaidOverItsPackage(t *testing.T) {
 			in := func(namespace string) addonv1beta1.AddOnConfig {
 				return addonv1beta1.AddOnConfig{ConfigGroupResource: Packages(), ConfigReferent: addonv1beta1.ConfigReferent{Namespace: namespace}}
 			}
-			content, err := Compose([]state.PinnedConfig{{AddOnConfig: in("fleet")}, {AddOnConfig: in("shadowed")}, {AddOnConfig: in("edge"), Overlay: true}}, func(c state.PinnedConfig) (Content, error) {
-				spec, _ := yaml.YAMLToJSON([]byte(map[string]string{"fleet": tc.base, "shadowed": "{installNamespace: wrong}", "edge": tc.over}[c.Namespace]))
-				return Decode(c, Snapshot{Spec: spec})
-			})
+			content, err := Compose(
+				[]state.PinnedConfig{{AddOnConfig: in("fleet")}, {AddOnConfig: in("shadowed")}, {AddOnConfig: in("edge"), Overlay: true}},
+				func(c state.PinnedConfig) (Content, error) {
+					spec, _ := yaml.YAMLToJSON([]byte(map[string]string{"fleet": tc.base, "shadowed": "{installNamespace: wrong}", "edge": tc.over}[c.Namespace]))
+					return Decode(c, Snapshot{Spec: spec})
+				},
+			)
 			if got, _ := json.Marshal(content.Package); err != nil || string(got) != tc.want {
 				t.Errorf("got %s, %v", got, err)
 			}

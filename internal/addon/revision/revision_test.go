@@ -11,7 +11,10 @@ import (
 )
 
 func config(resource, name string) addonv1beta1.AddOnConfig {
-	return addonv1beta1.AddOnConfig{ConfigGroupResource: addonv1beta1.ConfigGroupResource{Resource: resource}, ConfigReferent: addonv1beta1.ConfigReferent{Name: name}}
+	return addonv1beta1.AddOnConfig{
+		ConfigGroupResource: addonv1beta1.ConfigGroupResource{Resource: resource},
+		ConfigReferent:      addonv1beta1.ConfigReferent{Name: name},
+	}
 }
 
 func TestTheHighestLevelThatNamesATypeReplacesItsList(t *testing.T) {

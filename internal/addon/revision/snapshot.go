@@ -105,15 +105,26 @@ func ReadSnapshot(ctx context.Context, from client.Reader, addOn string, c state
 		return s, err
 	}
 	if json.Unmarshal(stored.Data.Raw, &s) != nil {
-		return s, reason.Faultf(reason.RevisionLost, "the snapshot of config %s that this cluster runs is lost, and what was delivered stays: roll out a current one", c.Name)
+		return s, reason.Faultf(
+			reason.RevisionLost,
+			"the snapshot of config %s that this cluster runs is lost, and what was delivered stays: roll out a current one",
+			c.Name,
+		)
 	}
 	return s, nil
 }
 
 // Resolve returns the configs of a rendered add-on on one cluster, with its overlay if that exists. hash gives a config's.
-func Resolve(addOn client.ObjectKey, effective []addonv1beta1.AddOnConfig, hash func(addonv1beta1.AddOnConfig) (string, error)) (configs []state.PinnedConfig, err error) {
+func Resolve(
+	addOn client.ObjectKey,
+	effective []addonv1beta1.AddOnConfig,
+	hash func(addonv1beta1.AddOnConfig) (string, error),
+) (configs []state.PinnedConfig, err error) {
 	source, fault := Source(effective)
-	overlay := addonv1beta1.AddOnConfig{ConfigGroupResource: source.ConfigGroupResource, ConfigReferent: addonv1beta1.ConfigReferent{Namespace: addOn.Namespace, Name: addOn.Name}}
+	overlay := addonv1beta1.AddOnConfig{
+		ConfigGroupResource: source.ConfigGroupResource,
+		ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: addOn.Namespace, Name: addOn.Name},
+	}
 	overlaid := source.Group == fleet.GroupName && addOn.Namespace != ""
 	for _, reference := range effective {
 		c := state.PinnedConfig{AddOnConfig: reference}

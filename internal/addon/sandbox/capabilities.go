@@ -34,8 +34,14 @@ func checkKubeVersion(root *chart.Chart, text string) (common.KubeVersion, *Erro
 	// String leaves out a vendor's suffix, which a range takes for a pre-release.
 	if wanted := root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
 		return common.KubeVersion{}, &Error{
-			Where:  root.Name() + "/Chart.yaml",
-			Detail: shorten(fmt.Sprintf("the chart needs Kubernetes %s, and the cluster runs %s: choose another version of the chart, or leave the cluster out", wanted, version.String())),
+			Where: root.Name() + "/Chart.yaml",
+			Detail: shorten(
+				fmt.Sprintf(
+					"the chart needs Kubernetes %s, and the cluster runs %s: choose another version of the chart, or leave the cluster out",
+					wanted,
+					version.String(),
+				),
+			),
 		}
 	}
 	return *version, nil
@@ -139,13 +145,19 @@ func explainDenied(denied sets.Set[string], files *templates) []string {
 		switch {
 		case match == nil || match[1] == "apiregistration.k8s.io" || scheme.Scheme.IsGroupRegistered(match[1]):
 		case len(sentences) < maxNamed && len(api) <= maxLength && files.mention(api):
-			sentences = append(sentences, fmt.Sprintf("The chart asks whether the cluster serves %s, and is told no: if it does, list it in spec.helm.apiVersions.", api))
+			sentences = append(
+				sentences,
+				fmt.Sprintf("The chart asks whether the cluster serves %s, and is told no: if it does, list it in spec.helm.apiVersions.", api),
+			)
 		default: // The name may come from a value.
 			unnamed = true
 		}
 	}
 	if unnamed {
-		sentences = append(sentences, "The chart asks whether the cluster serves an API that is not built in, and is told no: if it does, list it in spec.helm.apiVersions.")
+		sentences = append(
+			sentences,
+			"The chart asks whether the cluster serves an API that is not built in, and is told no: if it does, list it in spec.helm.apiVersions.",
+		)
 	}
 	return sentences
 }

@@ -52,7 +52,10 @@ func outputTooLarge(where string) *Error {
 }
 
 func tooDeep(where string) *Error {
-	return exceeded(where, "rendering exceeded the limit on recursion depth: look for an include, template or tpl that calls itself, or a value that contains itself")
+	return exceeded(
+		where,
+		"rendering exceeded the limit on recursion depth: look for an include, template or tpl that calls itself, or a value that contains itself",
+	)
 }
 
 func tooManyAliases(where string) *Error {

@@ -66,7 +66,11 @@ func measure(archive io.Reader, left *int64, depth int) *Error {
 		entries := tar.NewReader(unzipped)
 		for header, err := entries.Next(); err == nil; header, err = entries.Next() {
 			if header.Size > *left-headerBytes {
-				return exceeded("", "the chart and its subcharts unpack to more than the limit of %d MiB: leave files out with .helmignore, or split the chart", MaxUnpackedBytes>>20)
+				return exceeded(
+					"",
+					"the chart and its subcharts unpack to more than the limit of %d MiB: leave files out with .helmignore, or split the chart",
+					MaxUnpackedBytes>>20,
+				)
 			}
 			*left -= max(header.Size, 0) + headerBytes
 			if subchart, _ := path.Match("charts/*.tgz", lastTwoElements(header.Name)); subchart {

@@ -62,7 +62,11 @@ func (p *process) do(ctx context.Context, j job, wallTime time.Duration) (reply,
 	case ctx.Err() != nil:
 		return reply{}, ctx.Err()
 	case bounded.Err() != nil:
-		return reply{}, exceeded(answer.File, "rendering did not end within the limit of %s: look for a loop that runs too long, or give the machine more processor time", wallTime)
+		return reply{}, exceeded(
+			answer.File,
+			"rendering did not end within the limit of %s: look for a loop that runs too long, or give the machine more processor time",
+			wallTime,
+		)
 	}
 	return reply{}, p.causeOfDeath(answer.File, j)
 }

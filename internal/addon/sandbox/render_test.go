@@ -163,7 +163,11 @@ func TestSubcharts(t *testing.T) {
 			"values.yaml": "{size: 1, shared: {port: 5}}", "crds/w.yaml": widgetCRD,
 			"templates/a.yaml": printing("{{ .Chart.Name }}", "{{ .Values.size }} {{ .Values.global.zone }}"),
 		}),
-		"charts/extra.tgz": subchart(t, "extra", files{"templates/a.yaml": printing("extra", "on"), "crds/x.yaml": strings.ReplaceAll(widgetCRD, "widgets", "extras")}),
+		"charts/extra.tgz": subchart(
+			t,
+			"extra",
+			files{"templates/a.yaml": printing("extra", "on"), "crds/x.yaml": strings.ReplaceAll(widgetCRD, "widgets", "extras")},
+		),
 	})
 	for _, tc := range []struct {
 		name, values string
@@ -234,7 +238,10 @@ func TestSchemaErrorsHoldNoValue(t *testing.T) {
 		`{"$ref":"#/$defs/n"}`: "db.password is not allowed",
 	} {
 		t.Run(rule, func(t *testing.T) {
-			request := requestFor(t, files{"charts/db.tgz": subchart(t, "db", files{"values.schema.json": `{"$defs":{"n":false},"properties":{"password":` + rule + `}}`})})
+			request := requestFor(
+				t,
+				files{"charts/db.tgz": subchart(t, "db", files{"values.schema.json": `{"$defs":{"n":false},"properties":{"password":` + rule + `}}`})},
+			)
 			request.Values = json.RawMessage(`{"db":{"password":"hunter2"}}`)
 			_, err := shared.Render(t.Context(), request)
 			expectFault(t, err, Error{Where: "app/charts/db/values.schema.json", Detail: want})
@@ -254,7 +261,12 @@ func TestSchemasReadNothingOutside(t *testing.T) {
 	}
 	for _, reference := range []string{"file://" + refusing, refusing, server.URL + "/all.json#/definitions/a", "urn:example:a"} {
 		t.Run(reference, func(t *testing.T) {
-			request := requestFor(t, files{"values.schema.json": fmt.Sprintf(`{"$schema":"http://json-schema.org/draft-07/schema#","required":["a"],"properties":{"a":{"$ref":%q}}}`, reference)})
+			request := requestFor(
+				t,
+				files{
+					"values.schema.json": fmt.Sprintf(`{"$schema":"http://json-schema.org/draft-07/schema#","required":["a"],"properties":{"a":{"$ref":%q}}}`, reference),
+				},
+			)
 			_, err := shared.Render(t.Context(), request)
 			expectFault(t, err, Error{Where: "app/values.schema.json", Detail: "the top level lacks the required a"})
 			request.Values = json.RawMessage(`{"a":1}`)

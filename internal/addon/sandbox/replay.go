@@ -196,7 +196,11 @@ func (r *recorder) result() (Generated, *Error) {
 		size += len(key) + len(generated[key])
 	}
 	if size > MaxGeneratedBytes {
-		return nil, exceeded("", "the chart generates more than the limit of %d KiB of random values, keys and times: supply some of them as values", MaxGeneratedBytes>>10)
+		return nil, exceeded(
+			"",
+			"the chart generates more than the limit of %d KiB of random values, keys and times: supply some of them as values",
+			MaxGeneratedBytes>>10,
+		)
 	}
 	for _, key := range r.retire() {
 		raw := mustMarshal(r.earlier[key])

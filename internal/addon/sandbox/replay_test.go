@@ -151,7 +151,10 @@ func TestReplayProperty(t *testing.T) {
 		var generated Generated
 		for step := range 12 {
 			chart := files{
-				"Chart.yaml":       fmt.Sprintf("{apiVersion: v2, name: app, version: 1.%d.0, dependencies: [{name: db, version: 1.x, alias: a, condition: a.on}, {name: db, version: 1.x, alias: b}]}", step),
+				"Chart.yaml": fmt.Sprintf(
+					"{apiVersion: v2, name: app, version: 1.%d.0, dependencies: [{name: db, version: 1.x, alias: a, condition: a.on}, {name: db, version: 1.x, alias: b}]}",
+					step,
+				),
 				"templates/_h.tpl": `{{ define "id" }}{{ uuidv4 }}{{ end }}`,
 				"charts/db.tgz":    subchart(t, "db", files{"templates/s.yaml": printing("db-{{ .Chart.Name }}", generating)}),
 			}

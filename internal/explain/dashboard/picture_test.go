@@ -26,7 +26,10 @@ func cluster(name string) *clusterv1.ManagedCluster {
 }
 
 func addOn(cluster, name string, conditions ...metav1.Condition) *addonv1beta1.ManagedClusterAddOn {
-	return &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: name}, Status: addonv1beta1.ManagedClusterAddOnStatus{Conditions: conditions}}
+	return &addonv1beta1.ManagedClusterAddOn{
+		ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: name},
+		Status:     addonv1beta1.ManagedClusterAddOnStatus{Conditions: conditions},
+	}
 }
 
 func TestACellsLetter(t *testing.T) {
@@ -57,7 +60,9 @@ func TestACellsLetter(t *testing.T) {
 				objects.AddOns = append(objects.AddOns, addOn("edge", "web", tc.conditions...))
 			}
 			if tc.phase != "" {
-				objects.ClusterBundles = []*fleet.ClusterBundle{{ObjectMeta: metav1.ObjectMeta{Namespace: "edge"}, Status: fleet.ClusterBundleStatus{AddOns: []fleet.MemberStatus{{Name: "web", Phase: tc.phase}}}}}
+				objects.ClusterBundles = []*fleet.ClusterBundle{
+					{ObjectMeta: metav1.ObjectMeta{Namespace: "edge"}, Status: fleet.ClusterBundleStatus{AddOns: []fleet.MemberStatus{{Name: "web", Phase: tc.phase}}}},
+				}
 			}
 			if got := pictureOf(objects, time.Now()).Clusters; got[0].Cells != tc.want || got[1].Cells != "." {
 				t.Errorf("got %+v, want %s", got, tc.want)

@@ -111,7 +111,8 @@ func (p *previewer) editSpec(ctx context.Context, object *unstructured.Unstructu
 	id := manifest.IDOf(next)
 	key := client.ObjectKeyFromObject(next)
 	if live != nil && equality.Semantic.DeepEqual(live.Object["spec"], next.Object["spec"]) && (id.Group != clusterv1.GroupName || maps.Equal(live.GetLabels(), next.GetLabels())) &&
-		sameAnnotation(state.Refresh.Name) && sameAnnotation(addonv1alpha1.AddonLifecycleAnnotationKey) && sameAnnotation(clusterv1.ClusterImageRegistriesAnnotationKey) {
+		sameAnnotation(state.Refresh.Name) && sameAnnotation(addonv1alpha1.AddonLifecycleAnnotationKey) &&
+		sameAnnotation(clusterv1.ClusterImageRegistriesAnnotationKey) {
 		return nil
 	}
 	for _, kind := range revision.Kinds() {

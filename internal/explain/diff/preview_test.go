@@ -54,7 +54,10 @@ func TestAChartThatRefusesTheDecoyShowsNoContent(t *testing.T) {
 			if !strings.Contains(string(request.Values), "strict") {
 				return result, &sandbox.Error{Detail: "unknown mode"}
 			}
-			result.Manifests = append(result.Manifests, fmt.Appendf(nil, `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"strict"},"data":{"note":"strict %s"}}`, note))
+			result.Manifests = append(
+				result.Manifests,
+				fmt.Appendf(nil, `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"strict"},"data":{"note":"strict %s"}}`, note),
+			)
 			return result, nil
 		}
 		return in
@@ -101,9 +104,12 @@ func TestGroup(t *testing.T) {
 func TestAnAddOnThatNoPlacementSelects(t *testing.T) {
 	placement := addonv1beta1.PlacementRef{Namespace: "fleet", Name: "edge"}
 	cma := &addonv1beta1.ClusterManagementAddOn{}
-	cma.Spec.InstallStrategy = addonv1beta1.InstallStrategy{Type: addonv1beta1.AddonInstallStrategyPlacements, Placements: []addonv1beta1.PlacementStrategy{{
-		PlacementRef: placement, Configs: []addonv1beta1.AddOnConfig{{ConfigGroupResource: ocm.Templates(), ConfigReferent: addonv1beta1.ConfigReferent{Name: "placed"}}},
-	}}}
+	cma.Spec.InstallStrategy = addonv1beta1.InstallStrategy{Type: addonv1beta1.AddonInstallStrategyPlacements, Placements: []addonv1beta1.PlacementStrategy{
+		{
+			PlacementRef: placement,
+			Configs:      []addonv1beta1.AddOnConfig{{ConfigGroupResource: ocm.Templates(), ConfigReferent: addonv1beta1.ConfigReferent{Name: "placed"}}},
+		},
+	}}
 	for _, tc := range []struct {
 		name, owner, from  string
 		decided, available bool

@@ -82,7 +82,12 @@ func (c clusters) targets(s *hubState) targets {
 }
 
 // targetOf is nil for an add-on that is to go. home is the Placement that selects its cluster, or nil.
-func (c clusters) targetOf(s *hubState, addOn *addonv1beta1.ManagedClusterAddOn, cma *addonv1beta1.ClusterManagementAddOn, home *addonv1beta1.PlacementStrategy) *target {
+func (c clusters) targetOf(
+	s *hubState,
+	addOn *addonv1beta1.ManagedClusterAddOn,
+	cma *addonv1beta1.ClusterManagementAddOn,
+	home *addonv1beta1.PlacementStrategy,
+) *target {
 	admitted, unreadable := state.AdmittedRevision.Read(addOn)
 	dropped := home == nil && state.Owner.Of(addOn) == state.OwnerPlacement && revision.ByPlacements(cma)
 	if !dropped || unreadable != nil {

@@ -125,7 +125,9 @@ func (f AgentFacts) agentLink() Link {
 func (f AgentFacts) connectionLink() Link {
 	name := asName(f.Cluster)
 	rejoin := func(purpose string, flags ...string) Remedy {
-		return onHub(purpose+", and run the join command that this prints on the cluster", append([]string{"espalier", "token", "create", "--cluster", name}, flags...)...)
+		return onHub(
+			purpose+", and run the join command that this prints on the cluster",
+			append([]string{"espalier", "token", "create", "--cluster", name}, flags...)...)
 	}
 	askHub := onHub("see what the hub says", "espalier", "why", name)
 	l := Link{Step: StepConnection, State: Broken, Message: f.Message, Since: f.Since}

@@ -50,7 +50,19 @@ func editClusterBundle(purpose string, clusterBundle *fleet.ClusterBundle) Remed
 }
 
 func resume(clusterBundle *fleet.ClusterBundle) Remedy {
-	return onHub("resume the bundle", "kubectl", "patch", "clusterbundle", clusterBundle.Name, "-n", clusterBundle.Namespace, "--type", "merge", "-p", `{"spec":{"paused":false}}`)
+	return onHub(
+		"resume the bundle",
+		"kubectl",
+		"patch",
+		"clusterbundle",
+		clusterBundle.Name,
+		"-n",
+		clusterBundle.Namespace,
+		"--type",
+		"merge",
+		"-p",
+		`{"spec":{"paused":false}}`,
+	)
 }
 
 // clusterBundleLink is about a whole bundle on the cluster. What is wrong with a member is that add-on's to say.

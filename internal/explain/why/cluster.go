@@ -47,8 +47,16 @@ func (f *Facts) clusterChain() []Link {
 		if !f.heard() {
 			state = Broken
 		}
-		return append(chain, Link{StepRemoval, state, "the cluster is being detached, and " + cmp.Or(deleting.Message, "the hub has not acted on that yet"), f.Cluster.DeletionTimestamp.UTC(),
-			[]Remedy{onHub("finish now, and leave its workloads", "espalier", "detach", f.Name, "--force")}})
+		return append(
+			chain,
+			Link{
+				StepRemoval,
+				state,
+				"the cluster is being detached, and " + cmp.Or(deleting.Message, "the hub has not acted on that yet"),
+				f.Cluster.DeletionTimestamp.UTC(),
+				[]Remedy{onHub("finish now, and leave its workloads", "espalier", "detach", f.Name, "--force")},
+			},
+		)
 	}
 	for _, next := range []func() Link{f.tokenLink, f.requestLink, f.acceptanceLink, f.heartbeatLink} {
 		l := next()
@@ -153,13 +161,23 @@ func (f *Facts) requestLink() Link {
 	request := f.newestRequest()
 	switch {
 	case admitted.Reason == join.ReasonNotIssued:
-		return admitted.link(StepRequest, Broken, onHub("see whether it is signed, once the hub has a signer", "kubectl", "get", "csr", "-l", clusterv1.ClusterNameLabelKey+"="+f.Name))
+		return admitted.link(
+			StepRequest,
+			Broken,
+			onHub("see whether it is signed, once the hub has a signer", "kubectl", "get", "csr", "-l", clusterv1.ClusterNameLabelKey+"="+f.Name),
+		)
 	case admitted.isTrue() || f.condition(clusterv1.ManagedClusterConditionJoined).isTrue():
 		return link(StepRequest, OK, "its agent has a certificate")
 	case f.Unread[StepRequest] != "":
 		return link(StepRequest, Unknown, f.Unread[StepRequest])
 	case request == nil:
-		return link(StepRequest, Broken, "no agent has asked for a certificate: the join command was not run, or the agent cannot reach the hub", askAgent(), f.rejoin())
+		return link(
+			StepRequest,
+			Broken,
+			"no agent has asked for a certificate: the join command was not run, or the agent cannot reach the hub",
+			askAgent(),
+			f.rejoin(),
+		)
 	}
 	state, cause := join.StateOf(request)
 	requester, unidentified := caller.OfRequest(request)

@@ -65,7 +65,10 @@ func (s addOnFacts) configLink() Link {
 	case s.progressing.Reason == addonv1beta1.ProgressingReasonConfigurationUnsupported:
 		return s.progressing.link(StepConfig, Broken, s.editAddOn("remove the reference"))
 	case s.undelivered() && s.applied.Reason == string(reason.ReferenceNotFound):
-		return s.applied.link(StepConfig, Broken, append([]Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE")}, s.editSource("correct the reference")...)...)
+		return s.applied.link(
+			StepConfig,
+			Broken,
+			append([]Remedy{onHub("create what is missing", "kubectl", "apply", "-f", "FILE")}, s.editSource("correct the reference")...)...)
 	case s.progressing.ObservedGeneration != 0 && s.progressing.ObservedGeneration != s.addOn.Generation:
 		return link(StepConfig, Waiting, "the hub has not acted on its last change yet")
 	case s.revisions.Admitted == nil || len(s.revisions.Admitted.Configs) == 0:

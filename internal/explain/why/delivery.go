@@ -109,9 +109,14 @@ func (s addOnFacts) podsLink() Link {
 	case podcause.ReasonImagePull:
 		l.Remedies = s.mend("correct the image, or give it a pull secret")
 	case podcause.ReasonCrash:
-		l.Remedies = append([]Remedy{kubectlOn(first.ManifestResourceMeta, "read why it exits", "logs", "--all-pods", "--all-containers", "--previous", "--ignore-errors")}, s.mend("correct its settings")...)
+		l.Remedies = append(
+			[]Remedy{kubectlOn(first.ManifestResourceMeta, "read why it exits", "logs", "--all-pods", "--all-containers", "--previous", "--ignore-errors")},
+			s.mend("correct its settings")...)
 	default:
-		l.Remedies = append(s.mend("correct the workload"), onCluster("see what its pods wait for", "kubectl", "events", "-n", asName(first.Namespace), "--types", "Warning"))
+		l.Remedies = append(
+			s.mend("correct the workload"),
+			onCluster("see what its pods wait for", "kubectl", "events", "-n", asName(first.Namespace), "--types", "Warning"),
+		)
 	}
 	if first.Reason == podcause.ReasonSlow && s.progressing.Reason != reasonFailed {
 		l.State = Waiting

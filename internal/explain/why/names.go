@@ -24,7 +24,9 @@ func checkNames(cluster, addOn string) error {
 		return NameError(fmt.Sprintf("%q is no cluster's name, which has up to 63 lower-case letters, digits and inner hyphens", wording.Shorten(cluster, room)))
 	}
 	if addOn != "" && len(validation.IsDNS1123Subdomain(addOn))+len(validation.IsValidLabelValue(addOn)) > 0 {
-		return NameError(fmt.Sprintf("%q is no add-on's name, which has up to 63 lower-case letters, digits, and inner hyphens or dots", wording.Shorten(addOn, room)))
+		return NameError(
+			fmt.Sprintf("%q is no add-on's name, which has up to 63 lower-case letters, digits, and inner hyphens or dots", wording.Shorten(addOn, room)),
+		)
 	}
 	return nil
 }
@@ -42,18 +44,31 @@ func (s Source) checkKnown(ctx context.Context, f *Facts, addOn string) error {
 		for _, cluster := range clusters.Items {
 			names = append(names, cluster.Name)
 		}
-		return NameError(fmt.Sprintf(`the hub has no cluster %q%s, and no token or request for that name: run "espalier why" on the cluster if it should have joined, or begin with "espalier token create --cluster %s"`,
-			f.Name, suggestion(f.Name, names), f.Name))
+		return NameError(
+			fmt.Sprintf(
+				`the hub has no cluster %q%s, and no token or request for that name: run "espalier why" on the cluster if it should have joined, or begin with "espalier token create --cluster %s"`,
+				f.Name,
+				suggestion(f.Name, names),
+				f.Name,
+			),
+		)
 	}
 	a := f.addOnFactsOf(addOn)
-	if addOn == "" || a.addOn != nil || a.cma != nil || a.member != nil || len(a.works) > 0 || a.mayBeForgotten() || len(f.bundlesOf(addOn)) > 0 || f.Unread[StepConfig] != "" {
+	if addOn == "" || a.addOn != nil || a.cma != nil || a.member != nil || len(a.works) > 0 || a.mayBeForgotten() || len(f.bundlesOf(addOn)) > 0 ||
+		f.Unread[StepConfig] != "" {
 		return nil
 	}
 	var names []string
 	for _, cma := range f.CMAs {
 		names = append(names, cma.Name)
 	}
-	return NameError(fmt.Sprintf(`the hub has no add-on %q%s: apply its ClusterManagementAddOn, or make one of a chart with "espalier addon install"`, addOn, suggestion(addOn, names)))
+	return NameError(
+		fmt.Sprintf(
+			`the hub has no add-on %q%s: apply its ClusterManagementAddOn, or make one of a chart with "espalier addon install"`,
+			addOn,
+			suggestion(addOn, names),
+		),
+	)
 }
 
 // suggestion is empty unless a name is at most two slips away.

@@ -90,7 +90,11 @@ func (s addOnFacts) absenceLink() Link {
 	if len(reasons) == 0 {
 		reasons = []string{"nobody has enabled it here, and no Placement or bundle installs it"}
 	}
-	return link(StepPlacement, Absent, wording.FirstFew(reasons, "; "), append(remedies, onHub("enable it by hand", "espalier", "addon", "enable", s.name, s.Name))...)
+	return link(
+		StepPlacement,
+		Absent,
+		wording.FirstFew(reasons, "; "),
+		append(remedies, onHub("enable it by hand", "espalier", "addon", "enable", s.name, s.Name))...)
 }
 
 // exclusion names the first rule of a Placement that keeps the cluster out, in the order that the hub applies them.

@@ -123,7 +123,8 @@ func (s Source) gather(ctx context.Context, name, addOn string) (*Facts, error) 
 
 func (r *reading) leader(ctx context.Context) *coordinationv1.Lease {
 	var lease coordinationv1.Lease
-	if r.get(ctx, StepHub, ocm.HubNamespace, layout.Hub, &lease) || r.unread[StepHub] == "" && r.get(ctx, StepHub, ocm.HubNamespace, layout.Hub, &corev1.ServiceAccount{}) {
+	if r.get(ctx, StepHub, ocm.HubNamespace, layout.Hub, &lease) ||
+		r.unread[StepHub] == "" && r.get(ctx, StepHub, ocm.HubNamespace, layout.Hub, &corev1.ServiceAccount{}) {
 		return &lease
 	}
 	return nil

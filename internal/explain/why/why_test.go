@@ -61,8 +61,21 @@ func healthy() *Facts {
  status: {conditions: [{type: Applied, status: "True"}], resourceStatus: {manifests: [{resourceMeta: {kind: Deployment, namespace: shop, name: web}}]}}}]`),
 	}
 	f.AddOns[0].Annotations = map[string]string{state.AdmittedRevision.Name: revisionOf("new")}
-	cluster(condition.True("HubAcceptedManagedCluster", "", ""), condition.True("ManagedClusterJoined", "", ""), condition.True(clusterv1.ManagedClusterConditionAvailable, "", ""))(f)
-	addOn(condition.True("Configured", "", ""), condition.True("ManifestApplied", "", ""), condition.True("Available", "", "it serves"), condition.False("Progressing", "Completed", ""))(f)
+	cluster(
+		condition.True("HubAcceptedManagedCluster", "", ""),
+		condition.True("ManagedClusterJoined", "", ""),
+		condition.True(clusterv1.ManagedClusterConditionAvailable, "", ""),
+	)(
+		f,
+	)
+	addOn(
+		condition.True("Configured", "", ""),
+		condition.True("ManifestApplied", "", ""),
+		condition.True("Available", "", "it serves"),
+		condition.False("Progressing", "Completed", ""),
+	)(
+		f,
+	)
 	return f
 }
 
@@ -116,7 +129,9 @@ func asking(f *Facts) {
 	f.Cluster.Spec.HubAcceptsClient = false
 	f.Cluster.Status.Conditions = nil
 	f.Tokens = []join.Token{{ID: "abc", UID: "u", Cluster: "edge", Expires: now.Add(time.Hour)}}
-	f.Requests = parse[[]certificatesv1.CertificateSigningRequest](`[{metadata: {name: edge-x}, spec: {uid: u, username: "system:serviceaccount:open-cluster-management:agent-registration-bootstrap-abc"}}]`)
+	f.Requests = parse[[]certificatesv1.CertificateSigningRequest](
+		`[{metadata: {name: edge-x}, spec: {uid: u, username: "system:serviceaccount:open-cluster-management:agent-registration-bootstrap-abc"}}]`,
+	)
 }
 
 // placed lets the Placement ops/p install the add-on, from the set "east", which has the cluster.
@@ -133,8 +148,12 @@ func placed(spec string, selected ...string) change {
 
 func clusterBundle(spec, status string) change {
 	return func(f *Facts) {
-		f.ClusterBundles = parse[[]fleet.ClusterBundle](`[{metadata: {namespace: edge, name: base, annotations: {fleet.espalier.dev/owner: Bundle/ops/base}}, spec: {` + spec + `}, status: {` + status + `}}]`)
-		f.Bundles = parse[[]fleet.Bundle](`[{metadata: {namespace: ops, name: base}, spec: {placementRef: {name: p}, releases: [{name: next, addons: [{name: web}]}]}}]`)
+		f.ClusterBundles = parse[[]fleet.ClusterBundle](
+			`[{metadata: {namespace: edge, name: base, annotations: {fleet.espalier.dev/owner: Bundle/ops/base}}, spec: {` + spec + `}, status: {` + status + `}}]`,
+		)
+		f.Bundles = parse[[]fleet.Bundle](
+			`[{metadata: {namespace: ops, name: base}, spec: {placementRef: {name: p}, releases: [{name: next, addons: [{name: web}]}]}}]`,
+		)
 	}
 }
 
@@ -157,9 +176,15 @@ func check(t *testing.T, r Report, want string, parts ...string) {
 
 func TestTheCauseOfAnAddOn(t *testing.T) {
 	const editTemplate, rollBack = "\nkubectl edit addontemplate web-v1\n", "\nespalier addon rollback web\n"
-	pull := all(manifest(condition.False("PodsRunning", "ImagePullBackOff", "pod web-1: not found")), addOn(condition.True("Progressing", "Progressing", "0 of 1")))
+	pull := all(
+		manifest(condition.False("PodsRunning", "ImagePullBackOff", "pod web-1: not found")),
+		addOn(condition.True("Progressing", "Progressing", "0 of 1")),
+	)
 	lost := cluster(condition.Unknown(clusterv1.ManagedClusterConditionAvailable, "", "no heartbeat for 30s"))
-	noRole := all(fault("RegistrationApplied", "SetPermissionFailed", "ClusterRole reader does not exist on the hub: create it"), about(rbacv1.GroupName, "clusterroles", "", "reader"))
+	noRole := all(
+		fault("RegistrationApplied", "SetPermissionFailed", "ClusterRole reader does not exist on the hub: create it"),
+		about(rbacv1.GroupName, "clusterroles", "", "reader"),
+	)
 	predicate := func(selector string) string { return `predicates: [{requiredClusterSelector: {` + selector + `}}]` }
 	for _, tc := range []struct {
 		name   string
@@ -280,16 +305,28 @@ func TestAMemberHasTheCauseOfWhatItWaitsFor(t *testing.T) {
 
 func TestWarningsHoldNothingUp(t *testing.T) {
 	f := healthy()
-	all(addOn(condition.False("VariablesResolved", "", "nothing defines LEVEL")), cluster(condition.False(clusterv1.ManagedClusterConditionClockSynced, "", "its clock is off")))(f)
+	all(
+		addOn(condition.False("VariablesResolved", "", "nothing defines LEVEL")),
+		cluster(condition.False(clusterv1.ManagedClusterConditionClockSynced, "", "its clock is off")),
+	)(
+		f,
+	)
 	r := f.OfCluster()
-	if part := r.Parts[0]; r.State != OK || part.State != OK || r.Warnings[0].Message != "its clock is off" || part.Warnings[0].Message != "nothing defines LEVEL" {
+	if part := r.Parts[0]; r.State != OK || part.State != OK || r.Warnings[0].Message != "its clock is off" ||
+		part.Warnings[0].Message != "nothing defines LEVEL" {
 		t.Errorf("got %+v", r)
 	}
 }
 
 func TestAClustersWordsNeverBecomeACommand(t *testing.T) {
 	f := healthy()
-	all(manifest(condition.False("PodsRunning", "CrashLoopBackOff", "")), addOn(condition.False("RegistrationApplied", "", "")), about(rbacv1.GroupName, "roles", "--server=evil", "--server=evil"))(f)
+	all(
+		manifest(condition.False("PodsRunning", "CrashLoopBackOff", "")),
+		addOn(condition.False("RegistrationApplied", "", "")),
+		about(rbacv1.GroupName, "roles", "--server=evil", "--server=evil"),
+	)(
+		f,
+	)
 	f.Works[0].Status.ResourceStatus.Manifests[0].ResourceMeta = workv1.ManifestResourceMeta{Kind: "$(evil)", Namespace: "--server=evil", Name: "a; evil"}
 	r := f.OfAddOn("web")
 	r.aim(OnHub, []string{"--context", "my hub"})

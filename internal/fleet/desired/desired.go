@@ -49,7 +49,12 @@ type AddOn struct {
 }
 
 // Of describes an add-on as its ManagedClusterAddOn has it. Both placement and addOn may be nil.
-func Of(cma *addonv1beta1.ClusterManagementAddOn, cluster string, placement *addonv1beta1.PlacementStrategy, addOn *addonv1beta1.ManagedClusterAddOn) (AddOn, error) {
+func Of(
+	cma *addonv1beta1.ClusterManagementAddOn,
+	cluster string,
+	placement *addonv1beta1.PlacementStrategy,
+	addOn *addonv1beta1.ManagedClusterAddOn,
+) (AddOn, error) {
 	a := AddOn{cma: cma, cluster: cluster, placement: placement}
 	if addOn == nil {
 		return a, nil
@@ -69,7 +74,12 @@ func Of(cma *addonv1beta1.ClusterManagementAddOn, cluster string, placement *add
 }
 
 // OfMember describes an add-on as a bundle's release wants it. configs are the member's, and addOn may be nil.
-func OfMember(cma *addonv1beta1.ClusterManagementAddOn, cluster string, configs []addonv1beta1.AddOnConfig, addOn *addonv1beta1.ManagedClusterAddOn) (AddOn, error) {
+func OfMember(
+	cma *addonv1beta1.ClusterManagementAddOn,
+	cluster string,
+	configs []addonv1beta1.AddOnConfig,
+	addOn *addonv1beta1.ManagedClusterAddOn,
+) (AddOn, error) {
 	var persons []addonv1beta1.AddOnConfig
 	var err error
 	if addOn != nil {

@@ -65,7 +65,10 @@ func (s *Scope) planRollout(h *History, now time.Time) {
 		if h.proves(m) && (m.Admitted == nil || progress != planner.ToApply && (m.Record.Ran || m.LastGood == nil)) {
 			continue // No longer, or never, a part of the rollout.
 		}
-		planned = append(planned, planner.Member{Name: m.Cluster.Name, GroupIndex: m.Seat.Index, GroupName: m.Seat.Name, State: progress, Since: since, Lost: m.Lost()})
+		planned = append(
+			planned,
+			planner.Member{Name: m.Cluster.Name, GroupIndex: m.Seat.Index, GroupName: m.Seat.Name, State: progress, Since: since, Lost: m.Lost()},
+		)
 	}
 	var err error
 	if s.Plan, err = planner.Decide(s.Strategy, planned, s.GroupSize, now); err != nil {
@@ -101,8 +104,11 @@ func (s *Scope) pauseIfClustersVanish(h *History, all []*Member) {
 	}
 	if len(lost) >= suspiciousLosses && len(lost) > heard {
 		s.Plan.Admit = nil
-		s.Trouble = reason.Faultf(reason.ClustersWentSilent,
-			"the rollout is paused, because most clusters that got the new revision went silent (%s): bring them back, detach them or roll back", wording.FirstFew(lost, ", "))
+		s.Trouble = reason.Faultf(
+			reason.ClustersWentSilent,
+			"the rollout is paused, because most clusters that got the new revision went silent (%s): bring them back, detach them or roll back",
+			wording.FirstFew(lost, ", "),
+		)
 	}
 }
 

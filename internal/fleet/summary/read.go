@@ -111,7 +111,12 @@ func clustersNamedIn(rules []authorizationv1.ResourceRule) (names []string) {
 }
 
 // listInClusters lists across the fleet, or else in each cluster's namespace. It returns the clusters for which that is forbidden too.
-func (r *Reader) listInClusters(ctx context.Context, clusters []*clusterv1.ManagedCluster, into client.ObjectList, options ...client.ListOption) (hidden []string, err error) {
+func (r *Reader) listInClusters(
+	ctx context.Context,
+	clusters []*clusterv1.ManagedCluster,
+	into client.ObjectList,
+	options ...client.ListOption,
+) (hidden []string, err error) {
 	switch err := r.list(ctx, into, metav1.NamespaceAll, options); {
 	case err == nil || meta.IsNoMatchError(err): // OCM's own hub has no bundles.
 		return nil, nil

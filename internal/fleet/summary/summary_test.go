@@ -25,7 +25,10 @@ func TestAnAddOnIsStaleOnceItsClusterIsSilent(t *testing.T) {
 		"the hub is down and has not marked": {time.Minute, time.Hour, metav1.ConditionTrue, Stale},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "c"}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true, LeaseDurationSeconds: 10}}
+			cluster := &clusterv1.ManagedCluster{
+				ObjectMeta: metav1.ObjectMeta{Name: "c"},
+				Spec:       clusterv1.ManagedClusterSpec{HubAcceptsClient: true, LeaseDurationSeconds: 10},
+			}
 			cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ManagedClusterConditionAvailable, Status: tc.available}}
 			written := now.Add(-tc.silence)
 			lease := &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(written.Add(tc.skew)))}}

@@ -74,14 +74,18 @@ func agentPod(klusterlet *operatorv1.Klusterlet) (pod, error) {
 			p.args = append(p.args, "--raw-feedback")
 		}
 	}
-	if r := spec.RegistrationConfiguration; r != nil && r.AddOnKubeClientRegistrationDriver != nil && r.AddOnKubeClientRegistrationDriver.AuthType == ocm.TokenDriver {
+	if r := spec.RegistrationConfiguration; r != nil && r.AddOnKubeClientRegistrationDriver != nil &&
+		r.AddOnKubeClientRegistrationDriver.AuthType == ocm.TokenDriver {
 		p.args = append(p.args, "--addon-auth="+ocm.TokenDriver)
 	}
 	var env []corev1.EnvVar
 	if address := state.APIServer.Of(klusterlet); address != "" {
 		server, err := url.Parse(address)
 		if err != nil || server.Scheme != "https" || server.Hostname() == "" || server.User != nil || len(server.Path) > 1 {
-			return p, fmt.Errorf("the address of the cluster's API server (--cluster-apiserver, or the annotation %s) must look like https://HOST:PORT", state.APIServer.Name)
+			return p, fmt.Errorf(
+				"the address of the cluster's API server (--cluster-apiserver, or the annotation %s) must look like https://HOST:PORT",
+				state.APIServer.Name,
+			)
 		}
 		env = []corev1.EnvVar{{Name: "KUBERNETES_SERVICE_HOST", Value: server.Hostname()}, {Name: "KUBERNETES_SERVICE_PORT", Value: cmp.Or(server.Port(), "443")}}
 	}
@@ -134,9 +138,15 @@ func agentConditions(p pass) []metav1.Condition {
 		available = condition.False(available.Type, operatorv1.ReasonKlusterletNoAvailablePods, p.rollout.String())
 	}
 	return []metav1.Condition{
-		applied, available, hubConnection(p.report[layout.StatusReason], p.report[layout.StatusMessage]),
+		applied,
+		available,
+		hubConnection(p.report[layout.StatusReason], p.report[layout.StatusMessage]),
 		p.progressing(layout.ReasonAgentRolling, layout.ReasonAgentUpToDate),
-		p.rollout.degraded(operatorv1.ConditionRegistrationDesiredDegraded, operatorv1.ReasonKlusterletUnavailablePods, operatorv1.ReasonKlusterletDeploymentsFunctional),
+		p.rollout.degraded(
+			operatorv1.ConditionRegistrationDesiredDegraded,
+			operatorv1.ReasonKlusterletUnavailablePods,
+			operatorv1.ReasonKlusterletDeploymentsFunctional,
+		),
 		p.rollout.degraded(operatorv1.ConditionWorkDesiredDegraded, operatorv1.ReasonKlusterletUnavailablePods, operatorv1.ReasonKlusterletDeploymentsFunctional),
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/espalier-fleet/espalier/internal/version"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,6 +23,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
+	"github.com/espalier-fleet/espalier/internal/version"
 )
 
 // described is what "git describe" puts after a tag.
@@ -101,7 +101,11 @@ func storageOf(crd *unstructured.Unstructured) storage {
 func needsMigration(live, want storage) (bool, error) {
 	dropped := slices.ContainsFunc(live.stored, func(v string) bool { return !slices.Contains(want.defined, v) })
 	if dropped && !slices.Contains(want.defined, live.current) {
-		return false, fmt.Errorf("its objects are stored as %s, and this release has only %s: upgrade first to a release that has both", live.current, strings.Join(want.defined, ", "))
+		return false, fmt.Errorf(
+			"its objects are stored as %s, and this release has only %s: upgrade first to a release that has both",
+			live.current,
+			strings.Join(want.defined, ", "),
+		)
 	}
 	return dropped, nil
 }
@@ -131,7 +135,11 @@ func (a Applier) Migrate(ctx context.Context, objects []*unstructured.Unstructur
 	}
 	for _, crd := range due {
 		if err := a.migrate(ctx, crd); err != nil {
-			return fmt.Errorf("CRD %s is to lose a version that objects may be stored in, and they cannot be stored anew: %w: mend that, and try again", crd.GetName(), err)
+			return fmt.Errorf(
+				"CRD %s is to lose a version that objects may be stored in, and they cannot be stored anew: %w: mend that, and try again",
+				crd.GetName(),
+				err,
+			)
 		}
 	}
 	return nil
@@ -154,7 +162,16 @@ func (a Applier) migrate(ctx context.Context, crd *unstructured.Unstructured) er
 	if err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
 		object, _ := item.(*unstructured.Unstructured)
 		// A patch that changes nothing still makes the server encode the object in the current version.
-		if _, err := api.Namespace(object.GetNamespace()).Patch(ctx, object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{}); err != nil && !apierrors.IsNotFound(err) {
+		if _, err := api.Namespace(
+			object.GetNamespace(),
+		).Patch(
+			ctx,
+			object.GetName(),
+			types.MergePatchType,
+			[]byte("{}"),
+			metav1.PatchOptions{},
+		); err != nil &&
+			!apierrors.IsNotFound(err) {
 			return fmt.Errorf("%s: %w", wording.Describe(object.GetKind(), object.GetNamespace(), object.GetName()), err)
 		}
 		return nil

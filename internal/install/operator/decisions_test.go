@@ -127,7 +127,12 @@ func TestRolloutOf(t *testing.T) {
 
 func TestUnwantedSparesWhatHoldsData(t *testing.T) {
 	type related = operatorv1.RelatedResourceMeta
-	before := []related{{Resource: "namespaces"}, {Resource: "customresourcedefinitions"}, {Resource: "roles", Name: "old"}, {Resource: "roles", Name: "kept", Version: "v1beta1"}}
+	before := []related{
+		{Resource: "namespaces"},
+		{Resource: "customresourcedefinitions"},
+		{Resource: "roles", Name: "old"},
+		{Resource: "roles", Name: "kept", Version: "v1beta1"},
+	}
 	if got := unwanted(before, []related{{Resource: "roles", Name: "kept", Version: "v1"}}); !slices.Equal(got, before[2:3]) {
 		t.Errorf("got %v, want only the old role", got)
 	}

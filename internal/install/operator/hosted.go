@@ -44,9 +44,16 @@ func HostedAgent(klusterlet *operatorv1.Klusterlet, around Surroundings) ([]*uns
 	if err != nil {
 		return nil, err
 	}
-	p := pod{image: klusterlet.Spec.ImagePullSpec, annotations: klusterlet.Annotations, args: []string{"--hosted", "--kubeconfig=" + folder + "/" + ocm.KubeconfigKey}}
+	p := pod{
+		image:       klusterlet.Spec.ImagePullSpec,
+		annotations: klusterlet.Annotations,
+		args:        []string{"--hosted", "--kubeconfig=" + folder + "/" + ocm.KubeconfigKey},
+	}
 	p.adjust = func(pod *corev1.PodSpec) {
-		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: ocm.ManagedKubeconfigSecret}}})
+		pod.Volumes = append(
+			pod.Volumes,
+			corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: ocm.ManagedKubeconfigSecret}}},
+		)
 		pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: folder, ReadOnly: true})
 	}
 	around.Unmanaged = true

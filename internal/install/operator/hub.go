@@ -119,7 +119,11 @@ func hubConditions(p pass) []metav1.Condition {
 		}
 		applied = condition.False(applied.Type, reason, p.err.Error())
 	}
-	migrated := condition.True(operatorv1.ConditionMigrationSucceeded, operatorv1.ReasonStorageVersionMigrationSucceed, "every object is stored in a version that this release reads")
+	migrated := condition.True(
+		operatorv1.ConditionMigrationSucceeded,
+		operatorv1.ReasonStorageVersionMigrationSucceed,
+		"every object is stored in a version that this release reads",
+	)
 	if p.unmigrated != nil {
 		migrated = condition.False(migrated.Type, operatorv1.ReasonStorageVersionMigrationFailed, p.unmigrated.Error())
 	}

@@ -86,7 +86,13 @@ func label(objects []*unstructured.Unstructured, program string) {
 
 func relatedResource(object *unstructured.Unstructured) operatorv1.RelatedResourceMeta {
 	id := manifest.GuessResource(object)
-	return operatorv1.RelatedResourceMeta{Group: id.Group, Version: object.GroupVersionKind().Version, Resource: id.Resource, Namespace: id.Namespace, Name: id.Name}
+	return operatorv1.RelatedResourceMeta{
+		Group:     id.Group,
+		Version:   object.GroupVersionKind().Version,
+		Resource:  id.Resource,
+		Namespace: id.Namespace,
+		Name:      id.Name,
+	}
 }
 
 func resourceOf(r operatorv1.RelatedResourceMeta) schema.GroupVersionResource {

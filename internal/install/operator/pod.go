@@ -65,7 +65,10 @@ func (p pod) applyTo(objects []*unstructured.Unstructured, around Surroundings) 
 			}
 			delete(object.Object, "status")
 			if source := around.PullSecret; source != nil {
-				out = append(out, manifest.New("v1", "Secret", deployment.Namespace, ocm.PullSecret, map[string]any{"type": source.Object["type"], "data": source.Object["data"]}))
+				out = append(
+					out,
+					manifest.New("v1", "Secret", deployment.Namespace, ocm.PullSecret, map[string]any{"type": source.Object["type"], "data": source.Object["data"]}),
+				)
 			}
 		}
 		out = append(out, object)

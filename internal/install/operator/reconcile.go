@@ -119,7 +119,9 @@ func (k *keeper) applyAll(ctx context.Context, p *pass, s *status, objects []*un
 			p.fail(object, err)
 		} else if object.GetKind() == kindDeployment {
 			p.deployed = true
-			s.Generations = []operatorv1.GenerationStatus{{Group: at.Group, Version: at.Version, Resource: at.Resource, Namespace: at.Namespace, Name: at.Name, LastGeneration: live.GetGeneration()}}
+			s.Generations = []operatorv1.GenerationStatus{
+				{Group: at.Group, Version: at.Version, Resource: at.Resource, Namespace: at.Namespace, Name: at.Name, LastGeneration: live.GetGeneration()},
+			}
 		}
 	}
 	if p.err != nil {

@@ -26,7 +26,12 @@ type Rollout struct {
 // RolloutOf reads a Deployment.
 func RolloutOf(d *appsv1.Deployment) Rollout {
 	s := d.Status
-	r := Rollout{Name: wording.Describe(kindDeployment, d.Namespace, d.Name), Wanted: ptr.Deref(d.Spec.Replicas, 1), Available: s.AvailableReplicas, Old: s.Replicas}
+	r := Rollout{
+		Name:      wording.Describe(kindDeployment, d.Namespace, d.Name),
+		Wanted:    ptr.Deref(d.Spec.Replicas, 1),
+		Available: s.AvailableReplicas,
+		Old:       s.Replicas,
+	}
 	if s.ObservedGeneration < d.Generation {
 		return r
 	}
@@ -37,7 +42,8 @@ func RolloutOf(d *appsv1.Deployment) Rollout {
 		return r
 	}
 	for _, c := range s.Conditions {
-		if c.Type == appsv1.DeploymentProgressing && c.Status == corev1.ConditionFalse || c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
+		if c.Type == appsv1.DeploymentProgressing && c.Status == corev1.ConditionFalse ||
+			c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
 			r.Trouble = c.Message
 		}
 	}

@@ -45,7 +45,12 @@ func (a Applier) Survey(ctx context.Context, namespace, program string) (Surroun
 func (a Applier) controlPlaneNodes(ctx context.Context) (int, error) {
 	names := sets.New[string]()
 	for _, role := range []string{"control-plane", "master"} {
-		nodes, err := a.api.Resource(corev1.SchemeGroupVersion.WithResource("nodes")).List(ctx, metav1.ListOptions{LabelSelector: "node-role.kubernetes.io/" + role, ResourceVersion: "0"})
+		nodes, err := a.api.Resource(
+			corev1.SchemeGroupVersion.WithResource("nodes"),
+		).List(
+			ctx,
+			metav1.ListOptions{LabelSelector: "node-role.kubernetes.io/" + role, ResourceVersion: "0"},
+		)
 		if err != nil {
 			return 0, err
 		}

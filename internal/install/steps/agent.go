@@ -90,7 +90,10 @@ func (a Agent) settings(joinID string) ([]*unstructured.Unstructured, error) {
 	if joinID != "" {
 		bootstrap.SetAnnotations(map[string]string{state.JoinID.Name: joinID})
 	}
-	return []*unstructured.Unstructured{bootstrap, manifest.New("v1", "ConfigMap", ocm.AgentNamespace, layout.Agent, map[string]any{"data": map[string]any{ocm.ClusterNameKey: a.Cluster}})}, err
+	return []*unstructured.Unstructured{
+		bootstrap,
+		manifest.New("v1", "ConfigMap", ocm.AgentNamespace, layout.Agent, map[string]any{"data": map[string]any{ocm.ClusterNameKey: a.Cluster}}),
+	}, err
 }
 
 func kubeconfigSecret(namespace, name string, kubeconfig []byte) *unstructured.Unstructured {

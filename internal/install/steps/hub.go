@@ -130,7 +130,11 @@ func (c Cluster) prepare(ctx context.Context, objects []*unstructured.Unstructur
 		return nil, fmt.Errorf("nothing was upgraded: %w", err)
 	}
 	if takeOver {
-		if err := from.stop(ctx, c, slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return o.GetKind() != operator.KindCRD })); err != nil {
+		if err := from.stop(
+			ctx,
+			c,
+			slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return o.GetKind() != operator.KindCRD }),
+		); err != nil {
 			return nil, err
 		}
 	}

@@ -53,9 +53,17 @@ func (p podSide) check(ctx context.Context, c client.Client, owner client.Object
 	case !owned && deployed && state.Applied.Of(deployment) == "":
 		return fmt.Errorf("%s was installed by Helm or from printed manifests: change it the same way", p.program)
 	case owned && want == nil:
-		return fmt.Errorf(`%s runs as a pod here: to run it elsewhere, first stop it with "kubectl delete %s %s", which leaves all workloads`, p.program, p.ownerKind, layout.Installation)
+		return fmt.Errorf(
+			`%s runs as a pod here: to run it elsewhere, first stop it with "kubectl delete %s %s", which leaves all workloads`,
+			p.program,
+			p.ownerKind,
+			layout.Installation,
+		)
 	case !owned && want != nil && want.Image == "":
-		return fmt.Errorf(`say how to run %s: with --image, as a pod, or with --external. No image is published: "make push REGISTRY=HOST/PATH" in a checkout builds one`, p.program)
+		return fmt.Errorf(
+			`say how to run %s: with --image, as a pod, or with --external. No image is published: "make push REGISTRY=HOST/PATH" in a checkout builds one`,
+			p.program,
+		)
 	}
 	return nil
 }
@@ -92,7 +100,14 @@ func (p podSide) remove(ctx context.Context, c client.Client, owner client.Objec
 	if err := awaitNoPods(ctx, c, p.namespace, client.MatchingLabels{layout.LabelProgram: p.program}); err != nil {
 		return err
 	}
-	if copied := manifest.New("v1", "Secret", p.namespace, ocm.PullSecret, nil); c.Get(ctx, client.ObjectKeyFromObject(copied), copied) == nil && state.Installed.Of(copied) != "" {
+	if copied := manifest.New(
+		"v1",
+		"Secret",
+		p.namespace,
+		ocm.PullSecret,
+		nil,
+	); c.Get(ctx, client.ObjectKeyFromObject(copied), copied) == nil &&
+		state.Installed.Of(copied) != "" {
 		objects = append(objects, copied)
 	}
 	// Again, for the last pod may have been in the middle of a repair.

@@ -25,7 +25,10 @@ const processCluster = "espalier-process"
 // EndpointOf returns the address and CA in a user's kubeconfig, to hand on with another credential.
 func EndpointOf(config *rest.Config) (hublink.Endpoint, error) {
 	if config.Insecure {
-		return hublink.Endpoint{}, fmt.Errorf("the kubeconfig skips TLS verification of %s, and no token is handed out that way: give it the cluster's CA", config.Host)
+		return hublink.Endpoint{}, fmt.Errorf(
+			"the kubeconfig skips TLS verification of %s, and no token is handed out that way: give it the cluster's CA",
+			config.Host,
+		)
 	}
 	loaded := rest.CopyConfig(config)
 	if err := rest.LoadTLSFiles(loaded); err != nil {
@@ -74,7 +77,14 @@ func ensureAnchor(ctx context.Context, c client.Client, account client.ObjectKey
 }
 
 // WriteProcessKubeconfig saves a service account's kubeconfig.
-func WriteProcessKubeconfig(ctx context.Context, c client.Client, endpoint hublink.Endpoint, account client.ObjectKey, lifetime time.Duration, path string) error {
+func WriteProcessKubeconfig(
+	ctx context.Context,
+	c client.Client,
+	endpoint hublink.Endpoint,
+	account client.ObjectKey,
+	lifetime time.Duration,
+	path string,
+) error {
 	kubeconfig, err := processKubeconfig(ctx, c, endpoint, account, lifetime)
 	if err != nil {
 		return err

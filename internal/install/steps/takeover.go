@@ -82,7 +82,11 @@ func (s stock) check(ctx context.Context, c client.Client, takeOver bool) error 
 		if found, err := exists(ctx, c, deployment); err != nil {
 			return fmt.Errorf("look for OCM: %w", err)
 		} else if found && ptr.Deref(deployment.Spec.Replicas, 1) > 0 {
-			return fmt.Errorf(`this cluster runs OCM's operator or its programs (Deployment %s/%s), and both would manage the same objects: "espalier init" and "espalier join" replace them if given --take-over`, deployment.Namespace, deployment.Name)
+			return fmt.Errorf(
+				`this cluster runs OCM's operator or its programs (Deployment %s/%s), and both would manage the same objects: "espalier init" and "espalier join" replace them if given --take-over`,
+				deployment.Namespace,
+				deployment.Name,
+			)
 		}
 	}
 	return nil

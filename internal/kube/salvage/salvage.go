@@ -124,7 +124,13 @@ func holeFor(flaw location, depth int, inStatus bool) location {
 }
 
 func referenceTo(object *unstructured.Unstructured) corev1.ObjectReference {
-	return corev1.ObjectReference{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID()}
+	return corev1.ObjectReference{
+		APIVersion: object.GetAPIVersion(),
+		Kind:       object.GetKind(),
+		Namespace:  object.GetNamespace(),
+		Name:       object.GetName(),
+		UID:        object.GetUID(),
+	}
 }
 
 // at returns the value at a location, or nil.

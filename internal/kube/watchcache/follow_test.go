@@ -28,7 +28,10 @@ func (s *emptySource) List(context.Context, metav1.ListOptions) (*corev1.ConfigM
 func (s *emptySource) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	s.listed = append(s.listed, options.SendInitialEvents != nil)
 	events := watch.NewRaceFreeFake()
-	events.Action(watch.Bookmark, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{ResourceVersion: "1", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}}})
+	events.Action(
+		watch.Bookmark,
+		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{ResourceVersion: "1", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}}},
+	)
 	go func() {
 		timing.Pause(ctx, timing.Sooner(s.lasts, time.Duration(*options.TimeoutSeconds)*time.Second))
 		events.Stop()

@@ -46,7 +46,16 @@ func up(ctx context.Context, o options, out, progress io.Writer) error {
 	}
 	defer func() { _ = reports.Close() }()
 	// Not tied to ctx: once ready, it must outlive this command.
-	supervisor := exec.CommandContext(context.WithoutCancel(ctx), self, "supervise", "--dir", dir, "--spokes", strconv.Itoa(o.spokes), "--bare="+strconv.FormatBool(o.bare))
+	supervisor := exec.CommandContext(
+		context.WithoutCancel(ctx),
+		self,
+		"supervise",
+		"--dir",
+		dir,
+		"--spokes",
+		strconv.Itoa(o.spokes),
+		"--bare="+strconv.FormatBool(o.bare),
+	)
 	supervisor.ExtraFiles = []*os.File{writeEnd}
 	supervisor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := errors.Join(supervisor.Start(), writeEnd.Close()); err != nil {
@@ -56,7 +65,11 @@ func up(ctx context.Context, o options, out, progress io.Writer) error {
 
 	for lines := bufio.NewScanner(reports); lines.Scan(); {
 		if lines.Text() == readyLine {
-			_, err := fmt.Fprintf(out, "The lab is up; its pods are simulated. Use its hub with:\n  export KUBECONFIG=%s\n", program.ShellCommand(filepath.Join(dir, lab.HubName+".kubeconfig")))
+			_, err := fmt.Fprintf(
+				out,
+				"The lab is up; its pods are simulated. Use its hub with:\n  export KUBECONFIG=%s\n",
+				program.ShellCommand(filepath.Join(dir, lab.HubName+".kubeconfig")),
+			)
 			return err
 		}
 		if quoted, failed := strings.CutPrefix(lines.Text(), failedPrefix); failed {

@@ -114,7 +114,13 @@ func (f finder) kubernetes(ctx context.Context) (string, error) {
 		}
 		f.say("%v", err)
 	}
-	return f.cached(ctx, "kubernetes-"+moduleVersion, "Kubernetes "+moduleVersion+" from Go modules", "10 to 20 CPU minutes; with micromamba on the path, seconds", buildKubernetes)
+	return f.cached(
+		ctx,
+		"kubernetes-"+moduleVersion,
+		"Kubernetes "+moduleVersion+" from Go modules",
+		"10 to 20 CPU minutes; with micromamba on the path, seconds",
+		buildKubernetes,
+	)
 }
 
 // maker puts programs in out, and may use scratch.

@@ -21,7 +21,13 @@ func FindNode(ctx context.Context, progress io.Writer) (NodePrograms, error) {
 	if err != nil {
 		return NodePrograms{}, err
 	}
-	folder, err := f.cached(ctx, "kubernetes-node-"+NodeVersion, "the node programs of Kubernetes "+NodeVersion+" from conda-forge", "some seconds", fetchKubernetes(kubelet, proxy, scheduler))
+	folder, err := f.cached(
+		ctx,
+		"kubernetes-node-"+NodeVersion,
+		"the node programs of Kubernetes "+NodeVersion+" from conda-forge",
+		"some seconds",
+		fetchKubernetes(kubelet, proxy, scheduler),
+	)
 	if err != nil {
 		return NodePrograms{}, err
 	}

@@ -22,7 +22,21 @@ var modules embed.FS
 func fetchKubernetes(programs ...string) maker {
 	return func(ctx context.Context, scratch, out string) error {
 		prefix := filepath.Join(scratch, "env")
-		if err := run(ctx, scratch, "micromamba", "create", "--yes", "--quiet", "--always-copy", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "kubernetes-server="+condaVersion); err != nil {
+		if err := run(
+			ctx,
+			scratch,
+			"micromamba",
+			"create",
+			"--yes",
+			"--quiet",
+			"--always-copy",
+			"--prefix",
+			prefix,
+			"--override-channels",
+			"--channel",
+			"conda-forge",
+			"kubernetes-server="+condaVersion,
+		); err != nil {
 			return err
 		}
 		for _, program := range programs {
@@ -59,7 +73,11 @@ func build(ctx context.Context, scratch, module, linkerFlags, out string, packag
 			return err
 		}
 	}
-	return run(ctx, scratch, "go", append([]string{"build", "-mod=readonly", "-buildvcs=false", "-trimpath", "-ldflags", "-s -w" + linkerFlags, "-o", out}, packages...)...)
+	return run(
+		ctx,
+		scratch,
+		"go",
+		append([]string{"build", "-mod=readonly", "-buildvcs=false", "-trimpath", "-ldflags", "-s -w" + linkerFlags, "-o", out}, packages...)...)
 }
 
 func run(ctx context.Context, dir, program string, args ...string) error {

@@ -24,7 +24,9 @@ func Anywhere() Guard {
 }
 
 // ErrRefused is the error for such an address.
-var ErrRefused = errors.New("the hub contacts no loopback or link-local address: use another, or have its administrator allow this one with espalier-hub --allow-address")
+var ErrRefused = errors.New(
+	"the hub contacts no loopback or link-local address: use another, or have its administrator allow this one with espalier-hub --allow-address",
+)
 
 // Check returns ErrRefused for an address that is not to be contacted.
 func (g Guard) Check(address netip.Addr) error {

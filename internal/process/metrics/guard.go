@@ -92,7 +92,11 @@ func (g *guard) judge(ctx context.Context, token string) (status int) {
 func (g *guard) review(ctx context.Context, token string) (status int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	who, err := g.cluster.AuthenticationV1().TokenReviews().Create(ctx, &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token}}, metav1.CreateOptions{})
+	who, err := g.cluster.AuthenticationV1().TokenReviews().Create(
+		ctx,
+		&authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token}},
+		metav1.CreateOptions{},
+	)
 	if err != nil || !who.Status.Authenticated {
 		return http.StatusUnauthorized, err
 	}

@@ -132,7 +132,12 @@ func Keep(ctx context.Context, config *rest.Config, save func(ctx context.Contex
 		for pause := c.renewIn(time.Now()); timing.Pause(ctx, max(pause, time.Millisecond)); {
 			pause = period
 			if err := renew(); err != nil && ctx.Err() == nil {
-				klog.FromContext(ctx).Error(err, `Cannot renew and save this process's token, will retry; once that has expired, run "espalier init" or "espalier join" again`)
+				klog.FromContext(
+					ctx,
+				).Error(
+					err,
+					`Cannot renew and save this process's token, will retry; once that has expired, run "espalier init" or "espalier join" again`,
+				)
 				pause = min(period, time.Minute)
 			}
 		}

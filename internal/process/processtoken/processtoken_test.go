@@ -8,7 +8,13 @@ import (
 )
 
 func token(issued int64, secret, uid string) string {
-	payload := fmt.Sprintf(`{"iat":%d,"exp":%d,"kubernetes.io":{"serviceaccount":{"name":"hub"},"secret":{"name":%q,"uid":%q}}}`, issued, issued+86400, secret, uid)
+	payload := fmt.Sprintf(
+		`{"iat":%d,"exp":%d,"kubernetes.io":{"serviceaccount":{"name":"hub"},"secret":{"name":%q,"uid":%q}}}`,
+		issued,
+		issued+86400,
+		secret,
+		uid,
+	)
 	return "header." + base64.RawURLEncoding.EncodeToString([]byte(payload)) + ".signature"
 }
 

@@ -22,7 +22,11 @@ func FuzzKeep(f *testing.F) {
 		rendered := []byte(before + password + after)
 		object := manifest.New("v1", "Secret", name.Namespace, name.Name, nil)
 		object.Object["data"] = map[string]any{"key": base64.StdEncoding.EncodeToString(rendered)}
-		values, err := Trace([]*unstructured.Unstructured{object}, Made{Passwords: []string{password}}, func([]string) ([]*unstructured.Unstructured, error) { return nil, nil })
+		values, err := Trace(
+			[]*unstructured.Unstructured{object},
+			Made{Passwords: []string{password}},
+			func([]string) ([]*unstructured.Unstructured, error) { return nil, nil },
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -115,8 +115,12 @@ func CheckAnnotations(before, after map[string]string, now time.Time) error {
 		key := answer.Name
 		stamp, err := answer.ReadOrZero(submitted)
 		if changed(key) && (err != nil || stamp.After(now.Add(skew))) {
-			return fmt.Errorf(`the annotation %s is %q, and must be a time in RFC 3339 that is not in the future: copy it from the condition %s, or run "espalier confirm"`,
-				key, after[key], fleet.ConditionDeletionHeld)
+			return fmt.Errorf(
+				`the annotation %s is %q, and must be a time in RFC 3339 that is not in the future: copy it from the condition %s, or run "espalier confirm"`,
+				key,
+				after[key],
+				fleet.ConditionDeletionHeld,
+			)
 		}
 	}
 	if key := state.ConfirmDeletions.Name; changed(key) && after[key] != state.ConfirmNever {

@@ -52,7 +52,14 @@ func (l Link) Diagnose(err error) Fault {
 	}
 	switch {
 	case errors.As(err, &untrusted):
-		return Fault{ReasonUntrusted, fmt.Sprintf("%s has an untrusted certificate (%v): run \"espalier join\" with its CA in --hub-ca-data or --ca-file, and a proxy's in --proxy-ca-file", hub, untrusted.Err)}
+		return Fault{
+			ReasonUntrusted,
+			fmt.Sprintf(
+				"%s has an untrusted certificate (%v): run \"espalier join\" with its CA in --hub-ca-data or --ca-file, and a proxy's in --proxy-ca-file",
+				hub,
+				untrusted.Err,
+			),
+		}
 	case errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
 		return l.NotKubernetes("it does not speak TLS")
 	case apierrors.IsUnauthorized(err):

@@ -96,6 +96,9 @@ const ReasonNotIssued = "ApprovedNotIssued"
 
 // NotIssued explains a request that was approved and then left unsigned.
 func NotIssued(csr *certificatesv1.CertificateSigningRequest) string {
-	return fmt.Sprintf("request %s is approved but not issued: nothing on the hub signs for %s; start kube-controller-manager with --cluster-signing-cert-file and --cluster-signing-key-file",
-		csr.Name, csr.Spec.SignerName)
+	return fmt.Sprintf(
+		"request %s is approved but not issued: nothing on the hub signs for %s; start kube-controller-manager with --cluster-signing-cert-file and --cluster-signing-key-file",
+		csr.Name,
+		csr.Spec.SignerName,
+	)
 }

@@ -31,8 +31,13 @@ func CheckName(name string) error {
 func CheckNamespace(namespace *corev1.Namespace) error {
 	name := namespace.Name
 	if namespace.Labels[clusterv1.ClusterNameLabelKey] != name {
-		return fmt.Errorf("namespace %q exists on the hub and does not belong to a cluster: choose another cluster name, or hand it over with: kubectl label namespace %s %s=%s",
-			name, name, clusterv1.ClusterNameLabelKey, name)
+		return fmt.Errorf(
+			"namespace %q exists on the hub and does not belong to a cluster: choose another cluster name, or hand it over with: kubectl label namespace %s %s=%s",
+			name,
+			name,
+			clusterv1.ClusterNameLabelKey,
+			name,
+		)
 	}
 	if namespace.DeletionTimestamp != nil {
 		return fmt.Errorf("namespace %q is being deleted on the hub: try again when it is gone", name)

@@ -41,7 +41,10 @@ func newDraft(agent string) *draft {
 		csr: csr{
 			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{clusterv1.ClusterNameLabelKey: "prod"}},
 			Spec: certificatesv1.CertificateSigningRequestSpec{
-				SignerName: certificatesv1.KubeAPIServerClientSignerName, Usages: Usages(), Username: "system:serviceaccount:" + ocm.TokenNamespace + ":" + token.AccountName(), UID: "uid",
+				SignerName: certificatesv1.KubeAPIServerClientSignerName,
+				Usages:     Usages(),
+				Username:   "system:serviceaccount:" + ocm.TokenNamespace + ":" + token.AccountName(),
+				UID:        "uid",
 			},
 		},
 		token: token,

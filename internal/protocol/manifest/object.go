@@ -27,7 +27,10 @@ func New(apiVersion, kind, namespace, name string, fields map[string]any) *unstr
 
 // CreateOnly is the setting that leaves an object as it is, if it exists.
 func CreateOnly(object *unstructured.Unstructured) workv1.ManifestConfigOption {
-	return workv1.ManifestConfigOption{ResourceIdentifier: GuessResource(object), UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}}
+	return workv1.ManifestConfigOption{
+		ResourceIdentifier: GuessResource(object),
+		UpdateStrategy:     &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly},
+	}
 }
 
 // GuessResource names an object as a work's settings do. Only its cluster knows for sure what its resource is called.

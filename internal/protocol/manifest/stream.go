@@ -100,7 +100,12 @@ func flatten(document []byte) ([]*unstructured.Unstructured, error) {
 
 // checkTexts refuses what YAML has read as a number or a boolean where an API server takes only text.
 func checkTexts(object *unstructured.Unstructured) error {
-	paths := [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, {"spec", "template", "metadata", "labels"}, {"spec", "template", "metadata", "annotations"}}
+	paths := [][]string{
+		{"metadata", "labels"},
+		{"metadata", "annotations"},
+		{"spec", "template", "metadata", "labels"},
+		{"spec", "template", "metadata", "annotations"},
+	}
 	if object.GetAPIVersion() == "v1" {
 		paths = append(paths, []string{"data"}, []string{"stringData"})
 	}

@@ -86,8 +86,11 @@ func TestASlowPodsWarningsSayWhy(t *testing.T) {
 func TestOwnLeavesOutOtherWorkloadsPods(t *testing.T) {
 	var pods []corev1.Pod
 	for _, owner := range [][2]string{{"Job", "web-hook"}, {"ReplicaSet", "web-abc"}, {"ReplicaSet", "web-canary-abc"}, {"DaemonSet", "web"}} {
-		pods = append(pods, corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: owner[1], UID: types.UID("pod-" + owner[1]), Labels: map[string]string{"pod-template-hash": "abc"},
-			OwnerReferences: []metav1.OwnerReference{{Kind: owner[0], Name: owner[1], UID: types.UID(owner[1]), Controller: new(true)}}}})
+		pods = append(
+			pods,
+			corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: owner[1], UID: types.UID("pod-" + owner[1]), Labels: map[string]string{"pod-template-hash": "abc"},
+				OwnerReferences: []metav1.OwnerReference{{Kind: owner[0], Name: owner[1], UID: types.UID(owner[1]), Controller: new(true)}}}},
+		)
 	}
 	for _, tc := range []struct{ kind, uid, want string }{{"Deployment", "d", "web-abc"}, {"DaemonSet", "web", "web"}, {"Pod", "pod-web-hook", "web-hook"}} {
 		t.Run(tc.kind, func(t *testing.T) {

@@ -121,7 +121,11 @@ func unwrap[Content content | fieldsContent](text, cluster string, keys []Privat
 	encrypted := envelope[1+idBytes:]
 	at := slices.IndexFunc(keys, func(key PrivateKey) bool { return bytes.Equal(key.Public().id(), id) })
 	if at < 0 {
-		return fmt.Errorf(`it is sealed for key %x, which this agent does not have, and the object stays as it is: if that key is lost, run "espalier rekey %s"`, id, cluster)
+		return fmt.Errorf(
+			`it is sealed for key %x, which this agent does not have, and the object stays as it is: if that key is lost, run "espalier rekey %s"`,
+			id,
+			cluster,
+		)
 	}
 	plain, err := hpke.Open(keys[at].key, hpke.HKDFSHA256(), hpke.AES256GCM(), info, encrypted)
 	// This decoder keeps whole numbers whole, as in a manifest that was never sealed.

@@ -22,7 +22,8 @@ func TestSealedFieldsOpenOnlyWhereTheyBelong(t *testing.T) {
 	paths := []Path{{"metadata", "labels", "pin"}, {"spec", "args", "1"}, {"spec", "pin"}}
 	sealed, err := Fields(withSecrets("w"), paths, "c", keys[0].Public(), []string{"hunter2"})
 	text, _ := json.Marshal(sealed)
-	if err != nil || strings.Contains(string(text), "hunter2") || strings.Contains(string(text), "123456789012") || !strings.Contains(string(text), `"open":"text"`) {
+	if err != nil || strings.Contains(string(text), "hunter2") || strings.Contains(string(text), "123456789012") ||
+		!strings.Contains(string(text), `"open":"text"`) {
 		t.Fatalf("got %s, %v", text, err)
 	}
 	renamed := sealed.DeepCopy()

@@ -44,7 +44,10 @@ func TestAStoredEnvelopeOpensOnlyWhereItBelongs(t *testing.T) {
 	keys := []PrivateKey{key(t, 'b'), key(t, 'a')}
 	opened := envelope(stored)
 	notes, err := Open(opened, "c", keys)
-	if want := secret(map[string]any{"stringData": map[string]any{"k": "v"}}); err != nil || !reflect.DeepEqual(opened, want) || !reflect.DeepEqual(notes.Hide, []string{"h"}) {
+	if want := secret(
+		map[string]any{"stringData": map[string]any{"k": "v"}},
+	); err != nil || !reflect.DeepEqual(opened, want) ||
+		!reflect.DeepEqual(notes.Hide, []string{"h"}) {
 		t.Fatalf("got %v, %v, %v", opened, notes.Hide, err)
 	}
 	if _, err := Open(envelope(stored), "another", keys); err == nil || !strings.Contains(err.Error(), "another cluster") {

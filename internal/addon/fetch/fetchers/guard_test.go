@@ -74,6 +74,12 @@ func TestNothingTravelsWithoutTLSUnlessThatIsAskedFor(t *testing.T) {
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
 	_, err := repository.FromRepository(t.Context(), secure.URL, "app", "", transfer.Access{Guard: registrytest.Anywhere, CA: ca})
 	registrytest.ExpectFailure(t, err, transfer.ErrUntrusted, "plainHTTP")
-	_, err = repository.FromRepository(t.Context(), plain.URL, "app", "", transfer.Access{Guard: registrytest.Anywhere, Secret: registrytest.Login(registrytest.Hidden)})
+	_, err = repository.FromRepository(
+		t.Context(),
+		plain.URL,
+		"app",
+		"",
+		transfer.Access{Guard: registrytest.Anywhere, Secret: registrytest.Login(registrytest.Hidden)},
+	)
 	registrytest.ExpectFailure(t, err, transfer.ErrUntrusted, "plainHTTP")
 }

@@ -55,7 +55,10 @@ func ParseReference(ref string) (registry.Reference, error) {
 	reference, err := registry.ParseReference(rest)
 	if !isOCI || err != nil || reference.Reference == "" || isDigest(reference) && !strings.HasPrefix(reference.Reference, "sha256:") {
 		// Not quoted, since a password may be what is wrong with it.
-		return registry.Reference{}, transfer.Failf(transfer.ErrInvalid, "write the chart as oci://HOST/PATH:TAG or oci://HOST/PATH@sha256:DIGEST, without credentials")
+		return registry.Reference{}, transfer.Failf(
+			transfer.ErrInvalid,
+			"write the chart as oci://HOST/PATH:TAG or oci://HOST/PATH@sha256:DIGEST, without credentials",
+		)
 	}
 	return reference, nil
 }
@@ -103,7 +106,10 @@ func download(ctx context.Context, repository *remote.Repository) (fetch.Fetched
 	}
 	digest := transfer.DigestOf(manifest)
 	if isDigest(reference) && digest != reference.Reference {
-		return fetch.Fetched{}, transfer.Failf(transfer.ErrCorrupt, "the registry sent another manifest than the one asked for: check the registry, and any proxy before it")
+		return fetch.Fetched{}, transfer.Failf(
+			transfer.ErrCorrupt,
+			"the registry sent another manifest than the one asked for: check the registry, and any proxy before it",
+		)
 	}
 	layer, err := chartLayer(manifest)
 	if err != nil {

@@ -35,7 +35,11 @@ func TestFromOCI(t *testing.T) {
 		{"the old Docker configuration", ":1.0.0_b", map[string][]byte{".dockercfg": fmt.Appendf(nil, `{"https://%s/v1/":{"auth":%q}}`, registry.Host, pair)}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			got, err := FromOCI(t.Context(), "oci://"+registry.Host+"/charts/app"+tc.suffix, transfer.Access{Guard: registrytest.Anywhere, Secret: tc.secret, CA: registry.CA})
+			got, err := FromOCI(
+				t.Context(),
+				"oci://"+registry.Host+"/charts/app"+tc.suffix,
+				transfer.Access{Guard: registrytest.Anywhere, Secret: tc.secret, CA: registry.CA},
+			)
 			if err != nil || got.Digest != digest || !bytes.Equal(got.Archive, archive) {
 				t.Errorf("got digest %s (%v), want %s and its archive", got.Digest, err, digest)
 			}
@@ -131,7 +135,11 @@ func TestARegistryWithTokens(t *testing.T) {
 		_, _ = fmt.Fprintf(w, `{"layers":[{"mediaType":%q,"digest":%q,"size":%d}]}`, mediaType, digest, len(archive))
 	})
 	fetch := func(suffix, password string) (fetch.Fetched, error) {
-		return FromOCI(t.Context(), "oci://"+registry.Listener.Addr().String()+"/app"+suffix, transfer.Access{Guard: registrytest.Anywhere, Secret: registrytest.Login(password), PlainHTTP: true})
+		return FromOCI(
+			t.Context(),
+			"oci://"+registry.Listener.Addr().String()+"/app"+suffix,
+			transfer.Access{Guard: registrytest.Anywhere, Secret: registrytest.Login(password), PlainHTTP: true},
+		)
 	}
 	if got, err := fetch(":1", registrytest.Hidden); err != nil || !bytes.Equal(got.Archive, archive) {
 		t.Errorf("got %d bytes (%v), want the archive", len(got.Archive), err)

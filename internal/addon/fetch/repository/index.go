@@ -3,13 +3,13 @@ package repository
 import (
 	"bytes"
 	"encoding/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/espalier-fleet/espalier/internal/addon/fetch/transfer"
 )
@@ -39,7 +39,10 @@ func releasesOf(index []byte, name string) ([]release, error) {
 	releases, readable := readIndex(index, name)
 	switch {
 	case err != nil || !readable:
-		return nil, transfer.Failf(transfer.ErrNotChart, "index.yaml is not the index of a Helm repository: check the address, or make the index with helm repo index")
+		return nil, transfer.Failf(
+			transfer.ErrNotChart,
+			"index.yaml is not the index of a Helm repository: check the address, or make the index with helm repo index",
+		)
 	case len(releases) == 0:
 		return nil, transfer.Failf(transfer.ErrNotFound, "the index lists no chart of that name: check the name")
 	}
@@ -163,7 +166,11 @@ func choose(releases []release, version string) (release, error) {
 		}
 	}
 	if newest == nil {
-		return release{}, transfer.Failf(transfer.ErrNotFound, "the index lists no version that matches %q: check the version, and name a pre-release in full", version)
+		return release{}, transfer.Failf(
+			transfer.ErrNotFound,
+			"the index lists no version that matches %q: check the version, and name a pre-release in full",
+			version,
+		)
 	}
 	return chosen, nil
 }

@@ -21,7 +21,10 @@ func FromRepository(ctx context.Context, address, name, version string, access t
 	base, err := url.Parse(address)
 	if err != nil || !transfer.IsWeb(base) || base.User != nil {
 		// Not quoted, since a password may be what is wrong with it.
-		return fetch.Fetched{}, transfer.Failf(transfer.ErrInvalid, "write the repository as https://HOST/PATH or http://HOST/PATH, and name a Secret with any credentials in secretRef")
+		return fetch.Fetched{}, transfer.Failf(
+			transfer.ErrInvalid,
+			"write the repository as https://HOST/PATH or http://HOST/PATH, and name a Secret with any credentials in secretRef",
+		)
 	}
 	bounded, cancel := context.WithTimeout(ctx, transfer.Timeout)
 	defer cancel()

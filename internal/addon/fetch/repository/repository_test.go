@@ -66,7 +66,12 @@ func TestFromRepository(t *testing.T) {
 	})
 	const query = "?token=" + registrytest.Hidden
 	charts := server.URL + "/charts" + query
-	access := transfer.Access{Guard: registrytest.Anywhere, PlainHTTP: true, Secret: registrytest.Login(registrytest.Hidden), CA: bytes.Join([][]byte{open.CA, private.CA}, nil)}
+	access := transfer.Access{
+		Guard:     registrytest.Anywhere,
+		PlainHTTP: true,
+		Secret:    registrytest.Login(registrytest.Hidden),
+		CA:        bytes.Join([][]byte{open.CA, private.CA}, nil),
+	}
 
 	for _, name := range []string{"relative", "rooted", "encoded", "elsewhere", "redirected", "oci", "untagged"} {
 		t.Run(name, func(t *testing.T) {

@@ -72,7 +72,10 @@ func decodeLogin(entry json.RawMessage) (auth.Credential, error) {
 	store, err := credentials.NewMemoryStoreFromDockerConfig(fmt.Appendf(nil, `{"auths":{%q:%s}}`, host, entry))
 	if err != nil {
 		// The library's error may quote the login.
-		return auth.EmptyCredential, Failf(ErrInvalid, "auth in the Secret's Docker configuration is not user:password in base64: make the Secret with kubectl create secret docker-registry")
+		return auth.EmptyCredential, Failf(
+			ErrInvalid,
+			"auth in the Secret's Docker configuration is not user:password in base64: make the Secret with kubectl create secret docker-registry",
+		)
 	}
 	return store.Get(context.Background(), host)
 }

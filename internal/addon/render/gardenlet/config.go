@@ -49,7 +49,9 @@ func SetUpGardenlet(in render.Input) (*GardenletSetup, error) {
 	case spec.HandOver != nil && *spec.HandOver && spec.Chart.OCI == nil:
 		return nil, errors.New("a gardenlet upgrades itself only from an OCI chart: name one, or do not set handOver")
 	case spec.HandOver != nil && *spec.HandOver && spec.Bootstrap == fleet.BootstrapNone:
-		return nil, errors.New("the garden refuses a self-upgrading gardenlet with a mounted kubeconfig: choose another bootstrap mode than None, or do not set handOver")
+		return nil, errors.New(
+			"the garden refuses a self-upgrading gardenlet with a mounted kubeconfig: choose another bootstrap mode than None, or do not set handOver",
+		)
 	}
 	in.Config.AgentInstallNamespace = GardenNamespace
 	v, err := render.NewVariables(in)

@@ -106,7 +106,11 @@ func (s *GardenletSetup) values(in render.Input, mirrors []addonv1beta1.ImageMir
 	}
 	if in.Gardenlet.Bootstrap != fleet.BootstrapNone {
 		// Always by reference, so that the work holds no credential and no pod restarts when the bootstrap ends.
-		values.Put(config, values.Tree{"kubeconfigSecret": secret(GardenletKubeconfigSecret), "bootstrapKubeconfig": values.Tree{"secretRef": secret(GardenletBootstrapSecret)}}, "gardenClientConnection")
+		values.Put(
+			config,
+			values.Tree{"kubeconfigSecret": secret(GardenletKubeconfigSecret), "bootstrapKubeconfig": values.Tree{"secretRef": secret(GardenletBootstrapSecret)}},
+			"gardenClientConnection",
+		)
 	}
 	const host = "KUBERNETES_SERVICE_HOST"
 	if s.domain != "" {
@@ -123,7 +127,15 @@ func (s *GardenletSetup) values(in render.Input, mirrors []addonv1beta1.ImageMir
 	}
 	if facts.HandOver {
 		// The gardenlet looks for the request only when it starts, and the new stamp restarts it.
-		values.Put(tree, render.Mirrored(strings.TrimPrefix(in.Gardenlet.Chart.OCI.Ref, "oci://"), mirrors), "selfUpgrade", "deployment", "helm", "ociRepository", "ref")
+		values.Put(
+			tree,
+			render.Mirrored(strings.TrimPrefix(in.Gardenlet.Chart.OCI.Ref, "oci://"), mirrors),
+			"selfUpgrade",
+			"deployment",
+			"helm",
+			"ociRepository",
+			"ref",
+		)
 	}
 	return tree
 }

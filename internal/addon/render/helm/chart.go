@@ -22,7 +22,14 @@ import (
 const annotationResourcePolicy = "helm.sh/resource-policy"
 
 // RenderChart runs the chart, and if it has secrets also its decoy. finish, which may be nil, changes both outputs alike.
-func RenderChart(in render.Input, settings *fleet.Helm, namespace string, merged render.PackageValues, pods *render.PodEditor, finish func(*render.Output)) (render.Output, error) {
+func RenderChart(
+	in render.Input,
+	settings *fleet.Helm,
+	namespace string,
+	merged render.PackageValues,
+	pods *render.PodEditor,
+	finish func(*render.Output),
+) (render.Output, error) {
 	request := sandbox.Request{
 		Release: cmp.Or(settings.ReleaseName, in.AddOn), Namespace: namespace, KubeVersion: in.KubeVersion,
 		Revision: in.Release.Number, Stamp: in.Release.Stamp, APIVersions: settings.APIVersions,
@@ -93,7 +100,9 @@ func arrangeChart(result sandbox.Result, release state.Release, settings *fleet.
 		}
 	}
 	if len(out.Objects)+len(hooks) == 0 {
-		return render.Output{}, errors.New(`the chart gives no objects with these values, and what was delivered stays: correct them, or remove the add-on with "espalier addon disable"`)
+		return render.Output{}, errors.New(
+			`the chart gives no objects with these values, and what was delivered stays: correct them, or remove the add-on with "espalier addon disable"`,
+		)
 	}
 	trust := pods.ProxyCAs()
 	out.Objects = append(out.Objects, trust...)
@@ -128,7 +137,10 @@ func runHelm(in render.Input, merged render.PackageValues, request sandbox.Reque
 	case ofChart && again.Where == failure.Where && (again.Where != "" || again.Detail == failure.Detail):
 		return result, again
 	}
-	return result, fmt.Errorf(`%s fails, and its message may quote a value from a Secret: to see it, run "helm template" with those values`, cmp.Or(failure.Where, "the chart"))
+	return result, fmt.Errorf(
+		`%s fails, and its message may quote a value from a Secret: to see it, run "helm template" with those values`,
+		cmp.Or(failure.Where, "the chart"),
+	)
 }
 
 type chartObject struct {

@@ -42,15 +42,28 @@ func describe(objects []*unstructured.Unstructured) string {
 func TestAChartsObjectsAreSortedOut(t *testing.T) {
 	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: ws.x}, spec: {group: x, scope: Cluster, names: {kind: W}}}`
 	hook := func(kind, name, annotations string) string {
-		return fmt.Sprintf(`{apiVersion: %s, metadata: {name: %s, annotations: {helm.sh/hook: %s}}}`, map[string]string{"Job": "batch/v1, kind: Job", "Secret": "v1, kind: Secret"}[kind], name, annotations)
+		return fmt.Sprintf(
+			`{apiVersion: %s, metadata: {name: %s, annotations: {helm.sh/hook: %s}}}`,
+			map[string]string{"Job": "batch/v1, kind: Job", "Secret": "v1, kind: Secret"}[kind],
+			name,
+			annotations,
+		)
 	}
 	result := sandbox.Result{CRDs: raws(crd, crd), Manifests: raws(
 		`{apiVersion: x/v1, kind: W, metadata: {name: w}}`,
 		`{apiVersion: batch/v1, kind: Job, metadata: {name: plain}, spec: {ttlSecondsAfterFinished: 0}}`,
 		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: v, namespace: wrong}, webhooks: [{clientConfig: {caBundle: ""}}]}`,
-		hook("Job", "b", `"pre-install, pre-upgrade", helm.sh/resource-policy: keep`), hook("Job", "a", `pre-install, helm.sh/hook-weight: "10"`),
-		hook("Secret", "s", `pre-install, helm.sh/hook-weight: "-1"`), hook("Secret", "t", `pre-install, helm.sh/hook-weight: "-1", helm.sh/hook-delete-policy: hook-succeeded`),
-		hook("Job", "test", "test"), hook("Secret", "t", `pre-install, helm.sh/hook-weight: "5"`), hook("Job", "r", "pre-rollback"),
+		hook("Job", "b", `"pre-install, pre-upgrade", helm.sh/resource-policy: keep`),
+		hook("Job", "a", `pre-install, helm.sh/hook-weight: "10"`),
+		hook(
+			"Secret",
+			"s",
+			`pre-install, helm.sh/hook-weight: "-1"`,
+		),
+		hook("Secret", "t", `pre-install, helm.sh/hook-weight: "-1", helm.sh/hook-delete-policy: hook-succeeded`),
+		hook("Job", "test", "test"),
+		hook("Secret", "t", `pre-install, helm.sh/hook-weight: "5"`),
+		hook("Job", "r", "pre-rollback"),
 	)}
 	for number, want := range map[int]string{1: "[Namespace n!, CustomResourceDefinition ws.x!][Secret n/s!, Secret n/t][Job n/b][Job n/a]", 2: "[Namespace n!][Job n/b]"} {
 		in := chartInput(func(sandbox.Request) (sandbox.Result, error) { return result, nil })

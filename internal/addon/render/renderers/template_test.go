@@ -28,7 +28,12 @@ const (
 
 func input(t testing.TB, template, config string) render.Input {
 	t.Helper()
-	in := render.Input{AddOn: "a", Cluster: "c", Content: revision.Content{Template: &addonv1beta1.AddOnTemplateSpec{}}, ClusterRegistries: `{"registries":[{"source":"public/team/","mirror":"mirror/team"}]}`}
+	in := render.Input{
+		AddOn:             "a",
+		Cluster:           "c",
+		Content:           revision.Content{Template: &addonv1beta1.AddOnTemplateSpec{}},
+		ClusterRegistries: `{"registries":[{"source":"public/team/","mirror":"mirror/team"}]}`,
+	}
 	manifests := strings.Join([]string{deployment, cronJob, binding, namespaces, hook}, ", ")
 	if err := yaml.Unmarshal([]byte(`{agentSpec: {workload: {manifests: [`+manifests+`]}}, `+template+`}`), in.Template); err != nil {
 		t.Fatal(err)
@@ -92,7 +97,8 @@ func FuzzAValueStaysText(f *testing.F) {
 		if v.Substitute(object.Object) != nil {
 			return
 		}
-		if !reflect.DeepEqual(object.Object["value"], []any{"<" + value + ">"}) || len(object.Object) != 2 || !strings.Contains(text, "}}") && object.Object["text"] != text {
+		if !reflect.DeepEqual(object.Object["value"], []any{"<" + value + ">"}) || len(object.Object) != 2 ||
+			!strings.Contains(text, "}}") && object.Object["text"] != text {
 			t.Errorf("got %v", object.Object)
 		}
 	})

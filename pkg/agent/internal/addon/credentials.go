@@ -47,7 +47,11 @@ func (k *Keeper) credentialsOf(addOn *addonv1beta1.ManagedClusterAddOn) ([]crede
 		if signer := registration.CustomSigner; registration.Type == addonv1beta1.CustomSigner && signer != nil {
 			c.secret = ocm.SignedSecret(addOn.Name, signer.SignerName)
 			c.signer = signer.SignerName
-			c.subject = pkix.Name{CommonName: cmp.Or(signer.Subject.User, defaultUser), Organization: signer.Subject.Groups, OrganizationalUnit: signer.Subject.OrganizationUnits}
+			c.subject = pkix.Name{
+				CommonName:         cmp.Or(signer.Subject.User, defaultUser),
+				Organization:       signer.Subject.Groups,
+				OrganizationalUnit: signer.Subject.OrganizationUnits,
+			}
 		} else if registration.Type == addonv1beta1.KubeClient {
 			config := cmp.Or(registration.KubeClient, &addonv1beta1.KubeClientConfig{})
 			registration.KubeClient = config

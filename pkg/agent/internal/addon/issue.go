@@ -132,8 +132,14 @@ func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta
 			return inPlace(expires, due)
 		}
 	}
-	issued, err := k.hub.CoreV1().ServiceAccounts(k.Cluster).CreateToken(ctx, ocm.AddOnAgent(c.addOn),
-		&authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(ocm.AddOnCredentialLifetime.Seconds()))}}, metav1.CreateOptions{})
+	issued, err := k.hub.CoreV1().ServiceAccounts(k.Cluster).CreateToken(
+		ctx,
+		ocm.AddOnAgent(c.addOn),
+		&authenticationv1.TokenRequest{
+			Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(ocm.AddOnCredentialLifetime.Seconds()))},
+		},
+		metav1.CreateOptions{},
+	)
 	if err != nil {
 		return k.request(c).waiting(fmt.Errorf("cannot get a token from the hub: %w", err))
 	}

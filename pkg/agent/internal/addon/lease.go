@@ -53,7 +53,11 @@ func (k *Keeper) checkLease(lifetime context.Context, addOn *addonv1beta1.Manage
 	}
 	if watch == nil {
 		ctx, stop := context.WithCancel(lifetime)
-		watch = &leaseWatch{namespace, watchcache.NewMirror(k.Spoke.CoordinationV1().Leases(namespace), &coordinationv1.Lease{}, watchcache.Selection{Name: name}), stop}
+		watch = &leaseWatch{
+			namespace,
+			watchcache.NewMirror(k.Spoke.CoordinationV1().Leases(namespace), &coordinationv1.Lease{}, watchcache.Selection{Name: name}),
+			stop,
+		}
 		watch.mirror.OnChange(func(*coordinationv1.Lease) { k.queue.Add(name) })
 		k.leases[name] = watch
 		go watch.mirror.Run(ctx)
@@ -83,11 +87,19 @@ func awaitMode(addOn *addonv1beta1.ManagedClusterAddOn, now time.Time) time.Dura
 func leaseHealth(lease *coordinationv1.Lease, name string, now time.Time) (observed metav1.Condition, freshFor time.Duration) {
 	const available = addonv1beta1.ManagedClusterAddOnConditionAvailable
 	if lease == nil || lease.Spec.RenewTime == nil {
-		return condition.Unknown(available, addonv1beta1.AddonAvailableReasonLeaseLeaseNotFound, fmt.Sprintf("it has not renewed Lease %s on its cluster: check that its pod runs", name)), 0
+		return condition.Unknown(
+			available,
+			addonv1beta1.AddonAvailableReasonLeaseLeaseNotFound,
+			fmt.Sprintf("it has not renewed Lease %s on its cluster: check that its pod runs", name),
+		), 0
 	}
 	freshFor = lease.Spec.RenewTime.Add(leaseFreshFor).Sub(now)
 	if freshFor > 0 {
 		return condition.True(available, addonv1beta1.AddonAvailableReasonLeaseLeaseUpdated, "it renews its lease"), freshFor
 	}
-	return condition.False(available, addonv1beta1.AddonAvailableReasonLeaseUpdateStopped, fmt.Sprintf("it has stopped renewing Lease %s on its cluster: check that its pod runs", name)), 0
+	return condition.False(
+		available,
+		addonv1beta1.AddonAvailableReasonLeaseUpdateStopped,
+		fmt.Sprintf("it has stopped renewing Lease %s on its cluster: check that its pod runs", name),
+	), 0
 }

@@ -28,7 +28,10 @@ func TestAwaitMode(t *testing.T) {
 		"with a mode":                {annotations: placed, status: addonv1beta1.ManagedClusterAddOnStatus{HealthCheck: addonv1beta1.HealthCheck{Mode: addonv1beta1.HealthCheckModeLease}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now.Add(-c.age)), Annotations: c.annotations}, Status: c.status}
+			addOn := &addonv1beta1.ManagedClusterAddOn{
+				ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now.Add(-c.age)), Annotations: c.annotations},
+				Status:     c.status,
+			}
 			if got := awaitMode(addOn, now); got != c.want {
 				t.Errorf("it waits %s, want %s", got, c.want)
 			}

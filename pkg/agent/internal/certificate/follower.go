@@ -24,7 +24,12 @@ type Follower struct {
 }
 
 // Submit is Request.Submit. It calls changed when the request does, at most until lifetime ends.
-func (f *Follower) Submit(lifetime, ctx context.Context, api certificatesclient.CertificateSigningRequestInterface, r Request, changed func()) (*certificatesv1.CertificateSigningRequest, error) {
+func (f *Follower) Submit(
+	lifetime, ctx context.Context,
+	api certificatesclient.CertificateSigningRequestInterface,
+	r Request,
+	changed func(),
+) (*certificatesv1.CertificateSigningRequest, error) {
 	submit := r.Submit
 	if f.asked != r.name() {
 		submit = r.create
@@ -52,7 +57,12 @@ func (f *Follower) Submit(lifetime, ctx context.Context, api certificatesclient.
 }
 
 // follow keeps latest current until it is answered, and clears it if the watch ends first.
-func follow(ctx context.Context, api certificatesclient.CertificateSigningRequestInterface, latest *atomic.Pointer[certificatesv1.CertificateSigningRequest], changed func()) {
+func follow(
+	ctx context.Context,
+	api certificatesclient.CertificateSigningRequestInterface,
+	latest *atomic.Pointer[certificatesv1.CertificateSigningRequest],
+	changed func(),
+) {
 	answered := func() bool {
 		state, _ := join.StateOf(latest.Load())
 		return state == join.Issued || state == join.Refused

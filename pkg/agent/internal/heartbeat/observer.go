@@ -82,7 +82,10 @@ func (o *observer) run(ctx context.Context) {
 		case failingSince.IsZero():
 			failingSince = time.Now()
 		case time.Since(failingSince) >= downAfter && !o.facts().down():
-			o.set(condition.False(available, "ManagedClusterKubeAPIServerUnavailable", "the agent runs, but the cluster's API server fails its health check: "+err.Error()), "")
+			o.set(
+				condition.False(available, "ManagedClusterKubeAPIServerUnavailable", "the agent runs, but the cluster's API server fails its health check: "+err.Error()),
+				"",
+			)
 		}
 		if !timing.Pause(ctx, interval) {
 			return

@@ -224,7 +224,11 @@ func (k *Keeper) publish(current *credential) {
 }
 
 func rotated(current *credential) metav1.Condition {
-	return condition.True(ocm.ConditionCertificateRotated, "ClientCertificateUpdated", "the client certificate is valid until "+current.leaf.NotAfter.UTC().Format(time.RFC3339))
+	return condition.True(
+		ocm.ConditionCertificateRotated,
+		"ClientCertificateUpdated",
+		"the client certificate is valid until "+current.leaf.NotAfter.UTC().Format(time.RFC3339),
+	)
 }
 
 func (k *Keeper) setCondition(condition metav1.Condition) {
@@ -240,7 +244,11 @@ func (k *Keeper) noteRenewal(current *credential, o *stepResult, now time.Time) 
 		o.trouble = connection.State{}
 		return
 	}
-	o.trouble.Message = fmt.Sprintf("cannot renew the client certificate, which expires at %s: %s", current.leaf.NotAfter.UTC().Format(time.RFC3339), o.trouble.Message)
+	o.trouble.Message = fmt.Sprintf(
+		"cannot renew the client certificate, which expires at %s: %s",
+		current.leaf.NotAfter.UTC().Format(time.RFC3339),
+		o.trouble.Message,
+	)
 	k.setCondition(condition.False(ocm.ConditionCertificateRotated, "ClientCertificateUpdateFailed", o.trouble.Message))
 }
 
@@ -262,7 +270,10 @@ func (k *Keeper) verify(ctx context.Context, current *credential, boot *bootstra
 	unknown := apierrors.IsForbidden(err) || apierrors.IsNotFound(err)
 	switch {
 	case apierrors.IsUnauthorized(err) && !rejoined && time.Since(current.obtained).Abs() < rejectionPatience:
-		return troubled(hublink.ReasonRejected, "the hub rejects the client certificate that it has just issued: check that its API server trusts the CA that signs requests")
+		return troubled(
+			hublink.ReasonRejected,
+			"the hub rejects the client certificate that it has just issued: check that its API server trusts the CA that signs requests",
+		)
 	case apierrors.IsUnauthorized(err):
 		return k.bootstrap(ctx, boot, bootErr, errors.New("the hub rejects the client certificate"))
 	case unknown && rejoined:

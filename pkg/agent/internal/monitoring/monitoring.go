@@ -22,8 +22,13 @@ func New() *Metrics {
 		return prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, nil)
 	}
 	m := &Metrics{
-		Registry:  prometheus.NewRegistry(),
-		repairs:   prometheus.NewCounter(prometheus.CounterOpts{Name: "espalier_agent_drift_repairs_total", Help: "Times that a delivered object was restored after something else changed or deleted it."}),
+		Registry: prometheus.NewRegistry(),
+		repairs: prometheus.NewCounter(
+			prometheus.CounterOpts{
+				Name: "espalier_agent_drift_repairs_total",
+				Help: "Times that a delivered object was restored after something else changed or deleted it.",
+			},
+		),
 		expiry:    gauge("espalier_agent_certificate_expiry_timestamp_seconds", "When the certificate that the agent uses for the hub expires."),
 		heartbeat: gauge("espalier_agent_last_heartbeat_timestamp_seconds", "When the hub last took a heartbeat."),
 	}

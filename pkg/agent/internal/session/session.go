@@ -125,8 +125,11 @@ func (s session) noteContact(err error) {
 	case hublink.ReasonRejected:
 		s.keeper.Doubt()
 	case hublink.ReasonForbidden:
-		fault.Message = fmt.Sprintf("the hub at %s gives this agent no access as cluster %q, which is not accepted, or was detached or replaced; its workloads stay: accept it on the hub, or run \"espalier join\" again",
-			s.link.Server, s.Cluster)
+		fault.Message = fmt.Sprintf(
+			"the hub at %s gives this agent no access as cluster %q, which is not accepted, or was detached or replaced; its workloads stay: accept it on the hub, or run \"espalier join\" again",
+			s.link.Server,
+			s.Cluster,
+		)
 	}
 	s.report.Session(connection.State(fault))
 }

@@ -92,5 +92,6 @@ type selection struct {
 }
 
 func (s selection) matches(k key, o object) bool {
-	return k.resource == s.resource && cmp.Or(s.namespace, k.namespace) == k.namespace && cmp.Or(s.name, k.name) == k.name && s.labels.Matches(labels.Set(o.GetLabels()))
+	return k.resource == s.resource && cmp.Or(s.namespace, k.namespace) == k.namespace && cmp.Or(s.name, k.name) == k.name &&
+		s.labels.Matches(labels.Set(o.GetLabels()))
 }

@@ -54,7 +54,9 @@ func main() {
 }
 
 func runAgent(ctx context.Context, name string, bootstrap []byte, joined func()) error {
-	spoke := restconfig.Tuned(&rest.Config{Host: "http://" + name + ".invalid", Transport: server{newCluster()}, ContentConfig: rest.ContentConfig{ContentType: runtime.ContentTypeJSON}})
+	spoke := restconfig.Tuned(
+		&rest.Config{Host: "http://" + name + ".invalid", Transport: server{newCluster()}, ContentConfig: rest.ContentConfig{ContentType: runtime.ContentTypeJSON}},
+	)
 	core, err := kubernetes.NewForConfig(spoke)
 	if err != nil {
 		return err

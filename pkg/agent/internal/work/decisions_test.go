@@ -138,7 +138,10 @@ func TestRuleConditionsAggregate(t *testing.T) {
 			words := strings.Fields(given)
 			manifests := []workv1.ManifestCondition{{}}
 			for _, status := range words[1:] {
-				manifests = append(manifests, workv1.ManifestCondition{Conditions: []metav1.Condition{{Type: words[0], Status: metav1.ConditionStatus(status), Reason: workv1.ConditionRuleEvaluated}}})
+				manifests = append(
+					manifests,
+					workv1.ManifestCondition{Conditions: []metav1.Condition{{Type: words[0], Status: metav1.ConditionStatus(status), Reason: workv1.ConditionRuleEvaluated}}},
+				)
 			}
 			if got := aggregateRules(manifests); len(got) != 1 || got[0].Status != want {
 				t.Errorf("got %+v, want %s", got, want)

@@ -176,7 +176,10 @@ func (e *Engine) ReportDoubts(conditions *[]metav1.Condition, generation int64) 
 	}
 	slices.Sort(doubted)
 	if len(doubted) > 0 {
-		says = append(says, fmt.Sprintf("works went back and may change nothing (%s): bring them up to date, then run %s", wording.FirstFew(doubted, ", "), e.confirmCommand("--all")))
+		says = append(
+			says,
+			fmt.Sprintf("works went back and may change nothing (%s): bring them up to date, then run %s", wording.FirstFew(doubted, ", "), e.confirmCommand("--all")),
+		)
 	}
 	if len(says) == 0 {
 		meta.RemoveStatusCondition(conditions, fleet.ConditionWorksInDoubt)

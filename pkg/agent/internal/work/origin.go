@@ -139,8 +139,13 @@ func (p *pass) noteOrigin(o *manifestResult, known origins) {
 	case p.leavesAlone(o, origin):
 		o.adopted = new(condition.True(fleet.ConditionAdopted, fleet.ReasonForeignCRD, fmt.Sprintf(
 			`somebody else installed CRD %[1]s, so the add-on's copy is not applied: to have the add-on upgrade it, run "kubectl label --overwrite crd %[1]s %s=%s" on the cluster`,
-			o.meta.Name, state.DeliveredOrigin.Name, fleet.OriginReturned)))
+			o.meta.Name,
+			state.DeliveredOrigin.Name,
+			fleet.OriginReturned,
+		)))
 	case origin != fleet.OriginMade && !deletesAdopted(p.work):
-		o.adopted = new(condition.True(fleet.ConditionAdopted, fleet.ReasonNotMade, "the object belongs to the cluster, and stays when the work no longer asks for it"))
+		o.adopted = new(
+			condition.True(fleet.ConditionAdopted, fleet.ReasonNotMade, "the object belongs to the cluster, and stays when the work no longer asks for it"),
+		)
 	}
 }

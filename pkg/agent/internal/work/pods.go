@@ -153,7 +153,8 @@ func (p *pass) readPodCause(ctx context.Context, workload *unstructured.Unstruct
 	}
 	own := podcause.Own(workload, pods.Items)
 	cause := podcause.Of(own, now)
-	if kind := workload.GetKind(); kind != "Deployment" && kind != "Pod" && !slices.ContainsFunc(own, func(pod corev1.Pod) bool { return podcause.Unready(&pod) }) {
+	if kind := workload.GetKind(); kind != "Deployment" && kind != "Pod" &&
+		!slices.ContainsFunc(own, func(pod corev1.Pod) bool { return podcause.Unready(&pod) }) {
 		events, err := p.eventsOf(ctx, workload)
 		return podcause.Refusal(events), err
 	}

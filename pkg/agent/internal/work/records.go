@@ -80,7 +80,11 @@ func (r *records) ensure(ctx context.Context, record, want *workv1.AppliedManife
 	})
 }
 
-func (r *records) update(ctx context.Context, record *workv1.AppliedManifestWork, change func(*workv1.AppliedManifestWork)) (*workv1.AppliedManifestWork, error) {
+func (r *records) update(
+	ctx context.Context,
+	record *workv1.AppliedManifestWork,
+	change func(*workv1.AppliedManifestWork),
+) (*workv1.AppliedManifestWork, error) {
 	next := record.DeepCopy()
 	change(next)
 	if equality.Semantic.DeepEqual(record, next) {
@@ -89,7 +93,12 @@ func (r *records) update(ctx context.Context, record *workv1.AppliedManifestWork
 	return r.wrote(r.api.Update(ctx, next, metav1.UpdateOptions{}))
 }
 
-func (r *records) setStatus(ctx context.Context, record *workv1.AppliedManifestWork, l ledger, evictionStart *metav1.Time) (*workv1.AppliedManifestWork, error) {
+func (r *records) setStatus(
+	ctx context.Context,
+	record *workv1.AppliedManifestWork,
+	l ledger,
+	evictionStart *metav1.Time,
+) (*workv1.AppliedManifestWork, error) {
 	status := workv1.AppliedManifestWorkStatus{AppliedResources: l.sorted(), EvictionStartTime: evictionStart}
 	if equality.Semantic.DeepEqual(record.Status, status) {
 		return record, nil

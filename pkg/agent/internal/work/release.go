@@ -32,7 +32,13 @@ func releasedLabels(live *unstructured.Unstructured, origin fleet.Origin, inUse,
 }
 
 // release takes a record's owner reference off an object, and changes its labels.
-func (e *Engine) release(ctx context.Context, record *workv1.AppliedManifestWork, item entry, live *unstructured.Unstructured, labels map[string]*string) error {
+func (e *Engine) release(
+	ctx context.Context,
+	record *workv1.AppliedManifestWork,
+	item entry,
+	live *unstructured.Unstructured,
+	labels map[string]*string,
+) error {
 	patch := mergePatch{Metadata: patchedMetadata{Labels: labels}}
 	if ownedBy(live, record.UID) {
 		patch.Metadata.OwnerReferences = new(withOwner(live.GetOwnerReferences(), ownerRef(record), false))

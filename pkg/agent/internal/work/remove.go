@@ -157,7 +157,14 @@ func (e *Engine) readAnyVersion(ctx context.Context, item entry) (*unstructured.
 	return nil, item, nil
 }
 
-func (e *Engine) deleteOrReleaseOne(ctx context.Context, record *workv1.AppliedManifestWork, item entry, t terms, keep bool, others neighbours) (wait string, err error) {
+func (e *Engine) deleteOrReleaseOne(
+	ctx context.Context,
+	record *workv1.AppliedManifestWork,
+	item entry,
+	t terms,
+	keep bool,
+	others neighbours,
+) (wait string, err error) {
 	defer e.locks.lock(item.ResourceIdentifier)()
 	live, item, err := e.readAnyVersion(ctx, item)
 	if live == nil {

@@ -57,7 +57,8 @@ func applicable(all []workv1.ConditionRule, kind schema.GroupKind) []workv1.Cond
 		}
 		// A name that the hub would refuse must not block the whole status, nor a rule speak for the agent.
 		probe := metav1.Condition{Type: rule.Condition, Status: metav1.ConditionTrue, Reason: "Probe", LastTransitionTime: metav1.Now()}
-		if len(validation.ValidateCondition(probe, field.NewPath("rule"))) == 0 && !slices.Contains([]string{workv1.ManifestApplied, conditionFeedback}, rule.Condition) {
+		if len(validation.ValidateCondition(probe, field.NewPath("rule"))) == 0 &&
+			!slices.Contains([]string{workv1.ManifestApplied, conditionFeedback}, rule.Condition) {
 			result = append(result, rule)
 		}
 	}

@@ -27,7 +27,10 @@ type contestError struct {
 }
 
 func (e contestError) Error() string {
-	return fmt.Sprintf("%s keeps undoing this manifest, so repairs are slowed down: stop that writer, or leave the field to it with ServerSideApply and ignoreFields", e.rival)
+	return fmt.Sprintf(
+		"%s keeps undoing this manifest, so repairs are slowed down: stop that writer, or leave the field to it with ServerSideApply and ignoreFields",
+		e.rival,
+	)
 }
 
 // settle writes an object unless it is in sync, and sets the outcome.
@@ -165,7 +168,8 @@ func lastWriter(object *unstructured.Unstructured) string {
 	rival := "another work or controller"
 	latest := time.Time{}
 	for _, fields := range object.GetManagedFields() {
-		if fields.Time != nil && fields.Subresource != "status" && !strings.HasPrefix(fields.Manager, workv1.DefaultFieldManager) && !fields.Time.Time.Before(latest) {
+		if fields.Time != nil && fields.Subresource != "status" && !strings.HasPrefix(fields.Manager, workv1.DefaultFieldManager) &&
+			!fields.Time.Time.Before(latest) {
 			rival = fmt.Sprintf("the writer %q", fields.Manager)
 			latest = fields.Time.Time
 		}

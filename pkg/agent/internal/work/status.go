@@ -140,7 +140,11 @@ func (r reporter) manifestStatus(ctx context.Context, o *manifestResult, previou
 		conditions = append(conditions, *meta.FindStatusCondition(earlier, workv1.ManifestComplete))
 	}
 	status.Conditions = revise(earlier, conditions, generation)
-	if synced := meta.FindStatusCondition(status.Conditions, conditionFeedback); synced != nil && !equality.Semantic.DeepEqual(status.StatusFeedbacks, previous.StatusFeedbacks) {
+	if synced := meta.FindStatusCondition(
+		status.Conditions,
+		conditionFeedback,
+	); synced != nil &&
+		!equality.Semantic.DeepEqual(status.StatusFeedbacks, previous.StatusFeedbacks) {
 		synced.LastTransitionTime = metav1.Now()
 	}
 	return status

@@ -32,9 +32,13 @@ var (
 
 // addOnAt is on a cluster that wants one config, and last ran another or the same.
 func addOnAt(cluster, wants, ran string, conditions ...metav1.Condition) *addonv1beta1.ManagedClusterAddOn {
-	addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: "web", UID: types.UID(cluster), ResourceVersion: fmt.Sprint(wants, ran, len(conditions))}}
+	addOn := &addonv1beta1.ManagedClusterAddOn{
+		ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: "web", UID: types.UID(cluster), ResourceVersion: fmt.Sprint(wants, ran, len(conditions))},
+	}
 	addOn.Status.Conditions = conditions
-	addOn.Status.ConfigReferences = []addonv1beta1.ConfigReference{{DesiredConfig: &addonv1beta1.ConfigSpecHash{SpecHash: wants}, LastAppliedConfig: &addonv1beta1.ConfigSpecHash{SpecHash: ran}}}
+	addOn.Status.ConfigReferences = []addonv1beta1.ConfigReference{
+		{DesiredConfig: &addonv1beta1.ConfigSpecHash{SpecHash: wants}, LastAppliedConfig: &addonv1beta1.ConfigSpecHash{SpecHash: ran}},
+	}
 	return addOn
 }
 

@@ -43,7 +43,11 @@ var (
 	deletionsHeld   = gauge("espalier_deletions_held", "Clusters on which a deletion for an add-on, bundle or replica set waits for an answer.", "kind", "name")
 	works           = gauge("espalier_works", "ManifestWorks, by whether their current generation is applied.", "state")
 	contested       = gauge("espalier_drift_contested_objects", "Delivered objects that stay drifted, for another writer undoes each repair.")
-	earliestExpiry  = gauge("espalier_certificate_earliest_expiry_timestamp_seconds", "When the first of the certificates expires that agents of accepted clusters report.", "of")
+	earliestExpiry  = gauge(
+		"espalier_certificate_earliest_expiry_timestamp_seconds",
+		"When the first of the certificates expires that agents of accepted clusters report.",
+		"of",
+	)
 	expiring        = gauge("espalier_certificates_expiring", "Those certificates that expire within a time, or have expired.", "of", "within")
 	renewalsFailing = gauge("espalier_certificate_renewals_failing", "Certificates that their agent cannot get or renew.", "of")
 )
@@ -107,8 +111,14 @@ func readCaches(from client.Reader) (*cached, error) {
 
 func (c *cached) objects() summary.Objects {
 	return summary.Objects{
-		Clusters: summary.Pointers(c.clusters.Items), AddOns: summary.Pointers(c.addOns.Items), CMAs: summary.Pointers(c.cmas.Items), Bundles: summary.Pointers(c.bundles.Items),
-		ReplicaSets: summary.AsObjects(c.replicaSets.Items), Works: summary.AsObjects(c.works.Items),
+		Clusters: summary.Pointers(
+			c.clusters.Items,
+		),
+		AddOns:      summary.Pointers(c.addOns.Items),
+		CMAs:        summary.Pointers(c.cmas.Items),
+		Bundles:     summary.Pointers(c.bundles.Items),
+		ReplicaSets: summary.AsObjects(c.replicaSets.Items),
+		Works:       summary.AsObjects(c.works.Items),
 	}
 }
 

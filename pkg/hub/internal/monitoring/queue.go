@@ -80,9 +80,16 @@ func newQueue(scheme *runtime.Scheme, create func(context.Context, *eventsv1.Eve
 	const longestInstance = 128
 	host, _ := os.Hostname() // The program's name will do without it.
 	q := &queue{
-		scheme: scheme, create: create, instance: wording.Shorten(layout.Hub+"-"+host, longestInstance), added: timing.NewSignal(), recent: cache.NewLRUExpireCache(roomForWarnings),
+		scheme:   scheme,
+		create:   create,
+		instance: wording.Shorten(layout.Hub+"-"+host, longestInstance),
+		added:    timing.NewSignal(),
+		recent:   cache.NewLRUExpireCache(roomForWarnings),
 		pace:     timing.NewPacer[types.UID](warningsPerObject, time.Minute),
-		outcomes: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "espalier_hub_events_total", Help: "Events, by type and by what became of them."}, []string{"type", "outcome"}),
+		outcomes: prometheus.NewCounterVec(
+			prometheus.CounterOpts{Name: "espalier_hub_events_total", Help: "Events, by type and by what became of them."},
+			[]string{"type", "outcome"},
+		),
 	}
 	// A counter that appears only with its first count shows no increase.
 	for _, o := range []eventResult{sent, failed, dropped} {
@@ -117,9 +124,18 @@ func (q *queue) add(object client.Object, n notice) {
 	const longestReason, longestNote = 128, 1024
 	now := time.Now()
 	event := &eventsv1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(regarding.Namespace, metav1.NamespaceDefault), Name: recordutil.GenerateEventName(regarding.Name, now.UnixNano())},
-		EventTime:  metav1.NewMicroTime(now), ReportingController: layout.Hub, ReportingInstance: q.instance, Regarding: *regarding,
-		Type: n.severity, Action: n.action, Reason: wording.Shorten(n.reason, longestReason), Note: wording.Shorten(program.Printable(n.message), longestNote),
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: cmp.Or(regarding.Namespace, metav1.NamespaceDefault),
+			Name:      recordutil.GenerateEventName(regarding.Name, now.UnixNano()),
+		},
+		EventTime:           metav1.NewMicroTime(now),
+		ReportingController: layout.Hub,
+		ReportingInstance:   q.instance,
+		Regarding:           *regarding,
+		Type:                n.severity,
+		Action:              n.action,
+		Reason:              wording.Shorten(n.reason, longestReason),
+		Note:                wording.Shorten(program.Printable(n.message), longestNote),
 	}
 
 	q.mu.Lock()

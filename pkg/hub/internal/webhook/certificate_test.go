@@ -34,7 +34,12 @@ func TestRenewKeepsEveryServedCertificateTrusted(t *testing.T) {
 	if worn := renewed(first, "127.0.0.1", servingLifetime*9/10); bytes.Equal(worn["tls.crt"], first["tls.crt"]) || !trusted(worn, first, "127.0.0.1") {
 		t.Error("a worn certificate was not replaced under the same CA")
 	}
-	if next := renewed(first, "127.0.0.1", caLifetime*9/10); bytes.Equal(next[caCertKey], first[caCertKey]) || !trusted(next, next, "127.0.0.1") || !trusted(first, next, "127.0.0.1") {
+	if next := renewed(
+		first,
+		"127.0.0.1",
+		caLifetime*9/10,
+	); bytes.Equal(next[caCertKey], first[caCertKey]) || !trusted(next, next, "127.0.0.1") ||
+		!trusted(first, next, "127.0.0.1") {
 		t.Error("a worn CA was not replaced, or its successor's bundle drops it")
 	}
 }

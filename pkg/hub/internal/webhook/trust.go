@@ -68,9 +68,19 @@ func (t *trust) maintain(ctx context.Context) {
 	defer watching.Wait()
 	admission := t.core.AdmissionregistrationV1()
 	hub := watchcache.Selection{Name: layout.Hub}
-	notify(ctx, &watching, changed, watchcache.NewMirror(t.core.CoreV1().Secrets(ocm.HubNamespace), &corev1.Secret{}, watchcache.Selection{Name: layout.WebhookSecret}))
+	notify(
+		ctx,
+		&watching,
+		changed,
+		watchcache.NewMirror(t.core.CoreV1().Secrets(ocm.HubNamespace), &corev1.Secret{}, watchcache.Selection{Name: layout.WebhookSecret}),
+	)
 	notify(ctx, &watching, changed, watchcache.NewMirror(admission.MutatingWebhookConfigurations(), &admissionregistrationv1.MutatingWebhookConfiguration{}, hub))
-	notify(ctx, &watching, changed, watchcache.NewMirror(admission.ValidatingWebhookConfigurations(), &admissionregistrationv1.ValidatingWebhookConfiguration{}, hub))
+	notify(
+		ctx,
+		&watching,
+		changed,
+		watchcache.NewMirror(admission.ValidatingWebhookConfigurations(), &admissionregistrationv1.ValidatingWebhookConfiguration{}, hub),
+	)
 	for _, name := range layout.ConvertedCRDs() {
 		notify(ctx, &watching, changed, watchcache.NewMirror(t.crds, &apiextensionsv1.CustomResourceDefinition{}, watchcache.Selection{Name: name}).
 			Trim(func(crd *apiextensionsv1.CustomResourceDefinition) {
@@ -144,18 +154,30 @@ func (t *trust) ensureSecret(ctx context.Context) (map[string][]byte, error) {
 func (t *trust) publish(ctx context.Context, bundle []byte) error {
 	admission := t.core.AdmissionregistrationV1()
 	errs := []error{
-		setBundles(ctx, admission.MutatingWebhookConfigurations(), layout.Hub, bundle, func(c *admissionregistrationv1.MutatingWebhookConfiguration) (fields []*[]byte) {
-			for i := range c.Webhooks {
-				fields = append(fields, &c.Webhooks[i].ClientConfig.CABundle)
-			}
-			return fields
-		}),
-		setBundles(ctx, admission.ValidatingWebhookConfigurations(), layout.Hub, bundle, func(c *admissionregistrationv1.ValidatingWebhookConfiguration) (fields []*[]byte) {
-			for i := range c.Webhooks {
-				fields = append(fields, &c.Webhooks[i].ClientConfig.CABundle)
-			}
-			return fields
-		}),
+		setBundles(
+			ctx,
+			admission.MutatingWebhookConfigurations(),
+			layout.Hub,
+			bundle,
+			func(c *admissionregistrationv1.MutatingWebhookConfiguration) (fields []*[]byte) {
+				for i := range c.Webhooks {
+					fields = append(fields, &c.Webhooks[i].ClientConfig.CABundle)
+				}
+				return fields
+			},
+		),
+		setBundles(
+			ctx,
+			admission.ValidatingWebhookConfigurations(),
+			layout.Hub,
+			bundle,
+			func(c *admissionregistrationv1.ValidatingWebhookConfiguration) (fields []*[]byte) {
+				for i := range c.Webhooks {
+					fields = append(fields, &c.Webhooks[i].ClientConfig.CABundle)
+				}
+				return fields
+			},
+		),
 	}
 	for _, name := range layout.ConvertedCRDs() {
 		errs = append(errs, setBundles(ctx, t.crds, name, bundle, func(crd *apiextensionsv1.CustomResourceDefinition) []*[]byte {

@@ -95,7 +95,12 @@ type Status struct {
 }
 
 // Settle gives an add-on what it may have, and takes the rest away. template is nil for an external manager's.
-func (s *Service) Settle(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, template *addonv1beta1.AddOnTemplateSpec) (o Status, err error) {
+func (s *Service) Settle(
+	ctx context.Context,
+	addOn *addonv1beta1.ManagedClusterAddOn,
+	cluster *clusterv1.ManagedCluster,
+	template *addonv1beta1.AddOnTemplateSpec,
+) (o Status, err error) {
 	key := client.ObjectKeyFromObject(addOn)
 	if !cluster.Spec.HubAcceptsClient || !join.Claimed(cluster) {
 		return o, s.Revoke(ctx, key)
@@ -153,7 +158,9 @@ func (s *Service) prune(ctx context.Context, addOn client.ObjectKey, keep []*rba
 		if have.Labels[ocm.TokenInfrastructureLabel] != "" {
 			// Deleting the account ends the tokens that were made for it.
 			if err := errors.Join(
-				client.IgnoreNotFound(s.hub.Live.Delete(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: addOn.Namespace, Name: ocm.AddOnAgent(addOn.Name)}})),
+				client.IgnoreNotFound(
+					s.hub.Live.Delete(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: addOn.Namespace, Name: ocm.AddOnAgent(addOn.Name)}}),
+				),
 				client.IgnoreNotFound(s.hub.Live.Delete(ctx, &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Namespace: have.Namespace, Name: have.Name}})),
 			); err != nil {
 				return fmt.Errorf("remove the add-on's service account: %w", err)
@@ -213,9 +220,17 @@ func (s *Service) lookOnce(what string, look func() error) error {
 }
 
 // tokenInfrastructure makes the account that an add-on's tokens are for. It returns the binding that lets the cluster's agent ask for them.
-func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster) (metav1.Condition, *rbacv1.RoleBinding, error) {
+func (s *Service) tokenInfrastructure(
+	ctx context.Context,
+	addOn *addonv1beta1.ManagedClusterAddOn,
+	cluster *clusterv1.ManagedCluster,
+) (metav1.Condition, *rbacv1.RoleBinding, error) {
 	named := func(name string) metav1.ObjectMeta {
-		return metav1.ObjectMeta{Namespace: addOn.Namespace, Name: name, Labels: map[string]string{ocm.TokenInfrastructureLabel: "true", nameLabel: addOn.Name, clusterv1.ClusterNameLabelKey: cluster.Name}}
+		return metav1.ObjectMeta{
+			Namespace: addOn.Namespace,
+			Name:      name,
+			Labels:    map[string]string{ocm.TokenInfrastructureLabel: "true", nameLabel: addOn.Name, clusterv1.ClusterNameLabelKey: cluster.Name},
+		}
 	}
 	account := &corev1.ServiceAccount{ObjectMeta: named(ocm.AddOnAgent(addOn.Name))}
 	if successor := join.Successor(cluster); successor != "" {
@@ -223,7 +238,9 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 	}
 	role := &rbacv1.Role{
 		ObjectMeta: named(addOn.Name + "-token-role"),
-		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"serviceaccounts/token"}, ResourceNames: []string{account.Name}, Verbs: []string{"create"}}},
+		Rules: []rbacv1.PolicyRule{
+			{APIGroups: []string{""}, Resources: []string{"serviceaccounts/token"}, ResourceNames: []string{account.Name}, Verbs: []string{"create"}},
+		},
 	}
 	for _, object := range []client.Object{account, role} {
 		stored, _ := object.DeepCopyObject().(client.Object)
@@ -247,7 +264,11 @@ func (s *Service) tokenInfrastructure(ctx context.Context, addOn *addonv1beta1.M
 			return metav1.Condition{}, nil, fmt.Errorf("make %q: %w", object.GetName(), err)
 		}
 	}
-	binding := &rbacv1.RoleBinding{ObjectMeta: named(role.Name), RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: role.Name}, Subjects: join.Subjects(cluster)}
+	binding := &rbacv1.RoleBinding{
+		ObjectMeta: named(role.Name),
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: role.Name},
+		Subjects:   join.Subjects(cluster),
+	}
 	// Agents read the UID out of this message.
 	return condition.True(ocm.ConditionTokenInfrastructure, ocm.ConditionTokenInfrastructure,
 		fmt.Sprintf("ServiceAccount %s/%s (UID: %s) is ready", account.Namespace, account.Name, account.UID)), binding, nil

@@ -50,7 +50,11 @@ func driverOf(addOn *addonv1beta1.ManagedClusterAddOn) string {
 }
 
 // Registrations returns the credentials that a template asks for, as the cluster's agent is told of them.
-func Registrations(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.ManagedCluster, template *addonv1beta1.AddOnTemplateSpec) []addonv1beta1.RegistrationConfig {
+func Registrations(
+	addOn *addonv1beta1.ManagedClusterAddOn,
+	cluster *clusterv1.ManagedCluster,
+	template *addonv1beta1.AddOnTemplateSpec,
+) []addonv1beta1.RegistrationConfig {
 	var result []addonv1beta1.RegistrationConfig
 	kubeClient := false
 	for _, spec := range template.Registration {
@@ -73,7 +77,10 @@ func Registrations(addOn *addonv1beta1.ManagedClusterAddOn, cluster *clusterv1.M
 func customSubject(addOn *addonv1beta1.ManagedClusterAddOn, signer *addonv1beta1.CustomSignerRegistrationConfig) addonv1beta1.Subject {
 	subject := addonv1beta1.Subject{BaseSubject: defaultSubject(addOn)}
 	if own := signer.Subject; own != nil {
-		subject = addonv1beta1.Subject{BaseSubject: addonv1beta1.BaseSubject{User: cmp.Or(own.User, subject.User), Groups: own.Groups}, OrganizationUnits: own.OrganizationUnits}
+		subject = addonv1beta1.Subject{
+			BaseSubject:       addonv1beta1.BaseSubject{User: cmp.Or(own.User, subject.User), Groups: own.Groups},
+			OrganizationUnits: own.OrganizationUnits,
+		}
 	}
 	return subject
 }

@@ -34,7 +34,13 @@ import (
 func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store) (*Service, error) {
 	const requestsAtOnce = 100
 	s := &Service{hub: hub, store: store, findings: cache.NewExpiring(), requests: timing.NewPacer[string](requestsAtOnce, time.Second)}
-	if err := control.Index(ctx, hub, &rbacv1.RoleBinding{}, byCluster, func(b *rbacv1.RoleBinding) []string { return []string{AddOnOf(b).Namespace} }); err != nil {
+	if err := control.Index(
+		ctx,
+		hub,
+		&rbacv1.RoleBinding{},
+		byCluster,
+		func(b *rbacv1.RoleBinding) []string { return []string{AddOnOf(b).Namespace} },
+	); err != nil {
 		return nil, err
 	}
 	return s, hub.Controller("addoncsr").For(&certificatesv1.CertificateSigningRequest{}).Complete(control.Quietly(s.answer))
@@ -92,7 +98,12 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 }
 
 // checkRequest returns the custom signer that the request is for, or nil for Kubernetes' own.
-func checkRequest(csr *certificatesv1.CertificateSigningRequest, cluster *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn, template *addonv1beta1.AddOnTemplateSpec) (*x509.CertificateRequest, *addonv1beta1.CustomSignerRegistrationConfig, error) {
+func checkRequest(
+	csr *certificatesv1.CertificateSigningRequest,
+	cluster *clusterv1.ManagedCluster,
+	addOn *addonv1beta1.ManagedClusterAddOn,
+	template *addonv1beta1.AddOnTemplateSpec,
+) (*x509.CertificateRequest, *addonv1beta1.CustomSignerRegistrationConfig, error) {
 	requester, err := caller.OfRequest(csr)
 	if err != nil {
 		return nil, nil, err
@@ -105,7 +116,10 @@ func checkRequest(csr *certificatesv1.CertificateSigningRequest, cluster *cluste
 	if err != nil {
 		return nil, nil, err
 	}
-	if name := ocm.AddOnDNSName(addOn.Name); len(parsed.IPAddresses)+len(parsed.EmailAddresses)+len(parsed.URIs) > 0 || len(parsed.DNSNames) > 0 && !slices.Equal(parsed.DNSNames, []string{name}) {
+	if name := ocm.AddOnDNSName(
+		addOn.Name,
+	); len(parsed.IPAddresses)+len(parsed.EmailAddresses)+len(parsed.URIs) > 0 ||
+		len(parsed.DNSNames) > 0 && !slices.Equal(parsed.DNSNames, []string{name}) {
 		return nil, nil, fmt.Errorf("it asks for an alternative name other than %s", name)
 	}
 
@@ -123,7 +137,8 @@ func checkRequest(csr *certificatesv1.CertificateSigningRequest, cluster *cluste
 		default:
 			continue
 		}
-		if parsed.Subject.CommonName != want.User || !groups.Equal(sets.New(want.Groups...)) || !sets.New(parsed.Subject.OrganizationalUnit...).Equal(sets.New(want.OrganizationUnits...)) {
+		if parsed.Subject.CommonName != want.User || !groups.Equal(sets.New(want.Groups...)) ||
+			!sets.New(parsed.Subject.OrganizationalUnit...).Equal(sets.New(want.OrganizationUnits...)) {
 			return nil, nil, fmt.Errorf("its subject is not the one that the template gives: %s in %v", want.User, want.Groups)
 		}
 		return parsed, signer, nil

@@ -56,7 +56,11 @@ func externalProgress(addOn *addonv1beta1.ManagedClusterAddOn, works []work) met
 	}
 	for _, c := range addOn.Spec.Configs {
 		if !slices.Contains(addOn.Status.SupportedConfigs, c.ConfigGroupResource) {
-			return condition.False(progressing, addonv1beta1.ProgressingReasonConfigurationUnsupported, fmt.Sprintf("its manager takes no config of type %s.%s: remove it", c.Resource, c.Group))
+			return condition.False(
+				progressing,
+				addonv1beta1.ProgressingReasonConfigurationUnsupported,
+				fmt.Sprintf("its manager takes no config of type %s.%s: remove it", c.Resource, c.Group),
+			)
 		}
 	}
 	waitsFor := func(format string, args ...any) metav1.Condition {

@@ -35,7 +35,12 @@ func TestAHooksReceiptOfFormat1IsRead(t *testing.T) {
 			roles = append(roles, role)
 		}
 	}
-	format1.Equal(t, "the hooks", roles, []state.Hook{{Phase: state.BeforeDelivery, Runs: true, Stays: true}, {Phase: state.AfterDelivery, Runs: true, Stays: true}})
+	format1.Equal(
+		t,
+		"the hooks",
+		roles,
+		[]state.Hook{{Phase: state.BeforeDelivery, Runs: true, Stays: true}, {Phase: state.AfterDelivery, Runs: true, Stays: true}},
+	)
 }
 
 func receiptOf(t *testing.T, w *workv1.ManifestWork) state.Receipt {

@@ -150,7 +150,10 @@ func (r reconciler) removeGardenlet(ctx context.Context, t target) (ctrl.Result,
 		return ctrl.Result{}, control.ErrOvertaken
 	}
 	message := fmt.Sprintf("%v; to leave gardenlet and Seed as they are, annotate the add-on with %s=true", pending, state.Abandon)
-	status := conditionsOnly(condition.True(progressing, fleet.ReasonDeleting, message), condition.False(fleet.ConditionSeedRegistered, fleet.ReasonDeleting, message))
+	status := conditionsOnly(
+		condition.True(progressing, fleet.ReasonDeleting, message),
+		condition.False(fleet.ConditionSeedRegistered, fleet.ReasonDeleting, message),
+	)
 	return ctrl.Result{RequeueAfter: gardenlet.PollGarden}, r.report(ctx, t.addOn, status)
 }
 

@@ -29,7 +29,10 @@ func loadHashKey(ctx context.Context, live client.Client) (hashKey, error) {
 	const field = "key"
 	secret, err := control.Find[corev1.Secret](ctx, live, ocm.HubNamespace, layout.HashKeySecret)
 	if secret == nil && err == nil {
-		secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ocm.HubNamespace, Name: layout.HashKeySecret}, Data: map[string][]byte{field: []byte(rand.Text())}}
+		secret = &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: ocm.HubNamespace, Name: layout.HashKeySecret},
+			Data:       map[string][]byte{field: []byte(rand.Text())},
+		}
 		err = live.Create(ctx, secret)
 	}
 	if err != nil {

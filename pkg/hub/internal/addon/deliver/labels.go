@@ -27,7 +27,8 @@ const startPatience = 20 * time.Second
 // labelCluster shows each add-on's health as a label of its cluster, for Placements to select on.
 func (r reconciler) labelCluster(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	cluster, err := control.Find[clusterv1.ManagedCluster](ctx, r.hub, "", request.Name)
-	if cluster == nil || cluster.DeletionTimestamp != nil || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) == nil {
+	if cluster == nil || cluster.DeletionTimestamp != nil ||
+		meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) == nil {
 		return ctrl.Result{}, err
 	}
 	var addOns addonv1beta1.ManagedClusterAddOnList

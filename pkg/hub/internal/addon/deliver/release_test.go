@@ -76,13 +76,30 @@ func TestAReportedResyncLeavesASettledVerdict(t *testing.T) {
 	one := workv1.FieldValue{Integer: new(int64(1))}
 	pass := workv1.FieldValue{String: new("Reconciling")}
 	fine := []metav1.Condition{condition.True(workv1.WorkApplied, "", ""), condition.True(workv1.WorkAvailable, "", "")}
-	app := &workv1.ManifestWork{Status: workv1.ManifestWorkStatus{Conditions: fine, ResourceStatus: workv1.ManifestResourceStatus{Manifests: []workv1.ManifestCondition{{
-		ResourceMeta: workv1.ManifestResourceMeta{Group: "kappctrl.k14s.io", Kind: "App"}, Conditions: fine,
-		StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{{Name: "EspalierGeneration", Value: one}, {Name: "EspalierObservedGeneration", Value: one}, {Name: "EspalierState", Value: pass}}},
-	}}}}}
+	app := &workv1.ManifestWork{
+		Status: workv1.ManifestWorkStatus{Conditions: fine, ResourceStatus: workv1.ManifestResourceStatus{Manifests: []workv1.ManifestCondition{
+			{
+				ResourceMeta: workv1.ManifestResourceMeta{Group: "kappctrl.k14s.io", Kind: "App"},
+				Conditions:   fine,
+				StatusFeedbacks: workv1.StatusFeedbackResult{
+					Values: []workv1.FeedbackValue{
+						{Name: "EspalierGeneration", Value: one},
+						{Name: "EspalierObservedGeneration", Value: one},
+						{Name: "EspalierState", Value: pass},
+					},
+				},
+			},
+		}}},
+	}
 	for earlier, speaks := range map[metav1.ConditionStatus]bool{metav1.ConditionFalse: false, metav1.ConditionTrue: true} {
 		t.Run(fmt.Sprint(earlier), func(t *testing.T) {
-			conditions, complete := findings{admitted: true, clusterHeard: true, works: workSet{deploy: []work{{ManifestWork: app}}}, reported: true, stored: []metav1.Condition{{Type: progressing, Status: earlier}}}.conditions()
+			conditions, complete := findings{
+				admitted:     true,
+				clusterHeard: true,
+				works:        workSet{deploy: []work{{ManifestWork: app}}},
+				reported:     true,
+				stored:       []metav1.Condition{{Type: progressing, Status: earlier}},
+			}.conditions()
 			if complete || (meta.FindStatusCondition(conditions, progressing) != nil) != speaks || (meta.FindStatusCondition(conditions, available) != nil) != speaks {
 				t.Errorf("after Progressing=%s: got %v, complete: %v", earlier, conditions, complete)
 			}
@@ -91,8 +108,10 @@ func TestAReportedResyncLeavesASettledVerdict(t *testing.T) {
 }
 
 func TestAnOrphanKeepsItsNamespaceAndCRD(t *testing.T) {
-	objects, err := manifest.DecodeAll([]byte(`{kind: List, items: [{apiVersion: v1, kind: Namespace, metadata: {name: kept}}, {apiVersion: v1, kind: Namespace, metadata: {name: other}},
- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: kept}, spec: {group: x, names: {kind: W}}}, {apiVersion: x/v1, kind: W, metadata: {namespace: kept, name: kept}}]}`))
+	objects, err := manifest.DecodeAll(
+		[]byte(`{kind: List, items: [{apiVersion: v1, kind: Namespace, metadata: {name: kept}}, {apiVersion: v1, kind: Namespace, metadata: {name: other}},
+ {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: kept}, spec: {group: x, names: {kind: W}}}, {apiVersion: x/v1, kind: W, metadata: {namespace: kept, name: kept}}]}`),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -155,13 +155,24 @@ func sealedCondition(r state.Receipt, chart bool) []metav1.Condition {
 	const sealed = fleet.ConditionSecretsSealed
 	switch {
 	case r.SealedFor == sealedForNobody:
-		return []metav1.Condition{condition.False(sealed, reason.AgentCannotUnseal, "the cluster's agent cannot open sealed Secrets, so they can be read in its works: run Espalier's agent there")}
+		return []metav1.Condition{
+			condition.False(
+				sealed,
+				reason.AgentCannotUnseal,
+				"the cluster's agent cannot open sealed Secrets, so they can be read in its works: run Espalier's agent there",
+			),
+		}
 	case len(r.Exposed) > 0:
 		return []metav1.Condition{condition.False(sealed, "ValueOutsideSecret",
 			"a secret can be read in its works, in "+wording.FirstFew(r.Exposed, ", ")+": run the current agent there, and give inline what the chart puts into names")}
 	case r.SealedFor != "" && r.Fields == "" && chart:
-		return []metav1.Condition{condition.Unknown(sealed, "NotTraced",
-			`its Secrets are sealed, but an earlier release rendered its other objects without looking for secrets: "espalier rekey" or the next change seals those too`)}
+		return []metav1.Condition{
+			condition.Unknown(
+				sealed,
+				"NotTraced",
+				`its Secrets are sealed, but an earlier release rendered its other objects without looking for secrets: "espalier rekey" or the next change seals those too`,
+			),
+		}
 	case r.SealedFor != "":
 		return []metav1.Condition{condition.True(sealed, "Sealed", "its secrets are sealed for the cluster's key "+r.SealedFor)}
 	}

@@ -77,7 +77,8 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		}), wake.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
 			return ocm.Lost(before) != ocm.Lost(after) || ocm.Available(before) != ocm.Available(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
 				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
-				seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields || join.Claimed(before) != join.Claimed(after) ||
+				seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields ||
+				join.Claimed(before) != join.Claimed(after) ||
 				!before.DeletionTimestamp.Equal(after.DeletionTimestamp)
 		})).
 		Complete(control.Quietly(r.reconcile)); err != nil {

@@ -47,7 +47,8 @@ func orphanContainers(objects []*unstructured.Unstructured) {
 		}
 	}
 	for _, object := range objects {
-		if object.GetKind() == "Namespace" && namespaces[object.GetName()] || object.GetKind() == "CustomResourceDefinition" && kinds[manifest.KindDefinedBy(object)] {
+		if object.GetKind() == "Namespace" && namespaces[object.GetName()] ||
+			object.GetKind() == "CustomResourceDefinition" && kinds[manifest.KindDefinedBy(object)] {
 			manifest.Orphan(object)
 		}
 	}

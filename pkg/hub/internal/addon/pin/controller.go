@@ -145,7 +145,12 @@ func (r reconciler) pin(ctx context.Context, lookup objectref.Lookup, config cli
 		return err
 	}
 	const longest = 128
-	status.Chart = &fleet.PinnedChart{Name: wording.Shorten(metadata.Name, longest), Version: wording.Shorten(metadata.Version, longest), Digest: fetched.Digest, Archive: sum}
+	status.Chart = &fleet.PinnedChart{
+		Name:    wording.Shorten(metadata.Name, longest),
+		Version: wording.Shorten(metadata.Version, longest),
+		Digest:  fetched.Digest,
+		Archive: sum,
+	}
 	status.SourceHash = revision.SourceHash(source)
 	status.Refreshed = refresh
 	return nil

@@ -145,7 +145,13 @@ func (w *watched) explain(err error) error {
 	if meta.IsNoMatchError(err) {
 		return &objectref.UnservedError{Outcome: reason.Waitf(reason.KindNotServed, "waits for %s to serve the kind %s", w.server.name, w.kind)}
 	}
-	return reason.Waitf(reason.ReferenceUnreachable, "cannot read %s from %s, and keeps trying: %v", wording.Describe(w.kind.Kind, w.at.Namespace, w.at.Name), w.server.name, err)
+	return reason.Waitf(
+		reason.ReferenceUnreachable,
+		"cannot read %s from %s, and keeps trying: %v",
+		wording.Describe(w.kind.Kind, w.at.Namespace, w.at.Name),
+		w.server.name,
+		err,
+	)
 }
 
 func (w *watched) get(ctx context.Context) (*unstructured.Unstructured, error) {
@@ -161,5 +167,10 @@ func (w *watched) get(ctx context.Context) (*unstructured.Unstructured, error) {
 	if time.Since(w.since) < patience {
 		return nil, control.ErrOvertaken
 	}
-	return nil, reason.Waitf(reason.ReferenceUnreachable, "waits for %s to answer about %s", w.server.name, wording.Describe(w.kind.Kind, w.at.Namespace, w.at.Name))
+	return nil, reason.Waitf(
+		reason.ReferenceUnreachable,
+		"waits for %s to answer about %s",
+		w.server.name,
+		wording.Describe(w.kind.Kind, w.at.Namespace, w.at.Name),
+	)
 }

@@ -134,7 +134,10 @@ func (c *Chart) render(ctx context.Context, request sandbox.Request) (result san
 	s := c.service
 	pass := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}
 	if granted, suspect := s.turns.take(pass); suspect {
-		return result, reason.Waitf(reason.RenderQueued, "waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
+		return result, reason.Waitf(
+			reason.RenderQueued,
+			"waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster",
+		)
 	} else if !granted {
 		return result, ErrQueued
 	}

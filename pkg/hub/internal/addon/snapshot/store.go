@@ -84,7 +84,12 @@ func (s *Store) Keep(ctx context.Context, addOn string, r *state.Revision) error
 		if c.Inline != "" {
 			continue
 		}
-		err := s.hub.Get(ctx, client.ObjectKey{Namespace: ocm.HubNamespace, Name: revision.SnapshotName(addOn, c)}, &appsv1.ControllerRevision{}, client.UnsafeDisableDeepCopy)
+		err := s.hub.Get(
+			ctx,
+			client.ObjectKey{Namespace: ocm.HubNamespace, Name: revision.SnapshotName(addOn, c)},
+			&appsv1.ControllerRevision{},
+			client.UnsafeDisableDeepCopy,
+		)
 		if apierrors.IsNotFound(err) {
 			err = s.take(ctx, addOn, c)
 		}
@@ -117,9 +122,13 @@ func (s *Store) take(ctx context.Context, addOn string, c state.PinnedConfig) er
 		return err
 	}
 	return s.hub.Create(ctx, &appsv1.ControllerRevision{
-		ObjectMeta: metav1.ObjectMeta{Namespace: ocm.HubNamespace, Name: revision.SnapshotName(addOn, c), Labels: map[string]string{addonv1beta1.AddonLabelKey: addOn}},
-		Data:       runtime.RawExtension{Raw: data},
-		Revision:   object.GetGeneration(),
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: ocm.HubNamespace,
+			Name:      revision.SnapshotName(addOn, c),
+			Labels:    map[string]string{addonv1beta1.AddonLabelKey: addOn},
+		},
+		Data:     runtime.RawExtension{Raw: data},
+		Revision: object.GetGeneration(),
 	})
 }
 

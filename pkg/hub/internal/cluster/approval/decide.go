@@ -73,7 +73,15 @@ func decide(cluster *clusterv1.ManagedCluster, candidates []candidate, now time.
 		request, err := join.Check(c.csr, c.token, now)
 		switch {
 		case errors.Is(err, join.ErrUnknownRequester):
-			waiting = append(waiting, fmt.Sprintf("request %s came without a join token: approve it with \"kubectl certificate approve %s\" if you trust %q", c.csr.Name, c.csr.Name, c.csr.Spec.Username))
+			waiting = append(
+				waiting,
+				fmt.Sprintf(
+					"request %s came without a join token: approve it with \"kubectl certificate approve %s\" if you trust %q",
+					c.csr.Name,
+					c.csr.Name,
+					c.csr.Spec.Username,
+				),
+			)
 		case err != nil:
 			p.deny = append(p.deny, refusal{c.csr, err})
 		case cluster == nil || cluster.DeletionTimestamp != nil && !request.Renewal && !request.Continues(cluster):
@@ -132,7 +140,9 @@ func (p *plan) report(cluster *clusterv1.ManagedCluster, candidates []candidate,
 		slices.Sort(rivals)
 		p.conditions = append(p.conditions, condition.True(fleet.ConditionIdentityConflict, "NameInUse", fmt.Sprintf(
 			"another agent (%s) asks for this cluster's name and is not approved: join it under another name, or run \"espalier accept %s --replace\" to put it in place of the current one",
-			wording.FirstFew(slices.Compact(rivals), ", "), cluster.Name)))
+			wording.FirstFew(slices.Compact(rivals), ", "),
+			cluster.Name,
+		)))
 	}
 	if len(p.approve) > 0 {
 		return
@@ -159,7 +169,9 @@ func (p *plan) report(cluster *clusterv1.ManagedCluster, candidates []candidate,
 		p.conditions = append(p.conditions, condition.False(admitted, "AwaitingAcceptance", wording.FirstFew(slices.Compact(waiting), "; ")))
 	default:
 		p.conditions = append(p.conditions, condition.False(admitted, "NoRequest", fmt.Sprintf(
-			"no agent has a valid request for this cluster: run the command that \"espalier token create --cluster %s\" prints on it, and start its agent", cluster.Name)))
+			"no agent has a valid request for this cluster: run the command that \"espalier token create --cluster %s\" prints on it, and start its agent",
+			cluster.Name,
+		)))
 	}
 }
 

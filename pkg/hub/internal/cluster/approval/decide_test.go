@@ -44,7 +44,9 @@ func renewal(agent string) candidate {
 }
 
 func approved(c candidate, ago time.Duration) candidate {
-	c.csr.Status.Conditions = []certificatesv1.CertificateSigningRequestCondition{{Type: certificatesv1.CertificateApproved, Status: "True", LastUpdateTime: metav1.NewTime(now.Add(-ago))}}
+	c.csr.Status.Conditions = []certificatesv1.CertificateSigningRequestCondition{
+		{Type: certificatesv1.CertificateApproved, Status: "True", LastUpdateTime: metav1.NewTime(now.Add(-ago))},
+	}
 	return c
 }
 

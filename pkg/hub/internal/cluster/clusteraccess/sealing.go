@@ -27,5 +27,9 @@ func keyDoubt(cluster *clusterv1.ManagedCluster) []metav1.Condition {
 		return nil
 	}
 	return []metav1.Condition{condition.False(fleet.ConditionSealingKeyTrusted, "KeyChanged", fmt.Sprintf(
-		`its agent offers the sealing key %s, and Secrets are still sealed for %s: if the agent has lost that key, run "espalier rekey %s"`, trust.Offered.ID(), trust.Pinned.ID(), cluster.Name))}
+		`its agent offers the sealing key %s, and Secrets are still sealed for %s: if the agent has lost that key, run "espalier rekey %s"`,
+		trust.Offered.ID(),
+		trust.Pinned.ID(),
+		cluster.Name,
+	))}
 }

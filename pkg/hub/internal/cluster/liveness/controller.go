@@ -89,7 +89,8 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		conditions = append(conditions, lostCondition(grace))
 	}
 	// Our agent's first report says so itself if its clock is right.
-	if skew != nil && (silence.ClockStateOf(*skew) != silence.InSync || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) != nil) {
+	if skew != nil &&
+		(silence.ClockStateOf(*skew) != silence.InSync || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) != nil) {
 		conditions = append(conditions, clockCondition(*skew))
 	}
 	alarms := control.NewAlarms(cluster.Status.Conditions, conditions, func(c metav1.Condition) bool { return c.Status != metav1.ConditionTrue })

@@ -40,8 +40,12 @@ func Options() cache.Options {
 			&rbacv1.RoleBinding{}:                       {Label: ofClusters.Label, Transform: compactBinding},
 			&corev1.ServiceAccount{}:                    {Namespaces: map[string]cache.Config{ocm.TokenNamespace: {}}},
 			&appsv1.ControllerRevision{}:                {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}},
-			&corev1.ConfigMap{}:                         {Namespaces: map[string]cache.Config{ocm.HubNamespace: {}}, Label: hasLabel(state.StoredChart.Name), Transform: dropArchive},
-			&workv1.ManifestWork{}:                      {Transform: dropManifests},
+			&corev1.ConfigMap{}: {
+				Namespaces: map[string]cache.Config{ocm.HubNamespace: {}},
+				Label:      hasLabel(state.StoredChart.Name),
+				Transform:  dropArchive,
+			},
+			&workv1.ManifestWork{}: {Transform: dropManifests},
 		},
 		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 			return toolscache.NewSharedIndexInformer(watchcache.Persistent(toolscache.ToListerWatcherWithContext(source)), example, resync, indexers)

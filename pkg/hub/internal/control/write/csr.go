@@ -21,7 +21,13 @@ func Deny(ctx context.Context, h *control.Hub, csr *certificatesv1.CertificateSi
 	return answer(ctx, h, csr, certificatesv1.CertificateDenied, "RefusedByHub", cause.Error())
 }
 
-func answer(ctx context.Context, h *control.Hub, csr *certificatesv1.CertificateSigningRequest, verdict certificatesv1.RequestConditionType, reason, message string) error {
+func answer(
+	ctx context.Context,
+	h *control.Hub,
+	csr *certificatesv1.CertificateSigningRequest,
+	verdict certificatesv1.RequestConditionType,
+	reason, message string,
+) error {
 	csr.Status.Conditions = append(csr.Status.Conditions, certificatesv1.CertificateSigningRequestCondition{
 		Type: verdict, Status: corev1.ConditionTrue, Reason: reason, Message: message,
 	})

@@ -75,7 +75,12 @@ func (r *reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 }
 
 // roll takes the add-on's rollouts and removals a step further, and returns when to look again.
-func (r *reconciler) roll(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn, search *succession.Search) (time.Duration, error) {
+func (r *reconciler) roll(
+	ctx context.Context,
+	cma *addonv1beta1.ClusterManagementAddOn,
+	addOns []*addonv1beta1.ManagedClusterAddOn,
+	search *succession.Search,
+) (time.Duration, error) {
 	byCluster := make(map[string]*addonv1beta1.ManagedClusterAddOn, len(addOns))
 	for _, addOn := range addOns {
 		byCluster[addOn.Namespace] = addOn

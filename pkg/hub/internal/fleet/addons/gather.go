@@ -24,7 +24,11 @@ import (
 )
 
 // gather sorts clusters into scopes, of which the last is for those under no Placement.
-func (r *reconciler) gather(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, addOns map[string]*addonv1beta1.ManagedClusterAddOn) ([]*scope, error) {
+func (r *reconciler) gather(
+	ctx context.Context,
+	cma *addonv1beta1.ClusterManagementAddOn,
+	addOns map[string]*addonv1beta1.ManagedClusterAddOn,
+) ([]*scope, error) {
 	hash := r.store.Hasher(ctx)
 	scopes, err := r.readPlacements(ctx, cma, hash)
 	if err != nil {

@@ -42,7 +42,11 @@ func (r *reconciler) inherit(ctx context.Context, cached *addonv1beta1.ManagedCl
 }
 
 // finishHandOvers lets go of the deleted add-ons that were held for a possible successor, and returns when to look again.
-func (r *reconciler) finishHandOvers(ctx context.Context, addOns []*addonv1beta1.ManagedClusterAddOn, search *succession.Search) (recheckIn time.Duration, err error) {
+func (r *reconciler) finishHandOvers(
+	ctx context.Context,
+	addOns []*addonv1beta1.ManagedClusterAddOn,
+	search *succession.Search,
+) (recheckIn time.Duration, err error) {
 	for _, addOn := range addOns {
 		if addOn.DeletionTimestamp == nil || !controllerutil.ContainsFinalizer(addOn, fleet.FinalizerHandOver) {
 			continue

@@ -71,7 +71,12 @@ func disown(addOn *metav1.ObjectMeta) {
 }
 
 // followDeletedCMA removes the add-ons of a deleted ClusterManagementAddOn, in the garbage collector's stead. cma is nil once it is gone.
-func (r *reconciler) followDeletedCMA(ctx context.Context, name string, cma *addonv1beta1.ClusterManagementAddOn, addOns []*addonv1beta1.ManagedClusterAddOn) (time.Duration, error) {
+func (r *reconciler) followDeletedCMA(
+	ctx context.Context,
+	name string,
+	cma *addonv1beta1.ClusterManagementAddOn,
+	addOns []*addonv1beta1.ManagedClusterAddOn,
+) (time.Duration, error) {
 	addOns = slices.DeleteFunc(slices.Clone(addOns), func(addOn *addonv1beta1.ManagedClusterAddOn) bool {
 		follows := slices.ContainsFunc(addOn.OwnerReferences, isDefinition) && state.AdmittedRevision.On(addOn)
 		_, bundled := membership.Owner(addOn)

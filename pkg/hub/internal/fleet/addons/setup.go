@@ -81,7 +81,10 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 				ConfigGroupResource: resource,
 				ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: config.GetNamespace(), Name: config.GetName()},
 			})}
-			requests := slices.Concat(hub.Requests(ctx, &addonv1beta1.ClusterManagementAddOnList{}, users), hub.Requests(ctx, &addonv1beta1.ManagedClusterAddOnList{}, users))
+			requests := slices.Concat(
+				hub.Requests(ctx, &addonv1beta1.ClusterManagementAddOnList{}, users),
+				hub.Requests(ctx, &addonv1beta1.ManagedClusterAddOnList{}, users),
+			)
 			for i := range requests {
 				requests[i].Namespace = ""
 			}

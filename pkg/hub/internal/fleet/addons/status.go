@@ -98,7 +98,12 @@ func setTotals(cma *addonv1beta1.ClusterManagementAddOn, scopes []*scope, h *rol
 }
 
 // describe returns the add-on's status. Hashes that are an external manager's to give are only carried over.
-func (r *reconciler) describe(ctx context.Context, cma *addonv1beta1.ClusterManagementAddOn, scopes []*scope, now time.Time) addonv1beta1.ClusterManagementAddOnStatus {
+func (r *reconciler) describe(
+	ctx context.Context,
+	cma *addonv1beta1.ClusterManagementAddOn,
+	scopes []*scope,
+	now time.Time,
+) addonv1beta1.ClusterManagementAddOnStatus {
 	hashed := func(c addonv1beta1.AddOnConfig) *addonv1beta1.ConfigSpecHash {
 		hash := desired.ManagersHash(cma, c)
 		if revision.Rendered(cma) {
@@ -108,7 +113,10 @@ func (r *reconciler) describe(ctx context.Context, cma *addonv1beta1.ClusterMana
 	}
 	var status addonv1beta1.ClusterManagementAddOnStatus
 	for _, c := range revision.Effective(cma.Spec.DefaultConfigs) {
-		status.DefaultConfigReferences = append(status.DefaultConfigReferences, addonv1beta1.DefaultConfigReference{ConfigGroupResource: c.ConfigGroupResource, DesiredConfig: hashed(c)})
+		status.DefaultConfigReferences = append(
+			status.DefaultConfigReferences,
+			addonv1beta1.DefaultConfigReference{ConfigGroupResource: c.ConfigGroupResource, DesiredConfig: hashed(c)},
+		)
 	}
 	if revision.SelfManaged(cma) {
 		status.InstallProgressions = cma.Status.InstallProgressions
@@ -124,7 +132,8 @@ func (r *reconciler) describe(ctx context.Context, cma *addonv1beta1.ClusterMana
 		for _, c := range revision.Effective(cma.Spec.DefaultConfigs, s.placement.Configs) {
 			reference := addonv1beta1.InstallConfigReference{ConfigGroupResource: c.ConfigGroupResource}
 			for _, earlier := range old.ConfigReferences {
-				if earlier.ConfigGroupResource == c.ConfigGroupResource && (reference.DesiredConfig == nil || earlier.DesiredConfig != nil && earlier.DesiredConfig.ConfigReferent == c.ConfigReferent) {
+				if earlier.ConfigGroupResource == c.ConfigGroupResource &&
+					(reference.DesiredConfig == nil || earlier.DesiredConfig != nil && earlier.DesiredConfig.ConfigReferent == c.ConfigReferent) {
 					reference = earlier
 				}
 			}

@@ -40,7 +40,10 @@ func (w memberWriter) Verdict(addOn client.Object) driver.Verdict {
 	m := w.member
 	verdict := driver.VerdictOn(&m.Member, addOn)
 	if bundle, bundled := membership.Owner(addOn); m.selected && bundled {
-		verdict.Conflict = fmt.Sprintf("a Placement selects this cluster, but Bundle %s owns its add-on and alone configures it: take the cluster out of one of them", bundle)
+		verdict.Conflict = fmt.Sprintf(
+			"a Placement selects this cluster, but Bundle %s owns its add-on and alone configures it: take the cluster out of one of them",
+			bundle,
+		)
 	} else if m.selected && state.Owner.Of(addOn) == "" {
 		verdict.Conflict = "a Placement selects this cluster and configures its add-on, but will never remove it, for a person made it: delete this ManagedClusterAddOn to hand it to the Placement in place"
 	}

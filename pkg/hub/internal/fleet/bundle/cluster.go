@@ -79,7 +79,13 @@ func (r *clusterReconciler) reconcile(ctx context.Context, request ctrl.Request)
 }
 
 // advance reports where the cluster stands, and takes the steps that are due.
-func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, judgement driver.Verdict) (ctrl.Result, error) {
+func (r *clusterReconciler) advance(
+	ctx context.Context,
+	bundle *fleet.Bundle,
+	object *fleet.ClusterBundle,
+	managed *clusterv1.ManagedCluster,
+	judgement driver.Verdict,
+) (ctrl.Result, error) {
 	revisions, err := state.RevisionsOf(object)
 	if err != nil {
 		return ctrl.Result{}, err
@@ -120,7 +126,10 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	alarms := control.NewAlarms(object.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
 		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != string(reason.MemberFailed) // The add-on has said that.
 	})
-	waits, err := r.waitsOn(ctx, slices.DeleteFunc(slices.Collect(maps.Values(s.addOns)), func(addOn *addonv1beta1.ManagedClusterAddOn) bool { return !s.owns(addOn) }))
+	waits, err := r.waitsOn(
+		ctx,
+		slices.DeleteFunc(slices.Collect(maps.Values(s.addOns)), func(addOn *addonv1beta1.ManagedClusterAddOn) bool { return !s.owns(addOn) }),
+	)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
@@ -144,7 +153,14 @@ func (r *clusterReconciler) advance(ctx context.Context, bundle *fleet.Bundle, o
 	return next, nil
 }
 
-func (r *clusterReconciler) takeSteps(ctx context.Context, s clusterView, steps []step, object *fleet.ClusterBundle, managed *clusterv1.ManagedCluster, machines clusterapi.Facts) error {
+func (r *clusterReconciler) takeSteps(
+	ctx context.Context,
+	s clusterView,
+	steps []step,
+	object *fleet.ClusterBundle,
+	managed *clusterv1.ManagedCluster,
+	machines clusterapi.Facts,
+) error {
 	var errs []error
 	for _, st := range steps {
 		errs = append(errs, r.take(ctx, s, object.Namespace, st))
@@ -163,7 +179,10 @@ func (r *clusterReconciler) survey(ctx context.Context, bundle *fleet.Bundle, ob
 	}
 	var addOns addonv1beta1.ManagedClusterAddOnList
 	var works workv1.ManifestWorkList
-	if err := errors.Join(r.hub.List(ctx, &addOns, client.InNamespace(object.Namespace)), r.hub.List(ctx, &works, client.InNamespace(object.Namespace), client.UnsafeDisableDeepCopy)); err != nil {
+	if err := errors.Join(
+		r.hub.List(ctx, &addOns, client.InNamespace(object.Namespace)),
+		r.hub.List(ctx, &works, client.InNamespace(object.Namespace), client.UnsafeDisableDeepCopy),
+	); err != nil {
 		return s, fmt.Errorf("list the cluster's add-ons: %w", err)
 	}
 	for i := range addOns.Items {

@@ -24,7 +24,11 @@ import (
 )
 
 func TestChoose(t *testing.T) {
-	releases := []fleet.BundleRelease{{Name: "hotfix", KubernetesVersion: "1.34.7"}, {Name: "autumn", KubernetesVersion: ">=1.34 <1.36"}, {Name: "winter", KubernetesVersion: ">=1.36 <1.38"}}
+	releases := []fleet.BundleRelease{
+		{Name: "hotfix", KubernetesVersion: "1.34.7"},
+		{Name: "autumn", KubernetesVersion: ">=1.34 <1.36"},
+		{Name: "winter", KubernetesVersion: ">=1.36 <1.38"},
+	}
 	for _, tc := range []struct{ name, version, pin, current, want string }{
 		{"the first that matches counts", "v1.34.7", "", "autumn", "hotfix"},
 		{"a vendor's suffix is no prerelease", "v1.36.0-eks-1+a", "", "", "winter"},
@@ -49,7 +53,10 @@ func TestChoose(t *testing.T) {
 
 func TestOverlappingReleasesDoNotFlipDuringAnUpgrade(t *testing.T) {
 	releases := []fleet.BundleRelease{{Name: "autumn", KubernetesVersion: "<1.38"}, {Name: "winter", KubernetesVersion: ">=1.36"}}
-	if release, _ := choose(releases, releaseInput{kubernetes: "v1.37.0", highest: higher(higher("", "v1.38.0-a"), "v1.37.0"), current: "winter"}); release.Name != "winter" {
+	if release, _ := choose(
+		releases,
+		releaseInput{kubernetes: "v1.37.0", highest: higher(higher("", "v1.38.0-a"), "v1.37.0"), current: "winter"},
+	); release.Name != "winter" {
 		t.Errorf("got %q", release.Name)
 	}
 }
@@ -75,7 +82,13 @@ func TestWhatAReleaseDrops(t *testing.T) {
 			addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
 			membership.Own(&addOn.ObjectMeta, key)
 			state.Membership.Write(addOn, tc.member)
-			s := clusterView{bundle: key, leaving: tc.leaving, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{"top": tc.works}}
+			s := clusterView{
+				bundle:  key,
+				leaving: tc.leaving,
+				addOns:  map[string]*addonv1beta1.ManagedClusterAddOn{},
+				records: map[string]addOnRecord{},
+				works:   map[string][]*workv1.ManifestWork{"top": tc.works},
+			}
 			mustAdd(t, s, addOn)
 			if !tc.waits {
 				s.fates = map[string]removal.Fate{"a": removal.Delete}
@@ -130,7 +143,12 @@ func TestRandomBundlesKeepTheirOrder(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		s := clusterView{bundle: key, addOns: map[string]*addonv1beta1.ManagedClusterAddOn{}, records: map[string]addOnRecord{}, works: map[string][]*workv1.ManifestWork{}}
+		s := clusterView{
+			bundle:  key,
+			addOns:  map[string]*addonv1beta1.ManagedClusterAddOn{},
+			records: map[string]addOnRecord{},
+			works:   map[string][]*workv1.ManifestWork{},
+		}
 		s.plan = planOf(&state.Revision{Configs: []state.PinnedConfig{state.PartOf(key, state.Outline{Members: ordered})}})
 		ready := map[string]bool{}
 		for round := 0; len(ready) < len(declared); round++ {

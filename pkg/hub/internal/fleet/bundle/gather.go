@@ -100,9 +100,16 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 		}
 	}
 
-	f := &following{scope: rollout.Scope{Strategy: bundle.Spec.RolloutStrategy, GroupSize: view.GroupSize, Problem: view.Problem}, view: view, choices: map[releaseInput]choice{}}
+	f := &following{
+		scope:   rollout.Scope{Strategy: bundle.Spec.RolloutStrategy, GroupSize: view.GroupSize, Problem: view.Problem},
+		view:    view,
+		choices: map[releaseInput]choice{},
+	}
 	for _, name := range slices.Sorted(maps.Keys(has)) {
-		c := &cluster{Member: rollout.Member{Cluster: &clusterv1.ManagedCluster{}}, object: cmp.Or(objects[name], &fleet.ClusterBundle{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: key.Name}})}
+		c := &cluster{
+			Member: rollout.Member{Cluster: &clusterv1.ManagedCluster{}},
+			object: cmp.Or(objects[name], &fleet.ClusterBundle{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: key.Name}}),
+		}
 		if err := r.hub.Cache.Get(ctx, client.ObjectKey{Name: name}, c.Cluster, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("read cluster %q: %w", name, err)
 		}

@@ -68,7 +68,13 @@ func (r *clusterReconciler) publish(ctx context.Context, object *fleet.ClusterBu
 	if err != nil {
 		return err
 	}
-	data := map[string]string{"cluster": object.Namespace, "bundle": object.Name, "release": s.plan.Release, "clusterClass": strconv.FormatBool(clusterClass), "addons.yaml": string(addOns)}
+	data := map[string]string{
+		"cluster":      object.Namespace,
+		"bundle":       object.Name,
+		"release":      s.plan.Release,
+		"clusterClass": strconv.FormatBool(clusterClass),
+		"addons.yaml":  string(addOns),
+	}
 	content := fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, data, object.UID)))
 	name := metadataWork(object.Name)
 	if slices.ContainsFunc(s.works[""], func(work *workv1.ManifestWork) bool {

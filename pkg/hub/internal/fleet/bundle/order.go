@@ -248,7 +248,8 @@ func (s clusterView) retire(holdUp string) (steps []step) {
 
 // lingers reports whether an add-on is gone and its works are not. A work without an owner was orphaned on purpose, and will not go.
 func (s clusterView) lingers(name string) bool {
-	return s.addOns[name] == nil && slices.ContainsFunc(s.works[name], func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil || len(w.OwnerReferences) > 0 })
+	return s.addOns[name] == nil &&
+		slices.ContainsFunc(s.works[name], func(w *workv1.ManifestWork) bool { return w.DeletionTimestamp != nil || len(w.OwnerReferences) > 0 })
 }
 
 // lingering reports on the earlier members of which only works are left.

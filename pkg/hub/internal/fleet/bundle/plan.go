@@ -64,7 +64,11 @@ func (r resolver) member(ctx context.Context, cluster string, member fleet.Bundl
 		return desired.Resolved{}, err
 	}
 	if cma.Name == "" || cma.DeletionTimestamp != nil {
-		return desired.Resolved{}, reason.Faultf(reason.AddOnNotDefined, "ClusterManagementAddOn %s does not exist: create it, or correct the member's name", member.Name)
+		return desired.Resolved{}, reason.Faultf(
+			reason.AddOnNotDefined,
+			"ClusterManagementAddOn %s does not exist: create it, or correct the member's name",
+			member.Name,
+		)
 	}
 	wanted, err := desired.OfMember(&cma, cluster, member.Configs, &addOn)
 	if err != nil {

@@ -153,18 +153,32 @@ func choose(releases []fleet.BundleRelease, s releaseInput) (fleet.BundleRelease
 	if at := slices.Index(names, s.pin); at >= 0 {
 		return releases[at], nil
 	} else if s.pin != "" {
-		return fleet.BundleRelease{}, reason.Faultf(reason.UnknownRelease, "the bundle has no release %q, and what is there stays: pin one of %s, or none", s.pin, wording.FirstFew(names, ", "))
+		return fleet.BundleRelease{}, reason.Faultf(
+			reason.UnknownRelease,
+			"the bundle has no release %q, and what is there stays: pin one of %s, or none",
+			s.pin,
+			wording.FirstFew(names, ", "),
+		)
 	}
 	v := parseVersion(s.kubernetes)
 	if v == nil {
 		return fleet.BundleRelease{}, reason.Waitf(reason.KubernetesVersionPending, "waits for the cluster's agent to report its Kubernetes version")
 	}
 	// A control plane reports both versions while it is upgraded, and a pin may be lifted early.
-	if at := slices.Index(names, s.current); at >= 0 && (higher(v.String(), s.highest) != v.String() || !covers(releases[at], v)) && coversAnyFrom(releases[at], v) {
+	if at := slices.Index(
+		names,
+		s.current,
+	); at >= 0 && (higher(v.String(), s.highest) != v.String() || !covers(releases[at], v)) &&
+		coversAnyFrom(releases[at], v) {
 		return releases[at], nil
 	}
 	if at := slices.IndexFunc(releases, func(release fleet.BundleRelease) bool { return covers(release, v) }); at >= 0 {
 		return releases[at], nil
 	}
-	return fleet.BundleRelease{}, reason.Faultf(reason.NoMatchingRelease, "the bundle has no release for Kubernetes %s (%s), and what is there stays: add one, or pin one in spec.release", v, wording.FirstFew(ranges, "; "))
+	return fleet.BundleRelease{}, reason.Faultf(
+		reason.NoMatchingRelease,
+		"the bundle has no release for Kubernetes %s (%s), and what is there stays: add one, or pin one in spec.release",
+		v,
+		wording.FirstFew(ranges, "; "),
+	)
 }

@@ -67,7 +67,11 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		For(&fleet.Bundle{}, wake.Edited()).
 		Watches(&fleet.Bundle{}, hub.Paced(eventually, wake.Itself)).
 		Watches(&fleet.Bundle{}, hub.Paced(promptly, all), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&fleet.ClusterBundle{}, hub.Paced(promptly, all), wake.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation })).
+		Watches(
+			&fleet.ClusterBundle{},
+			hub.Paced(promptly, all),
+			wake.WhenChanged(func(before, after *fleet.ClusterBundle) bool { return before.Generation != after.Generation }),
+		).
 		Watches(&fleet.ClusterBundle{}, hub.Paced(eventually, itsBundle)).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, hub.Paced(eventually, itsBundle), wake.WhenChanged(func(before, after *addonv1beta1.ManagedClusterAddOn) bool {
 			return before.Generation != after.Generation || removal.Changed(before, after) || state.Owner.Differs(before, after)

@@ -26,7 +26,13 @@ type clusterSituation struct {
 
 func (c clusterSituation) status(object *fleet.ClusterBundle, now time.Time) fleet.ClusterBundleStatus {
 	before := &object.Status
-	status := fleet.ClusterBundleStatus{ObservedGeneration: object.Generation, Release: c.admitted.Release, ReadyRevision: before.ReadyRevision, Since: before.Since, Conditions: slices.Clone(before.Conditions)}
+	status := fleet.ClusterBundleStatus{
+		ObservedGeneration: object.Generation,
+		Release:            c.admitted.Release,
+		ReadyRevision:      before.ReadyRevision,
+		Since:              before.Since,
+		Conditions:         slices.Clone(before.Conditions),
+	}
 	if c.admitted.revision != nil {
 		status.Revision = c.admitted.revision.ID()
 	}
@@ -86,5 +92,8 @@ func (c clusterSituation) judge() (fleet.Phase, readiness) {
 	case pending != "":
 		return fleet.PhaseProgressing, readiness{reason: reasonProgressing, message: pending}
 	}
-	return fleet.PhaseReady, readiness{reason: reasonReady, message: fmt.Sprintf("all %d add-ons of release %s are ready or skipped", len(c.admitted.Members), c.admitted.Release)}
+	return fleet.PhaseReady, readiness{
+		reason:  reasonReady,
+		message: fmt.Sprintf("all %d add-ons of release %s are ready or skipped", len(c.admitted.Members), c.admitted.Release),
+	}
 }

@@ -45,7 +45,11 @@ func (v readiness) conditions() []metav1.Condition {
 	} else if v.reason != reasonReady {
 		ready.Status = metav1.ConditionFalse
 	}
-	return []metav1.Condition{ready, is(fleet.ConditionReconciling, v.reason != reasonReady && !v.stalled && !v.idle && !v.unknown), is(fleet.ConditionStalled, v.stalled)}
+	return []metav1.Condition{
+		ready,
+		is(fleet.ConditionReconciling, v.reason != reasonReady && !v.stalled && !v.idle && !v.unknown),
+		is(fleet.ConditionStalled, v.stalled),
+	}
 }
 
 func (f *following) status(bundle *fleet.Bundle, now time.Time) fleet.BundleStatus {
@@ -71,7 +75,10 @@ func (f *following) status(bundle *fleet.Bundle, now time.Time) fleet.BundleStat
 		}
 		if ready != nil && ready.Status != metav1.ConditionTrue {
 			const room = 300
-			status.Slowest = append(status.Slowest, fleet.SlowCluster{Cluster: c.Cluster.Name, Since: ready.LastTransitionTime, Reason: ready.Reason, Message: wording.Shorten(ready.Message, room)})
+			status.Slowest = append(
+				status.Slowest,
+				fleet.SlowCluster{Cluster: c.Cluster.Name, Since: ready.LastTransitionTime, Reason: ready.Reason, Message: wording.Shorten(ready.Message, room)},
+			)
 		}
 	}
 	const shown = 5
@@ -82,13 +89,24 @@ func (f *following) status(bundle *fleet.Bundle, now time.Time) fleet.BundleStat
 	v := readiness{reason: reasonReady, message: counts}
 	switch stopped := f.scope.Status; {
 	case bundle.DeletionTimestamp != nil:
-		v = readiness{reason: fleet.ReasonDeleting, message: fmt.Sprintf("its add-ons are being removed from %d clusters; to leave the rest where they are, annotate it with %s=true", totals.Total, state.Abandon.Name)}
+		v = readiness{
+			reason: fleet.ReasonDeleting,
+			message: fmt.Sprintf(
+				"its add-ons are being removed from %d clusters; to leave the rest where they are, annotate it with %s=true",
+				totals.Total,
+				state.Abandon.Name,
+			),
+		}
 	case stopped.Phase == rollout.Stuck && !stopped.OfCluster:
 		v = readiness{reason: string(stopped.Phase), message: stopped.Cause.Message + "; nothing is removed", stalled: true}
 	case stopped.Phase == rollout.RolledBack || stopped.Phase == rollout.Halted:
 		v = stalledBy(stopped.Cause)
 	case len(f.taken) > 0:
-		v = readiness{reason: fleet.ConditionOwnerConflict, message: "a Bundle of this name in another namespace has the clusters " + wording.FirstFew(f.taken, ", ") + ": rename one of them", stalled: true}
+		v = readiness{
+			reason:  fleet.ConditionOwnerConflict,
+			message: "a Bundle of this name in another namespace has the clusters " + wording.FirstFew(f.taken, ", ") + ": rename one of them",
+			stalled: true,
+		}
 	case len(stalled) > 0:
 		v = readiness{reason: string(reason.ClustersStalled), message: counts + "; " + stalled[0], stalled: true}
 	case totals.Reconciling > 0:

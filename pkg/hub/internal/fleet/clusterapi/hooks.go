@@ -42,7 +42,10 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (result c
 	}
 	claims, err := s.claims(ctx, request.NamespacedName)
 	machines := metav1.PartialObjectMetadataList{TypeMeta: typeMeta("MachineList")}
-	if err := errors.Join(err, s.hub.Cache.List(ctx, &machines, client.InNamespace(request.Namespace), client.MatchingLabels{labelClusterName: request.Name})); err != nil {
+	if err := errors.Join(
+		err,
+		s.hub.Cache.List(ctx, &machines, client.InNamespace(request.Namespace), client.MatchingLabels{labelClusterName: request.Name}),
+	); err != nil {
 		return result, err
 	}
 
@@ -52,7 +55,8 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (result c
 	}
 	ending := cluster != nil && cluster.GetDeletionTimestamp() != nil
 	// A Machine's deletion may reach the cache before that of its Cluster, which caused it.
-	if cluster != nil && !ending && slices.ContainsFunc(machines.Items, func(m metav1.PartialObjectMetadata) bool { return m.DeletionTimestamp != nil && hooked(&m) }) {
+	if cluster != nil && !ending &&
+		slices.ContainsFunc(machines.Items, func(m metav1.PartialObjectMetadata) bool { return m.DeletionTimestamp != nil && hooked(&m) }) {
 		cluster = emptyCluster()
 		if err := s.hub.Live.Get(ctx, request.NamespacedName, cluster); client.IgnoreNotFound(err) != nil {
 			return result, err
@@ -79,8 +83,17 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (result c
 	}
 	for _, c := range claims {
 		if ending && released {
-			s.hub.Raise(c.object, []metav1.Condition{condition.False("Teardown", "TeardownTimedOut",
-				fmt.Sprintf("the cluster's Machines go after %s, and what these add-ons have in the cloud may be left behind: %s", c.deadline, wording.FirstFew(c.addOns, ", ")))})
+			s.hub.Raise(c.object, []metav1.Condition{
+				condition.False(
+					"Teardown",
+					"TeardownTimedOut",
+					fmt.Sprintf(
+						"the cluster's Machines go after %s, and what these add-ons have in the cloud may be left behind: %s",
+						c.deadline,
+						wording.FirstFew(c.addOns, ", "),
+					),
+				),
+			})
 		}
 	}
 	return result, nil
@@ -96,7 +109,11 @@ func (s *Service) setHook(ctx context.Context, machine *metav1.PartialObjectMeta
 		value = strconv.Quote(layout.Hub)
 	}
 	machine.TypeMeta = typeMeta("Machine")
-	err := s.hub.Live.Patch(ctx, machine, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, layout.MachineHook, value)))
+	err := s.hub.Live.Patch(
+		ctx,
+		machine,
+		client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, layout.MachineHook, value)),
+	)
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("set the hook of Machine %q: %w", machine.Name, err)
 	}

@@ -70,7 +70,13 @@ func clusterOf(managed *clusterv1.ManagedCluster) client.ObjectKey {
 
 // SetUp adds the controller for Machines' hooks. follower is woken with bundlesOf a cluster whose Cluster changes.
 func SetUp(ctx context.Context, hub *control.Hub, follower controller.Controller, bundlesOf func(context.Context, string) []ctrl.Request) (*Service, error) {
-	if err := control.Index(ctx, hub, &clusterv1.ManagedCluster{}, byCluster, func(c *clusterv1.ManagedCluster) []string { return []string{clusterOf(c).String()} }); err != nil {
+	if err := control.Index(
+		ctx,
+		hub,
+		&clusterv1.ManagedCluster{},
+		byCluster,
+		func(c *clusterv1.ManagedCluster) []string { return []string{clusterOf(c).String()} },
+	); err != nil {
 		return nil, err
 	}
 	s := &Service{hub: hub, references: refwatch.NewWatcher(hub)}

@@ -96,7 +96,13 @@ func writeOrder(pages []page, current map[string][]string) []page {
 	return append(first, second...)
 }
 
-func (s *Service) writeDecisions(ctx context.Context, placement *clusterv1beta1.Placement, existing []clusterv1beta1.PlacementDecision, groups []Group, sets []string) ([]clusterv1beta1.DecisionGroupStatus, error) {
+func (s *Service) writeDecisions(
+	ctx context.Context,
+	placement *clusterv1beta1.Placement,
+	existing []clusterv1beta1.PlacementDecision,
+	groups []Group,
+	sets []string,
+) ([]clusterv1beta1.DecisionGroupStatus, error) {
 	pages, statuses := paginate(placement.Name, groups)
 	current := map[string][]string{}
 	for i := range existing {

@@ -44,7 +44,13 @@ func indexAddOnLabelUse(ctx context.Context, hub *control.Hub) error {
 		return nil
 	}
 	return errors.Join(
-		control.Index(ctx, hub, &clusterv1beta1.Placement{}, byAddOnLabelUse, func(p *clusterv1beta1.Placement) []string { return keys(mayReadAddOnLabels(&p.Spec)) }),
+		control.Index(
+			ctx,
+			hub,
+			&clusterv1beta1.Placement{},
+			byAddOnLabelUse,
+			func(p *clusterv1beta1.Placement) []string { return keys(mayReadAddOnLabels(&p.Spec)) },
+		),
 		control.Index(ctx, hub, &clusterv1beta2.ManagedClusterSet{}, byAddOnLabelUse, func(set *clusterv1beta2.ManagedClusterSet) []string {
 			return keys(namesAddOnLabel(set.Spec.ClusterSelector))
 		}),

@@ -49,7 +49,13 @@ type reconciler struct {
 
 // SetUp adds the controller.
 func SetUp(ctx context.Context, hub *control.Hub, placements *placement.Service) error {
-	if err := control.Index(ctx, hub, &workv1.ManifestWork{}, setLabel, func(w *workv1.ManifestWork) []string { return []string{w.Labels[setLabel]} }); err != nil {
+	if err := control.Index(
+		ctx,
+		hub,
+		&workv1.ManifestWork{},
+		setLabel,
+		func(w *workv1.ManifestWork) []string { return []string{w.Labels[setLabel]} },
+	); err != nil {
 		return err
 	}
 	r := &reconciler{hub: hub, placements: placements}
@@ -141,7 +147,13 @@ func labelOf(set *replicaSet) string {
 }
 
 // roll takes one Placement's rollout a step further. A cluster belongs to the first Placement that takes it.
-func (r *reconciler) roll(ctx context.Context, set *replicaSet, ref workv1alpha1.LocalPlacementReference, children map[string]*workv1.ManifestWork, taken map[string]bool) (p part, err error) {
+func (r *reconciler) roll(
+	ctx context.Context,
+	set *replicaSet,
+	ref workv1alpha1.LocalPlacementReference,
+	children map[string]*workv1.ManifestWork,
+	taken map[string]bool,
+) (p part, err error) {
 	p.name = ref.Name
 	p.unread = true
 	if p.view, err = r.placements.Read(ctx, set.Namespace, ref.Name); err != nil {

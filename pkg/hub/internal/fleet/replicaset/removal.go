@@ -44,7 +44,13 @@ func absenceOf(ctx context.Context, parts []part, cluster *clusterv1.ManagedClus
 }
 
 // removeUnwanted judges the works on the clusters that the Placements rule out, and returns when to look again.
-func (r *reconciler) removeUnwanted(ctx context.Context, set *replicaSet, parts []part, children map[string]*workv1.ManifestWork, taken map[string]bool) (time.Duration, error) {
+func (r *reconciler) removeUnwanted(
+	ctx context.Context,
+	set *replicaSet,
+	parts []part,
+	children map[string]*workv1.ManifestWork,
+	taken map[string]bool,
+) (time.Duration, error) {
 	causes := map[*workv1.ManifestWork]string{}
 	var errs []error
 	for name, child := range children {

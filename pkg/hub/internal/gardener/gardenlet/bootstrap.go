@@ -126,9 +126,18 @@ func (d *Deployer) bootstrap(ctx context.Context, kubeconfig sighting, report *R
 	clearing, _ := d.Pipeline.Side(roleClear)
 	issued, unreadable := parseIssued(note)
 	s := situation{
-		state: d.state, mode: d.mode(), requested: d.renewalRequested() && (canRestart || d.state.Renewal != ""),
-		expiry: expiryOf(report.seed), kubeconfig: kubeconfig, heard: d.agentHeard(),
-		credential: workStateOf(work), clearing: workStateOf(clearing), usable: unreadable == nil && issued.Mode == d.mode() && issued.Address == d.state.Address && report.now.Before(issued.Until), now: report.now,
+		state:      d.state,
+		mode:       d.mode(),
+		requested:  d.renewalRequested() && (canRestart || d.state.Renewal != ""),
+		expiry:     expiryOf(report.seed),
+		kubeconfig: kubeconfig,
+		heard:      d.agentHeard(),
+		credential: workStateOf(
+			work,
+		),
+		clearing: workStateOf(clearing),
+		usable:   unreadable == nil && issued.Mode == d.mode() && issued.Address == d.state.Address && report.now.Before(issued.Until),
+		now:      report.now,
 	}
 	for _, due := range []time.Time{s.expiry, issued.Until} {
 		if left := due.Sub(s.now); left > 0 {

@@ -56,11 +56,17 @@ func tokenID(seed string) string {
 }
 
 func tokenSecret(seed string) *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "bootstrap-token-" + tokenID(seed)}, Type: corev1.SecretTypeBootstrapToken}
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "bootstrap-token-" + tokenID(seed)},
+		Type:       corev1.SecretTypeBootstrapToken,
+	}
 }
 
 func bootstrapAccount(seed string) (*corev1.ServiceAccount, *rbacv1.ClusterRoleBinding) {
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: gardenlet.GardenNamespace, Name: "gardenlet-bootstrap-" + seed}, AutomountServiceAccountToken: new(false)}
+	account := &corev1.ServiceAccount{
+		ObjectMeta:                   metav1.ObjectMeta{Namespace: gardenlet.GardenNamespace, Name: "gardenlet-bootstrap-" + seed},
+		AutomountServiceAccountToken: new(false),
+	}
 	return account, &rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: bootstrapperRole + ":" + account.Namespace + ":" + account.Name},
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: bootstrapperRole},
@@ -74,7 +80,11 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 		endpoint.Server = d.state.Address
 		endpoint.ServerName = ""
 	} else if restconfig.IsOwnService(endpoint.Server) {
-		return reason.Faultf(reason.GardenAddressUnknown, "the hub knows the garden only by its Service at %s, which no other cluster can reach: set config.gardenClientConnection.gardenClusterAddress in the GardenletConfig", endpoint.Server)
+		return reason.Faultf(
+			reason.GardenAddressUnknown,
+			"the hub knows the garden only by its Service at %s, which no other cluster can reach: set config.gardenClientConnection.gardenClusterAddress in the GardenletConfig",
+			endpoint.Server,
+		)
 	}
 	if err := d.Pipeline.CanSeal(); err != nil {
 		return err
@@ -97,7 +107,16 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 		return err
 	}
 	objects, configs := createdOnly(true)
-	objects = append(objects, manifest.New("v1", "Secret", gardenlet.GardenNamespace, gardenlet.GardenletBootstrapSecret, map[string]any{"stringData": map[string]any{ocm.KubeconfigKey: string(kubeconfig)}}))
+	objects = append(
+		objects,
+		manifest.New(
+			"v1",
+			"Secret",
+			gardenlet.GardenNamespace,
+			gardenlet.GardenletBootstrapSecret,
+			map[string]any{"stringData": map[string]any{ocm.KubeconfigKey: string(kubeconfig)}},
+		),
+	)
 	note, _ := json.Marshal(issued{d.mode(), until.UTC(), d.state.Address}) // It holds only strings and a time.
 	return d.Pipeline.PutSide(ctx, roleCredential, string(note), objects, configs)
 }

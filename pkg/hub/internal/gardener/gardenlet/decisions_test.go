@@ -156,7 +156,8 @@ func TestReport(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			tc.now = now
-			if reason, pending := tc.Ready().Reason, tc.Pending(); reason != tc.reason || (pending == "") != (tc.pending == "") || !strings.Contains(pending, tc.pending) {
+			if reason, pending := tc.Ready().Reason, tc.Pending(); reason != tc.reason || (pending == "") != (tc.pending == "") ||
+				!strings.Contains(pending, tc.pending) {
 				t.Errorf("got %s and %q", reason, pending)
 			}
 		})

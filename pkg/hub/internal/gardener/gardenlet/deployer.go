@@ -90,7 +90,10 @@ func (d *Deployer) Settle(ctx context.Context) (*Report, error) {
 	}
 	err = d.settle(ctx, report)
 	_, report.stamp = d.Pipeline.Deployed()
-	if fault, _ := reason.Split(err); fault != nil && (fault.Reason == reason.ConfigurationRefused || fault.Reason == reason.BootstrapRefused || fault.Reason == reason.SeedInUse) {
+	if fault, _ := reason.Split(
+		err,
+	); fault != nil &&
+		(fault.Reason == reason.ConfigurationRefused || fault.Reason == reason.BootstrapRefused || fault.Reason == reason.SeedInUse) {
 		report.RecheckIn = timing.Sooner(report.RecheckIn, PollGarden)
 	}
 	report.state = d.state
@@ -157,7 +160,13 @@ func (d *Deployer) deliver(ctx context.Context, garden string, found findings, r
 
 // followHandOver lets go of a gardenlet that upgrades itself, and refuses to be its second writer.
 func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
-	selfUpgrade, err := d.References.On(d.garden.Watched).IfServed(ctx, gardenletKind(), fleet.Reference{Namespace: gardenlet.GardenNamespace, Name: d.Cluster.Name})
+	selfUpgrade, err := d.References.On(
+		d.garden.Watched,
+	).IfServed(
+		ctx,
+		gardenletKind(),
+		fleet.Reference{Namespace: gardenlet.GardenNamespace, Name: d.Cluster.Name},
+	)
 	asked := isSet(d.Input.Gardenlet.HandOver)
 	if err != nil {
 		return false, err
@@ -170,7 +179,12 @@ func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
 		return true, errors.Join(d.withdrawCredential(ctx), d.dropWorks(ctx))
 	}
 	if selfUpgrade != nil {
-		return false, reason.Faultf(reason.SelfUpgradeConflict, "the garden has the Gardenlet %s/%s, so the gardenlet upgrades itself, and would fight the hub: delete that, or set handOver", gardenlet.GardenNamespace, d.Cluster.Name)
+		return false, reason.Faultf(
+			reason.SelfUpgradeConflict,
+			"the garden has the Gardenlet %s/%s, so the gardenlet upgrades itself, and would fight the hub: delete that, or set handOver",
+			gardenlet.GardenNamespace,
+			d.Cluster.Name,
+		)
 	}
 	return false, nil
 }

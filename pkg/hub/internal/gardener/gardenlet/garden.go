@@ -74,7 +74,11 @@ func (d *Deployer) checkSeedIsFree(ctx context.Context) error {
 	err := d.garden.Get(ctx, client.ObjectKey{Namespace: gardencore.GardenerSeedLeaseNamespace, Name: d.Cluster.Name}, &lease)
 	const recent = 2 * time.Minute
 	if apierrors.IsForbidden(err) || lease.Spec.RenewTime != nil && d.Hub.Clock.Since(lease.Spec.RenewTime.Time) < recent {
-		return reason.Faultf(reason.SeedInUse, "Seed %s has a gardenlet that is not on this cluster, so nothing is deployed: remove that one, or join the cluster under another name", d.Cluster.Name)
+		return reason.Faultf(
+			reason.SeedInUse,
+			"Seed %s has a gardenlet that is not on this cluster, so nothing is deployed: remove that one, or join the cluster under another name",
+			d.Cluster.Name,
+		)
 	}
 	return client.IgnoreNotFound(err)
 }
@@ -93,7 +97,12 @@ func (d *Deployer) published(ctx context.Context, namespace, name, key string) (
 func (d *Deployer) checkGarden(ctx context.Context) (string, error) {
 	identity, err := d.published(ctx, metav1.NamespaceSystem, "cluster-identity", "cluster-identity")
 	if err == nil && d.state.Garden != "" && identity != d.state.Garden {
-		err = reason.Faultf(reason.GardenChanged, "its Seed is in the garden %q, and its config now leads to %q: lead it back, and remove the add-on before you move the cluster", d.state.Garden, identity)
+		err = reason.Faultf(
+			reason.GardenChanged,
+			"its Seed is in the garden %q, and its config now leads to %q: lead it back, and remove the add-on before you move the cluster",
+			d.state.Garden,
+			identity,
+		)
 	}
 	return identity, err
 }
@@ -108,7 +117,12 @@ func (d *Deployer) facts(ctx context.Context, setup *gardenlet.GardenletSetup, f
 		}
 		facts.Kubeconfig = kubeconfig
 		if len(link.Cert) == 0 {
-			return facts, reason.Faultf(reason.ConfigurationRefused, "the gardenlet does not start with only a token: give the kubeconfig in Secret %s/%s an inline client certificate", at.Namespace, at.Name)
+			return facts, reason.Faultf(
+				reason.ConfigurationRefused,
+				"the gardenlet does not start with only a token: give the kubeconfig in Secret %s/%s an inline client certificate",
+				at.Namespace,
+				at.Name,
+			)
 		}
 	}
 	backup := setup.Config.SeedConfig.Spec.Backup
@@ -183,7 +197,13 @@ func checkVersion(image, chart, garden string) *reason.Outcome {
 	case server.LessThan(own):
 		return reason.Faultf(reason.ConfigurationRefused, "gardenlet %s is newer than the garden's %s, and would not start: upgrade the garden first", own, server)
 	case own.Major() != server.Major() || own.Minor()+oldest < server.Minor():
-		return reason.Faultf(reason.ConfigurationRefused, "gardenlet %s is more than %d minor versions behind the garden's %s, and would not start: choose a newer one", own, oldest, server)
+		return reason.Faultf(
+			reason.ConfigurationRefused,
+			"gardenlet %s is more than %d minor versions behind the garden's %s, and would not start: choose a newer one",
+			own,
+			oldest,
+			server,
+		)
 	}
 	return nil //nolint:nilerr // A version that cannot be read is not judged.
 }

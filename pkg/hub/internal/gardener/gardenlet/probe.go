@@ -66,8 +66,11 @@ func (d *Deployer) probe(ctx context.Context, first bool) (findings, error) {
 	var configs []workv1.ManifestConfigOption
 	complete := true
 	ask := func(answer sighting, object *unstructured.Unstructured, path string) {
-		config := workv1.ManifestConfigOption{ResourceIdentifier: manifest.GuessResource(object), UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly},
-			FeedbackRules: []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "value", Path: path}}}}}
+		config := workv1.ManifestConfigOption{
+			ResourceIdentifier: manifest.GuessResource(object),
+			UpdateStrategy:     &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly},
+			FeedbackRules:      []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{{Name: "value", Path: path}}}},
+		}
 		objects = append(objects, object)
 		configs = append(configs, config)
 		complete = complete && answer.answered
@@ -107,15 +110,27 @@ func (f findings) obstacle(seed string, installsVPA bool) *reason.Outcome {
 			SeedConfig *struct{ Metadata struct{ Name string } }
 		}
 		if f.config.value == "" || yaml.Unmarshal([]byte(f.config.value), &config) != nil {
-			return reason.Faultf(reason.ForeignGardenlet, "the cluster has a gardenlet whose configuration cannot be read, so nothing is deployed: remove Deployment %s/%s", gardenlet.GardenNamespace, gardenlet.GardenletName)
+			return reason.Faultf(
+				reason.ForeignGardenlet,
+				"the cluster has a gardenlet whose configuration cannot be read, so nothing is deployed: remove Deployment %s/%s",
+				gardenlet.GardenNamespace,
+				gardenlet.GardenletName,
+			)
 		}
 		if config.SeedConfig != nil && config.SeedConfig.Metadata.Name != seed {
-			return reason.Faultf(reason.ForeignGardenlet, "the cluster has the gardenlet of Seed %s, so nothing is deployed: remove that one, or join the cluster under its name", wording.Shorten(fmt.Sprintf("%q", config.SeedConfig.Metadata.Name), 80))
+			return reason.Faultf(
+				reason.ForeignGardenlet,
+				"the cluster has the gardenlet of Seed %s, so nothing is deployed: remove that one, or join the cluster under its name",
+				wording.Shorten(fmt.Sprintf("%q", config.SeedConfig.Metadata.Name), 80),
+			)
 		}
 	}
 	// A gardenlet that is there has installed the VPA itself.
 	if installsVPA && f.vpa.exists && !f.deployment.exists {
-		return reason.Faultf(reason.ConflictingVPA, "the cluster has a VerticalPodAutoscaler, and the gardenlet would install a second: set seedConfig.spec.settings.verticalPodAutoscaler.enabled to false")
+		return reason.Faultf(
+			reason.ConflictingVPA,
+			"the cluster has a VerticalPodAutoscaler, and the gardenlet would install a second: set seedConfig.spec.settings.verticalPodAutoscaler.enabled to false",
+		)
 	}
 	return nil
 }

@@ -63,7 +63,10 @@ func (d *Deployer) Remove(ctx context.Context) error {
 		if err := d.save(ctx, func(s *state.Gardenlet) { s.Removal = state.StepRemoving }); err != nil {
 			return err
 		}
-		return cmp.Or(d.removeChart(ctx, works), error(reason.Waitf(reason.WaitingForAgent, "its Seed is gone; waits for the cluster's agent to remove the gardenlet")))
+		return cmp.Or(
+			d.removeChart(ctx, works),
+			error(reason.Waitf(reason.WaitingForAgent, "its Seed is gone; waits for the cluster's agent to remove the gardenlet")),
+		)
 	}
 	if d.state.Removal == state.StepRemoving {
 		// A renewal that was under way has left a work without the namespace.
@@ -74,8 +77,22 @@ func (d *Deployer) Remove(ctx context.Context) error {
 			return err
 		}
 	}
-	if done, err := d.clear(ctx, func(s *state.Gardenlet) *state.GardenletStep { return &s.Removal }, isSet(d.Input.Gardenlet.DeleteNamespace)); !done || err != nil {
-		return cmp.Or(err, error(reason.Waitf(reason.WaitingForAgent, "the gardenlet is gone; waits for the cluster's agent to remove what it left in the namespace %s", gardenlet.GardenNamespace)))
+	if done, err := d.clear(
+		ctx,
+		func(s *state.Gardenlet) *state.GardenletStep { return &s.Removal },
+		isSet(d.Input.Gardenlet.DeleteNamespace),
+	); !done ||
+		err != nil {
+		return cmp.Or(
+			err,
+			error(
+				reason.Waitf(
+					reason.WaitingForAgent,
+					"the gardenlet is gone; waits for the cluster's agent to remove what it left in the namespace %s",
+					gardenlet.GardenNamespace,
+				),
+			),
+		)
 	}
 	return d.revoke(ctx)
 }
@@ -125,7 +142,10 @@ func (d *Deployer) keepAble(ctx context.Context, report *Report) error {
 
 func (d *Deployer) removeSeed(ctx context.Context, seed *unstructured.Unstructured, report *Report) error {
 	if !d.agentHeard() {
-		return reason.Waitf(reason.SeedRemains, "its Seed stays until the cluster's agent is heard, for a gardenlet that cannot be removed would only register it again")
+		return reason.Waitf(
+			reason.SeedRemains,
+			"its Seed stays until the cluster's agent is heard, for a gardenlet that cannot be removed would only register it again",
+		)
 	}
 	if slices.Contains(seed.GetFinalizers(), gardencore.GardenerName) {
 		if err := d.keepAble(ctx, report); err != nil {
@@ -139,7 +159,12 @@ func (d *Deployer) removeSeed(ctx context.Context, seed *unstructured.Unstructur
 			return err
 		}
 	}
-	return reason.Waitf(reason.SeedRemains, "the gardenlet keeps running until Seed %s is gone (finalizers: [%s])", seed.GetName(), wording.FirstFew(seed.GetFinalizers(), ", "))
+	return reason.Waitf(
+		reason.SeedRemains,
+		"the gardenlet keeps running until Seed %s is gone (finalizers: [%s])",
+		seed.GetName(),
+		wording.FirstFew(seed.GetFinalizers(), ", "),
+	)
 }
 
 // removeChart has the works own their objects, all but the namespace, and deletes them when the agent has acted on that.
@@ -149,9 +174,12 @@ func (d *Deployer) removeChart(ctx context.Context, works []*workv1.ManifestWork
 	for _, work := range works {
 		errs = append(errs, write.Change(ctx, d.Hub, work, func() {
 			deleteAdopted(work)
-			work.Spec.DeleteOption = &workv1.DeleteOption{PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan, SelectivelyOrphan: &workv1.SelectivelyOrphan{
-				OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(manifest.GuessResource(gardenlet.GardenNamespaceObject()))},
-			}}
+			work.Spec.DeleteOption = &workv1.DeleteOption{
+				PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
+				SelectivelyOrphan: &workv1.SelectivelyOrphan{
+					OrphaningRules: []workv1.OrphaningRule{workv1.OrphaningRule(manifest.GuessResource(gardenlet.GardenNamespaceObject()))},
+				},
+			}
 		}))
 		owned = owned && condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) != nil
 	}

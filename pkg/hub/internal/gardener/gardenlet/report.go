@@ -65,7 +65,11 @@ func (r *Report) Registered() metav1.Condition {
 	case r.undelivered != "":
 		return condition.False(registered, "CredentialNotDelivered", r.undelivered)
 	case r.bootstrapping:
-		return condition.False(registered, "Bootstrapping", "the gardenlet has no certificate yet: if that lasts, check its log, that it can reach the garden, and that the garden approves its request")
+		return condition.False(
+			registered,
+			"Bootstrapping",
+			"the gardenlet has no certificate yet: if that lasts, check its log, that it can reach the garden, and that the garden approves its request",
+		)
 	}
 	return condition.False(registered, "NotRegistered", fmt.Sprintf("the garden has no Seed %s: if the gardenlet runs, its log says why", r.name))
 }
@@ -85,11 +89,19 @@ func (r *Report) Ready() metav1.Condition {
 	case expired && (r.state.Renewal != "" || r.bootstrapping || expiry.Equal(r.state.Expiry)):
 		return condition.False(ready, "CertificateExpired", cmp.Or(r.undelivered, "its certificate has expired, and it is bootstrapping again"))
 	case expired:
-		return condition.False(ready, "CertificateExpired", "its certificate has expired, and nothing renews it in the bootstrap mode None or after a hand-over: give it a new kubeconfig")
+		return condition.False(
+			ready,
+			"CertificateExpired",
+			"its certificate has expired, and nothing renews it in the bootstrap mode None or after a hand-over: give it a new kubeconfig",
+		)
 	case r.heard():
 		return condition.True(ready, "GardenletReady", "the garden hears its heartbeats"+r.failedOperation())
 	case heartbeat.Status == gardencore.ConditionUnknown:
-		return condition.False(ready, "GardenletSilent", "the cluster is reachable, but the garden hears nothing from its gardenlet: check its pods and their log"+r.seedsReason())
+		return condition.False(
+			ready,
+			"GardenletSilent",
+			"the cluster is reachable, but the garden hears nothing from its gardenlet: check its pods and their log"+r.seedsReason(),
+		)
 	}
 	return condition.False(ready, "SeedNotReady", "the Seed is registered, but not ready"+r.seedsReason())
 }
@@ -102,7 +114,8 @@ func (r *Report) seedsReason() (text string) {
 }
 
 func (r *Report) failedOperation() string {
-	if last := r.seed.Status.LastOperation; last != nil && (last.State == gardencore.LastOperationStateError || last.State == gardencore.LastOperationStateFailed) {
+	if last := r.seed.Status.LastOperation; last != nil &&
+		(last.State == gardencore.LastOperationStateError || last.State == gardencore.LastOperationStateFailed) {
 		return "; the Seed's last operation failed: " + last.Description
 	}
 	return ""

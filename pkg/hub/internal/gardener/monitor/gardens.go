@@ -43,12 +43,15 @@ type gardens struct {
 func SetUp(hub *control.Hub, pool *garden.Pool) error {
 	g := &gardens{hub: hub, pool: pool, references: refwatch.NewWatcher(hub), running: map[assignment]context.CancelFunc{}}
 	return hub.Controller("gardens").
-		Watches(revision.Served(revision.Kinds()[revision.Gardenlets()]), wake.Gathered(100*time.Millisecond, func(_ context.Context, config client.Object) []ctrl.Request {
-			if lifecycleOf(config) == nil {
-				return nil
-			}
-			return wake.Request("", "all")
-		})).
+		Watches(
+			revision.Served(revision.Kinds()[revision.Gardenlets()]),
+			wake.Gathered(100*time.Millisecond, func(_ context.Context, config client.Object) []ctrl.Request {
+				if lifecycleOf(config) == nil {
+					return nil
+				}
+				return wake.Request("", "all")
+			}),
+		).
 		WatchesRawSource(g.references.Source()).
 		WatchesRawSource(source.Func(func(term context.Context, _ wake.Queue) error {
 			g.lasting = func() (context.Context, context.CancelFunc) { return context.WithCancel(term) }
@@ -61,7 +64,13 @@ func SetUp(hub *control.Hub, pool *garden.Pool) error {
 func lifecycleOf(object client.Object) *fleet.Garden {
 	var config fleet.GardenletConfig
 	served, _ := object.(*unstructured.Unstructured)
-	if _, asked, _ := unstructured.NestedFieldNoCopy(served.Object, "spec", "garden", "lifecycle"); !asked || runtime.DefaultUnstructuredConverter.FromUnstructured(served.Object, &config) != nil {
+	if _, asked, _ := unstructured.NestedFieldNoCopy(
+		served.Object,
+		"spec",
+		"garden",
+		"lifecycle",
+	); !asked ||
+		runtime.DefaultUnstructuredConverter.FromUnstructured(served.Object, &config) != nil {
 		return nil
 	}
 	revision.QualifyGardenlet(&config.Spec, config.Namespace)

@@ -26,7 +26,14 @@ func setUnknown(object *unstructured.Unstructured, list, message string, now tim
 	conditions, _, _ := unstructured.NestedSlice(object.Object, "status", list)
 	stamp := now.UTC().Format(time.RFC3339)
 	for _, kind := range kinds {
-		next := map[string]any{"type": string(kind), "status": string(gardencore.ConditionUnknown), "reason": reasonUnknown, "message": message, "lastTransitionTime": stamp, "lastUpdateTime": stamp}
+		next := map[string]any{
+			"type":               string(kind),
+			"status":             string(gardencore.ConditionUnknown),
+			"reason":             reasonUnknown,
+			"message":            message,
+			"lastTransitionTime": stamp,
+			"lastUpdateTime":     stamp,
+		}
 		at := slices.IndexFunc(conditions, func(item any) bool {
 			condition, _ := item.(map[string]any)
 			return condition["type"] == next["type"]
@@ -53,7 +60,12 @@ func setUnknown(object *unstructured.Unstructured, list, message string, now tim
 // shootUnknown reports whether it changed anything.
 func shootUnknown(shoot *unstructured.Unstructured, now time.Time) bool {
 	const message = "The gardenlet that looks after this Shoot has stopped sending heartbeats."
-	kinds := []gardencore.ConditionType{gardencore.ShootAPIServerAvailable, gardencore.ShootControlPlaneHealthy, gardencore.ShootObservabilityComponentsHealthy, gardencore.ShootSystemComponentsHealthy}
+	kinds := []gardencore.ConditionType{
+		gardencore.ShootAPIServerAvailable,
+		gardencore.ShootControlPlaneHealthy,
+		gardencore.ShootObservabilityComponentsHealthy,
+		gardencore.ShootSystemComponentsHealthy,
+	}
 	if workers, _, _ := unstructured.NestedSlice(shoot.Object, "spec", "provider", "workers"); len(workers) > 0 {
 		kinds = append(kinds, gardencore.ShootEveryNodeReady)
 	}

@@ -56,13 +56,25 @@ func (h handler) checkTemplate(ctx context.Context, c change[addonv1beta1.AddOnT
 				return nil, fmt.Errorf("the signer %s is Kubernetes' own: use a KubeClient registration, or a signer name of yours", signer.SignerName)
 			}
 			ca := addonaccess.CAOf(signer)
-			rights = append(rights, right{authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Namespace: ca.Namespace, Name: ca.Name}, "have certificates signed by this CA"})
+			rights = append(
+				rights,
+				right{authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Namespace: ca.Namespace, Name: ca.Name}, "have certificates signed by this CA"},
+			)
 		}
 	}
 	permissions, _ := addonaccess.Permissions(&c.after.Spec) // An incomplete entry grants nothing, and each add-on reports it.
 	for _, p := range permissions {
 		purpose := fmt.Sprintf("hand out %s %s", p.Role.Kind, p.Role.Name)
-		bind := right{authorizationv1.ResourceAttributes{Verb: "bind", Group: rbacv1.GroupName, Resource: strings.ToLower(p.Role.Kind) + "s", Namespace: p.Namespace, Name: p.Role.Name}, purpose}
+		bind := right{
+			authorizationv1.ResourceAttributes{
+				Verb:      "bind",
+				Group:     rbacv1.GroupName,
+				Resource:  strings.ToLower(p.Role.Kind) + "s",
+				Namespace: p.Namespace,
+				Name:      p.Role.Name,
+			},
+			purpose,
+		}
 		if held, err := h.holds(ctx, c.by.UserInfo, bind); held {
 			continue
 		} else if err != nil {

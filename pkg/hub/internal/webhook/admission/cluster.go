@@ -133,7 +133,10 @@ func checkSpokeChange(c clusterChange) error {
 	oldMeta, oldSpec := hubsPart(before)
 	newMeta, newSpec := hubsPart(c.after)
 	if !equality.Semantic.DeepEqual(oldMeta, newMeta) || !equality.Semantic.DeepEqual(oldSpec, newSpec) {
-		return fmt.Errorf("an agent or join token may set only spec.managedClusterClientConfigs and annotations under %s: make this change as a user of the hub", ocm.AgentKeyPrefix)
+		return fmt.Errorf(
+			"an agent or join token may set only spec.managedClusterClientConfigs and annotations under %s: make this change as a user of the hub",
+			ocm.AgentKeyPrefix,
+		)
 	}
 	return nil
 }

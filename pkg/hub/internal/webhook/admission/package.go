@@ -144,7 +144,10 @@ func (h handler) checkGardenletConfig(ctx context.Context, c change[fleet.Garden
 		rights = append(rights, administer(metav1.NamespaceAll, "choose a gardenlet's chart"))
 	}
 	if spec.Garden == nil && spec.Chart != nil || spec.Garden != nil && spec.Garden.KubeconfigSecretRef == nil {
-		rights = append(rights, right{authorizationv1.ResourceAttributes{Verb: "create", Resource: "secrets", Namespace: metav1.NamespaceSystem}, "use the hub as a garden"})
+		rights = append(
+			rights,
+			right{authorizationv1.ResourceAttributes{Verb: "create", Resource: "secrets", Namespace: metav1.NamespaceSystem}, "use the hub as a garden"},
+		)
 	}
 	return rights, nil
 }

@@ -43,7 +43,7 @@ func cellOf(c summary.Cluster, name string) byte {
 		return troubledCell(found.Reason, addOn.State)
 	case found.Verdict == summary.Waiting:
 		return waitingCell(found.Reason)
-	case addOn.Message != "":
+	case addOn.Message != "" || found.Reason != "":
 		return cellWarning
 	}
 	return cellAvailable

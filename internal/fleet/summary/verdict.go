@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,7 +32,7 @@ func (v Verdict) NeedsPerson() bool {
 	return v == Broken || v == Held
 }
 
-// Finding is a verdict with its cause.
+// Finding is a verdict with its cause. An OK with a reason deserves a look all the same.
 type Finding struct {
 	Verdict Verdict       `json:"verdict"`
 	Reason  reason.Reason `json:"reason,omitempty"`
@@ -109,10 +110,10 @@ func JudgeBundle(object *fleet.ClusterBundle) Finding {
 	ready := list.get(fleet.ConditionReady)
 	ofMembers := []reason.Reason{reason.MemberFailed, reason.OwnerConflict, reason.Reason(fleet.PhaseProgressing), reason.ClusterLost}
 	switch r := reason.Reason(ready.Reason); {
+	case object.Spec.Paused:
+		return Finding{Verdict: Waiting, Reason: reason.Paused, Cause: cmp.Or(ready.Message, "it is paused")}
 	case ready.Type == "":
 		return Finding{Verdict: Waiting, Cause: "the hub has not acted on it yet"}
-	case object.Spec.Paused:
-		return Finding{Verdict: Waiting, Reason: reason.Paused, Cause: ready.Message}
 	case ready.Status == metav1.ConditionTrue || slices.Contains(ofMembers, r):
 		return Finding{Verdict: OK}
 	case list.get(fleet.ConditionStalled).Status == metav1.ConditionTrue:
@@ -144,7 +145,7 @@ func (c Cluster) judge(name string, depth int) Finding {
 		asMember := c.judgeMember(bundle, bundle.Members[at], depth)
 		switch {
 		case own.Verdict.NeedsPerson():
-		case asMember.Verdict != OK:
+		case asMember.Verdict != OK || own.Verdict == OK:
 			return asMember
 		case own.Verdict == Absent:
 			return Finding{Verdict: Waiting, Reason: reason.Reason(Progressing), Cause: bundle.Members[at].Message}
@@ -174,7 +175,7 @@ func (c Cluster) judgeMember(bundle ClusterBundle, member fleet.MemberStatus, de
 	case member.Phase == fleet.PhaseRemoving:
 		return Finding{Verdict: Waiting, Reason: fleet.ReasonDeleting, Cause: member.Message}
 	case paused:
-		return Finding{Verdict: OK} // A pause holds up no member that has been delivered.
+		return Finding{Verdict: OK, Reason: reason.Paused} // A pause holds up no member that has been delivered.
 	}
 	return bundle.Finding
 }

@@ -230,7 +230,7 @@ func FuzzARecordAndAnAnswer(f *testing.F) {
 	f.Add(`{"since":"2026-01-01T12:00:00Z","objects":[{"kind":"Namespace","name":"a"}]}`, "2030-01-01T00:00:00.5+01:00")
 	f.Add(`{"since":"9999-12-31T23:59:59.9999Z"}`, "9999-12-31T23:59:59Z")
 	f.Fuzz(func(t *testing.T, record, answer string) {
-		carrier := &metav1.ObjectMeta{Annotations: map[string]string{string(state.Removal): record, state.DeletionConfirmed.Name: answer}}
+		carrier := &metav1.ObjectMeta{Annotations: map[string]string{state.HeldRemoval.Name: record, state.DeletionConfirmed.Name: answer}}
 		recorded, err := state.Removal.Read(carrier)
 		if (err == nil) != (recorded != nil) {
 			t.Fatalf("got %v and %v", recorded, err)

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
-	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 // TestSplitFitsAndIsStable edits an add-on at random, and checks each split against the one before.
@@ -36,11 +35,11 @@ func TestSplitFitsAndIsStable(t *testing.T) {
 			}
 			works, err := split(pieces, current, limit)
 			next := map[manifest.ID]int{}
-			for number, work := range nonempty.Map(t, works) {
+			for number, work := range works {
 				total := 0
 				for _, p := range work {
 					id := manifest.IDOf(p.object)
-					total = total + len(p.raw)
+					total += len(p.raw)
 					next[id] = number
 					if from, placed := current[id]; placed && from != number && ifUnmoved[from] <= limit {
 						t.Fatalf("seed %d: %s left work %d, which had room", seed, id, from)

@@ -68,7 +68,10 @@ func entryOf(spec ast.Spec) (entry, error) {
 	if !documented {
 		return entry{}, fmt.Errorf("%s needs a comment that begins with its name", name)
 	}
-	e := entry{meaning: meaning}
+	for _, verb := range []string{"is ", "are ", "means that "} {
+		meaning = strings.TrimPrefix(meaning, verb)
+	}
+	e := entry{meaning: strings.ToUpper(meaning[:1]) + meaning[1:]}
 	// The first name in a call is its function, and the only literal its text.
 	for node := range ast.Preorder(declared.Values[0]) {
 		switch node := node.(type) {
@@ -104,7 +107,7 @@ func statePage() (*page, error) {
 		"Espalier never takes a value that it cannot decode for an empty one. It reports the reason `StateUnreadable`, or does what the key's line says.")
 	for _, s := range sections {
 		p.section(s)
-		rows := [][]string{{"Key", "Type", "It"}}
+		rows := [][]string{{"Key", "Type", "Meaning"}}
 		for _, e := range s.entries {
 			kind, known := keyKinds[e.function]
 			if !known {
@@ -127,7 +130,7 @@ func reasonsPage() (*page, error) {
 		"Have scripts and alerts read the reason. The message beside it is for people, and may change in any release.")
 	for _, s := range sections {
 		p.section(s)
-		rows := [][]string{{"Reason", "It"}}
+		rows := [][]string{{"Reason", "Meaning"}}
 		for _, e := range s.entries {
 			rows = append(rows, []string{"`" + e.text + "`", prose(e.meaning)})
 		}

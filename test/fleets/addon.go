@@ -71,6 +71,7 @@ var (
 		failed("ManifestApplied", reason.RenderFailed), failed("ManifestApplied", reason.HookFailed),
 		failed("RegistrationApplied", reason.SetPermissionFailed), failed("Available", reason.WorkloadFailed),
 		all(starting, reports(condition.False("ManifestApplied", reason.HookPending, "it waits for a hook"))),
+		reports(condition.False("Configured", reason.AddOnNotDefined, "it is not defined")),
 		reports(condition.False("Available", "ProbeUnavailable", "no pod is ready")),
 		reports(condition.Unknown("Available", "NoProbeResult", "nothing reports")),
 		reports(condition.False(ocm.ConditionCertificateRotated, "ClientCertificateUpdateFailed", "it is not approved")),

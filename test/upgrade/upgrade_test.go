@@ -196,7 +196,7 @@ func (f fleet) nothingWaits() func() error {
 		for _, carrier := range append(f.hub.List("managedclusteraddons"), f.hub.List("manifestworks")...) {
 			for _, scope := range []state.DeletionScope{state.Removal, state.Pruning} {
 				if scope.Recorded(&carrier) {
-					return fmt.Errorf("a deletion waits on %s/%s: %s", carrier.GetNamespace(), carrier.GetName(), carrier.GetAnnotations()[string(scope)])
+					return fmt.Errorf("a deletion waits on %s/%s: %v", carrier.GetNamespace(), carrier.GetName(), carrier.GetAnnotations())
 				}
 			}
 		}

@@ -86,6 +86,9 @@ func faultIn(list conditions) (metav1.Condition, bool) {
 	if held.Status == metav1.ConditionTrue && HoldVerdict(reason.Reason(held.Reason)) == Broken {
 		return held, true
 	}
+	if configured := list.get(addonv1beta1.ManagedClusterAddOnConditionConfigured); configured.Reason == string(reason.AddOnNotDefined) {
+		return configured, true
+	}
 	progressing := list.get(addonv1beta1.ManagedClusterAddOnConditionProgressing)
 	if progressing.Reason == addonv1beta1.ProgressingReasonConfigurationUnsupported {
 		return progressing, true

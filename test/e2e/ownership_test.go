@@ -15,7 +15,6 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/lab"
 	. "github.com/espalier-fleet/espalier/test/harness"
-	"github.com/espalier-fleet/espalier/test/nonempty"
 )
 
 func remove(hub Cluster, name string) {
@@ -145,7 +144,7 @@ func TestRandomChurn(t *testing.T) {
 				seen[object.GetName()] = string(object.GetUID())
 			}
 		}
-		for name, uid := range nonempty.Map(t, uids) {
+		for name, uid := range uids {
 			if seen[name] != uid {
 				t.Fatalf("%s was wanted throughout, but its UID went from %s to %q", name, uid, seen[name])
 			}

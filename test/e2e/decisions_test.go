@@ -83,6 +83,8 @@ func TestWhatTheHubDidCanBeTraced(t *testing.T) {
 		decidedOnce(t, "edge-2/web", `decision="deleted"`, `kind="ManagedClusterAddOn"`, "Placement")
 		hub.Espalier("deny", "edge-2")
 		decidedOnce(t, "edge-2", `decision="cutOff"`)
+		hub.Espalier("accept", "edge-2")
+		decidedOnce(t, "edge-2", `decision="admitted"`, "accepted again")
 	})
 	t.Run("every request names its program", func(t *testing.T) {
 		applies := 0

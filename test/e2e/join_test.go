@@ -167,6 +167,7 @@ func TestNoTokenTakesOverAJoinedCluster(t *testing.T) {
 	hub.Expect(second.Exists(Credential))
 	hub.Await(second.Exists(greeting), first.Has(AgentStatus, ".data.reason", "AccessDenied"))
 	hub.Expect(first.Exists(greeting))
+	Must(t, Equal("the number of admissions in the hub's log", len(decisionsOn(logOf(t, hub), "contested", `decision="admitted"`)), 2))
 }
 
 func TestAutoAcceptTokenJoinsWithoutAPerson(t *testing.T) {

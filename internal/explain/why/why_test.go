@@ -237,7 +237,7 @@ func TestTheCauseOfAnAddOn(t *testing.T) {
 		{"it waits for its turn", heldBy(reason.WaitingForTurn, "waits for its turn in the rollout of revision 1"), "rollout Waiting", nil},
 		{"a halt names the cluster that failed", all(heldBy(reason.Halted, "the rollout of revision 1 has halted"), func(f *Facts) {
 			other := healthy()
-			fault("ManifestApplied", "ManifestsApplyFailed", "a bad port")(other)
+			fault("ManifestApplied", "AddonManifestAppliedFailed", "a bad port")(other)
 			other.AddOns[0].Namespace = "canary"
 			f.Elsewhere = other.AddOns
 		}), "rollout Broken", []string{"on canary: a bad port", "espalier why canary/web", rollBack}},

@@ -97,7 +97,7 @@ const (
 // The revision is delivered, and does not work.
 const (
 	// ManifestsApplyFailed means that the cluster refuses a manifest.
-	ManifestsApplyFailed Reason = "ManifestsApplyFailed"
+	ManifestsApplyFailed Reason = "AddonManifestAppliedFailed"
 	// WorkloadFailed means that a workload's controller has given up.
 	WorkloadFailed Reason = "WorkloadFailed"
 	// SetPermissionFailed means that the add-on cannot get the access to the hub that it asks for.

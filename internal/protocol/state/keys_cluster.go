@@ -32,7 +32,7 @@ var (
 	TokenAutoAccept = flag("auto-accept")
 	// Expires is the end of a join token, or on a cluster's Secret that of an add-on's token.
 	Expires = timestamp("expires")
-	// AgentProof is, in base64, the agent's signature over its certificate request, and then its public key.
+	// AgentProof is the agent's signature over its certificate request, and then its public key, in base64.
 	AgentProof = text("agent-proof")
 	// CreatedByHub says that a cluster's namespace did not exist before the cluster.
 	CreatedByHub = mark("created-by-hub")

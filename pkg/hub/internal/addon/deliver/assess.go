@@ -133,7 +133,7 @@ func (a assessment) fault() *reason.Outcome {
 func (a assessment) applied() []metav1.Condition {
 	switch {
 	case len(a.refused) > 0:
-		return []metav1.Condition{condition.False(manifestApplied, addonv1beta1.AddonManifestAppliedReasonManifestsApplyFailed, wording.FirstFew(a.refused, "; "))}
+		return []metav1.Condition{condition.False(manifestApplied, string(reason.ManifestsApplyFailed), wording.FirstFew(a.refused, "; "))}
 	case len(a.unreported) > 0:
 		return nil
 	}

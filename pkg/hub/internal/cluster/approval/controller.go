@@ -20,6 +20,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/decision"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/wake"
@@ -107,6 +108,9 @@ func (s Service) Answer(ctx context.Context, name string, cluster *clusterv1.Man
 		if err := write.Approve(ctx, s.hub, approved); err != nil {
 			return Result{}, err
 		}
+		if state.AdmittedRequest.Of(cluster) == string(approved.UID) {
+			logAdmission(cluster, approved)
+		}
 	}
 	return Result{Conditions: p.conditions, Signing: p.signing || len(p.approve) > 0, RecheckIn: p.recheckIn}, nil
 }
@@ -124,7 +128,7 @@ func (s Service) gather(ctx context.Context, cluster string) ([]candidate, error
 		request := &list.Items[i]
 		candidates[i].csr = request
 		name, byToken := join.TokenAccount(request)
-		if state, _ := join.StateOf(request); !byToken || state != join.Pending {
+		if stage, _ := join.StateOf(request); !byToken || stage != join.Pending {
 			continue
 		}
 		account, err := control.Find[corev1.ServiceAccount](ctx, s.hub, ocm.TokenNamespace, name)
@@ -152,11 +156,20 @@ func (s Service) admit(ctx context.Context, cluster *clusterv1.ManagedCluster, a
 			next.Annotations[ocm.AutoAcceptedOn] = now.UTC().Format(time.RFC3339)
 		}
 	})
-	if err == nil && next.ResourceVersion == cluster.ResourceVersion {
-		return control.ErrOvertaken // The cluster is gone.
-	} else if err == nil {
-		*cluster = *next
-		decision.Log(decision.Admitted, cluster, fmt.Sprintf("agent %s speaks for it, by request %s", a.agent.Name, a.csr.Name))
+	if err != nil {
+		return err
 	}
-	return err
+	if next.ResourceVersion == cluster.ResourceVersion {
+		return control.ErrOvertaken // The cluster is gone.
+	}
+	*cluster = *next
+	// A pending request gets its line when the hub approves it.
+	if stage, _ := join.StateOf(a.csr); stage != join.Pending {
+		logAdmission(cluster, a.csr)
+	}
+	return nil
+}
+
+func logAdmission(cluster *clusterv1.ManagedCluster, request *csr) {
+	decision.Log(decision.Admitted, cluster, fmt.Sprintf("agent %s speaks for it, by request %s", state.Agent.Of(cluster), request.Name))
 }

@@ -170,8 +170,11 @@ func (r reconciler) report(ctx context.Context, cluster *clusterv1.ManagedCluste
 		return err
 	}
 	r.hub.Raise(cluster, alarms)
-	if denied := denial(cluster); denied != nil && !wasDenied {
+	switch denied := denial(cluster); {
+	case denied != nil && !wasDenied:
 		decision.Log(decision.CutOff, cluster, denied.Message)
+	case denied == nil && wasDenied:
+		decision.Log(decision.Admitted, cluster, "it was denied, and is accepted again")
 	}
 	return nil
 }

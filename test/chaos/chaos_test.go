@@ -57,7 +57,7 @@ func runFaults(t *testing.T, o *operator, checks *invariants, rounds [][]fault) 
 		total := 0
 		for _, k := range slices.Sorted(maps.Keys(counts)) {
 			byKind = append(byKind, fmt.Sprint(k, " ", counts[k]))
-			total = total + counts[k]
+			total += counts[k]
 		}
 		t.Logf("seed %d, %d faults: %s", *seed, total, strings.Join(byKind, ", "))
 		t.Logf("meanwhile: %s; %s", o, checks)

@@ -123,7 +123,7 @@ func schedule(seed uint64, count int) (rounds [][]fault) {
 			round = append(round, f)
 		}
 		rounds = append(rounds, round)
-		count = count - len(hand)
+		count -= len(hand)
 	}
 	return rounds
 }

@@ -63,10 +63,10 @@ func (tr *traveler) advance() {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	if tr.moves%2 == 1 {
-		tr.moves += 1
+		tr.moves++
 		tr.mustJoin = true
 	} else if tr.moves == 0 || time.Since(tr.arrived) > stay {
-		tr.moves += 1
+		tr.moves++
 		tr.objects = nil
 		tr.unsettle()
 	}

@@ -243,7 +243,8 @@ func TestAFailingHubIsNeverTakenForAnEmptyOne(t *testing.T) {
 			forward.ServeHTTP(w, r)
 			return
 		}
-		switch refused.Add(1); code {
+		refused.Add(1)
+		switch code {
 		case hang:
 			<-r.Context().Done()
 		case cutShort:

@@ -32,6 +32,7 @@ func AsJSON(value any) any {
 	return decoded
 }
 
+// AddUnlessPresent appends value to parent's list, unless an item there has the same key.
 func AddUnlessPresent(parent map[string]any, list, key string, value any) {
 	item, _ := AsJSON(value).(map[string]any)
 	if !slices.ContainsFunc(Items(parent[list]), func(other map[string]any) bool { return other[key] == item[key] }) {
@@ -51,15 +52,18 @@ func replaceOrAdd(parent map[string]any, list, key string, value any) {
 	AddUnlessPresent(parent, list, key, value)
 }
 
+// Runs reports whether an object is a Job or a Pod, which can run to an end.
 func Runs(object *unstructured.Unstructured) bool {
 	id := manifest.IDOf(object)
 	return id.Group == "batch" && id.Kind == "Job" || id.Group == "" && id.Kind == "Pod"
 }
 
+// IsNamespace reports whether an object is a Namespace.
 func IsNamespace(object *unstructured.Unstructured) bool {
 	return object.GetAPIVersion() == "v1" && object.GetKind() == "Namespace"
 }
 
+// IsCRD reports whether an object is a CustomResourceDefinition.
 func IsCRD(object *unstructured.Unstructured) bool {
 	return manifest.IDOf(object).GroupKind == schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 }

@@ -54,6 +54,7 @@ type resourceRule struct {
 	resources corev1.ResourceRequirements
 }
 
+// NewPodEditor prepares the edits of one render. The add-on's Secrets are in namespace.
 func NewPodEditor(in Input, namespace string) (*PodEditor, error) {
 	e := &PodEditor{in: in, credentialsIn: namespace, trustProxyIn: map[string]bool{}}
 	proxy := in.Config.ProxyConfig
@@ -106,6 +107,7 @@ func containersOf(pod map[string]any) []map[string]any {
 	return slices.Concat(Items(pod["initContainers"]), Items(pod["containers"]))
 }
 
+// Edit applies the AddOnDeploymentConfig to an object's pods, if it has any.
 func (e *PodEditor) Edit(object *unstructured.Unstructured) {
 	pod := PodOf(object)
 	if pod == nil {

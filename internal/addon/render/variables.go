@@ -31,6 +31,7 @@ var (
 // maxInsertedBytes keeps a template that repeats a long value from costing much for each cluster.
 const maxInsertedBytes = 2 << 20
 
+// Variables are the values that one render inserts, and a record of how it used them.
 type Variables struct {
 	Values map[string]string
 	// hadValue are those that must not become empty.
@@ -45,6 +46,7 @@ type Variables struct {
 	insertedBytes   int
 }
 
+// NewVariables collects the built-in variables and those of the AddOnDeploymentConfig.
 func NewVariables(in Input) (*Variables, error) {
 	v := &Variables{Values: map[string]string{}, hadValue: in.HadValue, OfTemplate: in.Template != nil, Used: sets.New[string](), Undefined: sets.New[string]()}
 	if in.Access().Registration != nil {
@@ -65,6 +67,7 @@ func NewVariables(in Input) (*Variables, error) {
 	return v, nil
 }
 
+// AsEnv returns the built-in variables, for a container's environment.
 func (v *Variables) AsEnv() (env []corev1.EnvVar) {
 	for _, name := range v.builtIn {
 		if value, defined := v.Values[name]; defined {
@@ -125,6 +128,7 @@ func (v *Variables) inValue(value any) (any, error) {
 	return value, nil
 }
 
+// InText replaces each {{NAME}} in a text.
 func (v *Variables) InText(text string) string {
 	if !strings.Contains(text, "{{") {
 		return text

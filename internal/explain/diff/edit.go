@@ -107,12 +107,9 @@ func (p *previewer) editSpec(ctx context.Context, object *unstructured.Unstructu
 	if err != nil {
 		return err
 	}
-	sameAnnotation := func(key string) bool { return live.GetAnnotations()[key] == next.GetAnnotations()[key] }
 	id := manifest.IDOf(next)
 	key := client.ObjectKeyFromObject(next)
-	if live != nil && equality.Semantic.DeepEqual(live.Object["spec"], next.Object["spec"]) && (id.Group != clusterv1.GroupName || maps.Equal(live.GetLabels(), next.GetLabels())) &&
-		sameAnnotation(state.Refresh.Name) && sameAnnotation(addonv1alpha1.AddonLifecycleAnnotationKey) &&
-		sameAnnotation(clusterv1.ClusterImageRegistriesAnnotationKey) {
+	if live != nil && sameEffect(live, next) {
 		return nil
 	}
 	for _, kind := range revision.Kinds() {
@@ -191,4 +188,17 @@ func asBeta[Alpha, Beta any](object *unstructured.Unstructured, convert func(*Al
 	}
 	beta := new(Beta)
 	return beta, convert(alpha, beta, nil)
+}
+
+// sameEffect reports whether an edit leaves all that bears on what clusters get.
+func sameEffect(live, next *unstructured.Unstructured) bool {
+	for _, key := range []string{state.Refresh.Name, addonv1alpha1.AddonLifecycleAnnotationKey, clusterv1.ClusterImageRegistriesAnnotationKey} {
+		if live.GetAnnotations()[key] != next.GetAnnotations()[key] {
+			return false
+		}
+	}
+	if manifest.IDOf(next).Group == clusterv1.GroupName && !maps.Equal(live.GetLabels(), next.GetLabels()) {
+		return false
+	}
+	return equality.Semantic.DeepEqual(live.Object["spec"], next.Object["spec"])
 }

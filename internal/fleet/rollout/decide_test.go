@@ -54,8 +54,8 @@ func ranAndBroke(name string) cluster {
 	return at(name, rollout.Record{Ran: true, Broken: true, State: planner.Failed})
 }
 
-func lostOn(name string) cluster {
-	c := at(name, rollout.Record{Ran: true, State: planner.Progressing})
+func lostOnV2() cluster {
+	c := at("v2", rollout.Record{Ran: true, State: planner.Progressing})
 	c.Cluster.Status.Conditions = nil
 	return c
 }
@@ -225,12 +225,12 @@ func TestDecide(t *testing.T) {
 		},
 		{
 			name:   "two lost clusters hold nothing up",
-			scopes: only(lostOn("v2").after("v1"), lostOn("v2").after("v1"), runs("v1")),
+			scopes: only(lostOnV2().after("v1"), lostOnV2().after("v1"), runs("v1")),
 			want:   result{Next: next(stays, stays, "v2")},
 		},
 		{
 			name:   "a revision that cuts clusters off is paused",
-			scopes: only(lostOn("v2").after("v1"), lostOn("v2").after("v1"), lostOn("v2").after("v1"), runs("v1")),
+			scopes: only(lostOnV2().after("v1"), lostOnV2().after("v1"), lostOnV2().after("v1"), runs("v1")),
 			want:   result{Next: next(stays, stays, stays, stays)},
 		},
 		{

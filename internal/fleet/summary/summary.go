@@ -179,9 +179,9 @@ func (list conditions) get(kind string) metav1.Condition {
 	return metav1.Condition{}
 }
 
-// message returns a condition's message if it has that status.
-func (list conditions) message(kind string, status metav1.ConditionStatus) string {
-	return list.with(kind, status).Message
+// whyFalse returns a condition's message if it is false.
+func (list conditions) whyFalse(kind string) string {
+	return list.with(kind, metav1.ConditionFalse).Message
 }
 
 // with returns a condition if it has that status and a message, or else the zero one.
@@ -237,7 +237,7 @@ func OfAddOn(addOn *addonv1beta1.ManagedClusterAddOn) AddOn {
 	case addOn.DeletionTimestamp != nil:
 		a.State = Removing
 		a.Message = cmp.Or(
-			list.message(addonv1beta1.ManagedClusterAddOnHookManifestCompleted, metav1.ConditionFalse),
+			list.whyFalse(addonv1beta1.ManagedClusterAddOnHookManifestCompleted),
 			"held by the finalizer "+wording.FirstFew(addOn.Finalizers, ", "))
 	case degraded.Status == metav1.ConditionTrue:
 		a.State = Degraded
@@ -251,17 +251,17 @@ func OfAddOn(addOn *addonv1beta1.ManagedClusterAddOn) AddOn {
 	case available.Status == metav1.ConditionTrue:
 		a.State = Available
 		a.Message = cmp.Or(
-			list.message(addonv1beta1.ManagedClusterAddOnConditionConfigured, metav1.ConditionFalse),
-			list.message(fleet.ConditionVariablesResolved, metav1.ConditionFalse),
-			list.message(fleet.ConditionSecretsSealed, metav1.ConditionFalse),
-			list.message(fleet.ConditionChartSupported, metav1.ConditionFalse))
+			list.whyFalse(addonv1beta1.ManagedClusterAddOnConditionConfigured),
+			list.whyFalse(fleet.ConditionVariablesResolved),
+			list.whyFalse(fleet.ConditionSecretsSealed),
+			list.whyFalse(fleet.ConditionChartSupported))
 	case available.Status == metav1.ConditionFalse:
 		a.State = Unavailable
 		a.Message = available.Message
 	default:
 		a.State = Unknown
 		a.Message = cmp.Or(
-			list.message(addonv1beta1.ManagedClusterAddOnConditionConfigured, metav1.ConditionFalse),
+			list.whyFalse(addonv1beta1.ManagedClusterAddOnConditionConfigured),
 			available.Message, "nothing has reported on it yet")
 	}
 	a.Finding = judgeAddOn(addOn, a)

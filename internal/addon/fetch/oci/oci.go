@@ -46,6 +46,7 @@ func FromOCI(ctx context.Context, ref string, access transfer.Access) (fetch.Fet
 	return fetched, nil
 }
 
+// ParseReference reads oci://HOST/PATH with a tag or a digest.
 func ParseReference(ref string) (registry.Reference, error) {
 	rest, isOCI := strings.CutPrefix(ref, "oci://")
 	// A tag cannot hold the "+" of a version, so Helm pushes it as "_".
@@ -65,6 +66,7 @@ func ParseReference(ref string) (registry.Reference, error) {
 
 func isDigest(reference registry.Reference) bool { return strings.Contains(reference.Reference, ":") }
 
+// Pull downloads a chart. secretField is where the user names credentials, for the errors.
 func Pull(ctx context.Context, reference registry.Reference, access transfer.Access, secretField string) (fetch.Fetched, error) {
 	credential, err := transfer.CredentialFor(access.Secret, reference.Registry, reference.Repository)
 	if err != nil {

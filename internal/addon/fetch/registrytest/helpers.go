@@ -10,10 +10,12 @@ import (
 	"github.com/espalier-fleet/espalier/internal/process/egress"
 )
 
+// Login is the data of a Secret for the user ann.
 func Login(password string) map[string][]byte {
 	return map[string][]byte{"username": []byte("ann"), "password": []byte(password)}
 }
 
+// ExpectFailure checks an error's kind and text, and that it does not show Hidden.
 func ExpectFailure(t *testing.T, err, kind error, says string) {
 	t.Helper()
 	if !errors.Is(err, kind) || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), Hidden) {
@@ -21,6 +23,7 @@ func ExpectFailure(t *testing.T, err, kind error, says string) {
 	}
 }
 
+// Serve starts a server that ends with the test.
 func Serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)

@@ -70,8 +70,10 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
+// IsWeb reports whether u is an HTTP or HTTPS address with a host.
 func IsWeb(u *url.URL) bool { return (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" }
 
+// SameOrigin reports whether a and b have the same scheme, host and port.
 func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && portOf(a) == portOf(b)
 }
@@ -95,6 +97,7 @@ func ReadAtMost(body io.Reader, declared, limit int64, what string) ([]byte, err
 	return data, err
 }
 
+// TooLarge is the error for a download of more than limit bytes.
 func TooLarge(what string, limit int64) error {
 	return Failf(ErrTooLarge, "the %s is larger than the limit of %d MiB: publish a smaller one", what, limit>>20)
 }

@@ -34,6 +34,7 @@ type failure struct {
 func (f *failure) Error() string { return f.kind.Error() + ": " + f.detail }
 func (f *failure) Unwrap() error { return f.kind }
 
+// Failf makes an error of a kind such as ErrNotFound.
 func Failf(kind error, format string, args ...any) error {
 	return &failure{kind, fmt.Sprintf(format, args...)}
 }

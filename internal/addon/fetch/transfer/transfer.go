@@ -33,6 +33,7 @@ type Access struct {
 	Guard     egress.Guard
 }
 
+// DigestOf returns "sha256:" and the hash of data.
 func DigestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
 // CheckArchive catches a login page or the like. Whether an archive holds a

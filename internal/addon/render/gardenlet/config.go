@@ -26,8 +26,8 @@ const (
 	GardenletBootstrapSecret  = "gardenlet-kubeconfig-bootstrap"
 )
 
-// GardenletSetup is a GardenletConfig for one cluster, with its variables replaced and checked.
-type GardenletSetup struct {
+// Setup is a GardenletConfig for one cluster, with its variables replaced and checked.
+type Setup struct {
 	// Config is for reading. What is delivered is the tree, since a typed copy would add zero values that beat the chart's defaults.
 	Config gardenletconfig.GardenletConfiguration
 
@@ -37,7 +37,7 @@ type GardenletSetup struct {
 }
 
 // SetUpGardenlet refuses what would crash the gardenlet, as far as that can be told without its garden.
-func SetUpGardenlet(in render.Input) (*GardenletSetup, error) {
+func SetUpGardenlet(in render.Input) (*Setup, error) {
 	spec := in.Gardenlet
 	switch {
 	case in.AddOn != fleet.GardenletAddOn:
@@ -58,7 +58,7 @@ func SetUpGardenlet(in render.Input) (*GardenletSetup, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &GardenletSetup{config: asTree(spec.Config), deployment: asTree(spec.Deployment), domain: v.InText(spec.Domain), variables: v}
+	s := &Setup{config: asTree(spec.Config), deployment: asTree(spec.Deployment), domain: v.InText(spec.Domain), variables: v}
 	if err := errors.Join(v.Substitute(s.config), v.Substitute(s.deployment), v.Check()); err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func checkGardenConnection(c *gardenletconfig.GardenClientConnection) error {
 }
 
 // Seed returns the Seed that the gardenlet will register.
-func (s *GardenletSetup) Seed() *unstructured.Unstructured {
+func (s *Setup) Seed() *unstructured.Unstructured {
 	seed := &unstructured.Unstructured{Object: asTree(s.config["seedConfig"])}
 	seed.SetAPIVersion("core.gardener.cloud/v1beta1")
 	seed.SetKind("Seed")
@@ -125,7 +125,7 @@ func (s *GardenletSetup) Seed() *unstructured.Unstructured {
 }
 
 // GardenAddress is where the gardenlet is told to find its garden, if anywhere else than the hub does.
-func (s *GardenletSetup) GardenAddress() string {
+func (s *Setup) GardenAddress() string {
 	if connection := s.Config.GardenClientConnection; connection != nil && connection.GardenClusterAddress != nil {
 		return *connection.GardenClusterAddress
 	}

@@ -68,7 +68,7 @@ func renderGardenlet(in render.Input) (render.Output, error) {
 	}
 	out.Stamp = stamp
 	out.Defined = sets.List(setup.variables.Used)
-	if GardenletImage(&out) == "" {
+	if Image(&out) == "" {
 		return render.Output{}, errors.New("the chart gives no Deployment garden/gardenlet: name Gardener's gardenlet chart")
 	}
 	if dropped := setup.droppedFrom(out.Objects); len(dropped) > 0 {
@@ -85,7 +85,7 @@ func GardenNamespaceObject() *unstructured.Unstructured {
 }
 
 // values returns the chart's values, but for a kubeconfig.
-func (s *GardenletSetup) values(in render.Input, mirrors []addonv1beta1.ImageMirror) values.Tree {
+func (s *Setup) values(in render.Input, mirrors []addonv1beta1.ImageMirror) values.Tree {
 	tree := asTree(s.deployment)
 	config := asTree(s.config)
 	facts := in.Facts
@@ -140,8 +140,8 @@ func (s *GardenletSetup) values(in render.Input, mirrors []addonv1beta1.ImageMir
 	return tree
 }
 
-// GardenletImage is that of a rendered gardenlet.
-func GardenletImage(out *render.Output) string {
+// Image is that of a rendered gardenlet.
+func Image(out *render.Output) string {
 	for _, object := range out.Objects {
 		if all := render.Items(render.PodOf(object)["containers"]); object.GetKind() == "Deployment" && object.GetName() == GardenletName && len(all) > 0 {
 			image, _ := all[0]["image"].(string)
@@ -152,7 +152,7 @@ func GardenletImage(out *render.Output) string {
 }
 
 // droppedFrom names the settings that did not arrive, for the chart rebuilds the configuration field by field.
-func (s *GardenletSetup) droppedFrom(objects []*unstructured.Unstructured) (paths []string) {
+func (s *Setup) droppedFrom(objects []*unstructured.Unstructured) (paths []string) {
 	var compare func(given, arrived values.Tree, prefix string)
 	compare = func(given, arrived values.Tree, prefix string) {
 		for key, value := range given {

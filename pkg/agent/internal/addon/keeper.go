@@ -91,7 +91,10 @@ func (k *Keeper) Run(ctx context.Context) {
 		recheckIn, err := k.sync(ctx, name)
 		if err == nil {
 			k.queue.Forget(name)
-		} else if k.queue.AddRateLimited(name); !apierrors.IsConflict(err) && ctx.Err() == nil {
+		} else {
+			k.queue.AddRateLimited(name)
+		}
+		if err != nil && !apierrors.IsConflict(err) && ctx.Err() == nil {
 			klog.FromContext(ctx).Error(err, "Cannot serve an add-on, will retry", "addon", name)
 		}
 		if recheckIn > 0 {

@@ -62,9 +62,11 @@ func (s *Service) answer(ctx context.Context, request ctrl.Request) (ctrl.Result
 		return ctrl.Result{}, err
 	}
 	later := ctrl.Result{RequeueAfter: RecheckEvery}
-	// The add-on's own status names a revision that is unreadable.
-	admitted, unreadable := state.AdmittedRevision.Read(addOn)
-	if unreadable != nil || admitted == nil || !admitted.Stored || !cluster.Spec.HubAcceptsClient {
+	admitted, err := state.AdmittedRevision.Read(addOn)
+	if err != nil {
+		return later, nil //nolint:nilerr // The add-on's own status reports the unreadable revision.
+	}
+	if admitted == nil || !admitted.Stored || !cluster.Spec.HubAcceptsClient {
 		return later, nil // An external manager's to answer, or not yet ours.
 	}
 	if turnIn := s.requests.Take(csr.Spec.Username, s.hub.Clock.Now()); turnIn > 0 {

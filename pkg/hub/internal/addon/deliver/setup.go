@@ -74,13 +74,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		}), wake.WhenChanged(func(before, after *fleet.Bundle) bool { return removal.Changed(before, after) })).
 		Watches(&clusterv1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []ctrl.Request {
 			return addOns(ctx, client.InNamespace(cluster.GetName()))
-		}), wake.WhenChanged(func(before, after *clusterv1.ManagedCluster) bool {
-			return ocm.Lost(before) != ocm.Lost(after) || ocm.Available(before) != ocm.Available(after) || before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient || !maps.Equal(before.Annotations, after.Annotations) ||
-				before.Status.Version != after.Status.Version || seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
-				seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields ||
-				join.Claimed(before) != join.Claimed(after) ||
-				!before.DeletionTimestamp.Equal(after.DeletionTimestamp)
-		})).
+		}), wake.WhenChanged(bearsOnDelivery)).
 		Complete(control.Quietly(r.reconcile)); err != nil {
 		return err
 	}
@@ -91,4 +85,17 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 			return wake.Request("", addOn.GetNamespace())
 		})).
 		Complete(control.Quietly(r.labelCluster))
+}
+
+// bearsOnDelivery reports whether a change to a cluster can change what its add-ons deliver or report.
+func bearsOnDelivery(before, after *clusterv1.ManagedCluster) bool {
+	return ocm.Lost(before) != ocm.Lost(after) ||
+		ocm.Available(before) != ocm.Available(after) ||
+		before.Spec.HubAcceptsClient != after.Spec.HubAcceptsClient ||
+		!maps.Equal(before.Annotations, after.Annotations) ||
+		before.Status.Version != after.Status.Version ||
+		seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
+		seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields ||
+		join.Claimed(before) != join.Claimed(after) ||
+		!before.DeletionTimestamp.Equal(after.DeletionTimestamp)
 }

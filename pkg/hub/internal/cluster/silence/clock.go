@@ -7,15 +7,18 @@ import "time"
 // Kubernetes backdates a certificate.
 const MaxSkew = 5 * time.Minute
 
-type clockState string
+// ClockState is how a sender's clock stands to the hub's, in words for a message.
+type ClockState string
 
 const (
-	InSync clockState = "in step with"
-	ahead  clockState = "ahead of"
-	behind clockState = "behind"
+	// InSync is within MaxSkew.
+	InSync ClockState = "in step with"
+	ahead  ClockState = "ahead of"
+	behind ClockState = "behind"
 )
 
-func ClockStateOf(skew time.Duration) clockState {
+// ClockStateOf judges a clock that is ahead by skew.
+func ClockStateOf(skew time.Duration) ClockState {
 	switch {
 	case skew > MaxSkew:
 		return ahead

@@ -14,29 +14,30 @@ const (
 	StaleAfter = 3 * PulseEvery
 )
 
-// hearing is what the hub has heard of one sender, and whether it could hear at all.
-type hearing struct {
+// Hearing is what the hub has heard of one sender, and whether it could hear at all.
+type Hearing struct {
 	// Last is the later of the last heartbeat and the last restart of all timers.
 	Last time.Time
 	// pulse is when the hub last saw its own Lease change.
 	pulse time.Time
 }
 
-type verdict struct {
+// Verdict says whether a sender is silent, or else when to judge it again.
+type Verdict struct {
 	Silent    bool
 	RecheckIn time.Duration
 }
 
 // Judge says whether a sender, due every period, has been silent for grace.
-func Judge(h hearing, period, grace time.Duration, now time.Time) verdict {
+func Judge(h Hearing, period, grace time.Duration, now time.Time) Verdict {
 	deadline := h.Last.Add(grace)
 	if now.Before(deadline) {
-		return verdict{RecheckIn: deadline.Sub(now)}
+		return Verdict{RecheckIn: deadline.Sub(now)}
 	}
 	// A cache that is cut off looks just like a silent fleet. The hub must be
 	// seeing now, and have been seeing within the last period of the grace.
 	if now.Sub(h.pulse) > StaleAfter || h.pulse.Before(deadline.Add(-period)) {
-		return verdict{RecheckIn: PulseEvery}
+		return Verdict{RecheckIn: PulseEvery}
 	}
-	return verdict{Silent: true}
+	return Verdict{Silent: true}
 }

@@ -13,17 +13,17 @@ func TestJudge(t *testing.T) {
 	for _, tc := range []struct {
 		name               string
 		period, pulse, now int
-		want               verdict
+		want               Verdict
 	}{
-		{"a live agent is rechecked when its grace ends", 10, 9, 10, verdict{RecheckIn: 20 * time.Second}},
-		{"silence of exactly the grace counts as lost", 10, 29, 30, verdict{Silent: true}},
-		{"an hour later it is still lost", 10, 3599, 3600, verdict{Silent: true}},
-		{"a hub that cannot see its own lease judges nobody", 10, 23, 30, verdict{RecheckIn: PulseEvery}},
-		{"nor does one that went blind within a short grace", 1, 0, 3, verdict{RecheckIn: PulseEvery}},
+		{"a live agent is rechecked when its grace ends", 10, 9, 10, Verdict{RecheckIn: 20 * time.Second}},
+		{"silence of exactly the grace counts as lost", 10, 29, 30, Verdict{Silent: true}},
+		{"an hour later it is still lost", 10, 3599, 3600, Verdict{Silent: true}},
+		{"a hub that cannot see its own lease judges nobody", 10, 23, 30, Verdict{RecheckIn: PulseEvery}},
+		{"nor does one that went blind within a short grace", 1, 0, 3, Verdict{RecheckIn: PulseEvery}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			period := time.Duration(tc.period) * time.Second
-			if got := Judge(hearing{Last: at(0), pulse: at(tc.pulse)}, period, 3*period, at(tc.now)); got != tc.want {
+			if got := Judge(Hearing{Last: at(0), pulse: at(tc.pulse)}, period, 3*period, at(tc.now)); got != tc.want {
 				t.Errorf("got %+v, want %+v", got, tc.want)
 			}
 		})

@@ -19,54 +19,56 @@ type sender struct {
 	skew *time.Duration
 }
 
+// NewListener returns a Listener that has heard nobody.
 func NewListener() *Listener {
 	return &Listener{senders: map[string]sender{}}
 }
 
 // NotePulse restarts all timers at the first pulse, and at the first after a gap.
-func (e *Listener) NotePulse(now time.Time) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if now.Sub(e.pulse) > StaleAfter {
-		e.restart = now
+func (l *Listener) NotePulse(now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if now.Sub(l.pulse) > StaleAfter {
+		l.restart = now
 	}
-	e.pulse = now
+	l.pulse = now
 }
 
 // NoteAlive restarts one sender's timer.
-func (e *Listener) NoteAlive(name string, now time.Time) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.senders[name] = sender{heard: now, skew: e.senders[name].skew}
+func (l *Listener) NoteAlive(name string, now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.senders[name] = sender{heard: now, skew: l.senders[name].skew}
 }
 
-// NoteHeartbeat is noteAlive for a renewal stamped sent. It reports whether the sender's clock needs another look.
-func (e *Listener) NoteHeartbeat(name string, sent, now time.Time) (clockChanged bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	before := e.senders[name].skew
+// NoteHeartbeat is NoteAlive for a renewal stamped sent. It reports whether the sender's clock needs another look.
+func (l *Listener) NoteHeartbeat(name string, sent, now time.Time) (clockChanged bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.senders[name].skew
 	skew := sent.Sub(now)
-	e.senders[name] = sender{heard: now, skew: &skew}
+	l.senders[name] = sender{heard: now, skew: &skew}
 	return before == nil || ClockStateOf(*before) != ClockStateOf(skew)
 }
 
-func (e *Listener) Forget(name string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	delete(e.senders, name)
+// Forget drops a sender that is gone.
+func (l *Listener) Forget(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.senders, name)
 }
 
 // Hearing starts the timer of a sender that is new to it.
-func (e *Listener) Hearing(name string, now time.Time) (hearing, *time.Duration) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	s, known := e.senders[name]
+func (l *Listener) Hearing(name string, now time.Time) (Hearing, *time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s, known := l.senders[name]
 	if !known {
 		s.heard = now
-		e.senders[name] = s
+		l.senders[name] = s
 	}
-	if e.restart.After(s.heard) {
-		s.heard = e.restart
+	if l.restart.After(s.heard) {
+		s.heard = l.restart
 	}
-	return hearing{Last: s.heard, pulse: e.pulse}, s.skew
+	return Hearing{Last: s.heard, pulse: l.pulse}, s.skew
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
+// Options say which objects the hub caches, and what it drops of each.
 func Options() cache.Options {
 	ofClusters := cache.ByObject{Label: hasLabel(clusterv1.ClusterNameLabelKey)}
 	return cache.Options{

@@ -37,7 +37,7 @@ func (r *reconciler) judge(ctx context.Context, cma *addonv1beta1.ClusterManagem
 			m.Held = reason.Waitf(reason.NotSelected, "it waits for Bundle %s to take it over; it stays as it is", successor.Bundle)
 			continue
 		}
-		if m.removal, err = removal.RemovalOf(ctx, r.hub, m.addOn, m.unwanted); err != nil {
+		if m.removal, err = removal.OfAddOn(ctx, r.hub, m.addOn, m.unwanted); err != nil {
 			return 0, err
 		}
 		m.removal.Total = len(members)
@@ -96,7 +96,7 @@ func (r *reconciler) followDeletedCMA(
 		if _, bundled := membership.Owner(addOn); bundled || !ordered {
 			continue
 		}
-		removal, err := removal.RemovalOf(ctx, r.hub, addOn, "ClusterManagementAddOn "+name+" was deleted")
+		removal, err := removal.OfAddOn(ctx, r.hub, addOn, "ClusterManagementAddOn "+name+" was deleted")
 		if err != nil {
 			return 0, err
 		}

@@ -134,10 +134,10 @@ func (r *fleetReconciler) gather(ctx context.Context, bundle *fleet.Bundle) (*fo
 // place gives a cluster its part in the rollout, if it has one.
 func (r *fleetReconciler) place(ctx context.Context, bundle *fleet.Bundle, f *following, c *cluster) error {
 	// A cluster whose state is unreadable stays as it is.
-	c.Fault, _ = reason.Split(c.recall())
-	if c.Fault != nil {
+	if err := c.recall(); err != nil {
 		c.inDoubt = true
-		return nil
+		c.Fault, err = reason.Split(err)
+		return err
 	}
 	absence := placement.Absence{Standing: placement.Entitled}
 	if !c.selected {

@@ -57,7 +57,7 @@ func (r *fleetReconciler) judge(ctx context.Context, bundle *fleet.Bundle, f *fo
 				continue
 			}
 			if !d.successor.Found {
-				if d.removal, err = removal.RemovalOf(ctx, r.hub, addOn, cause); err != nil {
+				if d.removal, err = removal.OfAddOn(ctx, r.hub, addOn, cause); err != nil {
 					return 0, err
 				}
 				d.removal.Member = addOn.Name

@@ -56,8 +56,8 @@ func OwnersOf(ctx context.Context, hub *control.Hub, addOn metav1.Object) ([]met
 	return owners, nil
 }
 
-// RemovalOf gathers what is at stake if an add-on leaves its cluster.
-func RemovalOf(ctx context.Context, hub *control.Hub, addOn *addonv1beta1.ManagedClusterAddOn, cause string) (*Removal, error) {
+// OfAddOn gathers what is at stake if an add-on leaves its cluster.
+func OfAddOn(ctx context.Context, hub *control.Hub, addOn *addonv1beta1.ManagedClusterAddOn, cause string) (*Removal, error) {
 	works, worksErr := WorksOf(ctx, hub, client.ObjectKeyFromObject(addOn))
 	owners, ownersErr := OwnersOf(ctx, hub, addOn)
 	if err := errors.Join(worksErr, ownersErr); err != nil {

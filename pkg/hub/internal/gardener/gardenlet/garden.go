@@ -107,7 +107,7 @@ func (d *Deployer) checkGarden(ctx context.Context) (string, error) {
 	return identity, err
 }
 
-func (d *Deployer) facts(ctx context.Context, setup *gardenlet.GardenletSetup, found findings) (facts render.GardenletFacts, err error) {
+func (d *Deployer) facts(ctx context.Context, setup *gardenlet.Setup, found findings) (facts render.GardenletFacts, err error) {
 	facts.Renewals = d.state.Renewals
 	facts.VirtualGarden = found.virtualGarden.exists
 	if at := d.Input.Gardenlet.GardenletKubeconfigSecretRef; at != nil {
@@ -151,14 +151,14 @@ func checksum(data map[string][]byte) string {
 }
 
 // approve asks the garden whether it would take this gardenlet and its Seed.
-func (d *Deployer) approve(ctx context.Context, setup *gardenlet.GardenletSetup, output *render.Output) error {
+func (d *Deployer) approve(ctx context.Context, setup *gardenlet.Setup, output *render.Output) error {
 	info, err := d.published(ctx, gardencore.GardenerSystemPublicNamespace, "gardener-info", "gardenerAPIServer")
 	if err != nil {
 		return err
 	}
 	var server struct{ Version string }
 	_ = yaml.Unmarshal([]byte(info), &server) // Without a version there is nothing to check.
-	if fault := checkVersion(gardenlet.GardenletImage(output), d.Input.Chart.Version, server.Version); fault != nil {
+	if fault := checkVersion(gardenlet.Image(output), d.Input.Chart.Version, server.Version); fault != nil {
 		return fault
 	}
 

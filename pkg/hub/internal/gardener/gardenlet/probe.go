@@ -135,7 +135,7 @@ func (f findings) obstacle(seed string, installsVPA bool) *reason.Outcome {
 	return nil
 }
 
-func wantsVPA(setup *gardenlet.GardenletSetup) bool {
+func wantsVPA(setup *gardenlet.Setup) bool {
 	settings := setup.Config.SeedConfig.Spec.Settings
 	return settings == nil || settings.VerticalPodAutoscaler == nil || settings.VerticalPodAutoscaler.Enabled
 }

@@ -113,6 +113,8 @@ func TestThePage(t *testing.T) {
 		b.shows(cell("berlin", ""), "Available", " s ago", "v1.")
 		b.shows(".rollout", "metrics", "1 stuck", "2 waiting")
 		b.shows(".order", "platform", "release autumn on 3 clusters")
+		// The stalled bundle comes first, and its members have no cards beside it.
+		b.holds(`[...document.querySelectorAll('.card')].map((card) => card.dataset.key)`, "order fleet/platform/autumn,rollout metrics")
 		b.holds(
 			`[...document.querySelectorAll('.node')].sort((a, b) => a.offsetLeft - b.offsetLeft).map((n) => n.innerText.replace('\n', ' '))`,
 			"network 3/3,dns 3/3,storage 2/3,ingress 2/3",

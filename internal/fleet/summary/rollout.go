@@ -65,11 +65,14 @@ func RolloutOf(cma *addonv1beta1.ClusterManagementAddOn) Rollout {
 	return r
 }
 
-// openRollouts are those that are under way or have stopped, by add-on.
+// openRollouts are those that have stopped, or are under way by a Placement, by add-on.
+// A bundle reports the progress of its members itself.
 func openRollouts(cmas []*addonv1beta1.ClusterManagementAddOn) []Rollout {
 	var open []Rollout
 	for _, cma := range cmas {
-		if r := RolloutOf(cma); r.State.Worse(rollout.Completed) {
+		r := RolloutOf(cma)
+		placed := len(cma.Status.InstallProgressions) > 0
+		if r.Stopped() || placed && r.State == rollout.Progressing {
 			open = append(open, r)
 		}
 	}

@@ -25,7 +25,11 @@ export function showCards(picture, chosen, choose) {
 
   byId('progress').hidden = !orders.length && !rollouts.length;
   const ask = (addOn) => () => addOn.example && choose({ cluster: addOn.example, addOn: addOn.name }, true);
-  redraw(byId('cards'), [rollouts, orders], () => [rollouts.map((addOn) => rolloutCard(addOn, ask)), orders.map((order) => orderCard(order, ask))]);
+  redraw(byId('cards'), [rollouts, orders], () => {
+    const cards = [...rollouts.map((addOn) => rolloutCard(addOn, ask)), ...orders.map((order) => orderCard(order, ask))];
+    // The row scrolls, so what needs a person goes first.
+    return cards.sort((a, b) => b.classList.contains('stopped') - a.classList.contains('stopped'));
+  });
 }
 
 // focusStoppedCard shows the first rollout or bundle that needs a person, if there is one.

@@ -82,15 +82,14 @@ func newest(events []corev1.Event) corev1.Event {
 
 // Of returns the cause of the newest pod that has a fault, or else of one that is slow. It is nil for pods that are merely starting.
 func Of(pods []corev1.Pod, now time.Time) *Cause {
-	pods = slices.SortedFunc(slices.Values(pods), func(a, b corev1.Pod) int {
+	// A ready pod does not tell which version is the newest: an old version's pod may have been made later, or in the same second.
+	pods = slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !Unready(&pod) })
+	slices.SortFunc(pods, func(a, b corev1.Pod) int {
 		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
 	var slow *Cause
 	for i := range pods {
 		pod := &pods[i]
-		if !Unready(pod) {
-			continue
-		}
 		// A mended version is on its way to replace the pods of a broken one.
 		if hash := appsv1.DefaultDeploymentUniqueLabelKey; pod.Labels[hash] != pods[0].Labels[hash] {
 			continue
@@ -101,7 +100,7 @@ func Of(pods []corev1.Pod, now time.Time) *Cause {
 		if slow != nil || now.Sub(pod.CreationTimestamp.Time) < patience {
 			continue
 		}
-		slow = (&Cause{pod, ReasonSlow, "its containers have not started"})
+		slow = &Cause{pod, ReasonSlow, "its containers have not started"}
 		if pod.Status.Phase == corev1.PodRunning {
 			slow.Detail = "it runs, and does not pass its readiness checks"
 		}

@@ -72,6 +72,25 @@ func TestTheNewestFaultOutranksOlderOnesAndSlowPods(t *testing.T) {
 	}
 }
 
+func TestAReadyPodOfAnotherVersionHidesNoFault(t *testing.T) {
+	for _, tc := range []struct {
+		name string
+		age  time.Duration
+	}{
+		{"it was made in the same second", time.Minute},
+		{"it was made again after an eviction", time.Second},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			serving := pod(t, "a", tc.age, `{conditions: [{type: Ready, status: "True"}]}`)
+			serving.Labels = map[string]string{"pod-template-hash": "1"}
+			broken := pod(t, "b", time.Minute, container(`state: {waiting: {reason: ErrImagePull}}`))
+			if got := Of([]corev1.Pod{serving, broken}, now); got == nil || got.Reason != ReasonImagePull {
+				t.Errorf("got %v, want the failed pull", got)
+			}
+		})
+	}
+}
+
 func TestASlowPodsWarningsSayWhy(t *testing.T) {
 	got := Of([]corev1.Pod{pod(t, "p", time.Hour, `{phase: Pending}`)}, now).WithEvents([]corev1.Event{
 		{Type: "Warning", Reason: "FailedMount", Message: `secret "tls" not found`},

@@ -148,6 +148,6 @@ $(FORMAT1_BIN)/espalier:
 	mv $(@D)-source/bin $(@D)
 	rm -rf $(@D)-source
 
-$(GARDENER_BIN)/gardenlet.tgz: test/gardener/programs/go.sum
-	$(GO) build -C test/gardener/programs -ldflags '-s -w' -o '$(GARDENER_BIN)/' tool
+$(GARDENER_BIN)/gardenlet.tgz: test/gardener/programs/go.sum test/gardener/programs/checkconfig/main.go
+	$(GO) build -C test/gardener/programs -ldflags '-s -w' -o '$(GARDENER_BIN)/' tool ./checkconfig
 	$(GO) run -C test/gardener/programs ./packchart '$@'

@@ -56,7 +56,10 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines]
     verbs: [patch]
-  # For a hub that is a garden. Seeds are created and updated only as dry runs.
+  # For a hub that is a garden. Seeds and Gardenlets are created and updated only as dry runs.
+  - apiGroups: [seedmanagement.gardener.cloud]
+    resources: [gardenlets]
+    verbs: [create]
   - apiGroups: [core.gardener.cloud]
     resources: [seeds]
     verbs: [create, update, delete]

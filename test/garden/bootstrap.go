@@ -52,6 +52,17 @@ func (p *process) authenticate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if p.config.GardenClientConnection.KubeconfigSecret != nil {
+		// From here on it trusts only the CA that the garden publishes.
+		var root corev1.ConfigMap
+		if err := garden.Get(ctx, client.ObjectKey{Namespace: "gardener-system-public", Name: "kube-root-ca.crt"}, &root); err != nil {
+			return err
+		}
+		config.CAData = []byte(root.Data["ca.crt"])
+		if garden, err = connect(config); err != nil {
+			return err
+		}
+	}
 	chain, err := cert.ParseCertsPEM(config.CertData)
 	if err != nil {
 		return fmt.Errorf("the kubeconfig needs an inline client certificate: %w", err)
@@ -119,6 +130,7 @@ func (p *process) bootstrap(ctx context.Context, from, to *corev1.SecretReferenc
 	if err != nil {
 		return nil, fmt.Errorf("request a certificate: %w", err)
 	}
+	// The stored kubeconfig loses any tls-server-name and proxy, as the real one's does.
 	kubeconfig, err := hublink.Endpoint{Name: "gardenlet", Server: config.Host, CA: config.CAData}.Kubeconfig(user)
 	if err != nil {
 		return nil, err

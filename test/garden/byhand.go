@@ -2,6 +2,7 @@ package garden
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,25 +21,33 @@ import (
 // InstallByHand applies the chart to target, with values in YAML, as someone other than Espalier would.
 func (g Garden) InstallByHand(target harness.Cluster, values string) {
 	g.t.Helper()
-	chart, err := loader.LoadArchive(bytes.NewReader(g.chart))
-	harness.Must(g.t, err)
 	given, err := common.ReadValues([]byte(values))
 	harness.Must(g.t, err)
-	all, err := util.ToRenderValues(chart, given, common.ReleaseOptions{Name: "gardenlet", Namespace: gardenNamespace}, nil)
+	documents, err := renderChart(g.t.Context(), g.chart, given)
 	harness.Must(g.t, err)
-	rendered, err := engine.Engine{}.RenderWithContext(g.t.Context(), chart, all)
-	harness.Must(g.t, err)
-	documents := []string{harness.Namespace(gardenNamespace)}
-	var last []string
+	target.Apply(append([]string{harness.Namespace(gardenNamespace)}, documents...)...)
+}
+
+// renderChart puts the Deployment last, for pods must not come before what they mount.
+func renderChart(ctx context.Context, archive []byte, values map[string]any) ([]string, error) {
+	chart, err := loader.LoadArchive(bytes.NewReader(archive))
+	if err != nil {
+		return nil, err
+	}
+	all, err := util.ToRenderValues(chart, values, common.ReleaseOptions{Name: "gardenlet", Namespace: gardenNamespace}, nil)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := engine.Engine{}.RenderWithContext(ctx, chart, all)
+	var first, last []string
 	for _, file := range slices.Sorted(maps.Keys(rendered)) {
-		// Pods must not come before what they mount.
 		if strings.HasSuffix(file, "/deployment.yaml") {
 			last = append(last, rendered[file])
 		} else {
-			documents = append(documents, rendered[file])
+			first = append(first, rendered[file])
 		}
 	}
-	target.Apply(append(documents, last...)...)
+	return append(first, last...), err
 }
 
 // BootstrapByHand makes a Seed's bootstrap token, and puts a kubeconfig with it into the Secret

@@ -3,6 +3,7 @@ package garden
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -30,18 +31,28 @@ type GardenletOptions struct {
 	// ReconcileDelay is how long after each start it only sends heartbeats, while
 	// the Seed's status still tells of the previous gardenlet and its certificate.
 	ReconcileDelay time.Duration
+	// Chart is what it pulls to upgrade itself. Without one it does not.
+	Chart []byte
+}
+
+// Faults are what goes wrong under one version of the gardenlet. Each is a message, or empty.
+type Faults struct {
+	// Operation fails every reconciliation of the Seed, and Components makes the Seed's components unhealthy after one.
+	Operation, Components string
 }
 
 // Gardenlet stands in for the leading gardenlet on a cluster, and for the kubelet that keeps it running.
-// It serves a Seed, not a self-hosted Shoot, and renews neither its certificate nor the garden's CA.
+// It serves a Seed, not a self-hosted Shoot, and does not renew its certificate.
 type Gardenlet struct {
 	t       testing.TB
 	target  client.Client
 	options GardenletOptions
 
-	starts, bootstraps atomic.Int64
-	holdSeed           atomic.Bool
-	lastError          atomic.Pointer[error]
+	starts, bootstraps, selfUpgrades atomic.Int64
+	// faults maps versions to their Faults.
+	faults    sync.Map
+	holdSeed  atomic.Bool
+	lastError atomic.Pointer[error]
 	// identity is the one that it last registered with.
 	identity atomic.Pointer[identity]
 	// expired holds the serial numbers of certificates that count as expired.
@@ -54,7 +65,7 @@ type Gardenlet struct {
 	lastExpiry time.Time
 }
 
-// RunGardenlet runs a gardenlet whenever the Deployment garden/gardenlet on target has a ready pod, until the test ends.
+// RunGardenlet runs a gardenlet whenever the Deployment garden/gardenlet on target has a running pod, until the test ends.
 // It knows of the garden only what is delivered to target.
 func RunGardenlet(t testing.TB, target harness.Cluster, options GardenletOptions) *Gardenlet {
 	t.Helper()
@@ -105,6 +116,8 @@ func (g *Gardenlet) halt() {
 
 func (g *Gardenlet) supervise(ctx context.Context, pod *corev1.Pod) {
 	var mounted files
+	// failedStarts are those in a row. The kubelet, too, restarts a container at once the first time.
+	failedStarts := 0
 	for again := true; again; again = timing.Pause(ctx, crashBackOff) {
 		var err error
 		if mounted == nil { // Volumes stay when a container restarts.
@@ -112,12 +125,35 @@ func (g *Gardenlet) supervise(ctx context.Context, pod *corev1.Pod) {
 		}
 		if err == nil {
 			g.starts.Add(1)
-			err = (&process{Gardenlet: g, ownPod: pod, files: mounted}).run(ctx)
+			run := &process{Gardenlet: g, ownPod: pod, files: mounted, id: rand.Text()}
+			if err = run.start(ctx); err == nil {
+				failedStarts = 0
+				reportContainer(ctx, g.target, pod, nil)
+				err = run.serve(ctx)
+			} else if failedStarts++; failedStarts > 1 {
+				reportContainer(ctx, g.target, pod, err)
+			}
 		}
 		if ctx.Err() == nil {
 			g.lastError.Store(&err)
 		}
 	}
+}
+
+// Break sets what goes wrong under a version from now on.
+func (g *Gardenlet) Break(version string, faults Faults) {
+	g.faults.Store(version, faults)
+}
+
+func (g *Gardenlet) faultsOf(version string) Faults {
+	stored, _ := g.faults.Load(version)
+	faults, _ := stored.(Faults)
+	return faults
+}
+
+// SelfUpgrades counts the times that it has applied its own chart.
+func (g *Gardenlet) SelfUpgrades() int {
+	return int(g.selfUpgrades.Load())
 }
 
 // Pause ends the program, and leaves its pods ready. Nothing is written after it returns.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// leadingPod returns a ready pod of the newest template that has one, preferably the incumbent, or else nil.
+// leadingPod returns a running pod of the newest template that has one, preferably the incumbent, or else nil.
 func leadingPod(ctx context.Context, target client.Client, incumbent types.UID) (*corev1.Pod, error) {
 	var deployment appsv1.Deployment
 	if err := target.Get(ctx, client.ObjectKey{Namespace: gardenNamespace, Name: "gardenlet"}, &deployment); err != nil {
@@ -37,7 +36,7 @@ func leadingPod(ctx context.Context, target client.Client, incumbent types.UID) 
 	for _, set := range replicaSets.Items {
 		revision, _ := strconv.Atoi(set.Annotations["deployment.kubernetes.io/revision"])
 		for _, pod := range pods.Items {
-			if metav1.IsControlledBy(&set, &deployment) && metav1.IsControlledBy(&pod, &set) && ready(&pod) &&
+			if metav1.IsControlledBy(&set, &deployment) && metav1.IsControlledBy(&pod, &set) && running(&pod) &&
 				(revision > newest || revision == newest && pod.UID == incumbent) {
 				leader = &pod
 				newest = revision
@@ -47,10 +46,34 @@ func leadingPod(ctx context.Context, target client.Client, incumbent types.UID) 
 	return leader, nil
 }
 
-func ready(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+func running(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning
+}
+
+// reportContainer writes what the kubelet would of a container that runs, or that keeps exiting with a panic.
+func reportContainer(ctx context.Context, target client.Client, pod *corev1.Pod, crash error) {
+	container := pod.Spec.Containers[0]
+	status := corev1.ContainerStatus{Name: container.Name, Image: container.Image, Ready: true}
+	status.State.Running = &corev1.ContainerStateRunning{}
+	ready := corev1.ConditionTrue
+	if crash != nil {
+		ended := &corev1.ContainerStateTerminated{ExitCode: 2, Reason: "Error"}
+		if container.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
+			ended.Message = fmt.Sprintf("a line of its log\npanic: %v\n\ngoroutine 1 [running]:\nmain.main()\n", crash)
+		}
+		status.Ready = false
+		status.RestartCount = 2
+		status.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}
+		status.LastTerminationState.Terminated = ended
+		ready = corev1.ConditionFalse
+	}
+	next := pod.DeepCopy()
+	next.Status.ContainerStatuses = []corev1.ContainerStatus{status}
+	next.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: metav1.Now()}}
+	blank := pod.DeepCopy()
+	blank.Status.ContainerStatuses = nil
+	blank.Status.Conditions = nil
+	_ = target.Status().Patch(ctx, next, client.MergeFrom(blank)) // The pod may be gone.
 }
 
 // files are what a container sees of ConfigMaps and Secrets, by path.

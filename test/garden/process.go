@@ -1,14 +1,16 @@
 package garden
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
+	"os"
+	"os/exec"
+	"path/filepath"
 
 	gardenletconfig "github.com/gardener/gardener/pkg/apis/config/gardenlet/v1alpha1"
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	seedmanagement "github.com/gardener/gardener/pkg/apis/seedmanagement/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,14 +30,20 @@ type process struct {
 	self   *identity
 	// requester is the user that got this run a certificate, if one did.
 	requester string
+	// id is new with each run, as a container's is.
+	id string
+	// reconciled and upgraded are the last generations of the Seed and of the Gardenlet resource that it has acted on.
+	reconciled, upgraded int64
 }
 
-func (p *process) run(ctx context.Context) error {
+// start is all that the program does before its controllers run.
+func (p *process) start(ctx context.Context) error {
 	for _, step := range []struct {
 		name string
 		do   func(context.Context) error
 	}{
 		{"read the configuration", p.configure},
+		{"validate the configuration", p.validate},
 		{"check the Seed's networks", p.checkNetworks},
 		{"connect to the garden", p.authenticate},
 		{"withdraw the bootstrap credential", p.withdrawCredential},
@@ -48,7 +56,7 @@ func (p *process) run(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", step.name, err)
 		}
 	}
-	return p.serve(ctx)
+	return nil
 }
 
 // configure is stricter than the real program about unknown fields, and checks only the values that are most often missing.
@@ -77,20 +85,16 @@ func (p *process) configure(context.Context) error {
 	return nil
 }
 
-// checkNetworks looks only at Services, as a lab's pods and nodes have no addresses.
-func (p *process) checkNetworks(ctx context.Context) error {
-	network, err := netip.ParsePrefix(p.config.SeedConfig.Spec.Networks.Services)
-	if err != nil {
-		return err
+// validate runs Gardener's own validation, where that was built.
+func (p *process) validate(ctx context.Context) error {
+	programs := os.Getenv("GARDENER_BIN")
+	if programs == "" {
+		return nil
 	}
-	var services corev1.ServiceList
-	if err := p.target.List(ctx, &services); err != nil {
-		return err
-	}
-	for _, service := range services.Items {
-		if address, err := netip.ParseAddr(service.Spec.ClusterIP); err == nil && !network.Contains(address) {
-			return fmt.Errorf("the Service %s has the address %s, outside %s", service.Name, address, network)
-		}
+	check := exec.CommandContext(ctx, filepath.Join(programs, "checkconfig")) //nolint:gosec // The folder is the test's own.
+	check.Stdin = bytes.NewReader(p.files[configPath])
+	if output, err := check.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
 	}
 	return nil
 }
@@ -118,21 +122,14 @@ func (p *process) checkVersion(ctx context.Context) error {
 	return nil
 }
 
-func (p *process) adoptSelfUpgrade(ctx context.Context) error {
-	var request corev1.ConfigMap
-	if err := p.target.Get(ctx, client.ObjectKey{Namespace: gardenNamespace, Name: "gardenlet-selfupgrade-config"}, &request); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	var gardenlet seedmanagement.Gardenlet
-	if err := yaml.Unmarshal([]byte(request.Data["gardenlet.yaml"]), &gardenlet); err != nil {
-		return err
-	}
-	if err := p.self.garden.Create(ctx, &gardenlet); client.IgnoreAlreadyExists(err) != nil {
-		return err
-	}
-	return client.IgnoreNotFound(p.target.Delete(ctx, &request))
-}
-
 func (p *process) readGardenIdentity(ctx context.Context) error {
-	return p.self.garden.Get(ctx, client.ObjectKey{Namespace: "kube-system", Name: "cluster-identity"}, &corev1.ConfigMap{})
+	const name = "cluster-identity"
+	var identity corev1.ConfigMap
+	if err := p.self.garden.Get(ctx, client.ObjectKey{Namespace: "kube-system", Name: name}, &identity); err != nil {
+		return err
+	}
+	if identity.Data[name] == "" {
+		return errors.New("its ConfigMap lacks the key " + name)
+	}
+	return nil
 }

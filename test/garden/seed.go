@@ -2,6 +2,7 @@ package garden
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -17,7 +18,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
-	"github.com/espalier-fleet/espalier/test/harness"
 )
 
 func seedNamespace(seed string) string {
@@ -40,8 +40,8 @@ func (p *process) register(ctx context.Context) error {
 		return err
 	}
 	p.identity.Store(p.self)
-	// The real one waits five seconds, which a busy machine would turn into crashes.
-	if err := wait.PollUntilContextTimeout(ctx, pollEvery, harness.Patience, true, func(ctx context.Context) (bool, error) {
+	const patience = 5 * time.Second
+	if err := wait.PollUntilContextTimeout(ctx, pollEvery, patience, true, func(ctx context.Context) (bool, error) {
 		err := p.self.garden.Get(ctx, client.ObjectKey{Name: seedNamespace(seed.Name)}, &corev1.Namespace{})
 		return err == nil, client.IgnoreNotFound(err)
 	}); err != nil {
@@ -54,7 +54,6 @@ func (p *process) register(ctx context.Context) error {
 func (p *process) serve(ctx context.Context) error {
 	started := time.Now()
 	renewed := time.Now()
-	var reconciled int64
 	for again := true; again; again = timing.Pause(ctx, p.options.Heartbeat) {
 		var seed gardencore.Seed
 		err := p.self.garden.Get(ctx, client.ObjectKey{Name: p.self.seed}, &seed)
@@ -69,15 +68,11 @@ func (p *process) serve(ctx context.Context) error {
 		}
 		renewed = time.Now()
 		// What fails from here on, mostly by conflict, is tried again with the next heartbeat.
-		if p.reportReady(ctx, &seed) != nil || time.Since(started) < p.options.ReconcileDelay {
+		err = p.setCondition(ctx, &seed, gardencore.GardenletReady, gardencore.ConditionTrue, "The stand-in for the gardenlet sends heartbeats.")
+		if err != nil || time.Since(started) < p.options.ReconcileDelay {
 			continue
 		}
-		if (reconciled != seed.Generation || seed.Status.Gardener == nil) && p.reconcile(ctx, &seed) == nil {
-			reconciled = seed.Generation
-		}
-		if seed.DeletionTimestamp != nil && !p.holdSeed.Load() {
-			_ = p.release(ctx, &seed)
-		}
+		_ = errors.Join(p.reconcile(ctx, &seed), p.upgradeItself(ctx))
 	}
 	return ctx.Err()
 }
@@ -97,44 +92,80 @@ func (p *process) renewLease(ctx context.Context, seed *gardencore.Seed) error {
 	return err
 }
 
-func (p *process) reportReady(ctx context.Context, seed *gardencore.Seed) error {
+func (p *process) setCondition(ctx context.Context, seed *gardencore.Seed, kind gardencore.ConditionType, status gardencore.ConditionStatus, message string) error {
 	now := metav1.Now()
-	ready := gardencore.Condition{
-		Type: gardencore.GardenletReady, Status: gardencore.ConditionTrue, Reason: "GardenletReady",
-		Message: "The stand-in for the gardenlet sends heartbeats.", LastTransitionTime: now, LastUpdateTime: now,
-	}
+	want := gardencore.Condition{Type: kind, Status: status, Reason: string(kind), Message: message, LastTransitionTime: now, LastUpdateTime: now}
 	conditions := seed.Status.Conditions
-	switch i := slices.IndexFunc(conditions, func(c gardencore.Condition) bool { return c.Type == ready.Type }); {
+	switch i := slices.IndexFunc(conditions, func(c gardencore.Condition) bool { return c.Type == kind }); {
 	case i < 0:
-		seed.Status.Conditions = append(seed.Status.Conditions, ready)
-	case conditions[i].Status != ready.Status:
-		conditions[i] = ready
+		seed.Status.Conditions = append(seed.Status.Conditions, want)
+	case conditions[i].Status != status:
+		conditions[i] = want
 	default:
 		return nil
 	}
 	return p.self.garden.Status().Update(ctx, seed)
 }
 
-// reconcile is due at a start and for each generation. With nothing to install, it succeeds at once.
+// reconcile takes one step, in the real one's order: an operation begins, it ends, and only then are the components judged.
+// An operation is due at a start, for each generation, and after each failure.
 func (p *process) reconcile(ctx context.Context, seed *gardencore.Seed) error {
-	operation := gardencore.LastOperation{
-		Type: gardencore.LastOperationTypeDelete, State: gardencore.LastOperationStateProcessing,
-		Description: "Reported by the stand-in for the gardenlet.", LastUpdateTime: metav1.Now(),
+	faults := p.faultsOf(versionOf(p.ownPod))
+	switch last := seed.Status.LastOperation; {
+	case last == nil || p.reconciled != seed.Generation || last.State == gardencore.LastOperationStateError:
+		return p.beginOperation(ctx, seed)
+	case seed.DeletionTimestamp != nil && p.holdSeed.Load():
+		return nil
+	case seed.DeletionTimestamp != nil:
+		return p.release(ctx, seed)
+	case last.State == gardencore.LastOperationStateProcessing:
+		return p.endOperation(ctx, seed, faults.Operation)
+	case faults.Components != "":
+		return p.setCondition(ctx, seed, gardencore.SeedSystemComponentsHealthy, gardencore.ConditionFalse, faults.Components)
 	}
+	return p.setCondition(ctx, seed, gardencore.SeedSystemComponentsHealthy, gardencore.ConditionTrue, "The stand-in has no components.")
+}
+
+func (p *process) beginOperation(ctx context.Context, seed *gardencore.Seed) error {
+	kind := gardencore.LastOperationTypeDelete
 	if seed.DeletionTimestamp == nil {
-		operation.Type = gardencore.LastOperationTypeReconcile
-		operation.State = gardencore.LastOperationStateSucceeded
-		operation.Progress = 100
+		kind = gardencore.LastOperationTypeReconcile
 		if controllerutil.AddFinalizer(seed, gardencore.GardenerName) {
 			if err := p.self.garden.Update(ctx, seed); err != nil {
 				return err
 			}
 		}
 	}
-	seed.Status.LastOperation = &operation
+	seed.Status.LastOperation = &gardencore.LastOperation{
+		Type: kind, State: gardencore.LastOperationStateProcessing, Description: "The stand-in has begun.", LastUpdateTime: metav1.Now(),
+	}
 	seed.Status.ObservedGeneration = seed.Generation
-	seed.Status.Gardener = &gardencore.Gardener{ID: string(p.ownPod.UID), Name: p.ownPod.Name, Version: versionOf(p.ownPod)}
+	seed.Status.Gardener = &gardencore.Gardener{ID: p.id, Name: p.ownPod.Name, Version: versionOf(p.ownPod)}
 	seed.Status.ClientCertificateExpirationTimestamp = &metav1.Time{Time: p.self.certificate.NotAfter}
+	if err := p.self.garden.Status().Update(ctx, seed); err != nil {
+		return err
+	}
+	p.reconciled = seed.Generation
+	return nil
+}
+
+// endOperation leaves the conditions as they are after a failure, and has them judged anew after a success.
+func (p *process) endOperation(ctx context.Context, seed *gardencore.Seed, failure string) error {
+	last := seed.Status.LastOperation
+	last.LastUpdateTime = metav1.Now()
+	if failure != "" {
+		last.State = gardencore.LastOperationStateError
+		last.Description = failure
+		return p.self.garden.Status().Update(ctx, seed)
+	}
+	last.State = gardencore.LastOperationStateSucceeded
+	last.Progress = 100
+	last.Description = "The stand-in has nothing to install."
+	for i, c := range seed.Status.Conditions {
+		if c.Status != gardencore.ConditionFalse {
+			seed.Status.Conditions[i].Status = gardencore.ConditionProgressing
+		}
+	}
 	return p.self.garden.Status().Update(ctx, seed)
 }
 

@@ -42,6 +42,7 @@ func Simulated(t testing.TB, cluster harness.Cluster) Garden {
 	g.define("core.gardener.cloud", "v1beta1", "Seed", "Cluster", "")
 	g.define("core.gardener.cloud", "v1beta1", "Shoot", "Namespaced", "selectableFields: [{jsonPath: .spec.seedName}, {jsonPath: .status.seedName}]")
 	g.define("seedmanagement.gardener.cloud", "v1alpha1", "Gardenlet", "Namespaced", "")
+	g.define("seedmanagement.gardener.cloud", "v1alpha1", "ManagedSeed", "Namespaced", "")
 	api, err := connect(g.Config)
 	harness.Must(t, err)
 	// Tests stop API servers, so a failed pass is left to the next.

@@ -55,14 +55,19 @@ func newFleet(t *testing.T, edges int, apart bool) fleet {
 		names = append(names, "garden")
 	}
 	clusters := NewLab(t, lab.Options{}).Add(names...)
-	f := fleet{hub: clusters[0], edges: clusters[1 : edges+1]}
-	f.garden = furnish(t, map[bool]Cluster{false: f.hub, true: clusters[len(clusters)-1]}[apart])
-	if apart {
-		kubeconfig, err := os.ReadFile(f.garden.Kubeconfig)
-		Must(t, err)
-		f.hub.Apply(Secret("default", "garden", "kubeconfig", string(kubeconfig)))
-		f.source = "garden: {kubeconfigSecretRef: {name: garden}}, "
+	if !apart {
+		return fleetOn(t, clusters, furnish(t, clusters[0]), "")
 	}
+	g := furnish(t, clusters[edges+1])
+	kubeconfig, err := os.ReadFile(g.Kubeconfig)
+	Must(t, err)
+	clusters[0].Apply(Secret("default", "garden", "kubeconfig", string(kubeconfig)))
+	return fleetOn(t, clusters[:edges+1], g, "garden: {kubeconfigSecretRef: {name: garden}}, ")
+}
+
+// fleetOn makes the first cluster the hub, which finds its garden by source, and joins the others.
+func fleetOn(t *testing.T, clusters []Cluster, g garden.Garden, source string) fleet {
+	f := fleet{hub: clusters[0], edges: clusters[1:], garden: g, source: source}
 	Must(t, f.hub.InstallHub(t.Context()))
 	for _, edge := range f.edges {
 		Must(t, edge.Join(t.Context(), f.hub.Cluster))

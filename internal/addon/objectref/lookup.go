@@ -32,6 +32,13 @@ type UnservedError struct {
 
 func (e *UnservedError) Unwrap() error { return e.Outcome }
 
+// ForbiddenError is a Lookup's wait for the right to read an object.
+type ForbiddenError struct {
+	*reason.Outcome
+}
+
+func (e *ForbiddenError) Unwrap() error { return e.Outcome }
+
 // IfServed takes an object whose kind does not exist for one that does not.
 func (lookup Lookup) IfServed(ctx context.Context, kind schema.GroupKind, at fleet.Reference) (*unstructured.Unstructured, error) {
 	object, err := lookup(ctx, kind, at)

@@ -1,7 +1,7 @@
 // Package podcause says why a workload's pods do not run.
 //
 // A cause keeps its reason while the kubelet goes round its retries, so that
-// reporting it costs one write. What a container itself wrote is never quoted.
+// reporting it costs one write. What a container itself wrote is quoted only if its pod allows that.
 package podcause
 
 import (
@@ -16,6 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 // Reasons that have a meaning of their own. Any other is the kubelet's or the scheduler's.
@@ -136,12 +138,27 @@ func fault(pod *corev1.Pod) (reason, detail string) {
 		case ended != nil && ended.Reason == "StartError":
 			return ReasonCrash, fmt.Sprintf("container %s cannot start: %s", c.Name, ended.Message)
 		case ended != nil && (ended.ExitCode != 0 && c.RestartCount > 0 || waiting.Reason == ReasonCrash):
-			return ReasonCrash, fmt.Sprintf("container %s keeps exiting, last with code %d (%s)", c.Name, ended.ExitCode, ended.Reason)
+			return ReasonCrash, fmt.Sprintf("container %s keeps exiting, last with code %d (%s)%s", c.Name, ended.ExitCode, ended.Reason, lastWords(pod, ended))
 		case !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, waiting.Reason):
 			return waiting.Reason, fmt.Sprintf("container %s: %s", c.Name, waiting.Message)
 		}
 	}
 	return "", ""
+}
+
+// lastWords is the last line of a termination message, or the first of a Go program's panic, whose last is of its stack.
+func lastWords(pod *corev1.Pod, ended *corev1.ContainerStateTerminated) string {
+	if !state.QuoteExit.IsSet(pod) {
+		return ""
+	}
+	words := ""
+	for line := range strings.Lines(strings.TrimSpace(ended.Message)) {
+		words = ": " + strings.TrimSpace(line)
+		if strings.HasPrefix(line, "panic: ") {
+			break
+		}
+	}
+	return words
 }
 
 // WithEvents adds the newest of a slow pod's warnings, which are the only place where a volume that cannot be mounted shows.

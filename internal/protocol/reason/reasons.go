@@ -148,6 +148,12 @@ const (
 	GardenAddressUnknown Reason = "GardenAddressUnknown"
 	// GardenChanged means that the config names another garden than the one that the gardenlet was deployed for.
 	GardenChanged Reason = "GardenChanged"
+	// GardenIncomplete means that the garden lacks a ConfigMap which every gardenlet reads when it starts.
+	GardenIncomplete Reason = "GardenIncomplete"
+	// NetworkMismatch means that the Seed's networks are not the cluster's, so that its gardenlet would not start.
+	NetworkMismatch Reason = "NetworkMismatch"
+	// ManagedSeedConflict means that the Seed belongs to a ManagedSeed, whose parent would fight the hub.
+	ManagedSeedConflict Reason = "ManagedSeedConflict"
 	// BootstrapRefused means that the garden does not let the hub manage bootstrap credentials.
 	BootstrapRefused Reason = "BootstrapRefused"
 	// ConfigurationRefused means that the gardenlet's config, or its Seed, would be refused.

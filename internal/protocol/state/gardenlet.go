@@ -23,8 +23,6 @@ type Gardenlet struct {
 	Garden string `json:"garden,omitempty"`
 	// Address is the gardenClusterAddress that was delivered, if any.
 	Address string `json:"address,omitempty"`
-	// Adopted means that the gardenlet was there before us.
-	Adopted bool `json:"adopted,omitempty"`
 
 	Renewal GardenletStep `json:"renewal,omitempty"`
 	// Expiry is the end of the certificate that was last renewed for. The Seed goes on showing it for a while.
@@ -33,7 +31,21 @@ type Gardenlet struct {
 	Retired  string `json:"retired,omitempty"`
 	Renewals int    `json:"renewals,omitempty"`
 
+	Reconciler SeedReconciler `json:"reconciler,omitzero"`
+
 	Removal     GardenletStep `json:"removal,omitempty"`
 	HandingOver bool          `json:"handingOver,omitempty"`
 	HandedOver  bool          `json:"handedOver,omitempty"`
+}
+
+// SeedReconciler is the run of the gardenlet that last wrote the Seed's status.
+type SeedReconciler struct {
+	// ID is its name and ID in that status.
+	ID string `json:"id,omitempty"`
+	// Stamp is that of the configuration with which it registered the Seed.
+	Stamp string `json:"stamp,omitempty"`
+	// Proven means that the Seed has been ready under that configuration, and has not failed since.
+	Proven bool `json:"proven,omitempty"`
+	// Failure is why the last operation failed. The Seed itself forgets that with each retry.
+	Failure string `json:"failure,omitempty"`
 }

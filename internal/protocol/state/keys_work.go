@@ -26,6 +26,8 @@ var (
 	ContentFrom = text("content-from")
 	// KeepCredentials set to "false" on a cluster's Secret lets generated values replace those that it has.
 	KeepCredentials = text("keep-credentials")
+	// QuoteExit on a pod lets its add-on's conditions quote one line of the termination message of a container that keeps exiting.
+	QuoteExit = flag("quote-exit")
 	// Delivered is on all that an agent delivered, so that it can watch those objects and no others.
 	Delivered = label("delivered")
 	// DeliveredOrigin is "made", "adopted" or "returned". Only what Espalier made is deleted.

@@ -52,6 +52,8 @@ func SetUpGardenlet(in render.Input) (*Setup, error) {
 		return nil, errors.New(
 			"the garden refuses a self-upgrading gardenlet with a mounted kubeconfig: choose another bootstrap mode than None, or do not set handOver",
 		)
+	case spec.HandOver != nil && *spec.HandOver && in.Config.NodePlacement != nil && len(in.Config.NodePlacement.NodeSelector) > 0:
+		return nil, errors.New("a gardenlet that upgrades itself would lose its node selector: remove that from the AddOnDeploymentConfig, or do not set handOver")
 	}
 	in.Config.AgentInstallNamespace = GardenNamespace
 	v, err := render.NewVariables(in)

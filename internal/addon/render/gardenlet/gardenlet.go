@@ -56,22 +56,25 @@ func renderGardenlet(in render.Input) (render.Output, error) {
 
 	out, err := helm.RenderChart(in, &fleet.Helm{}, GardenNamespace, merged, pods, func(out *render.Output) {
 		out.Objects[0].SetLabels(GardenNamespaceObject().GetLabels())
+		reportExits(deploymentOf(out))
 	})
 	if err != nil {
 		return render.Output{}, err
 	}
+	if Image(&out) == "" {
+		return render.Output{}, errors.New("the chart gives no Deployment garden/gardenlet: name Gardener's gardenlet chart")
+	}
 	for _, object := range out.Objects {
-		// A request for a hand-over must go when it is taken back.
-		if object.GetName() != "gardenlet-selfupgrade-config" {
+		// A request for a hand-over must go when it is taken back, so it is not kept.
+		if object.GetName() != selfUpgradeConfigMap {
 			out.Kept = append(out.Kept, workv1.OrphaningRule(manifest.GuessResource(object)))
+		} else if err := setup.carryOver(object, deploymentOf(&out), pods); err != nil {
+			return render.Output{}, err
 		}
 	}
 	out.Stamp = stamp
 	out.Defined = sets.List(setup.variables.Used)
-	if Image(&out) == "" {
-		return render.Output{}, errors.New("the chart gives no Deployment garden/gardenlet: name Gardener's gardenlet chart")
-	}
-	if dropped := setup.droppedFrom(out.Objects); len(dropped) > 0 {
+	if dropped := setup.droppedFrom(Configuration(&out)); len(dropped) > 0 {
 		out.Unsupported = append(out.Unsupported, "the chart does not pass on "+wording.FirstFew(dropped, ", ")+" of the config")
 	}
 	return out, nil
@@ -140,19 +143,54 @@ func (s *Setup) values(in render.Input, mirrors []addonv1beta1.ImageMirror) valu
 	return tree
 }
 
-// Image is that of a rendered gardenlet.
-func Image(out *render.Output) string {
+// deploymentOf is nil for a chart that is not the gardenlet's.
+func deploymentOf(out *render.Output) *unstructured.Unstructured {
 	for _, object := range out.Objects {
-		if all := render.Items(render.PodOf(object)["containers"]); object.GetKind() == "Deployment" && object.GetName() == GardenletName && len(all) > 0 {
-			image, _ := all[0]["image"].(string)
-			return image
+		if object.GetKind() == "Deployment" && object.GetName() == GardenletName && containerOf(object) != nil {
+			return object
 		}
 	}
-	return ""
+	return nil
+}
+
+func containerOf(deployment *unstructured.Unstructured) map[string]any {
+	if all := render.Items(render.PodOf(deployment)["containers"]); len(all) > 0 {
+		return all[0]
+	}
+	return nil
+}
+
+// reportExits lets the agent say why the gardenlet gave up, which only its log tells.
+func reportExits(deployment *unstructured.Unstructured) {
+	if deployment == nil {
+		return
+	}
+	containerOf(deployment)["terminationMessagePolicy"] = string(corev1.TerminationMessageFallbackToLogsOnError)
+	values.Put(deployment.Object, "true", "spec", "template", "metadata", "annotations", state.QuoteExit.Name)
+}
+
+// Image is that of a rendered gardenlet.
+func Image(out *render.Output) string {
+	deployment := deploymentOf(out)
+	if deployment == nil {
+		return ""
+	}
+	image, _ := containerOf(deployment)["image"].(string)
+	return image
+}
+
+// Configuration is what a rendered gardenlet will read, or nil.
+func Configuration(out *render.Output) []byte {
+	for _, object := range out.Objects {
+		if text, found, _ := unstructured.NestedString(object.Object, "data", "config.yaml"); found {
+			return []byte(text)
+		}
+	}
+	return nil
 }
 
 // droppedFrom names the settings that did not arrive, for the chart rebuilds the configuration field by field.
-func (s *Setup) droppedFrom(objects []*unstructured.Unstructured) (paths []string) {
+func (s *Setup) droppedFrom(configuration []byte) (paths []string) {
 	var compare func(given, arrived values.Tree, prefix string)
 	compare = func(given, arrived values.Tree, prefix string) {
 		for key, value := range given {
@@ -164,11 +202,8 @@ func (s *Setup) droppedFrom(objects []*unstructured.Unstructured) (paths []strin
 			}
 		}
 	}
-	for _, object := range objects {
-		text, found, _ := unstructured.NestedString(object.Object, "data", "config.yaml")
-		if arrived, err := values.Parse([]byte(text)); found && err == nil {
-			compare(s.config, arrived, "")
-		}
+	if arrived, err := values.Parse(configuration); configuration != nil && err == nil {
+		compare(s.config, arrived, "")
 	}
 	slices.Sort(paths)
 	return paths

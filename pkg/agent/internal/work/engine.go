@@ -25,8 +25,8 @@ import (
 	"k8s.io/klog/v2"
 	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
+	"github.com/espalier-fleet/espalier/internal/kube/restmapper"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 )
 
@@ -80,6 +80,10 @@ func NewEngine(config Config) (*Engine, error) {
 	config.EvictionGrace = cmp.Or(config.EvictionGrace, evictNever)
 	config.Spoke = rest.CopyConfig(config.Spoke)
 	config.Spoke.WarningHandlerWithContext = rest.NoWarnings{}
+	mapper, err := restmapper.New(config.Spoke)
+	if err != nil {
+		return nil, err
+	}
 	transport, err := rest.HTTPClientFor(config.Spoke)
 	if err != nil {
 		return nil, err
@@ -89,10 +93,9 @@ func NewEngine(config Config) (*Engine, error) {
 	applied, appliedErr := workclient.NewForConfigAndClient(config.Spoke, transport)
 	spoke, spokeErr := dynamic.NewForConfigAndClient(config.Spoke, transport)
 	core, coreErr := corev1client.NewForConfigAndClient(config.Spoke, transport)
-	mapper, mapperErr := apiutil.NewDynamicRESTMapper(config.Spoke, transport)
 	groups, groupsErr := discovery.NewDiscoveryClientForConfigAndClient(config.Spoke, transport)
 	executors, executorsErr := newExecutors(config.Spoke)
-	if err := errors.Join(hubErr, hubMetadataErr, appliedErr, spokeErr, coreErr, mapperErr, groupsErr, executorsErr); err != nil {
+	if err := errors.Join(hubErr, hubMetadataErr, appliedErr, spokeErr, coreErr, groupsErr, executorsErr); err != nil {
 		return nil, err
 	}
 	e := &Engine{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,6 +30,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/restmapper"
 	"github.com/espalier-fleet/espalier/internal/kube/salvage"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
@@ -63,7 +65,13 @@ func NewHub(restConfig *rest.Config, live client.Client, warn func(client.Object
 		object.SetUID(d.Object.UID)
 		warn(object, condition.False("Read", "UnreadableValue", d.String()))
 	}))
+	mapper, err := restmapper.New(restConfig)
+	if err != nil {
+		return nil, err
+	}
 	manager, err := ctrl.NewManager(restConfig, ctrl.Options{
+		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return mapper, nil },
+
 		Scheme:  live.Scheme(),
 		Cache:   hubcache.Options(),
 		Client:  client.Options{FieldOwner: layout.Hub, Cache: &client.CacheOptions{Unstructured: true, EnableReadYourWritesConsistency: new(true)}},
@@ -103,6 +111,11 @@ func (h *Hub) Controller(name string) *builder.Builder {
 // Source is for a watch that a running controller takes up later, when its kind has appeared.
 func (h *Hub) Source(example client.Object, find handler.MapFunc) source.Source {
 	return source.Kind(h.manager.GetCache(), example, handler.EnqueueRequestsFromMapFunc(find))
+}
+
+// Forget ends the cache of a kind that is no longer served, and with it every Source on that.
+func (h *Hub) Forget(ctx context.Context, example client.Object) error {
+	return h.manager.GetCache().RemoveInformer(ctx, example)
 }
 
 // Observe tells observer, which must not block, of each change that the cache of a kind sees.

@@ -113,6 +113,9 @@ func (s *gardenletSteps) PutSide(ctx context.Context, role, note string, objects
 func (f findings) withGardenlet(conditions []metav1.Condition, complete bool) ([]metav1.Condition, bool) {
 	report := f.gardenlet
 	a := assess(f.works.deploy)
+	if a.stall != nil {
+		report.PodFault = a.stall.Message
+	}
 	deployed := condition.True(fleet.ConditionGardenletDeployed, "Deployed", "its pods are ready")
 	switch {
 	case report.HandedOver():

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -73,56 +74,79 @@ type watched struct {
 	answer   atomic.Pointer[func() (*unstructured.Unstructured, error)]
 }
 
+// run starts afresh whenever the object's kind is no longer served as it was.
 func (w *watched) run(ctx context.Context, wake func()) {
-	set := func(answer func() (*unstructured.Unstructured, error)) {
-		w.answer.Store(&answer)
-		w.once.Do(func() { close(w.answered) })
-		wake()
+	for again := true; again; again = timing.Pause(ctx, time.Second) {
+		if resource, namespace := w.awaitResource(ctx, wake); resource != nil {
+			w.follow(ctx, resource, namespace, wake)
+		}
 	}
-	// A mirror retries in silence, so one read comes first, to learn what is wrong.
-	var resource dynamic.ResourceInterface
-	var namespace, told string
-	for {
-		var err error
-		if resource, namespace, err = w.server.resource(w.key); err == nil {
+}
+
+func (w *watched) setAnswer(answer func() (*unstructured.Unstructured, error), wake func()) {
+	w.answer.Store(&answer)
+	w.once.Do(func() { close(w.answered) })
+	wake()
+}
+
+// awaitResource returns nil if ctx ends first. A mirror retries in silence, so these reads come before it, to learn what is wrong.
+func (w *watched) awaitResource(ctx context.Context, wake func()) (dynamic.ResourceInterface, string) {
+	told := ""
+	for again := true; again; again = timing.Pause(ctx, retryEvery) {
+		resource, namespace, err := w.server.resource(w.key)
+		if err == nil {
 			asking, cancel := context.WithTimeout(ctx, patience)
 			_, err = resource.List(asking, metav1.SingleObject(metav1.ObjectMeta{Name: w.at.Name}))
 			cancel()
 		}
 		if err == nil {
-			break
+			return resource, namespace
 		}
 		if told != err.Error() {
 			told = err.Error()
-			set(func() (*unstructured.Unstructured, error) { return nil, w.explain(err) })
-		}
-		if !timing.Pause(ctx, retryEvery) {
-			return
+			w.setAnswer(func() (*unstructured.Unstructured, error) { return nil, w.explain(err) }, wake)
 		}
 	}
-	source := &monitored{ResourceInterface: resource, changed: wake}
+	return nil, ""
+}
+
+// follow returns when the resource is no longer served.
+func (w *watched) follow(ctx context.Context, resource dynamic.ResourceInterface, namespace string, wake func()) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	source := &monitored{ResourceInterface: resource, changed: wake, unserved: stop}
 	mirror := watchcache.NewMirror(source, &unstructured.Unstructured{}, watchcache.Selection{Name: w.at.Name})
 	mirror.OnChange(func(*unstructured.Unstructured) { wake() })
 	go mirror.Run(ctx)
-	if mirror.WaitSynced(ctx) {
-		set(func() (*unstructured.Unstructured, error) {
-			// During the hub's own outage nothing could be written anyway.
-			if err := source.outage.Load(); err != nil && w.server.remote {
-				return nil, w.explain(*err)
-			}
-			object, _ := mirror.Get(namespace, w.at.Name)
-			return object, nil
-		})
+	if !mirror.WaitSynced(ctx) {
+		return
 	}
+	w.setAnswer(func() (*unstructured.Unstructured, error) {
+		// During the hub's own outage nothing could be written anyway.
+		if err := source.outage.Load(); err != nil && w.server.remote {
+			return nil, w.explain(*err)
+		}
+		object, _ := mirror.Get(namespace, w.at.Name)
+		return object, nil
+	}, wake)
+	<-ctx.Done()
 }
 
 // monitored notices a watch that cannot be opened again, whose mirror would go on showing the past.
 type monitored struct {
 	dynamic.ResourceInterface
-	changed func()
+	changed, unserved func()
 	// failingSince is the mirror's goroutine's alone.
 	failingSince time.Time
 	outage       atomic.Pointer[error]
+}
+
+func (m *monitored) List(ctx context.Context, options metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	list, err := m.ResourceInterface.List(ctx, options)
+	if apierrors.IsNotFound(err) {
+		m.unserved()
+	}
+	return list, err
 }
 
 func (m *monitored) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
@@ -133,6 +157,8 @@ func (m *monitored) Watch(ctx context.Context, options metav1.ListOptions) (watc
 		if m.outage.Swap(nil) != nil {
 			m.changed()
 		}
+	case apierrors.IsNotFound(err):
+		m.unserved()
 	case m.failingSince.IsZero():
 		m.failingSince = time.Now()
 	case time.Since(m.failingSince) > patience && m.outage.CompareAndSwap(nil, &err):
@@ -145,13 +171,17 @@ func (w *watched) explain(err error) error {
 	if meta.IsNoMatchError(err) {
 		return &objectref.UnservedError{Outcome: reason.Waitf(reason.KindNotServed, "waits for %s to serve the kind %s", w.server.name, w.kind)}
 	}
-	return reason.Waitf(
+	outcome := reason.Waitf(
 		reason.ReferenceUnreachable,
 		"cannot read %s from %s, and keeps trying: %v",
 		wording.Describe(w.kind.Kind, w.at.Namespace, w.at.Name),
 		w.server.name,
 		err,
 	)
+	if apierrors.IsForbidden(err) {
+		return &objectref.ForbiddenError{Outcome: outcome}
+	}
+	return outcome
 }
 
 func (w *watched) get(ctx context.Context) (*unstructured.Unstructured, error) {

@@ -4,18 +4,22 @@ package garden
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
+	"github.com/espalier-fleet/espalier/internal/kube/restmapper"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/egress"
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
@@ -45,6 +49,26 @@ type Garden struct {
 	Watched *refwatch.Server
 	// Endpoint is how the hub reaches it.
 	Endpoint hublink.Endpoint
+
+	config *rest.Config
+}
+
+// NeedsServerName reports whether the garden's certificate is good only under the tls-server-name of the hub's kubeconfig.
+func (g *Garden) NeedsServerName(ctx context.Context) (bool, error) {
+	if g.config.ServerName == "" {
+		return false, nil
+	}
+	plain := rest.CopyConfig(g.config)
+	plain.ServerName = ""
+	api, err := discovery.NewDiscoveryClientForConfig(plain)
+	if err != nil {
+		return false, err
+	}
+	err = api.RESTClient().Get().AbsPath("/version").Do(ctx).Error()
+	if errors.As(err, new(*tls.CertificateVerificationError)) {
+		return true, nil
+	}
+	return false, err
 }
 
 // Pool keeps one connection for each kubeconfig.
@@ -107,12 +131,18 @@ func ReadKubeconfig(ctx context.Context, onHub objectref.Lookup, at fleet.KeyRef
 
 func connect(config *rest.Config) (*Garden, error) {
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	untimed, err := dynamic.NewForConfig(config)
+	config.Timeout = callTimeout
+	mapper, err := restmapper.New(config)
 	if err != nil {
 		return nil, err
 	}
-	config.Timeout = callTimeout
-	c, err := client.New(config, client.Options{FieldOwner: layout.Hub})
+	forWatches := rest.CopyConfig(config)
+	forWatches.Timeout = 0
+	untimed, err := dynamic.NewForConfig(forWatches)
+	if err != nil {
+		return nil, err
+	}
+	c, err := client.New(config, client.Options{FieldOwner: layout.Hub, Mapper: mapper})
 	if err == nil {
 		err = rest.LoadTLSFiles(config)
 	}
@@ -120,7 +150,8 @@ func connect(config *rest.Config) (*Garden, error) {
 		return nil, err
 	}
 	return &Garden{
-		Client: c, Dynamic: untimed, Watched: refwatch.NewServer(fmt.Sprintf("the garden at %s", config.Host), untimed, c.RESTMapper()),
+		Client: c, Dynamic: untimed, Watched: refwatch.NewServer(fmt.Sprintf("the garden at %s", config.Host), untimed, mapper),
 		Endpoint: hublink.Endpoint{Name: "gardenlet", Server: config.Host, CA: config.CAData, ServerName: config.ServerName},
+		config:   config,
 	}, nil
 }

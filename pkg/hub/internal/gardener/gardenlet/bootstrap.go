@@ -110,7 +110,7 @@ func (s situation) nextInClearing(held bool) action {
 }
 
 func (s situation) nextForCredential(held bool) action {
-	stored := s.kubeconfig.exists && s.kubeconfig.value != s.state.Retired && s.state.Renewal == ""
+	stored := s.kubeconfig.exists && s.kubeconfig.value() != s.state.Retired && s.state.Renewal == ""
 	switch {
 	case held && (stored || !s.usable && !s.heard):
 		return withdraw
@@ -166,7 +166,7 @@ func (d *Deployer) bootstrap(ctx context.Context, kubeconfig sighting, report *R
 		return d.save(ctx, func(stored *state.Gardenlet) {
 			stored.Renewal = state.StepAdopting
 			stored.Expiry = s.expiry.UTC()
-			stored.Retired = kubeconfig.value
+			stored.Retired = kubeconfig.value()
 		})
 	case clearStored:
 		_, err := d.clear(ctx, func(stored *state.Gardenlet) *state.GardenletStep { return &stored.Renewal }, false)
@@ -217,7 +217,7 @@ func (d *Deployer) clear(ctx context.Context, place func(*state.Gardenlet) *stat
 	case workStateOf(work) == applied:
 		return false, d.save(ctx, func(s *state.Gardenlet) { *place(s) = state.StepDeleting })
 	}
-	objects, configs := createdOnly(!namespaceToo, inGarden("v1", "Secret", gardenlet.GardenletKubeconfigSecret))
+	objects, configs := createdOnly(!namespaceToo, storedKubeconfig())
 	return false, d.Pipeline.PutSide(ctx, roleClear, "", objects, configs)
 }
 

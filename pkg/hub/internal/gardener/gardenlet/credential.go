@@ -19,7 +19,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
-	"github.com/espalier-fleet/espalier/internal/kube/restconfig"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
@@ -79,12 +78,8 @@ func (d *Deployer) issueCredential(ctx context.Context) error {
 	if d.state.Address != "" {
 		endpoint.Server = d.state.Address
 		endpoint.ServerName = ""
-	} else if restconfig.IsOwnService(endpoint.Server) {
-		return reason.Faultf(
-			reason.GardenAddressUnknown,
-			"the hub knows the garden only by its Service at %s, which no other cluster can reach: set config.gardenClientConnection.gardenClusterAddress in the GardenletConfig",
-			endpoint.Server,
-		)
+	} else if err := d.checkOwnAddress(ctx); err != nil {
+		return err
 	}
 	if err := d.Pipeline.CanSeal(); err != nil {
 		return err

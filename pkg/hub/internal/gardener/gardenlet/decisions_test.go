@@ -22,7 +22,7 @@ var (
 )
 
 func TestNext(t *testing.T) {
-	stored := sighting{answered: true, exists: true, value: "uid"}
+	stored := sighting{answered: true, exists: true, values: map[string]string{onlyValue: "uid"}}
 	for _, tc := range []struct {
 		name string
 		situation
@@ -92,14 +92,14 @@ func TestAProbeIsReadByAvailabilityAlone(t *testing.T) {
 		{"a value that outlived its object counts for nothing", []metav1.Condition{applied, synced, condition.False(workv1.ManifestAvailable, "ResourceNotAvailable", "")}, 0, sighting{answered: true}},
 		{"a failed read is no answer", []metav1.Condition{applied, condition.Unknown(workv1.ManifestAvailable, "FetchingResourceFailed", "")}, 0, sighting{}},
 		{"nor is one to an earlier question", []metav1.Condition{applied, synced, condition.True(workv1.ManifestAvailable, "", "")}, 2, sighting{}},
-		{"an object comes with its value", []metav1.Condition{applied, synced, condition.True(workv1.ManifestAvailable, "", "")}, 0, sighting{true, true, "v"}},
+		{"an object comes with its value", []metav1.Condition{applied, synced, condition.True(workv1.ManifestAvailable, "", "")}, 0, sighting{true, true, map[string]string{onlyValue: "v"}}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Generation: tc.generation}}
 			work.Status.Conditions = []metav1.Condition{condition.False(workv1.WorkAvailable, "", "")}
-			work.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{{ResourceMeta: workv1.ManifestResourceMeta{Kind: "Secret"}, Conditions: tc.conditions,
+			work.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{{ResourceMeta: workv1.ManifestResourceMeta{Kind: "Secret", Name: storedKubeconfig().GetName()}, Conditions: tc.conditions,
 				StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{{Name: "value", Value: workv1.FieldValue{String: new("v")}}}}}}
-			if got := sighted(work, "Secret"); got != tc.want {
+			if got := sighted(work, storedKubeconfig()); got.answered != tc.want.answered || got.exists != tc.want.exists || got.value() != tc.want.value() {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -107,7 +107,7 @@ func TestAProbeIsReadByAvailabilityAlone(t *testing.T) {
 }
 
 func TestObstacle(t *testing.T) {
-	there := func(value string) sighting { return sighting{true, true, value} }
+	there := func(value string) sighting { return sighting{true, true, map[string]string{onlyValue: value}} }
 	for _, tc := range []struct {
 		name string
 		findings
@@ -137,8 +137,8 @@ func TestReport(t *testing.T) {
 		}
 		return s
 	}
-	failing := seed("True", "", false)
-	failing.Status.LastOperation = &gardencore.LastOperation{State: gardencore.LastOperationStateError, Description: "no DNS"}
+	proven := state.Gardenlet{Reconciler: state.SeedReconciler{Stamp: "a", Proven: true}}
+	failed := state.Gardenlet{Reconciler: state.SeedReconciler{Stamp: "a", Failure: "no DNS"}}
 	for _, tc := range []struct {
 		name string
 		Report
@@ -149,10 +149,13 @@ func TestReport(t *testing.T) {
 		{"silence on a reachable cluster is the gardenlet's", Report{seed: seed("Unknown", "", false)}, "GardenletSilent", "hears nothing"},
 		{"on a lost one it is not", Report{seed: seed("Unknown", "", true), clusterLost: true}, "ClusterLost", "neither"},
 		{"an expired certificate is named", Report{seed: seed("Unknown", "", true), state: state.Gardenlet{Expiry: past}}, "CertificateExpired", "bootstrapping again"},
-		{"the moment after a reconciliation is no failure", Report{seed: seed("Progressing", "a", false), stamp: "a"}, "GardenletReady", ""},
+		{"the moment after a reconciliation is no failure", Report{seed: seed("Progressing", "a", false), stamp: "a", state: proven}, "GardenletReady", ""},
 		{"the old gardenlet's heartbeats do not finish an upgrade", Report{seed: seed("True", "a", false), stamp: "b"}, "GardenletReady", "new gardenlet"},
-		{"nor do those of one that cannot reconcile its Seed", Report{seed: failing}, "GardenletReady", "failed: no DNS"},
-		{"nor a take-over", Report{seed: seed("True", "", false), stamp: "b", state: state.Gardenlet{Adopted: true}}, "GardenletReady", "new gardenlet"},
+		{"nor do those of one that cannot reconcile its Seed", Report{seed: seed("True", "a", false), stamp: "a", state: failed}, "GardenletReady", "failed: no DNS"},
+		{"nor a take-over", Report{seed: seed("True", "", false), stamp: "b"}, "GardenletReady", "new gardenlet"},
+		{"nor a new stamp beside the old gardenlet's status", Report{seed: seed("True", "b", false), stamp: "b", state: proven}, "GardenletReady", "not begun"},
+		{"a crash is named", Report{bootstrapping: true, PodFault: "it exits"}, "Bootstrapping", "it exits"},
+		{"the garden's fault comes before the crash that it causes", Report{bootstrapping: true, PodFault: "it exits", gardenFault: "no approval"}, "Bootstrapping", "no approval"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			tc.now = now

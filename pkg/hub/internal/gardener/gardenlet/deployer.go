@@ -11,13 +11,16 @@ import (
 	"errors"
 	"time"
 
+	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
@@ -89,12 +92,14 @@ func (d *Deployer) Settle(ctx context.Context) (*Report, error) {
 		return report, err
 	}
 	err = d.settle(ctx, report)
-	_, report.stamp = d.Pipeline.Deployed()
-	if fault, _ := reason.Split(
-		err,
-	); fault != nil &&
-		(fault.Reason == reason.ConfigurationRefused || fault.Reason == reason.BootstrapRefused || fault.Reason == reason.SeedInUse) {
+	var works []*workv1.ManifestWork
+	works, report.stamp = d.Pipeline.Deployed()
+	fault, _ := reason.Split(err)
+	if fault.Has(reason.ConfigurationRefused, reason.BootstrapRefused, reason.SeedInUse, reason.GardenAddressUnknown) {
 		report.RecheckIn = timing.Sooner(report.RecheckIn, PollGarden)
+	}
+	if len(works) > 0 && !report.heard() {
+		d.suspectGarden(ctx, report)
 	}
 	report.state = d.state
 	return report, err
@@ -105,6 +110,10 @@ func (d *Deployer) settle(ctx context.Context, report *Report) error {
 		return err
 	}
 	works, _ := d.Pipeline.Deployed()
+	// This comes before a new version is delivered, so that the old one's status is known as the old one's.
+	if err := d.save(ctx, func(s *state.Gardenlet) { s.Reconciler = followReconciler(s.Reconciler, report.seed) }); err != nil {
+		return err
+	}
 	found, err := d.probe(ctx, len(works) == 0)
 	if err != nil {
 		return err
@@ -145,14 +154,13 @@ func (d *Deployer) deliver(ctx context.Context, garden string, found findings, r
 	// Once asked for, a hand-over does not depend on readiness, which its own restart may disturb.
 	facts.HandOver = isSet(d.Input.Gardenlet.HandOver) && (d.state.HandingOver || report.heard() && found.kubeconfig.exists && len(works) > 0)
 	return d.Pipeline.Deliver(ctx, facts, func(output *render.Output) error {
-		if err := d.approve(ctx, setup, output); err != nil {
+		if err := d.approve(ctx, setup, output, found); err != nil {
 			return err
 		}
 		return d.save(ctx, func(s *state.Gardenlet) {
 			controllerutil.AddFinalizer(d.AddOn, fleet.FinalizerGardenlet)
 			s.Garden = garden
 			s.Address = setup.GardenAddress()
-			s.Adopted = s.Adopted || found.deployment.exists
 			s.HandingOver = facts.HandOver
 		})
 	})
@@ -186,7 +194,28 @@ func (d *Deployer) followHandOver(ctx context.Context) (done bool, err error) {
 			d.Cluster.Name,
 		)
 	}
-	return false, nil
+	return false, d.checkManagedSeed(ctx)
+}
+
+// checkManagedSeed refuses to be the second writer of a gardenlet that a parent gardenlet applies.
+func (d *Deployer) checkManagedSeed(ctx context.Context) error {
+	kind := schema.GroupKind{Group: seedManagement, Kind: "ManagedSeed"}
+	object, err := d.References.On(d.garden.Watched).IfServed(ctx, kind, fleet.Reference{Namespace: gardenlet.GardenNamespace, Name: d.Cluster.Name})
+	managed := object != nil
+	if errors.As(err, new(*objectref.ForbiddenError)) {
+		var seed *gardencore.Seed
+		seed, err = d.seed(ctx)
+		managed = hasParent(seed)
+	}
+	if err != nil || !managed {
+		return err
+	}
+	return reason.Faultf(
+		reason.ManagedSeedConflict,
+		"the garden has the ManagedSeed %s/%s, whose parent gardenlet would fight the hub: keep this cluster out of the add-on, or retire the ManagedSeed first",
+		gardenlet.GardenNamespace,
+		d.Cluster.Name,
+	)
 }
 
 // dropWorks deletes the chart's works and the probes. Unless those were made to own their objects, all stays on the cluster.

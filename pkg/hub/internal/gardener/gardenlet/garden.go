@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -17,9 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
@@ -33,8 +29,10 @@ func seedKind() schema.GroupVersionKind {
 	return gardencore.SchemeGroupVersion.WithKind("Seed")
 }
 
+const seedManagement = "seedmanagement.gardener.cloud"
+
 func gardenletKind() schema.GroupKind {
-	return schema.GroupKind{Group: "seedmanagement.gardener.cloud", Kind: "Gardenlet"}
+	return schema.GroupKind{Group: seedManagement, Kind: "Gardenlet"}
 }
 
 // seed is nil while there is none.
@@ -83,13 +81,19 @@ func (d *Deployer) checkSeedIsFree(ctx context.Context) error {
 	return client.IgnoreNotFound(err)
 }
 
-// published is empty for a ConfigMap or key that the garden lacks.
+// published reads what every gardenlet reads from its garden when it starts.
 func (d *Deployer) published(ctx context.Context, namespace, name, key string) (string, error) {
 	configMap, err := d.References.On(d.garden.Watched)(ctx, objectref.ConfigMapKind(), fleet.Reference{Namespace: namespace, Name: name})
-	if configMap == nil {
+	if err != nil {
 		return "", err
 	}
-	text, _, _ := unstructured.NestedString(configMap.Object, "data", key)
+	text := ""
+	if configMap != nil {
+		text, _, _ = unstructured.NestedString(configMap.Object, "data", key)
+	}
+	if text == "" {
+		return "", reason.Faultf(reason.GardenIncomplete, "the garden has no ConfigMap %s/%s with the key %s, so no gardenlet would start: create it", namespace, name, key)
+	}
 	return text, nil
 }
 
@@ -148,62 +152,4 @@ func checksum(data map[string][]byte) string {
 		joined = fmt.Appendf(joined, "%x", sha256.Sum256(data[key]))
 	}
 	return fmt.Sprintf("%.4x", sha256.Sum256(joined))
-}
-
-// approve asks the garden whether it would take this gardenlet and its Seed.
-func (d *Deployer) approve(ctx context.Context, setup *gardenlet.Setup, output *render.Output) error {
-	info, err := d.published(ctx, gardencore.GardenerSystemPublicNamespace, "gardener-info", "gardenerAPIServer")
-	if err != nil {
-		return err
-	}
-	var server struct{ Version string }
-	_ = yaml.Unmarshal([]byte(info), &server) // Without a version there is nothing to check.
-	if fault := checkVersion(gardenlet.Image(output), d.Input.Chart.Version, server.Version); fault != nil {
-		return fault
-	}
-
-	want := setup.Seed()
-	seed, err := d.liveSeed(ctx)
-	switch {
-	case err != nil:
-		return err
-	case seed == nil:
-		err = d.garden.Create(ctx, want, client.DryRunAll)
-	case seed.GetDeletionTimestamp() == nil:
-		seed.Object["spec"] = want.Object["spec"]
-		err = d.garden.Update(ctx, seed, client.DryRunAll)
-	}
-	switch {
-	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), `resource "seeds" in API group`):
-		return nil // The hub may not ask, which says nothing about the Seed.
-	case apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err):
-		return reason.Faultf(reason.ConfigurationRefused, "the garden would refuse its Seed, so the gardenlet would not start: %v", err)
-	}
-	return client.IgnoreAlreadyExists(err)
-}
-
-// checkVersion takes the gardenlet's version from its image's tag, or else from its chart. It is nil where either side is unknown.
-func checkVersion(image, chart, garden string) *reason.Outcome {
-	named, _, _ := strings.Cut(image, "@")
-	_, tag, _ := strings.Cut(path.Base(named), ":")
-	own, err := version.ParseGeneric(tag)
-	if err != nil {
-		own, err = version.ParseGeneric(chart)
-	}
-	server, serverErr := version.ParseGeneric(garden)
-	const oldest = 2
-	switch {
-	case err != nil || serverErr != nil || own.Major() == 0: // The chart in Gardener's source tree is always 0.1.0.
-	case server.LessThan(own):
-		return reason.Faultf(reason.ConfigurationRefused, "gardenlet %s is newer than the garden's %s, and would not start: upgrade the garden first", own, server)
-	case own.Major() != server.Major() || own.Minor()+oldest < server.Minor():
-		return reason.Faultf(
-			reason.ConfigurationRefused,
-			"gardenlet %s is more than %d minor versions behind the garden's %s, and would not start: choose a newer one",
-			own,
-			oldest,
-			server,
-		)
-	}
-	return nil //nolint:nilerr // A version that cannot be read is not judged.
 }

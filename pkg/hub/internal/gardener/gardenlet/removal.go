@@ -38,7 +38,10 @@ func (d *Deployer) Remove(ctx context.Context) error {
 	report := d.newReport()
 	var watchErr error
 	report.seed, watchErr = d.seed(ctx)
-	_, gardenErr := d.checkGarden(ctx)
+	var gardenErr error
+	if d.state.Garden != "" {
+		_, gardenErr = d.checkGarden(ctx)
+	}
 	if _, err := d.followHandOver(ctx); cmp.Or(watchErr, gardenErr, err) != nil || d.state.HandedOver {
 		return cmp.Or(watchErr, gardenErr, err)
 	}
@@ -121,14 +124,14 @@ func (d *Deployer) redeliver(ctx context.Context, found findings) error {
 func (d *Deployer) keepAble(ctx context.Context, report *Report) error {
 	works, _ := d.Pipeline.Deployed()
 	probes, _ := d.Pipeline.Side(roleProbe)
-	stored := sighted(probes, "Secret")
+	stored := sighted(probes, storedKubeconfig())
 	expiry := expiryOf(report.seed)
-	renewing := d.state.Renewal != "" || d.renewalRequested() || d.state.Renewals > 0 && stored.answered && (!stored.exists || stored.value == d.state.Retired)
+	renewing := d.state.Renewal != "" || d.renewalRequested() || d.state.Renewals > 0 && stored.answered && (!stored.exists || stored.value() == d.state.Retired)
 	if !renewing && (expiry.IsZero() || report.now.Before(expiry)) {
 		if err := d.withdrawCredential(ctx); err != nil || live(works) {
 			return err
 		}
-		return d.redeliver(ctx, findings{virtualGarden: sighted(probes, "Service")})
+		return d.redeliver(ctx, findings{virtualGarden: sighted(probes, virtualGardenService())})
 	}
 	found, err := d.probe(ctx, false)
 	if err == nil {

@@ -3,7 +3,6 @@ package gardenlet
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	gardencore "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -19,6 +18,8 @@ import (
 type Report struct {
 	// RecheckIn is when a certificate or credential runs out.
 	RecheckIn time.Duration
+	// PodFault is why the gardenlet's pods do not run, if its agent has said so. The caller sets it.
+	PodFault string
 
 	name string
 	now  time.Time
@@ -32,6 +33,8 @@ type Report struct {
 	clusterLost, bootstrapping bool
 	// undelivered is why the credential has not arrived.
 	undelivered string
+	// gardenFault is what the garden has left undone for the gardenlet.
+	gardenFault string
 }
 
 // HandedOver means that the hub has no works for the gardenlet, which upgrades itself.
@@ -39,13 +42,13 @@ func (r *Report) HandedOver() bool {
 	return r.state.HandedOver
 }
 
-func (r *Report) heartbeat() (c gardencore.Condition) {
-	if r.seed != nil {
-		if at := slices.IndexFunc(r.seed.Status.Conditions, func(c gardencore.Condition) bool { return c.Type == gardencore.GardenletReady }); at >= 0 {
-			return r.seed.Status.Conditions[at]
-		}
-	}
-	return c
+func (r *Report) heartbeat() gardencore.Condition {
+	return conditionOf(r.seed, gardencore.GardenletReady)
+}
+
+// knownCause is why the gardenlet is not heard, or else the guess.
+func (r *Report) knownCause(guess string) string {
+	return cmp.Or(r.gardenFault, r.PodFault, guess)
 }
 
 // heard takes Progressing for true, for a gardenlet sets that after each reconciliation, until its next heartbeat.
@@ -68,10 +71,10 @@ func (r *Report) Registered() metav1.Condition {
 		return condition.False(
 			registered,
 			"Bootstrapping",
-			"the gardenlet has no certificate yet: if that lasts, check its log, that it can reach the garden, and that the garden approves its request",
+			"the gardenlet has no certificate yet: "+r.knownCause("if that lasts, check its log, and that it can reach the garden"),
 		)
 	}
-	return condition.False(registered, "NotRegistered", fmt.Sprintf("the garden has no Seed %s: if the gardenlet runs, its log says why", r.name))
+	return condition.False(registered, "NotRegistered", fmt.Sprintf("the garden has no Seed %s: %s", r.name, r.knownCause("if the gardenlet runs, its log says why")))
 }
 
 // Ready is the condition GardenletReady.
@@ -100,10 +103,10 @@ func (r *Report) Ready() metav1.Condition {
 		return condition.False(
 			ready,
 			"GardenletSilent",
-			"the cluster is reachable, but the garden hears nothing from its gardenlet: check its pods and their log"+r.seedsReason(),
+			"the cluster is reachable, but the garden hears nothing from its gardenlet: "+r.knownCause("check its pods and their log")+r.seedsReason(),
 		)
 	}
-	return condition.False(ready, "SeedNotReady", "the Seed is registered, but not ready"+r.seedsReason())
+	return condition.False(ready, "SeedNotReady", "the Seed is registered, but not ready: "+r.knownCause("it has no good heartbeat")+r.seedsReason())
 }
 
 func (r *Report) seedsReason() (text string) {
@@ -114,11 +117,14 @@ func (r *Report) seedsReason() (text string) {
 }
 
 func (r *Report) failedOperation() string {
-	if last := r.seed.Status.LastOperation; last != nil &&
-		(last.State == gardencore.LastOperationStateError || last.State == gardencore.LastOperationStateFailed) {
-		return "; the Seed's last operation failed: " + last.Description
+	failure := r.state.Reconciler.Failure
+	if r.state.HandedOver {
+		failure = followReconciler(state.SeedReconciler{}, r.seed).Failure
 	}
-	return ""
+	if failure == "" {
+		return ""
+	}
+	return "; the Seed's last operation failed: " + failure
 }
 
 // Pending is what a rollout waits for once the pods are new and ready, if anything.
@@ -127,12 +133,16 @@ func (r *Report) Pending() string {
 		return ready.Message // A gardenlet sends heartbeats however badly its Seed does.
 	}
 	// Heartbeats count for a while after their sender is gone.
-	switch stamp := state.GardenletStamp.Of(r.seed); {
+	switch reconciler := r.state.Reconciler; {
 	case r.state.HandedOver:
 	case r.state.Renewal != "" || r.bootstrapping:
 		return cmp.Or(r.undelivered, "the gardenlet is bootstrapping")
-	case stamp != r.stamp && (stamp != "" || r.state.Adopted):
-		return "the new gardenlet has not registered its Seed yet: if that lasts, its log says why"
+	case state.GardenletStamp.Of(r.seed) != r.stamp:
+		return "the new gardenlet has not registered its Seed yet: " + r.knownCause("if that lasts, its log says why")
+	case reconciler.Stamp != r.stamp:
+		return "the new gardenlet has not begun to reconcile its Seed: " + r.knownCause("if that lasts, its log says why")
+	case !reconciler.Proven:
+		return cmp.Or(unready(r.seed), "the Seed has only just become ready")
 	case r.state.HandingOver:
 		return "the gardenlet has not taken over its own upgrades yet"
 	}

@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [bench, charts, dashboard, interop, nodes, upgrade]
+  build-tags: [bench, charts, dashboard, interop, nodes, peers, upgrade]
 linters:
   default: standard
   enable:

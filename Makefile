@@ -30,7 +30,7 @@ image_flags = -f Dockerfile.$$image --build-arg VERSION='$(VERSION)' \
 	$(foreach base,BUILDER_IMAGE RUNTIME_IMAGE,$(if $($(base)),--build-arg $(base)='$($(base))')) $(BUILDFLAGS)
 
 .DEFAULT_GOAL := help
-.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-nodes test-chaos test-upgrade test-dashboard fuzz bench lint generate check-generated clean
+.PHONY: help build images push dist demo test test-unit test-latest test-race test-interop test-charts test-gardener test-proxy test-carvel test-cluster-api test-nodes test-chaos test-upgrade test-dashboard fuzz bench lint generate check-generated clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -92,6 +92,15 @@ test-charts: build ## Install the published charts in CHARTS, and compare them w
 test-gardener: build $(GARDENER_BIN)/gardenlet.tgz ## Test gardenlets against Gardener's own servers and chart, which are built once
 	ESPALIER_BIN='$(CURDIR)/bin' GARDENER_BIN='$(GARDENER_BIN)' $(GOTEST) -v ./test/gardener
 
+test-proxy: build ## Reach a cluster through OCM's cluster-proxy and managed-serviceaccount, whose programs are in PROXY_BIN
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags peers ./test/proxy
+
+test-carvel: build ## Test Carvel packages against kapp-controller, whose programs are in CARVEL_BIN
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags peers ./test/carvel
+
+test-cluster-api: build ## Test against Cluster API's controllers and clusterctl, whose programs are in CAPI_BIN
+	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags peers ./test/clusterapi
+
 test-nodes: build ## Build the images, and test them as pods on real nodes; needs root
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -v -tags nodes ./test/nodes
 
@@ -113,7 +122,7 @@ bench: build ## Measure the figures in docs/performance.md; with OCM_BIN, those 
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -timeout 0 -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too
-	$(GO) vet -tags bench,charts,dashboard,interop,nodes,upgrade ./...
+	$(GO) vet -tags bench,charts,dashboard,interop,nodes,peers,upgrade ./...
 	$(GOLANGCI_LINT) run ./...
 
 generate: $(CONTROLLER_GEN) ## Regenerate the CRDs, deep-copy code and docs/reference, and tidy go.mod

@@ -1,4 +1,4 @@
-// Command gencrds derives the CRDs that Espalier installs from the pinned OCM API module, and from what controller-gen made of our own types.
+// Command gencrds derives the CRDs that Espalier installs from the pinned API modules, and from what controller-gen made of our own types.
 package main
 
 import (
@@ -18,11 +18,17 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-const module = "open-cluster-management.io/api"
+const ocmModule, inventoryModule = "open-cluster-management.io/api", "sigs.k8s.io/cluster-inventory-api"
 
-// sources maps each output folder to file patterns in the module.
-var sources = map[string][]string{
-	"hub": {
+// source is some file patterns in a module.
+type source struct {
+	module   string
+	patterns []string
+}
+
+// sources are by their output folder.
+var sources = map[string]source{
+	"hub": {ocmModule, []string{
 		"addon/v1beta1/*.crd.yaml",
 		"cluster/v1/*.crd.yaml",
 		"cluster/v1alpha1/*addonplacementscores.crd.yaml",
@@ -31,12 +37,13 @@ var sources = map[string][]string{
 		"operator/v1/*clustermanagers.crd.yaml",
 		"work/v1/*_manifestworks.crd.yaml",
 		"work/v1alpha1/*.crd.yaml",
-	},
-	"agent": {
+	}},
+	"hub-shared": {inventoryModule, []string{"config/crd/bases/*_clusterprofiles.yaml"}},
+	"agent": {ocmModule, []string{
 		"cluster/v1alpha1/*clusterclaims.crd.yaml",
 		"work/v1/*appliedmanifestworks.crd.yaml",
-	},
-	"agent-operator": {"operator/v1/*klusterlets.crd.yaml"},
+	}},
+	"agent-operator": {ocmModule, []string{"operator/v1/*klusterlets.crd.yaml"}},
 }
 
 func main() {
@@ -51,36 +58,42 @@ func main() {
 }
 
 func generate(own, output string) error {
-	found, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Version}} {{.Dir}}", module).Output()
-	if err != nil {
-		return fmt.Errorf("find %s: %w", module, err)
-	}
-	version, moduleDir, _ := strings.Cut(strings.TrimSpace(string(found)), " ")
-	header := fmt.Sprintf("# Code generated from %s %s by \"make generate\". DO NOT EDIT.\n", module, version)
-	for folder, patterns := range sources {
-		folder = filepath.Join(output, folder)
-		if err := os.RemoveAll(folder); err != nil {
+	for folder, from := range sources {
+		if err := from.write(filepath.Join(output, folder)); err != nil {
 			return err
-		}
-		if err := os.MkdirAll(folder, 0o750); err != nil {
-			return err
-		}
-		for _, pattern := range patterns {
-			files, _ := filepath.Glob(filepath.Join(moduleDir, pattern))
-			if len(files) == 0 {
-				return fmt.Errorf("%s has no file %s", module, pattern)
-			}
-			for _, file := range files {
-				if err := derive(file, folder, header); err != nil {
-					return fmt.Errorf("%s: %w", file, err)
-				}
-			}
 		}
 	}
 	files, _ := filepath.Glob(filepath.Join(own, "*.yaml")) // The pattern is valid.
 	for _, file := range files {
 		if err := derive(file, filepath.Join(output, "hub"), "# Code generated from pkg/apis by \"make generate\". DO NOT EDIT.\n"); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return nil
+}
+
+func (s source) write(folder string) error {
+	found, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Version}} {{.Dir}}", s.module).Output() //nolint:gosec // The modules are constants.
+	if err != nil {
+		return fmt.Errorf("find %s: %w", s.module, err)
+	}
+	version, moduleDir, _ := strings.Cut(strings.TrimSpace(string(found)), " ")
+	header := fmt.Sprintf("# Code generated from %s %s by \"make generate\". DO NOT EDIT.\n", s.module, version)
+	if err := os.RemoveAll(folder); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o750); err != nil {
+		return err
+	}
+	for _, pattern := range s.patterns {
+		files, _ := filepath.Glob(filepath.Join(moduleDir, pattern))
+		if len(files) == 0 {
+			return fmt.Errorf("%s has no file %s", s.module, pattern)
+		}
+		for _, file := range files {
+			if err := derive(file, folder, header); err != nil {
+				return fmt.Errorf("%s: %w", file, err)
+			}
 		}
 	}
 	return nil

@@ -20,6 +20,7 @@ type schema = apiextensionsv1.JSONSchemaProps
 // borrowed are the fields whose types are Kubernetes' own, and are described there.
 var borrowed = []string{
 	"status.conditions",
+	"spec.clusterSelector",
 	"spec.deployment.additionalVolumes",
 	"spec.deployment.additionalVolumeMounts",
 	"spec.deployment.env",

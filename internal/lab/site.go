@@ -26,7 +26,7 @@ type site struct {
 func (c *Cluster) site() site {
 	if c.machine == nil {
 		return site{
-			hosts: []string{loopback},
+			hosts: []string{loopback, "kubernetes.default.svc"},
 			apiServerFlags: []string{
 				"--service-cluster-ip-range=10.96.0.0/16", "--endpoint-reconciler-type=none", "--disable-admission-plugins=TaintNodesByCondition",
 				// Services have no endpoints here, so a call to one fails at once and never leaves the machine.

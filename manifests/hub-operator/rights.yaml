@@ -60,7 +60,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "espalier:hub-o
 subjects:
   - {kind: ServiceAccount, name: espalier-hub, namespace: open-cluster-management-hub}
 ---
-# A policy can refuse any write on the cluster, so this right is held to the hub's own three.
+# A policy can refuse any write on the cluster, so this right is held to the hub's own.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -68,7 +68,13 @@ metadata:
 rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
-    resourceNames: [espalier-guard-addons, espalier-guard-crds, espalier-guard-namespaces]
+    resourceNames:
+      - espalier-guard-addons
+      - espalier-guard-crds
+      - espalier-guard-names
+      - espalier-guard-namespaces
+      - espalier-refused-fields
+      - espalier-unused-fields
     verbs: [create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -36,6 +36,15 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "open-cl
 subjects:
   - {kind: ServiceAccount, name: agent-registration-bootstrap, namespace: open-cluster-management}
 ---
+# This group is empty unless "espalier init --use-bootstrap-token" has made its token.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: open-cluster-management:bootstrap:managedcluster
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "open-cluster-management:bootstrap"}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:bootstrappers:managedcluster"}
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

@@ -80,7 +80,7 @@ webhooks:
         operations: [CREATE, UPDATE]
       - apiGroups: [fleet.espalier.dev]
         apiVersions: [v1alpha1]
-        resources: [addonpackages, gardenletconfigs, bundles]
+        resources: [addonpackages, gardenletconfigs, bundles, joinpolicies]
         operations: [CREATE, UPDATE]
       - apiGroups: [work.open-cluster-management.io]
         apiVersions: [v1alpha1]

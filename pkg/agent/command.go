@@ -2,22 +2,19 @@
 package agent
 
 import (
-	"errors"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-fleet/espalier/internal/process/metrics"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/heartbeat"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/session"
 )
 
 type options struct {
 	kubeconfig    string
 	context       string
-	evictionGrace time.Duration
-	rawFeedback   bool
-	addOnAuth     string
+	settings      session.Settings
 	metricsListen string
 	operator      bool
 	hosted        bool
@@ -39,11 +36,8 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 		Example: "  espalier-agent --kubeconfig agent.kubeconfig",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if o.evictionGrace < 0 {
-				return errors.New("--eviction-grace must not be negative")
-			}
-			if o.addOnAuth != ocm.CSRDriver && o.addOnAuth != ocm.TokenDriver {
-				return errors.New("--addon-auth must be csr or token")
+			if err := o.settings.Check(); err != nil {
+				return err
 			}
 			return run(cmd.Context(), o)
 		},
@@ -52,13 +46,20 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", `the kubeconfig of the managed cluster that "espalier join" wrote`)
 	flags.StringVar(&o.context, "context", "", "the kubeconfig context to use")
 	flags.DurationVar(
-		&o.evictionGrace,
+		&o.settings.EvictionGrace,
 		"eviction-grace",
 		0,
 		"how long objects stay once the hub no longer knows their work, and how long a work that went back is held; by default, for ever",
 	)
-	flags.BoolVar(&o.rawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
-	flags.StringVar(&o.addOnAuth, "addon-auth", ocm.CSRDriver, "how add-ons authenticate to the hub: csr for certificates, or token")
+	flags.BoolVar(&o.settings.RawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
+	flags.StringVar(&o.settings.AddOnAuth, "addon-auth", ocm.CSRDriver, "how add-ons authenticate to the hub: csr for certificates, or token")
+	flags.DurationVar(&o.settings.AddOnTokenLifetime, "addon-token-lifetime", ocm.AddOnCredentialLifetime, "how long add-ons' tokens last, from 10m to 24h")
+	flags.DurationVar(&o.settings.CertificateLifetime, "certificate-lifetime", 0, "how long the agent's certificates last, at least 10m; by default, as long as the hub's signer allows")
+	flags.StringArrayVar(&o.settings.ClusterURLs, "cluster-url", nil, "an https URL of this cluster's API server, to list with its CA in the ManagedCluster's client configs")
+	flags.StringArrayVar(&o.settings.ClusterAnnotations, "cluster-annotation", nil, "a KEY=VALUE for the ManagedCluster, whose key begins with "+ocm.AgentKeyPrefix)
+	flags.IntVar(&o.settings.Claims.MaxCustom, "max-custom-claims", heartbeat.DefaultMaxCustomClaims, "how many claims are reported besides the reserved ones")
+	flags.StringSliceVar(&o.settings.Claims.ReservedSuffixes, "reserved-claim-suffixes", nil, "the endings of further names of claims that are always reported")
+	flags.BoolVar(&o.settings.Claims.Properties, "cluster-properties", true, "report ClusterProperties as claims")
 	flags.StringVar(&o.metricsListen, "metrics-listen", "", metrics.FlagUsage)
 	flags.BoolVar(&o.operator, "operator", false, "keep the installation as its Klusterlet says")
 	flags.BoolVar(&o.hosted, "hosted", false, "take --kubeconfig for a mounted Secret, which is checked and followed")

@@ -38,15 +38,7 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return fmt.Errorf(`read the agent's settings at %s: %w: check that the cluster is up and that "espalier join" has run on it`, spoke.Host, err)
 	}
-	a := session.Agent{
-		Cluster:       settings.Data[ocm.ClusterNameKey],
-		Spoke:         spoke,
-		Core:          core,
-		EvictionGrace: o.evictionGrace,
-		RawFeedback:   o.rawFeedback,
-		AddOnAuth:     o.addOnAuth,
-		Metrics:       monitoring.New(),
-	}
+	a := session.Agent{Cluster: settings.Data[ocm.ClusterNameKey], Spoke: spoke, Core: core, Settings: o.settings, Metrics: monitoring.New()}
 	if err := join.CheckName(a.Cluster); err != nil {
 		return fmt.Errorf(`%w, and run "espalier join" again`, err)
 	}

@@ -23,7 +23,7 @@ import (
 type initOptions struct {
 	runner
 	webhookURL, agentImage string
-	wait                   bool
+	wait, bootstrapToken   bool
 }
 
 func newInitCommand(t *target) *cobra.Command {
@@ -43,6 +43,7 @@ espalier-hub under its service account.`,
 	o.addFlags(cmd, client.ObjectKey{Namespace: ocm.HubNamespace, Name: layout.Hub})
 	cmd.Flags().StringVar(&o.agentImage, "agent-image", "", `the image for the join commands that "espalier token create" prints`)
 	cmd.Flags().StringVar(&o.webhookURL, "webhook-url", "", "with --external, the https://HOST:PORT at which the hub's API server will reach espalier-hub")
+	cmd.Flags().BoolVar(&o.bootstrapToken, "use-bootstrap-token", false, `also make the token for "clusteradm get token --use-bootstrap-token", which does not expire`)
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "return only when the hub is running")
 	return o.orPrint(
 		t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }),
@@ -60,6 +61,8 @@ func (o *initOptions) hub() (hub steps.Hub, err error) {
 	hub = steps.Hub{AgentImage: o.agentImage, TakeOver: o.takeOver}
 	switch hub.Pods, err = o.pods(); {
 	case err != nil:
+	case o.bootstrapToken && o.dryRun:
+		err = errors.New("--use-bootstrap-token makes a secret, which --dry-run does not print: leave one out")
 	case !o.external && o.webhookURL != "":
 		err = errors.New("--webhook-url is for --external: pods are reached through their Service")
 	case o.external && o.webhookURL == "":
@@ -90,6 +93,11 @@ func (o *initOptions) run(ctx context.Context, s *session) error {
 	}
 	if err := hub.Install(ctx, cluster); err != nil {
 		return err
+	}
+	if o.bootstrapToken {
+		if err := steps.EnsureBootstrapToken(ctx, s); err != nil {
+			return err
+		}
 	}
 	switch {
 	case o.external && hub.RequireExecutor:

@@ -135,11 +135,7 @@ func (s *session) createToken(ctx context.Context, token join.Token, ttl time.Du
 			_, _ = s.revokeToken(context.WithoutCancel(ctx), token) // Failing that, the hub removes it when it expires.
 		}
 	}()
-	if err := s.Create(ctx, &rbacv1.ClusterRoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: token.BindingName(), Labels: account.Labels},
-		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: ocm.BootstrapRole},
-		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: account.Namespace, Name: account.Name}},
-	}); err != nil {
+	if err := s.Create(ctx, token.Binding()); err != nil {
 		return createdToken{}, fmt.Errorf("give the token its rights: %w", err)
 	}
 	const shortest = 10 * time.Minute // Kubernetes issues none shorter; the hub ends it on time.

@@ -26,6 +26,7 @@ type options struct {
 	maxWorkBytes    int
 	requireExecutor bool
 	requireSealing  bool
+	clusterProfiles bool
 	operator        bool
 	allowAddresses  []net.IPNet
 }
@@ -62,6 +63,7 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")
 	flags.BoolVar(&o.requireExecutor, "require-executor", false, "let only those with a special right write works that have no executor")
 	flags.BoolVar(&o.requireSealing, "require-sealing", false, "deliver no secret that cannot be sealed, even to a cluster that allows it")
+	flags.BoolVar(&o.clusterProfiles, "cluster-profiles", true, "keep a ClusterProfile of each cluster in the namespaces that its sets are bound to")
 	flags.IPNetSliceVar(
 		&o.allowAddresses,
 		"allow-address",

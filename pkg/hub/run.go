@@ -13,6 +13,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/install/operator"
@@ -29,16 +30,20 @@ import (
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusteraccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/clusterset"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/joinpolicy"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/liveness"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/profile"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/cluster/silence"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/addons"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/bundle"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/clusterapi"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/placement"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/fleet/replicaset"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/garden"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/gardener/monitor"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/monitoring"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/served"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook/admission"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/webhook/conversion"
@@ -55,6 +60,8 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
+	// Each warning of the API server, such as that of a deprecated version, is logged once.
+	config.WarningHandlerWithContext = log.NewKubeAPIWarningLogger(log.KubeAPIWarningLoggerOptions{Deduplicate: true})
 	live, err := client.New(config, client.Options{Scheme: scheme.New()})
 	if err != nil {
 		return fmt.Errorf("connect to the hub cluster: %w", err)
@@ -122,7 +129,9 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, recorder
 	placements, placementErr := placement.SetUp(ctx, hub)
 	verdicts, fleetErr := addons.SetUp(ctx, hub, store, placements)
 	access, accessErr := addonaccess.SetUp(ctx, hub, store)
-	if err := cmp.Or(placementErr, fleetErr, accessErr); err != nil {
+	kinds, kindsErr := served.SetUp(hub)
+	clusterAPI, clusterAPIErr := clusterapi.SetUp(ctx, hub, kinds)
+	if err := cmp.Or(placementErr, fleetErr, accessErr, kindsErr, clusterAPIErr); err != nil {
 		return fmt.Errorf("set up the controllers: %w", err)
 	}
 	if err := cmp.Or(
@@ -144,7 +153,9 @@ func lead(ctx context.Context, config *rest.Config, live client.Client, recorder
 			},
 		),
 		pin.SetUp(ctx, hub, sandbox, o.guard()),
-		bundle.SetUp(ctx, hub, store, placements),
+		bundle.SetUp(ctx, hub, store, placements, clusterAPI),
+		joinpolicy.SetUp(hub, clusterAPI, o.leaseDuration),
+		profile.SetUp(hub, kinds, o.clusterProfiles),
 		replicaset.SetUp(ctx, hub, placements),
 		workttl.SetUp(hub),
 		recorder.SetUp(ctx, hub),

@@ -36,6 +36,9 @@ func renderOwnChart(t *testing.T, name, values string) (string, error) {
 	for _, file := range files {
 		text.WriteString("\n---\n" + file)
 	}
+	for _, crd := range chart.CRDObjects() {
+		text.WriteString("\n---\n" + string(crd.File.Data))
+	}
 	return text.String(), err
 }
 
@@ -74,6 +77,11 @@ func TestOurChartsAgreeWithTheEmbeddedManifests(t *testing.T) {
 			want := byID(t, string(printed))
 			got := byID(t, rendered)
 			for id, object := range nonempty.Map(t, got) {
+				if operator.IsShared(object) {
+					// Helm installs these from crds/ as they are, if they are missing, and never deletes them.
+					object.SetLabels(want[id].GetLabels())
+					continue
+				}
 				annotations := object.GetAnnotations()
 				holdsWorkloads := object.GetKind() == "Namespace" || object.GetKind() == "CustomResourceDefinition" || operator.IsGuard(object)
 				Must(t, Equal("Helm keeps "+id, annotations["helm.sh/resource-policy"] == "keep", holdsWorkloads))

@@ -46,7 +46,7 @@ func Real(t testing.TB, cluster harness.Cluster) Garden {
 	}
 	chart, err := os.ReadFile(filepath.Join(programs, "gardenlet.tgz"))
 	harness.Must(t, err)
-	harness.Must(t, cluster.EnableAggregation(t.Context()))
+	harness.Must(t, cluster.EnableAggregationOnLoopback(t.Context()))
 	g := furnish(t, cluster, chart)
 	g.programs = programs
 	g.runAPIServer()

@@ -21,7 +21,7 @@ func IsolatedMain(m *testing.M) {
 		exitOn(isolate())
 		return
 	}
-	exitOn(raiseLoopback())
+	exitOn(RaiseLoopback())
 	Main(m)
 }
 
@@ -49,7 +49,8 @@ func isolate() error {
 	return cmd.Run()
 }
 
-func raiseLoopback() error {
+// RaiseLoopback brings up the loopback of the calling thread's network namespace.
+func RaiseLoopback() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
 	if err != nil {
 		return err

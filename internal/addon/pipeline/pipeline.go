@@ -35,6 +35,11 @@ func Input(ctx context.Context, lookup objectref.Lookup, addOn string, cluster *
 	if in.Values, err = values.Gather(ctx, lookup, content.ValuesFrom()); err != nil {
 		return render.Input{}, err
 	}
+	if content.Package != nil {
+		if in.ClusterFacts, err = values.GatherFacts(ctx, lookup, cluster, in.Values); err != nil {
+			return render.Input{}, err
+		}
+	}
 	if content.Chart != nil && in.KubeVersion == "" {
 		return render.Input{}, reason.Waitf(reason.KubernetesVersionPending, "waits for the cluster's agent to report its Kubernetes version")
 	}

@@ -85,6 +85,11 @@ func AsPackage(in Input, render func(Input, Package) (Output, error)) (Output, e
 	if p.Values, err = mergeValues(in.Values, variables); err != nil {
 		return Output{}, err
 	}
+	for _, tree := range []*values.Tree{&p.Values.Masked, &p.Values.Real, &p.Values.Decoy} {
+		if *tree, err = in.ClusterFacts.Insert(*tree); err != nil {
+			return Output{}, err
+		}
+	}
 	if p.Pods, err = NewPodEditor(in, p.Namespace); err != nil {
 		return Output{}, err
 	}

@@ -33,6 +33,8 @@ type Input struct {
 	HadValue []string
 	// Values are what Content.ValuesFrom holds now.
 	Values []values.Layer
+	// ClusterFacts is nil unless those values ask for some.
+	ClusterFacts *values.ClusterFacts
 	// The rest is for packages and the gardenlet.
 	KubeVersion string
 	Release     state.Release

@@ -161,7 +161,7 @@ func (f AgentFacts) connectionLink() Link {
 	case "NameInUse":
 		l.Step = StepAcceptance
 		l.Remedies = []Remedy{onHub("put this cluster in place of the other", "espalier", "accept", name, "--replace")}
-	case "AwaitingAcceptance", "NotAccepted":
+	case layout.ReasonAwaitingAcceptance, "NotAccepted":
 		l.Step = StepAcceptance
 		l.Remedies = []Remedy{onHub("let it in", "espalier", "accept", name)}
 	default:

@@ -20,20 +20,18 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
-const gateRawFeedback = "RawFeedbackJsonString"
-
 // ExternalAgent is all that an agent needs on its cluster if it runs elsewhere.
 func ExternalAgent() ([]*unstructured.Unstructured, error) {
-	objects, err := Load("crds/agent", "agent")
+	objects, err := Load("crds/agent", AgentSharedCRDs, "agent")
 	label(objects, layout.Agent)
 	return objects, err
 }
 
 // AgentPods is all that an agent in pods consists of, but for the settings of its join.
 func AgentPods(klusterlet *operatorv1.Klusterlet, around Surroundings) ([]*unstructured.Unstructured, error) {
-	folders := []string{"crds/agent", "crds/agent-operator", "agent", "agent-operator", "agent-pod"}
+	folders := []string{"crds/agent", AgentSharedCRDs, "crds/agent-operator", "agent", "agent-operator", "agent-pod"}
 	if around.Unmanaged {
-		folders = []string{"crds/agent", "agent", "agent-pod"}
+		folders = []string{"crds/agent", AgentSharedCRDs, "agent", "agent-pod"}
 	}
 	objects, err := Load(folders...)
 	if err != nil {
@@ -66,18 +64,7 @@ var taintsBeforeNetwork = []string{
 func agentPod(klusterlet *operatorv1.Klusterlet) (pod, error) {
 	spec := klusterlet.Spec
 	p := pod{image: spec.ImagePullSpec, annotations: klusterlet.Annotations, placement: spec.NodePlacement, resources: spec.ResourceRequirement}
-	if work := spec.WorkConfiguration; work != nil {
-		if grace := work.AppliedManifestWorkEvictionGracePeriod; grace != nil {
-			p.args = append(p.args, "--eviction-grace="+grace.Duration.String())
-		}
-		if enabled(work.FeatureGates, gateRawFeedback) {
-			p.args = append(p.args, "--raw-feedback")
-		}
-	}
-	if r := spec.RegistrationConfiguration; r != nil && r.AddOnKubeClientRegistrationDriver != nil &&
-		r.AddOnKubeClientRegistrationDriver.AuthType == ocm.TokenDriver {
-		p.args = append(p.args, "--addon-auth="+ocm.TokenDriver)
-	}
+	p.args = agentArgs(spec)
 	var env []corev1.EnvVar
 	if address := state.APIServer.Of(klusterlet); address != "" {
 		server, err := url.Parse(address)
@@ -153,24 +140,12 @@ func agentConditions(p pass) []metav1.Condition {
 
 // hubConnection repeats the agent's own report, which follows every change of its Secrets.
 func hubConnection(reason, message string) metav1.Condition {
-	if reason == layout.ReasonConnected {
+	switch reason {
+	case layout.ReasonConnected:
 		return condition.False(operatorv1.ConditionHubConnectionDegraded, operatorv1.ReasonHubConnectionFunctional, message)
+	case layout.ReasonAwaitingAcceptance:
+		// Tools that join clusters wait for OCM's words for this state before they accept one.
+		reason = "BootstrapSecretFunctional," + operatorv1.ReasonHubKubeConfigSecretMissing
 	}
 	return condition.True(operatorv1.ConditionHubConnectionDegraded, cmp.Or(reason, "Connecting"), cmp.Or(message, "the agent has not reported yet"))
-}
-
-func agentSpec(cluster string) understanding {
-	return understanding{
-		honoured: []string{
-			"imagePullSpec", "nodePlacement", "resourceRequirement", "priorityClassName", "hubApiServerHostAlias",
-			"workConfiguration.appliedManifestWorkEvictionGracePeriod", "registrationConfiguration.addOnKubeClientRegistrationDriver.authType",
-		},
-		implied: map[string][]any{
-			"clusterName": {cluster}, "namespace": {ocm.AgentNamespace}, "mode": {"Singleton"}, "authType": {"csr"}, "type": {"None"},
-			"kubeAPIQPS": {int64(50)}, "kubeAPIBurst": {int64(100)}, "hubKubeAPIQPS": {int64(50)}, "hubKubeAPIBurst": {int64(100)},
-			"maxCustomClusterClaims": {int64(20)}, "reportHostingCluster": {"Disable"},
-		},
-		switches: map[string]string{gateRawFeedback: "workConfiguration"},
-		alwaysOn: []string{"AddonManagement", "ClusterClaim"},
-	}
 }

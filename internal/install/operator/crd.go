@@ -53,6 +53,9 @@ func crdToWrite(want, live *unstructured.Unstructured, release string) *unstruct
 	if live == nil {
 		return want
 	}
+	if OfOthers(live) {
+		return nil
+	}
 	spec, _ := want.Object["spec"].(map[string]any)
 	if fromAfter(live, release) {
 		// An older schema would lose fields. Where the webhook is remains ours to say.
@@ -120,7 +123,7 @@ func (a Applier) Migrate(ctx context.Context, objects []*unstructured.Unstructur
 			continue
 		}
 		live, err := a.find(ctx, relatedResource(want))
-		if live != nil && !fromAfter(live, version.String()) {
+		if live != nil && !OfOthers(live) && !fromAfter(live, version.String()) {
 			var needed bool
 			if needed, err = needsMigration(storageOf(live), storageOf(want)); needed {
 				due = append(due, live)

@@ -91,7 +91,7 @@ func TestIgnoredIn(t *testing.T) {
 		fields, gates []string
 	}{
 		{"defaults and honoured fields pass", "{clusterName: edge, nodePlacement: {nodeSelector: {a: b}}, registrationConfiguration: {kubeAPIQPS: 50}}", nil, nil},
-		{"other values are named", "{clusterName: other, externalServerURLs: [{url: a}, {url: b}]}", []string{"spec.clusterName", "spec.externalServerURLs.url"}, nil},
+		{"other values are named", "{clusterName: other, namespace: elsewhere}", []string{"spec.clusterName", "spec.namespace"}, nil},
 		{"a gate that is as it is set passes", "{workConfiguration: {featureGates: [{feature: RawFeedbackJsonString, mode: Enable}, {feature: Other}, {feature: ClusterClaim, mode: Enable}]}}", nil, nil},
 		{"one that cannot be switched is named", "{registrationConfiguration: {featureGates: [{feature: MultipleHubs, mode: Enable}, {feature: ClusterClaim}]}}", nil, []string{"ClusterClaim", "MultipleHubs"}},
 		{"and one in the wrong section", "{registrationConfiguration: {featureGates: [{feature: RawFeedbackJsonString, mode: Enable}]}}", nil, []string{"RawFeedbackJsonString"}},

@@ -20,6 +20,7 @@ import (
 const (
 	webhookPort         = 9443
 	gateRequireExecutor = "NilExecutorValidating"
+	gateClusterProfile  = "ClusterProfile"
 )
 
 // RequiresExecutor reports whether a ClusterManager guards the works that have no executor.
@@ -60,13 +61,16 @@ func HubPods(manager *operatorv1.ClusterManager, around Surroundings) ([]*unstru
 	if RequiresExecutor(manager) {
 		p.args = append(p.args, "--require-executor")
 	}
+	if r := spec.RegistrationConfiguration; r != nil && disabled(r.FeatureGates, gateClusterProfile) {
+		p.args = append(p.args, "--cluster-profiles=false")
+	}
 	objects, err = p.applyTo(objects, around)
 	label(objects, layout.Hub)
 	return objects, err
 }
 
 func loadHub(clientConfig func(path string) map[string]any, more ...string) ([]*unstructured.Unstructured, error) {
-	objects, err := Load(append([]string{"crds/hub", "hub"}, more...)...)
+	objects, err := Load(append([]string{"crds/hub", HubSharedCRDs, "hub"}, more...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +149,7 @@ func hubSpec(image string) understanding {
 			"mode":                      {"Default"}, "workDriver": {"kube"}, "authType": {"csr"},
 			"port": {int64(webhookPort)}, "healthProbePort": {int64(8000)}, "metricsPort": {int64(8080)},
 		},
-		switches: map[string]string{gateRequireExecutor: "workConfiguration"},
+		switches: map[string]string{gateRequireExecutor: "workConfiguration", gateClusterProfile: "registrationConfiguration"},
 		alwaysOn: []string{"AddonManagement", "CleanUpCompletedManifestWork", "DefaultClusterSet", "ManifestWorkReplicaSet", "ResourceCleanup"},
 	}
 }

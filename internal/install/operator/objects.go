@@ -28,6 +28,22 @@ const (
 	kindDeployment = "Deployment"
 )
 
+// The folders of SIG Multicluster's CRDs, which other programs install too.
+const (
+	HubSharedCRDs   = "crds/hub-shared"
+	AgentSharedCRDs = "crds/agent-shared"
+)
+
+// IsShared is true of those CRDs.
+func IsShared(object *unstructured.Unstructured) bool {
+	return object.GetKind() == KindCRD && strings.HasSuffix(object.GetName(), "k8s.io")
+}
+
+// OfOthers is true of a shared CRD that another program installed. It is used as it is.
+func OfOthers(live *unstructured.Unstructured) bool {
+	return IsShared(live) && state.Installed.Of(live) == ""
+}
+
 // Load reads folders of the embedded manifests, in order.
 func Load(folders ...string) ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured

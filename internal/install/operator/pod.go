@@ -2,6 +2,7 @@ package operator
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -108,4 +109,10 @@ func enabled(gates []operatorv1.FeatureGate, feature string) bool {
 		}
 	}
 	return on
+}
+
+// disabled is for a feature that is on unless its gate is named.
+func disabled(gates []operatorv1.FeatureGate, feature string) bool {
+	named := slices.ContainsFunc(gates, func(gate operatorv1.FeatureGate) bool { return gate.Feature == feature })
+	return named && !enabled(gates, feature)
 }

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -109,6 +110,23 @@ func (a Agent) Manifests() ([]*unstructured.Unstructured, error) {
 	settings, err := a.settings("")
 	// The Deployment is last, and its pod needs them.
 	return slices.Insert(objects, len(objects)-1, settings...), err
+}
+
+// SelfManaged is the installation for another tool to apply once. The agent then keeps it, as after Install.
+func (a Agent) SelfManaged() ([]*unstructured.Unstructured, error) {
+	klusterlet := a.klusterlet(&operatorv1.Klusterlet{})
+	objects, err := operator.AgentPods(klusterlet, operator.Surroundings{Replicas: 1})
+	if err != nil {
+		return nil, err
+	}
+	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&klusterlet.Spec)
+	if err != nil {
+		return nil, err
+	}
+	owner := manifest.New(operatorv1.GroupVersion.String(), "Klusterlet", "", klusterlet.Name, map[string]any{"spec": spec})
+	owner.SetAnnotations(klusterlet.Annotations)
+	settings, err := a.settings("")
+	return slices.Insert(objects, len(objects)-1, append(settings, owner)...), err
 }
 
 // Install installs or upgrades the agent. The id that it returns, if there is a

@@ -21,6 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/install/operator"
 	"github.com/espalier-fleet/espalier/internal/process/program"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 const (
@@ -148,6 +149,38 @@ func remove[T client.Object](ctx context.Context, c client.Client, objects ...T)
 		}
 		if err := c.Delete(ctx, object); client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
 			return fmt.Errorf("delete %q: %w", object.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// removeSharedCRDs deletes those in a folder that Espalier installed, and that have no objects.
+func removeSharedCRDs(ctx context.Context, c client.Client, folder string) error {
+	crds, err := operator.Load(folder)
+	if err != nil {
+		return err
+	}
+	for _, crd := range crds {
+		objects := &unstructured.UnstructuredList{}
+		objects.SetGroupVersionKind(manifest.KindDefinedBy(crd).WithVersion("v1alpha1"))
+		found, err := exists(ctx, c, crd)
+		if err != nil {
+			return err
+		}
+		if !found || operator.OfOthers(crd) {
+			continue
+		}
+		if err := c.List(ctx, objects, client.Limit(1)); err != nil {
+			return fmt.Errorf("look for objects of CRD %s: %w", crd.GetName(), err)
+		}
+		// Without the label it is no longer ours, and no guard holds it.
+		if err := dropLabel(ctx, c, crd, state.Installed.Name); err != nil {
+			return err
+		}
+		if len(objects.Items) == 0 {
+			if err := remove(ctx, c, crd); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

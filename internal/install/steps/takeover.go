@@ -128,7 +128,7 @@ func (s stock) checkOwners(owners []*unstructured.Unstructured) error {
 // stop returns when none of OCM's pods runs any more. crds are those that Espalier is about to write.
 func (s stock) stop(ctx context.Context, c client.Client, crds []*unstructured.Unstructured) error {
 	var stamped []*apiextensionsv1.CustomResourceDefinition
-	for _, want := range crds {
+	for _, want := range slices.DeleteFunc(slices.Clone(crds), operator.IsShared) {
 		crd := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Name: want.GetName()}}
 		if _, err := exists(ctx, c, crd); err != nil {
 			return err

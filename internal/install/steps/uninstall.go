@@ -20,10 +20,12 @@ import (
 	operatorv1 "open-cluster-management.io/api/operator/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
+	inventoryv1alpha1 "sigs.k8s.io/cluster-inventory-api/apis/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/install/operator"
 	"github.com/espalier-fleet/espalier/internal/kube/finalizer"
+	"github.com/espalier-fleet/espalier/internal/protocol/capi"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -74,6 +76,7 @@ func Uninstall(ctx context.Context, c client.Client) error {
 		{&rbacv1.ClusterRoleList{}, ocm.ClusterRoleStem, ofClusters},
 		{&rbacv1.ClusterRoleBindingList{}, ocm.BootstrapRole, ofTokens},
 		{&corev1.ServiceAccountList{}, ocm.BootstrapAccount, ofTokens},
+		{&corev1.SecretList{}, bootstrapTokenName, client.MatchingLabels{state.Installed.Name: layout.Hub}},
 		{&corev1.SecretList{}, layout.Hub, client.InNamespace(ocm.HubNamespace)},
 	} {
 		if err := removeListed(ctx, c, made.list, made.namePrefix, made.selector); err != nil {
@@ -110,6 +113,8 @@ func Purge(ctx context.Context, c client.Client) error {
 	}
 	return errors.Join(
 		remove(ctx, c, objects...),
+		removeListed(ctx, c, &inventoryv1alpha1.ClusterProfileList{}, "", client.MatchingLabels{inventoryv1alpha1.LabelClusterManagerKey: ocm.ClusterManagerName}),
+		removeSharedCRDs(ctx, c, operator.HubSharedCRDs),
 		removeListed(ctx, c, &appsv1.ControllerRevisionList{}, "", client.InNamespace(ocm.HubNamespace)),
 		removeListed(ctx, c, &corev1.ConfigMapList{}, "", client.HasLabels{state.StoredChart.Name}),
 	)
@@ -160,13 +165,19 @@ func dropLabel(ctx context.Context, c client.Client, object client.Object, key s
 
 // dropMachineHooks removes what would hold Cluster API's Machines for ever.
 func dropMachineHooks(ctx context.Context, c client.Client) error {
+	mapping, err := c.RESTMapper().RESTMapping(capi.Kind("Machine"))
+	if meta.IsNoMatchError(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("look for Cluster API: %w", err)
+	}
 	machines := &unstructured.UnstructuredList{}
-	machines.SetGroupVersionKind(layout.ClusterAPIKind("MachineList"))
+	machines.SetGroupVersionKind(mapping.GroupVersionKind)
 	return eachListed(ctx, c, machines, func(machine client.Object) error {
 		return edit(ctx, c, machine, func() bool {
 			annotations := machine.GetAnnotations()
-			_, hooked := annotations[layout.MachineHook]
-			delete(annotations, layout.MachineHook)
+			_, hooked := annotations[capi.MachineHook]
+			delete(annotations, capi.MachineHook)
 			machine.SetAnnotations(annotations)
 			return hooked
 		})

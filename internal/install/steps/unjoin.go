@@ -78,7 +78,7 @@ func Unjoin(ctx context.Context, c client.Client) (released int, err error) {
 			return released, err
 		}
 	}
-	return released, remove(ctx, c, crds...)
+	return released, errors.Join(remove(ctx, c, crds...), removeSharedCRDs(ctx, c, operator.AgentSharedCRDs))
 }
 
 func inAgentNamespace(name string) metav1.ObjectMeta {

@@ -49,7 +49,10 @@ func servedKinds() (kinds []served) {
 		}
 		for _, version := range crd.Spec.Versions {
 			kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind}
-			kinds = append(kinds, served{kind, crd.Spec.Names.Plural, version.Schema.OpenAPIV3Schema})
+			// A kind that is read without a Go type can always be read.
+			if Scheme().Recognizes(kind) {
+				kinds = append(kinds, served{kind, crd.Spec.Names.Plural, version.Schema.OpenAPIV3Schema})
+			}
 		}
 	}
 	return kinds

@@ -5,6 +5,7 @@ import (
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -51,6 +52,16 @@ func (t Token) Account() *corev1.ServiceAccount {
 		state.TokenAutoAccept.Set(account)
 	}
 	return account
+}
+
+// Binding gives the token its rights.
+func (t Token) Binding() *rbacv1.ClusterRoleBinding {
+	account := t.Account()
+	return &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: t.BindingName(), Labels: account.Labels},
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: ocm.BootstrapRole},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: account.Namespace, Name: account.Name}},
+	}
 }
 
 // TokenOf is the inverse of Account. A token whose end is unreadable counts as expired, and never as one without an end.

@@ -6,6 +6,9 @@
 package kapp
 
 import (
+	"cmp"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -18,12 +21,15 @@ const (
 	Failed    = "ReconcileFailed"
 )
 
+const reconciling = "Reconciling"
+
 const (
 	valueUID        = "EspalierUID"
 	valueGeneration = "EspalierGeneration"
 	valueObserved   = "EspalierObservedGeneration"
 	valueState      = "EspalierState"
 	valueError      = "EspalierError"
+	valueMessage    = "EspalierMessage"
 )
 
 // App is the kind of that name.
@@ -36,9 +42,14 @@ func PackageInstall() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "packaging.carvel.dev", Version: "v1alpha1", Kind: "PackageInstall"}
 }
 
-// Is reports whether kind is App or PackageInstall.
+// PackageRepository is the kind of that name.
+func PackageRepository() schema.GroupVersionKind {
+	return PackageInstall().GroupVersion().WithKind("PackageRepository")
+}
+
+// Is reports whether kind is App, PackageInstall or PackageRepository.
 func Is(kind schema.GroupKind) bool {
-	return kind == App().GroupKind() || kind == PackageInstall().GroupKind()
+	return kind == App().GroupKind() || kind == PackageInstall().GroupKind() || kind == PackageRepository().GroupKind()
 }
 
 // Probes are what the hub asks of such an object.
@@ -49,6 +60,7 @@ func Probes() []workv1.JsonPath {
 		{Name: valueObserved, Path: ".status.observedGeneration"},
 		{Name: valueState, Path: ".status.conditions[*].type"},
 		{Name: valueError, Path: ".status.usefulErrorMessage"},
+		{Name: valueMessage, Path: ".status.conditions[*].message"},
 	}
 }
 
@@ -66,38 +78,32 @@ func Read(values []workv1.FeedbackValue) Report {
 	r := Report{uid: texts[valueUID], Generation: numbers[valueGeneration]}
 	if numbers[valueObserved] == r.Generation {
 		r.State = texts[valueState]
-		r.Error = texts[valueError]
+		// The condition only points at the useful message, where there is one.
+		r.Error = cmp.Or(texts[valueError], texts[valueMessage])
 	}
 	return r
 }
 
 // Reconciling reports whether a pass is under way.
 func (r Report) Reconciling() bool {
-	return r.State == "Reconciling"
+	return r.State == reconciling
 }
 
 // Repeats reports whether r is only a further pass over what earlier gave a verdict on.
 func (r Report) Repeats(earlier Report) bool {
-	return r.Reconciling() && r.uid == earlier.uid && r.Generation == earlier.Generation && (earlier.State == Succeeded || earlier.State == Failed)
+	return r.Reconciling() && r.uid == earlier.uid && r.Generation == earlier.Generation && earlier.isVerdict()
 }
 
-// Rule tells the agent's work engine about these kinds.
-type Rule struct{}
-
-// RemovedFirst is true of them, because kapp-controller needs an App's account and its rights to remove what the App made.
-func (Rule) RemovedFirst(r workv1.ResourceIdentifier) bool {
-	return r.Group == App().Group && r.Resource == "apps" || r.Group == PackageInstall().Group && r.Resource == "packageinstalls"
+func (r Report) isVerdict() bool {
+	return r.State == Succeeded || r.State == Failed
 }
 
-// QuotingField is where the errors of ytt and kapp are, which quote values.
-func (Rule) QuotingField(kind schema.GroupKind) []string {
-	if !Is(kind) {
-		return nil
-	}
-	return []string{"status", "usefulErrorMessage"}
+// Answered is false if the object's work does not ask for the Probes.
+func (r Report) Answered() bool {
+	return r.uid != ""
 }
 
-// Repeats is true of a periodic resync.
-func (Rule) Repeats(kind schema.GroupKind, feedback, earlier []workv1.FeedbackValue) bool {
-	return Is(kind) && Read(feedback).Repeats(Read(earlier))
+// FailedDeploying tells a failure of kapp's from one before it, in fetching or templating, which leaves the cluster as it was.
+func (r Report) FailedDeploying() bool {
+	return r.State == Failed && strings.Contains(r.Error, "kapp: Error")
 }

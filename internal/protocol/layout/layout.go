@@ -3,8 +3,6 @@
 package layout
 
 import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 )
 
@@ -75,16 +73,9 @@ const (
 	StatusSince   = "since"
 )
 
-// The values of StatusReason that end a wait.
+// The values of StatusReason that other programs act on.
 const (
-	ReasonConnected = "Connected"
-	ReasonRefused   = "RequestRefused"
+	ReasonAwaitingAcceptance = "AwaitingAcceptance"
+	ReasonConnected          = "Connected"
+	ReasonRefused            = "RequestRefused"
 )
-
-// MachineHook is the annotation that holds one of Cluster API's Machines. That API ignores any other spelling without a word.
-const MachineHook = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/espalier"
-
-// ClusterAPIKind is one of Cluster API's kinds, in the version that Espalier speaks.
-func ClusterAPIKind(kind string) schema.GroupVersionKind {
-	return schema.GroupVersionKind{Group: "cluster.x-k8s.io", Version: "v1beta2", Kind: kind}
-}

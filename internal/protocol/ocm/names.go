@@ -98,3 +98,6 @@ func HubHash(server string) string {
 	sum := sha256.Sum256([]byte(server))
 	return hex.EncodeToString(sum[:])
 }
+
+// ClusterManagerName is the manager of a ClusterProfile, by which OCM's add-ons know the fleet's own.
+const ClusterManagerName = "open-cluster-management"

@@ -171,3 +171,13 @@ const (
 	// SeedRemains means that the gardenlet keeps running until its Seed is gone.
 	SeedRemains Reason = "SeedRemains"
 )
+
+// With Cluster API.
+const (
+	// ClusterAPINotServed means that the hub serves Clusters in no version that Espalier speaks.
+	ClusterAPINotServed Reason = "ClusterAPINotServed"
+	// MachinePoolNotHeld means that a Cluster has nodes which no hook can hold while its add-ons are removed.
+	MachinePoolNotHeld Reason = "MachinePoolNotHeld"
+	// CannotJoin means that a Cluster which a JoinPolicy selects gets no agent.
+	CannotJoin Reason = "CannotJoin"
+)

@@ -22,6 +22,24 @@ var (
 	Rekey = text("rekey")
 )
 
+// On the ManagedCluster of a Cluster that a JoinPolicy selects.
+var (
+	// MadeFor is the NAMESPACE/NAME of the Cluster that the hub made it for, and with whose end it is detached.
+	MadeFor = text("made-for")
+	// ClusterEnded is the UID of that Cluster, once it is being deleted for good.
+	ClusterEnded = text("cluster-ended")
+	// JoinDelivered names the join token and the generation of the policy that its ClusterResourceSet was written with.
+	JoinDelivered = text("join-delivered")
+)
+
+// On a Cluster of Cluster API.
+var (
+	// Joining is the Cluster's name, by which its ClusterResourceSet selects it.
+	Joining = label("joining")
+	// Joined keeps every JoinPolicy away from the Cluster, also after it was detached or moved to another hub.
+	Joined = flag("joined")
+)
+
 // On what a cluster joins with, on the hub.
 var (
 	// Token is a join token's ID, on its ServiceAccount and its binding.
@@ -34,6 +52,8 @@ var (
 	Expires = timestamp("expires")
 	// AgentProof is the agent's signature over its certificate request, and then its public key, in base64.
 	AgentProof = text("agent-proof")
+	// Detaching on a cluster's Lease lets the hub finish the detachment if the ManagedCluster loses its finalizer.
+	Detaching = flag("detaching")
 	// CreatedByHub says that a cluster's namespace did not exist before the cluster.
 	CreatedByHub = mark("created-by-hub")
 )

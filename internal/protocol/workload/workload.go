@@ -16,6 +16,8 @@ import (
 type Readiness struct {
 	// Serving means that it does its job, with old pods or new.
 	Serving bool
+	// AsBefore means that nothing is known to have changed whether it does, so that it serves if it has served so far.
+	AsBefore bool
 	// Done means that the new version runs everywhere.
 	Done bool
 	// Failed means that its controller has given up on the rollout.
@@ -62,15 +64,19 @@ func byPaths(paths []workv1.JsonPath) []workv1.FeedbackRule {
 
 func judgeApp(name string, m workv1.ManifestCondition) Readiness {
 	report := kapp.Read(m.StatusFeedbacks.Values)
+	if !report.Answered() && m.ResourceMeta.Kind == kapp.PackageRepository().Kind {
+		return Readiness{Serving: true, Done: true, Detail: name + " exists"} // A work of format 1 does not ask about one.
+	}
 	switch report.State {
 	case kapp.Succeeded:
 		return Readiness{Serving: true, Done: true, Detail: name + " is reconciled"}
 	case kapp.Failed:
 		const room = 1500
-		return Readiness{Failed: true, Detail: name + " has failed: " + wording.Shorten(cmp.Or(report.Error, "kapp-controller gives no cause"), room)}
+		cause := wording.Shorten(cmp.Or(report.Error, "kapp-controller gives no cause"), room)
+		return Readiness{Failed: true, AsBefore: !report.FailedDeploying(), Detail: name + " has failed: " + cause}
 	case "":
-		return Readiness{Serving: report.Generation > 1, Detail: name + " waits for kapp-controller to start on it"}
+		return Readiness{AsBefore: true, Detail: name + " waits for kapp-controller to start on it"}
 	}
 	const room = 64
-	return Readiness{Serving: report.Generation > 1, Resyncing: report.Reconciling(), Detail: name + " is " + wording.Shorten(report.State, room)}
+	return Readiness{AsBefore: true, Resyncing: report.Reconciling(), Detail: name + " is " + wording.Shorten(report.State, room)}
 }

@@ -57,3 +57,6 @@ const ConditionRevisionHeld = "RevisionHeld"
 
 // ConditionCertificateExpires is an agent's report on a ManagedCluster or a ManagedClusterAddOn. Its reason holds the time.
 const ConditionCertificateExpires = "CertificateExpires"
+
+// ConditionNodesHeld is on a ClusterBundle, and false, while Cluster API could take the cluster's nodes away before its add-ons are removed.
+const ConditionNodesHeld = "NodesHeld"

@@ -23,6 +23,7 @@ func Install(scheme *runtime.Scheme) error {
 		&AddOnPackage{}, &AddOnPackageList{},
 		&GardenletConfig{}, &GardenletConfigList{},
 		&Bundle{}, &BundleList{}, &ClusterBundle{}, &ClusterBundleList{},
+		&JoinPolicy{}, &JoinPolicyList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -1,6 +1,7 @@
 package addon
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -136,7 +137,7 @@ func (k *Keeper) keepToken(ctx context.Context, c credential, addOn *addonv1beta
 		ctx,
 		ocm.AddOnAgent(c.addOn),
 		&authenticationv1.TokenRequest{
-			Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(ocm.AddOnCredentialLifetime.Seconds()))},
+			Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(cmp.Or(k.TokenLifetime, ocm.AddOnCredentialLifetime).Seconds()))},
 		},
 		metav1.CreateOptions{},
 	)

@@ -38,6 +38,8 @@ type Config struct {
 	Cluster string
 	// Driver is ocm.CSRDriver or ocm.TokenDriver.
 	Driver string
+	// TokenLifetime is by default that of all add-ons' credentials.
+	TokenLifetime time.Duration
 	// Spared reports whether an add-on keeps running though the hub may have forgotten it.
 	Spared func(ctx context.Context, addOn string) (bool, error)
 }

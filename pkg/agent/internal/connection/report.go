@@ -38,7 +38,7 @@ func Connecting(hub string) State {
 
 // AwaitingAcceptance is the state of a cluster that a person has yet to let in.
 func AwaitingAcceptance(cluster string) State {
-	return State{"AwaitingAcceptance", fmt.Sprintf("waiting to be accepted: run \"espalier accept %s\" on the hub", cluster)}
+	return State{layout.ReasonAwaitingAcceptance, fmt.Sprintf("waiting to be accepted: run \"espalier accept %s\" on the hub", cluster)}
 }
 
 // Report keeps the status ConfigMap and the log up to date.

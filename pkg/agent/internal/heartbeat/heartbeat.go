@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
@@ -33,7 +34,10 @@ type Config struct {
 	HubHash    string
 	Cluster    string
 	// Self mirrors the cluster's own ManagedCluster. Its owner calls ClusterChanged.
-	Self *watchcache.Mirror[*clusterv1.ManagedCluster]
+	Self   *watchcache.Mirror[*clusterv1.ManagedCluster]
+	Claims ClaimRules
+	// Describe adds the agent's settings to its ManagedCluster.
+	Describe func(*clusterv1.ManagedCluster) (changed bool)
 	// Certificate gives the conditions about the agent's certificate.
 	Certificate func() []metav1.Condition
 	// SealingKey gives the claim that offers the agent's key.
@@ -69,7 +73,7 @@ func New(config Config) (*Heartbeat, error) {
 	h.statusWrites = rate.NewLimiter(rate.Every(statusEvery), statusBurst)
 	leases, leasesErr := coordinationclient.NewForConfig(config.Hub)
 	clusters, clustersErr := clusterclient.NewForConfig(config.Hub)
-	spoke, spokeErr := newObserver(config.Spoke, h.statusDue)
+	spoke, spokeErr := newObserver(config.Spoke, config.Claims, h.statusDue)
 	if err := errors.Join(leasesErr, clustersErr, spokeErr); err != nil {
 		return nil, err
 	}
@@ -93,6 +97,7 @@ func (h *Heartbeat) Run(ctx context.Context) {
 	running.Go(func() { h.spoke.run(ctx) })
 	running.Go(func() { h.namespaces.mirror.Run(ctx) })
 	running.Go(func() { h.reportStatus(ctx) })
+	running.Go(func() { h.describe(ctx) })
 
 	var lease *coordinationv1.Lease
 	for ctx.Err() == nil {
@@ -118,6 +123,27 @@ func (h *Heartbeat) Run(ctx context.Context) {
 			if !h.clusterChanged.Wait(ctx, max(time.Until(due), time.Millisecond)) {
 				return
 			}
+		}
+	}
+}
+
+// describe writes the agent's settings once in a session, so that it never fights a user of the hub over them.
+func (h *Heartbeat) describe(ctx context.Context) {
+	for again := true; again; again = timing.Pause(ctx, statusEvery) {
+		stored, exists := h.Self.Get("", h.Cluster)
+		if !exists {
+			continue
+		}
+		cluster := stored.DeepCopy()
+		if !h.Describe(cluster) {
+			return
+		}
+		_, err := h.clusters.Update(ctx, cluster, metav1.UpdateOptions{})
+		if err == nil {
+			return
+		}
+		if !apierrors.IsConflict(err) && ctx.Err() == nil {
+			klog.FromContext(ctx).Error(err, "Cannot write the cluster's client configs and annotations, will retry")
 		}
 	}
 }

@@ -12,9 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
-	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
@@ -32,7 +30,7 @@ const (
 type observer struct {
 	core    kubernetes.Interface
 	nodes   *watchcache.Mirror[*corev1.Node]
-	claims  *watchcache.Mirror[*clusterv1alpha1.ClusterClaim]
+	claims  *claims
 	changed timing.Signal
 
 	mu      sync.Mutex
@@ -40,19 +38,19 @@ type observer struct {
 	version string
 }
 
-func newObserver(spoke *rest.Config, changed timing.Signal) (*observer, error) {
+func newObserver(spoke *rest.Config, rules ClaimRules, changed timing.Signal) (*observer, error) {
 	core, err := kubernetes.NewForConfig(spoke)
 	if err != nil {
 		return nil, err
 	}
-	claims, err := claimclient.NewForConfig(spoke)
+	claims, err := newClaims(spoke, rules, changed)
 	if err != nil {
 		return nil, err
 	}
 	o := &observer{
 		core:    core,
 		changed: changed,
-		claims:  watchcache.NewMirror(claims.ClusterClaims(), &clusterv1alpha1.ClusterClaim{}, watchcache.Selection{}),
+		claims:  claims,
 		nodes: watchcache.NewMirror(core.CoreV1().Nodes(), &corev1.Node{}, watchcache.Selection{}).Trim(func(node *corev1.Node) {
 			*node = corev1.Node{
 				ObjectMeta: metav1.ObjectMeta{Name: node.Name, ResourceVersion: node.ResourceVersion},
@@ -62,13 +60,12 @@ func newObserver(spoke *rest.Config, changed timing.Signal) (*observer, error) {
 		}),
 	}
 	o.nodes.OnChange(func(*corev1.Node) { changed.Notify() })
-	o.claims.OnChange(func(*clusterv1alpha1.ClusterClaim) { changed.Notify() })
 	return o, nil
 }
 
 func (o *observer) run(ctx context.Context) {
 	go o.nodes.Run(ctx)
-	go o.claims.Run(ctx)
+	o.claims.start(ctx)
 	const available = clusterv1.ManagedClusterConditionAvailable
 	var failingSince time.Time
 	for {
@@ -124,14 +121,14 @@ func (o *observer) waitForFacts(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	o.nodes.WaitSynced(ctx)
-	o.claims.WaitSynced(ctx)
+	o.claims.waitSynced(ctx)
 }
 
 func (o *observer) facts() facts {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	f := facts{health: o.health, version: o.version, nodesKnown: o.nodes.Synced(), claimsKnown: o.claims.Synced()}
+	f := facts{health: o.health, version: o.version, nodesKnown: o.nodes.Synced()}
 	f.nodes = o.nodes.List()
-	f.claims = o.claims.List()
+	f.claims, f.claimsKnown = o.claims.exposed()
 	return f
 }

@@ -15,7 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -23,8 +22,6 @@ import (
 )
 
 const (
-	maxCustomClaims = 20
-	spokeOnlyLabel  = "open-cluster-management.io/spoke-only"
 	// After a burst, the status is written at most this often.
 	statusBurst, statusEvery = 8, 5 * time.Second
 )
@@ -97,7 +94,7 @@ type facts struct {
 	health                  *metav1.Condition
 	version                 string
 	nodes                   []*corev1.Node
-	claims                  []*clusterv1alpha1.ClusterClaim
+	claims                  []clusterv1.ManagedClusterClaim
 	nodesKnown, claimsKnown bool
 }
 
@@ -108,7 +105,7 @@ func (f facts) down() bool {
 func (f facts) fill(status *clusterv1.ManagedClusterStatus) {
 	status.Version.Kubernetes = cmp.Or(f.version, status.Version.Kubernetes)
 	if f.claimsKnown {
-		status.ClusterClaims = exposedClaims(f.claims)
+		status.ClusterClaims = f.claims
 	}
 	if !f.nodesKnown {
 		return
@@ -137,21 +134,4 @@ func addResources(total clusterv1.ResourceList, node corev1.ResourceList) {
 		sum.Add(amount)
 		total[clusterv1.ResourceName(name)] = sum
 	}
-}
-
-// exposedClaims returns the reserved claims and then a bounded number of others, each part by name.
-func exposedClaims(claims []*clusterv1alpha1.ClusterClaim) []clusterv1.ManagedClusterClaim {
-	var reserved, custom []clusterv1.ManagedClusterClaim
-	byName := func(a, b *clusterv1alpha1.ClusterClaim) int { return cmp.Compare(a.Name, b.Name) }
-	for _, claim := range slices.SortedFunc(slices.Values(claims), byName) {
-		exposed := clusterv1.ManagedClusterClaim{Name: claim.Name, Value: claim.Spec.Value}
-		switch _, private := claim.Labels[spokeOnlyLabel]; {
-		case private || exposed.Value == "":
-		case slices.Contains(clusterv1alpha1.ReservedClusterClaimNames[:], claim.Name):
-			reserved = append(reserved, exposed)
-		case len(custom) < maxCustomClaims:
-			custom = append(custom, exposed)
-		}
-	}
-	return append(reserved, custom...)
 }

@@ -2,13 +2,12 @@ package heartbeat
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 )
 
 func TestCapacitySumsAllNodesAndAllocatableTheSchedulable(t *testing.T) {
@@ -22,16 +21,28 @@ func TestCapacitySumsAllNodesAndAllocatableTheSchedulable(t *testing.T) {
 	}
 }
 
-func TestReservedClaimsComeFirstAndOthersAreBounded(t *testing.T) {
-	claim := func(name string, labels map[string]string) *clusterv1alpha1.ClusterClaim {
-		return &clusterv1alpha1.ClusterClaim{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}, Spec: clusterv1alpha1.ClusterClaimSpec{Value: "v"}}
+func TestWhichClaimsTheHubLearns(t *testing.T) {
+	values := map[string]string{
+		"a": "v", "b": "v", "c": "v", "id.k8s.io": "v", "z.example.com": "v",
+		"a-blank": "", "a-long": strings.Repeat("x", maxClaimValue+1),
 	}
-	claims := []*clusterv1alpha1.ClusterClaim{claim("a-private", map[string]string{spokeOnlyLabel: ""})}
-	for i := 40; i > 10; i-- {
-		claims = append(claims, claim(fmt.Sprint("c", i), nil))
-	}
-	got := exposedClaims(append(claims, claim("id.k8s.io", nil)))
-	if len(got) != 21 || got[0].Name != "id.k8s.io" || got[1].Name != "c11" {
-		t.Errorf("got %v", got)
+	for _, tc := range []struct {
+		name  string
+		rules ClaimRules
+		want  string
+	}{
+		{"reserved claims come first, and others are bounded", ClaimRules{MaxCustom: 2}, "id.k8s.io a b"},
+		{"a reserved suffix is exempt from the bound", ClaimRules{MaxCustom: 1, ReservedSuffixes: []string{".example.com"}}, "id.k8s.io z.example.com a"},
+		{"a value that a ManagedCluster cannot hold is left out", ClaimRules{MaxCustom: 20}, "id.k8s.io a b c z.example.com"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			var names []string
+			for _, claim := range tc.rules.expose(values) {
+				names = append(names, claim.Name)
+			}
+			if got := strings.Join(names, " "); got != tc.want {
+				t.Errorf("got %q, want %q", got, tc.want)
+			}
+		})
 	}
 }

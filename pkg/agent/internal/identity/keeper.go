@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
@@ -40,13 +41,17 @@ const (
 type Keeper struct {
 	// Changed is notified when Link has a new value.
 	Changed timing.Signal
+	// Describe fills in a ManagedCluster that the agent creates. It must be set before Run.
+	Describe func(*clusterv1.ManagedCluster) (changed bool)
 
-	store   *store
-	cluster string
-	key     ed25519.PrivateKey
-	report  *connection.Report
-	wake    timing.Signal
-	doubted atomic.Bool
+	// lifetime is what certificates are asked for, unless it is zero.
+	lifetime time.Duration
+	store    *store
+	cluster  string
+	key      ed25519.PrivateKey
+	report   *connection.Report
+	wake     timing.Signal
+	doubted  atomic.Bool
 
 	mu        sync.Mutex
 	link      hublink.Link
@@ -56,8 +61,8 @@ type Keeper struct {
 }
 
 // NewKeeper loads the agent's identity key, which it makes on the first start.
-func NewKeeper(ctx context.Context, secrets corev1client.SecretInterface, cluster string, report *connection.Report) (*Keeper, error) {
-	k := &Keeper{Changed: timing.NewSignal(), cluster: cluster, report: report, wake: timing.NewSignal()}
+func NewKeeper(ctx context.Context, secrets corev1client.SecretInterface, cluster string, lifetime time.Duration, report *connection.Report) (*Keeper, error) {
+	k := &Keeper{Changed: timing.NewSignal(), cluster: cluster, lifetime: lifetime, report: report, wake: timing.NewSignal()}
 	k.store = newStore(secrets, k.wake)
 	var err error
 	if k.key, err = k.store.identityKey(ctx); err != nil {

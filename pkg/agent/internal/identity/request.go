@@ -54,7 +54,9 @@ func (k *Keeper) announce(ctx context.Context, link hublink.Link) connection.Sta
 	}
 	cluster, err := clusters.ManagedClusters().Get(ctx, k.cluster, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		cluster, err = clusters.ManagedClusters().Create(ctx, &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: k.cluster}}, metav1.CreateOptions{})
+		cluster = &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: k.cluster}}
+		k.Describe(cluster)
+		cluster, err = clusters.ManagedClusters().Create(ctx, cluster, metav1.CreateOptions{})
 	}
 	switch {
 	case err != nil:
@@ -82,7 +84,12 @@ func (k *Keeper) request(ctx context.Context, via hublink.Link, agent ocm.Agent,
 		Subject:    pkix.Name{CommonName: agent.User(), Organization: []string{ocm.ClusterGroup(k.cluster), ocm.AllClustersGroup}},
 		KeyPEM:     key,
 		Requester:  append([]byte(via.Token), via.Cert...),
-		Finish:     func(csr *certificatesv1.CertificateSigningRequest) { join.Prove(csr, k.key) },
+		Finish: func(csr *certificatesv1.CertificateSigningRequest) {
+			join.Prove(csr, k.key)
+			if k.lifetime > 0 {
+				csr.Spec.ExpirationSeconds = new(int32(k.lifetime.Seconds()))
+			}
+		},
 	}
 	csr, err := request.Submit(ctx, api.CertificateSigningRequests())
 	if err != nil {

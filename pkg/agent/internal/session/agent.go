@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -24,19 +23,22 @@ type Agent struct {
 	Spoke   *rest.Config
 	Core    kubernetes.Interface
 
-	EvictionGrace time.Duration
-	RawFeedback   bool
-	AddOnAuth     string
-	Metrics       *monitoring.Metrics
+	Settings
+	Metrics *monitoring.Metrics
 }
 
 // Run holds a session with the hub for each credential in turn.
 func (a Agent) Run(ctx context.Context) error {
 	report := connection.NewReport(a.Core.CoreV1().ConfigMaps(ocm.AgentNamespace))
-	keeper, err := identity.NewKeeper(ctx, a.Core.CoreV1().Secrets(ocm.AgentNamespace), a.Cluster, report)
+	keeper, err := identity.NewKeeper(ctx, a.Core.CoreV1().Secrets(ocm.AgentNamespace), a.Cluster, a.CertificateLifetime, report)
 	if err != nil {
 		return err
 	}
+	description, err := a.describe(a.Spoke)
+	if err != nil {
+		return err
+	}
+	keeper.Describe = description.applyTo
 	keys, err := sealing.Load(ctx, a.Core.CoreV1().Secrets(ocm.AgentNamespace), keeper.CertifiedName)
 	if err != nil {
 		return err
@@ -52,7 +54,7 @@ func (a Agent) Run(ctx context.Context) error {
 	defer current.stop()
 	for keeper.Changed.Wait(ctx, 0) {
 		current.stop()
-		s := session{Agent: a, link: keeper.Link(), keeper: keeper, keys: keys, report: report}
+		s := session{Agent: a, description: description, link: keeper.Link(), keeper: keeper, keys: keys, report: report}
 		a.Metrics.Uses(s.link.Cert)
 		current.start(ctx, func(ctx context.Context) {
 			if err := s.run(ctx); err != nil && !errors.Is(err, context.Canceled) {

@@ -27,10 +27,11 @@ import (
 // certificate starts a new session, whose first act is a heartbeat.
 type session struct {
 	Agent
-	link   hublink.Link
-	keeper *identity.Keeper
-	keys   *sealing.Keys
-	report *connection.Report
+	description description
+	link        hublink.Link
+	keeper      *identity.Keeper
+	keys        *sealing.Keys
+	report      *connection.Report
 }
 
 // run serves the hub while it accepts the cluster.
@@ -82,13 +83,15 @@ func (s session) serve(ctx context.Context, serving *background, self *watchcach
 		return nil, err
 	}
 	beat, err := heartbeat.New(heartbeat.Config{
-		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster, Self: self,
+		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster, Self: self, Claims: s.Claims, Describe: s.description.applyTo,
 		Certificate: s.keeper.Conditions, SealingKey: s.keys.Offer, Doubts: engine.ReportDoubts, Outcome: s.noteContact,
 	})
 	if err != nil {
 		return nil, err
 	}
-	addOns, err := addon.NewKeeper(addon.Config{Hub: s.link, Spoke: s.Core, Cluster: s.Cluster, Driver: s.AddOnAuth, Spared: engine.Spares})
+	addOns, err := addon.NewKeeper(addon.Config{
+		Hub: s.link, Spoke: s.Core, Cluster: s.Cluster, Driver: s.AddOnAuth, TokenLifetime: s.AddOnTokenLifetime, Spared: engine.Spares,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/pkg/agent/internal/heartbeat"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/monitoring"
 	"github.com/espalier-fleet/espalier/pkg/agent/internal/session"
 )
@@ -74,6 +75,7 @@ func runAgent(ctx context.Context, name string, bootstrap []byte, joined func())
 			}
 		}
 	}()
-	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, AddOnAuth: ocm.CSRDriver, Metrics: monitoring.New()}
+	settings := session.Settings{AddOnAuth: ocm.CSRDriver, Claims: heartbeat.ClaimRules{MaxCustom: heartbeat.DefaultMaxCustomClaims}}
+	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, Settings: settings, Metrics: monitoring.New()}
 	return agent.Run(klog.NewContext(ctx, klog.Background().WithValues("cluster", name)))
 }

@@ -48,6 +48,8 @@ type manifestResult struct {
 	last *unstructured.Unstructured
 	// unread is why live says nothing.
 	unread error
+	// withheld means that the work has never delivered the object, for its executor may not.
+	withheld bool
 	// failure is why the manifest is not applied.
 	failure error
 	// finished objects are left alone, whether they exist or not.
@@ -164,6 +166,7 @@ func (p *pass) run(ctx context.Context) error {
 	})
 	for _, o := range outcomes {
 		o.pods = p.podTrouble(ctx, o)
+		p.correct(ctx, o)
 	}
 	return errors.Join(append(errs, err, p.report(ctx, outcomes))...)
 }
@@ -177,6 +180,7 @@ func (p *pass) observe(ctx context.Context, targets []*target, dropped []entry) 
 		outcomes[i] = o
 		if o.failure == nil {
 			o.failure = p.executors.authorize(ctx, &p.work.Spec, t)
+			o.withheld = errors.As(o.failure, new(deniedError)) && p.ledger[o.ref()].UID == "" && !o.readOnly()
 		}
 		o.unread = o.failure
 		if o.failure != nil {

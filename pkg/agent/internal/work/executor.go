@@ -33,6 +33,15 @@ type grant struct {
 	ref
 }
 
+// deniedError is a right that an executor lacks.
+type deniedError struct {
+	user, verb string
+}
+
+func (e deniedError) Error() string {
+	return fmt.Sprintf("the executor %s may not %s it: give it that right on this cluster", e.user, e.verb)
+}
+
 func newExecutors(spoke *rest.Config) (*executors, error) {
 	api, err := authorizationclient.NewForConfig(spoke)
 	if err != nil {
@@ -73,7 +82,7 @@ func (x *executors) authorize(ctx context.Context, spec *workv1.ManifestWorkSpec
 			return fmt.Errorf("check the executor's rights: %w", err)
 		}
 		if !review.Status.Allowed {
-			return fmt.Errorf("the executor %s may not %s it: give it that right on this cluster", user, verb)
+			return deniedError{user: user, verb: verb}
 		}
 		x.granted.Set(g, true, grantLifetime)
 	}

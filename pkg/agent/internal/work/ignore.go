@@ -2,11 +2,15 @@ package work
 
 import (
 	"context"
+	"crypto/md5" //nolint:gosec // OCM chose it.
+	"fmt"
 	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 // removed marks a value to be swept, so that list positions hold until all places are visited.
@@ -146,4 +150,19 @@ func alwaysIgnored(rules []workv1.IgnoreField) []workv1.IgnoreField {
 	return slices.DeleteFunc(slices.Clone(rules), func(rule workv1.IgnoreField) bool {
 		return rule.Condition == workv1.IgnoreFieldsConditionOnSpokeChange
 	})
+}
+
+// stockHash is the mark that OCM's agent leaves on an object whose manifest has ignored fields. It tells
+// that a manifest has not changed since that agent applied it: the MD5 of how Go prints the manifest.
+func stockHash(ctx context.Context, raw []byte, ignored []workv1.IgnoreField) string {
+	object, err := manifest.Decode(raw)
+	if err == nil {
+		dropNullTimestamps(object.Object)
+		object.SetUID("")
+		object.Object, err = without(ctx, object.Object, ignored)
+	}
+	if err != nil {
+		return "unreadable"
+	}
+	return fmt.Sprintf("%x", md5.Sum(fmt.Appendf(nil, "%v", object))) //nolint:gosec // It guards nothing.
 }

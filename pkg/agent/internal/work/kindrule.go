@@ -1,8 +1,11 @@
 package work
 
 import (
+	"context"
 	"slices"
+	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 )
@@ -11,8 +14,10 @@ import (
 type KindRule interface {
 	// RemovedFirst reports whether an object must be gone before the rest of its work goes.
 	RemovedFirst(resource workv1.ResourceIdentifier) bool
-	// QuotingField is the path of a text in the status that may quote a secret, or nil.
-	QuotingField(kind schema.GroupKind) []string
+	// Redact returns the object with each text in its status that may quote a secret passed through redact. It changes only a copy.
+	Redact(object *unstructured.Unstructured, redact func(string) string) *unstructured.Unstructured
+	// Correct returns a copy of an object whose status has run ahead of the facts, or else nil. read gives any other object from the server.
+	Correct(object *unstructured.Unstructured, earlier []workv1.FeedbackValue, read func(entry) (*unstructured.Unstructured, error)) *unstructured.Unstructured
 	// Repeats reports whether new feedback says nothing that the earlier did not, and so need not be reported.
 	Repeats(kind schema.GroupKind, feedback, earlier []workv1.FeedbackValue) bool
 }
@@ -23,13 +28,25 @@ func (rules kindRules) removedFirst(resource workv1.ResourceIdentifier) bool {
 	return slices.ContainsFunc(rules, func(rule KindRule) bool { return rule.RemovedFirst(resource) })
 }
 
-func (rules kindRules) quotingField(kind schema.GroupKind) []string {
+func (rules kindRules) redact(object *unstructured.Unstructured, redact func(string) string) *unstructured.Unstructured {
 	for _, rule := range rules {
-		if path := rule.QuotingField(kind); path != nil {
-			return path
+		object = rule.Redact(object, redact)
+	}
+	return object
+}
+
+// correct puts an object right for the report, and looks again soon, since what it waits for is not watched.
+func (p *pass) correct(ctx context.Context, o *manifestResult) {
+	if o.live == nil {
+		return
+	}
+	read := func(e entry) (*unstructured.Unstructured, error) { return readLive(ctx, p.spoke, e) }
+	for _, rule := range p.KindRules {
+		if corrected := rule.Correct(o.live, previousOf(p.work, o.meta).StatusFeedbacks.Values, read); corrected != nil {
+			o.live = corrected
+			p.recheck(2 * time.Second)
 		}
 	}
-	return nil
 }
 
 func (rules kindRules) repeats(kind schema.GroupKind, feedback, earlier []workv1.FeedbackValue) bool {

@@ -64,7 +64,7 @@ func newRecords(api workclient.AppliedManifestWorkInterface) *records {
 	return &records{api: api, mirror: watchcache.NewMirror(api, &workv1.AppliedManifestWork{}, watchcache.Selection{})}
 }
 
-// ensure creates want if record is nil, and otherwise gives record its spec and finalizer. Either gets the sighting.
+// ensure creates want if record is nil, and otherwise gives record its spec, labels and finalizer. Either gets the sighting.
 func (r *records) ensure(ctx context.Context, record, want *workv1.AppliedManifestWork, seen sighting) (*workv1.AppliedManifestWork, error) {
 	if record == nil {
 		seen.store(want)
@@ -74,6 +74,7 @@ func (r *records) ensure(ctx context.Context, record, want *workv1.AppliedManife
 	return r.update(ctx, record, func(next *workv1.AppliedManifestWork) {
 		seen.store(next)
 		next.Spec = want.Spec
+		next.Labels = want.Labels
 		// The work is there, and an order to evict must not wait for the next time that it is missing.
 		state.Evict.Remove(next)
 		next.Finalizers, _ = withFinalizer(next.Finalizers, workv1.AppliedManifestWorkFinalizer, true)

@@ -63,21 +63,17 @@ func (e *Engine) open(object *unstructured.Unstructured) (notes seal.Notes, err 
 
 // reportable returns what feedback and rules may see of an object, for what they say goes into the work.
 func (o *manifestResult) reportable(object *unstructured.Unstructured, kinds kindRules) *unstructured.Unstructured {
-	switch path := kinds.quotingField(o.groupKind()); {
-	case o.sealed:
+	if o.sealed {
 		object = object.DeepCopy()
 		delete(object.Object, "data")
-	case path != nil:
-		if message, _, _ := unstructured.NestedString(object.Object, path...); message != "" {
-			const room = 1500
-			message = wording.Shorten(seal.Redact(message, o.secrets.texts), room)
-			if o.secrets.unknown {
-				message = seal.Hidden
-			}
-			object = object.DeepCopy()
-			_ = unstructured.SetNestedField(object.Object, message, path...) // The field was just read.
-		}
 	}
+	object = kinds.redact(object, func(text string) string {
+		if o.secrets.unknown {
+			return seal.Hidden
+		}
+		const room = 1500
+		return wording.Shorten(seal.Redact(text, o.secrets.texts), room)
+	})
 	return object
 }
 

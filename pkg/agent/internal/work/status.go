@@ -167,6 +167,8 @@ func manifestAvailable(o *manifestResult) metav1.Condition {
 	switch {
 	case o.err != nil:
 		return condition.Unknown(workv1.ManifestAvailable, "IncompleteResourceMeta", "the manifest does not name an object that the cluster can hold")
+	case o.withheld:
+		return condition.False(workv1.ManifestAvailable, "ResourceNotAvailable", "the object was not delivered")
 	case o.unread != nil:
 		return condition.Unknown(workv1.ManifestAvailable, "FetchingResourceFailed", "the object was not read")
 	case o.live == nil:

@@ -19,6 +19,8 @@ import (
 // target is one manifest of a work, with all that the work says about it.
 type target struct {
 	meta workv1.ManifestResourceMeta
+	// raw is the manifest as the work has it.
+	raw []byte
 	// want is nil if the manifest cannot be read.
 	want *unstructured.Unstructured
 	// err is why the manifest cannot be applied at all. meta.Resource is then empty.
@@ -76,7 +78,7 @@ func resolve(spec *workv1.ManifestWorkSpec, mapper meta.RESTMapper) []*target {
 	targets := make([]*target, len(spec.Workload.Manifests))
 	defined := map[schema.GroupKind]kindInfo{}
 	for i, m := range spec.Workload.Manifests {
-		t := &target{meta: workv1.ManifestResourceMeta{Ordinal: int32(i)}}
+		t := &target{meta: workv1.ManifestResourceMeta{Ordinal: int32(i)}, raw: m.Raw}
 		targets[i] = t
 		t.want, t.err = manifest.Decode(m.Raw)
 		if t.err != nil {

@@ -146,7 +146,11 @@ func (w writer) respectIgnored(ctx context.Context, live *unstructured.Unstructu
 	}
 	hash := keyedHash(w.hashKey, significant)
 	if live != nil {
-		if live.GetAnnotations()[workv1.ManifestConfigSpecHashAnnotationKey] != hash {
+		applied := live.GetAnnotations()[workv1.ManifestConfigSpecHashAnnotationKey]
+		if applied != hash && applied == stockHash(ctx, w.raw, alwaysIgnored(rules)) {
+			hash = applied
+		}
+		if applied != hash {
 			rules = alwaysIgnored(rules)
 		}
 		if object.Object, err = followLive(ctx, object.Object, live.Object, rules); err != nil {

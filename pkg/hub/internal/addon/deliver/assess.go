@@ -29,6 +29,8 @@ type assessment struct {
 	refused []string
 	// down are objects that are missing or do not serve; rolling and failed are workloads short of the new version.
 	down, rolling, failed []string
+	// asBefore is how many of those that are down may be serving as they have so far.
+	asBefore int
 	// resyncs is how many of the rolling may only be going over what they have done before.
 	resyncs int
 	// stall is the first thing that will not get further without a person, or nil.
@@ -86,6 +88,9 @@ func (a *assessment) addManifest(m workv1.ManifestCondition) {
 		if !w.Serving {
 			a.down = append(a.down, w.Detail)
 		}
+		if w.AsBefore {
+			a.asBefore++
+		}
 		if w.Resyncing {
 			a.resyncs++
 		}
@@ -111,6 +116,11 @@ func (a assessment) allApplied() bool {
 // onlyResyncs reports whether nothing is under way but passes of kapp-controller's, which our agent does not report and OCM's does.
 func (a assessment) onlyResyncs() bool {
 	return a.resyncs > 0 && a.resyncs == len(a.rolling) && len(a.down) <= a.resyncs && a.allApplied()
+}
+
+// servesAsBefore reports whether all that is down is merely not known to be up.
+func (a assessment) servesAsBefore() bool {
+	return a.asBefore > 0 && a.asBefore == len(a.down)
 }
 
 // complete means that the new version runs: old pods that are still ready never count.

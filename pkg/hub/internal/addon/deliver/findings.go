@@ -72,6 +72,8 @@ func (f findings) availability(a assessment) []metav1.Condition {
 		return nil
 	case deliveredRelease(f.works.deploy).Installing():
 		return []metav1.Condition{condition.False(available, addonv1beta1.AddonAvailableReasonProbeUnavailable, "its installation has not finished")}
+	case a.servesAsBefore() && meta.IsStatusConditionTrue(f.stored, available):
+		a.down = nil
 	}
 	return a.availability(len(f.works.deploy))
 }

@@ -93,6 +93,9 @@ func newJob(t target, input render.Input, key hashKey, maxWorkBytes int) job {
 	if input.HasReleases() {
 		now.stamp = key.sum(configs, input.Values)
 	}
+	if input.ClusterFacts != nil {
+		now.stamp = key.sum(now.stamp, input.ClusterFacts.Asked)
+	}
 	for _, w := range t.works.deploy {
 		now.sameConfigs = configsOf(w) == configs
 		now.keyIsNewer = now.keyIsNewer || key.made.After(w.CreationTimestamp.Time)

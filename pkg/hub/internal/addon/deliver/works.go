@@ -58,6 +58,7 @@ func orphanContainers(objects []*unstructured.Unstructured) {
 func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.ManifestWorkSpec {
 	var spec workv1.ManifestWorkSpec
 	var orphans []workv1.OrphaningRule
+	probed := map[workv1.ResourceIdentifier]bool{}
 	for _, p := range pieces {
 		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: p.raw}})
 		id := manifest.GuessResource(p.object)
@@ -65,17 +66,18 @@ func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.Mani
 			if !rule.ClusterScoped {
 				id.Namespace = cmp.Or(id.Namespace, metav1.NamespaceDefault)
 			}
-			spec.ManifestConfigs = append(spec.ManifestConfigs, workv1.ManifestConfigOption{
-				ResourceIdentifier: id,
-				FeedbackRules:      slices.Concat(rule.Probes, feedbackFor(id, configs)),
-				FeedbackScrapeType: workv1.FeedbackWatchType,
-			})
+			spec.ManifestConfigs = append(spec.ManifestConfigs, withProbes(id, configs, rule.Probes))
+			probed[id] = true
 		}
 		if manifest.IsOrphan(p.object) {
 			orphans = append(orphans, workv1.OrphaningRule(id))
 		}
 	}
-	spec.ManifestConfigs = append(spec.ManifestConfigs, configs...)
+	for _, config := range configs {
+		if !probed[config.ResourceIdentifier] {
+			spec.ManifestConfigs = append(spec.ManifestConfigs, config)
+		}
+	}
 	if len(orphans) > 0 {
 		spec.DeleteOption = &workv1.DeleteOption{
 			PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
@@ -85,11 +87,14 @@ func workSpec(pieces []piece, configs []workv1.ManifestConfigOption) workv1.Mani
 	return spec
 }
 
-// feedbackFor returns the source's own rules for a workload, which ours would otherwise shadow.
-func feedbackFor(id workv1.ResourceIdentifier, configs []workv1.ManifestConfigOption) []workv1.FeedbackRule {
-	return slices.DeleteFunc(slices.Clone(manifest.ConfigFor(id, configs).FeedbackRules), func(rule workv1.FeedbackRule) bool {
-		return rule.Type == workv1.WellKnownStatusType
-	})
+// withProbes is a workload's one entry: all that the source says about it, and our probes.
+func withProbes(id workv1.ResourceIdentifier, configs []workv1.ManifestConfigOption, probes []workv1.FeedbackRule) workv1.ManifestConfigOption {
+	config := manifest.ConfigFor(id, configs)
+	own := slices.DeleteFunc(slices.Clone(config.FeedbackRules), func(rule workv1.FeedbackRule) bool { return rule.Type == workv1.WellKnownStatusType })
+	config.ResourceIdentifier = id
+	config.FeedbackRules = slices.Concat(probes, own)
+	config.FeedbackScrapeType = workv1.FeedbackWatchType
+	return config
 }
 
 // draft is a work that is yet to be written.

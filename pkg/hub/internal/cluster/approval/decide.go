@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/capi"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -167,6 +168,13 @@ func (p *plan) report(cluster *clusterv1.ManagedCluster, candidates []candidate,
 		// Kubernetes has cleaned its requests away, and the last report stands.
 	case len(waiting) > 0:
 		p.conditions = append(p.conditions, condition.False(admitted, "AwaitingAcceptance", wording.FirstFew(slices.Compact(waiting), "; ")))
+	case state.JoinDelivered.On(cluster):
+		owner := capi.ClusterOf(cluster)
+		p.conditions = append(p.conditions, condition.False(admitted, "NoRequest", fmt.Sprintf(
+			"Cluster API installs the agent once the control plane is up: if that lasts, see the status of ClusterResourceSet %s/%s, and run \"espalier why\" on the cluster",
+			owner.Namespace,
+			capi.JoinResourceSet(owner.Name),
+		)))
 	default:
 		p.conditions = append(p.conditions, condition.False(admitted, "NoRequest", fmt.Sprintf(
 			"no agent has a valid request for this cluster: run the command that \"espalier token create --cluster %s\" prints on it, and start its agent",

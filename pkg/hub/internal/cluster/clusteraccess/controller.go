@@ -98,8 +98,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	requests, approvalErr := r.approvals.Answer(ctx, request.Name, cluster)
 	var recheckIn time.Duration
 	if cluster == nil {
-		// Someone may have removed the finalizer, or the cluster went while no hub ran.
-		err = r.forget(ctx, request.Name)
+		recheckIn, err = r.afterCluster(ctx, request.Name)
 	} else {
 		recheckIn, err = r.settle(ctx, cluster, requests)
 	}

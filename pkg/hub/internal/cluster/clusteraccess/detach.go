@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -56,6 +58,9 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 		})
 	}
 
+	if err := r.markDetaching(ctx, cluster.Name); err != nil {
+		return err
+	}
 	batch := nextBatch(contents)
 	for _, item := range batch {
 		if _, bundled := membership.Owner(item); bundled && !force {
@@ -66,8 +71,8 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 		if err := r.remove(ctx, item, keep); err != nil {
 			return err
 		}
-		if force && item.GetDeletionTimestamp() != nil {
-			if err := write.Change(ctx, r.hub, item.Object, func() { item.SetFinalizers(nil) }); err != nil {
+		if force {
+			if err := r.dropFinalizers(ctx, item); err != nil {
 				return err
 			}
 		}
@@ -76,6 +81,52 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 		condition.Set(&cluster.Status.Conditions, cluster.Generation,
 			condition.False(clusterv1.ManagedClusterConditionDeleting, clusterv1.ConditionDeletingReasonResourceRemaining, blockers(cluster, batch)))
 	})
+}
+
+// markDetaching leaves word of a detachment that outlasts the ManagedCluster, whose finalizer someone may remove.
+func (r reconciler) markDetaching(ctx context.Context, cluster string) error {
+	lease, err := control.Find[coordinationv1.Lease](ctx, r.hub, cluster, ocm.ClusterLease)
+	if lease == nil {
+		return err
+	}
+	return write.Change(ctx, r.hub, lease, func() { state.Detaching.Set(lease) })
+}
+
+// afterCluster tidies up for a ManagedCluster that is gone. If it went in the middle of its detachment, that ends as one by force.
+// Absence alone removes no add-on and no work: those may have been restored before their cluster.
+func (r reconciler) afterCluster(ctx context.Context, cluster string) (recheckIn time.Duration, err error) {
+	lease, err := control.Find[coordinationv1.Lease](ctx, r.hub, cluster, ocm.ClusterLease)
+	if err != nil {
+		return 0, err
+	}
+	var contents []content
+	if lease != nil && state.Detaching.IsSet(lease) {
+		if contents, err = r.contents(ctx, cluster); err != nil {
+			return 0, err
+		}
+	}
+	if len(contents) == 0 {
+		return 0, r.forget(ctx, cluster)
+	}
+	if err := r.revoke(ctx, cluster); err != nil {
+		return 0, err
+	}
+	for _, item := range nextBatch(contents) {
+		if err := r.remove(ctx, item, false); err != nil {
+			return 0, err
+		}
+		if err := r.dropFinalizers(ctx, item); err != nil {
+			return 0, err
+		}
+	}
+	return time.Second, nil
+}
+
+func (r reconciler) dropFinalizers(ctx context.Context, item content) error {
+	if item.GetDeletionTimestamp() == nil {
+		return nil
+	}
+	return write.Change(ctx, r.hub, item.Object, func() { item.SetFinalizers(nil) })
 }
 
 // remove deletes an add-on or a work. With keep, its objects stay on the cluster.

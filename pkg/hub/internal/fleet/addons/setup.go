@@ -75,6 +75,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&appsv1.ControllerRevision{}, hub.Paced(eventually, func(_ context.Context, snapshot client.Object) []ctrl.Request {
 			return wake.Request("", snapshot.GetLabels()[addonv1beta1.AddonLabelKey])
 		}))
+	b = placement.WatchBounds(b, hub.Paced(promptly, all))
 	for resource, kind := range revision.Kinds() {
 		b = b.Watches(revision.Served(kind), handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, config client.Object) []ctrl.Request {
 			users := client.MatchingFields{byConfig: state.ConfigKey(addonv1beta1.AddOnConfig{

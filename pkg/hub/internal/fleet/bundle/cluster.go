@@ -122,6 +122,7 @@ func (r *clusterReconciler) advance(
 	// The status comes first, for it is what remembers an add-on whose works outlast it.
 	status := situation.status(object, r.hub.Clock.Now())
 	status.ClusterDeleted = deleted
+	reportUnheld(&status, object.Generation, machines)
 	status.HighestVersion = higher(object.Status.HighestVersion, managed.Status.Version.Kubernetes)
 	alarms := control.NewAlarms(object.Status.Conditions, status.Conditions, func(c metav1.Condition) bool {
 		return c.Type == fleet.ConditionStalled && c.Status == metav1.ConditionTrue && c.Reason != string(reason.MemberFailed) // The add-on has said that.
@@ -151,6 +152,14 @@ func (r *clusterReconciler) advance(
 		next.RequeueAfter = timing.Sooner(next.RequeueAfter, clusterapi.RetryEvery)
 	}
 	return next, nil
+}
+
+func reportUnheld(status *fleet.ClusterBundleStatus, generation int64, machines clusterapi.Facts) {
+	if unheld := machines.Unheld; unheld != nil {
+		condition.Set(&status.Conditions, generation, condition.False(fleet.ConditionNodesHeld, unheld.Reason, unheld.Message))
+	} else if !machines.Unknown {
+		meta.RemoveStatusCondition(&status.Conditions, fleet.ConditionNodesHeld)
+	}
 }
 
 func (r *clusterReconciler) takeSteps(

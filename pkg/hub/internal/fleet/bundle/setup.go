@@ -40,8 +40,8 @@ const (
 	promptly, eventually = 50 * time.Millisecond, 500 * time.Millisecond
 )
 
-// SetUp adds both controllers, and the one for Cluster API.
-func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service) error {
+// SetUp adds both controllers.
+func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placements *placement.Service, clusterAPI *clusterapi.Service) error {
 	itsBundle := func(_ context.Context, object client.Object) []ctrl.Request {
 		bundle, _ := membership.Owner(object)
 		return wake.Request(bundle.Namespace, bundle.Name)
@@ -80,6 +80,7 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		Watches(&clusterv1.ManagedCluster{}, hub.Paced(eventually, all), placements.ClusterChanged(ctx)).
 		Watches(&clusterv1beta1.Placement{}, hub.Paced(promptly, all)).
 		Watches(&clusterv1beta1.PlacementDecision{}, hub.Paced(eventually, all))
+	b = placement.WatchBounds(b, hub.Paced(promptly, all))
 	for _, kind := range revision.Kinds() {
 		b = b.Watches(revision.Served(kind), hub.Paced(promptly, all))
 	}
@@ -87,14 +88,14 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 		return err
 	}
 
-	onCluster := &clusterReconciler{resolver: configs, verdicts: verdicts}
+	onCluster := &clusterReconciler{resolver: configs, verdicts: verdicts, clusterAPI: clusterAPI}
 	bundlesOf := func(ctx context.Context, cluster string) []ctrl.Request {
 		return hub.Requests(ctx, &fleet.ClusterBundleList{}, client.InNamespace(cluster))
 	}
 	ofItsCluster := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []ctrl.Request {
 		return bundlesOf(ctx, cmp.Or(object.GetNamespace(), object.GetName()))
 	})
-	controller, err := hub.Controller("clusterbundle").
+	return clusterAPI.WatchFacts(hub.Controller("clusterbundle"), bundlesOf).
 		For(&fleet.ClusterBundle{}).
 		WatchesRawSource(verdicts.Source()).
 		Watches(&addonv1beta1.ManagedClusterAddOn{}, ofItsCluster).
@@ -103,9 +104,5 @@ func SetUp(ctx context.Context, hub *control.Hub, store *snapshot.Store, placeme
 			return bundlesOf(ctx, metav1.NamespaceAll)
 		}), wake.WhenChanged(func(_, _ *addonv1beta1.ClusterManagementAddOn) bool { return false })).
 		Watches(&clusterv1.ManagedCluster{}, ofItsCluster).
-		Build(control.Quietly(onCluster.reconcile))
-	if err == nil {
-		onCluster.clusterAPI, err = clusterapi.SetUp(ctx, hub, controller, bundlesOf)
-	}
-	return err
+		Complete(control.Quietly(onCluster.reconcile))
 }

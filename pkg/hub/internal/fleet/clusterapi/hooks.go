@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/capi"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -33,35 +34,29 @@ type claim struct {
 
 // reconcile keeps the hook on a Cluster's Machines from the start, for once it is deleted they go too fast to be caught.
 func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Result, err error) {
-	if request == (ctrl.Request{}) {
-		return result, s.lookForAPI(ctx, request)
+	// Without its Clusters, every Machine would look like one that has none.
+	if !s.Clusters.State().Known {
+		return result, nil
 	}
-	cluster, err := s.cluster(ctx, request.NamespacedName)
-	if err != nil {
-		return result, err
-	}
-	claims, err := s.claims(ctx, request.NamespacedName)
-	machines := metav1.PartialObjectMetadataList{TypeMeta: typeMeta("MachineList")}
-	if err := errors.Join(
-		err,
-		s.hub.Cache.List(ctx, &machines, client.InNamespace(request.Namespace), client.MatchingLabels{labelClusterName: request.Name}),
-	); err != nil {
+	cluster, clusterErr := s.Get(ctx, request.NamespacedName)
+	claims, claimsErr := s.claims(ctx, request.NamespacedName)
+	machines, machinesErr := s.partsOf(ctx, request.NamespacedName, s.machines, "Machine")
+	if err := errors.Join(clusterErr, claimsErr, machinesErr); err != nil {
 		return result, err
 	}
 
 	// A move begins with a pause, and must not copy the hook to where nothing would remove it.
-	if cluster != nil && suspended(cluster) {
+	if cluster != nil && capi.Suspended(cluster) {
 		cluster = nil
 	}
 	ending := cluster != nil && cluster.GetDeletionTimestamp() != nil
 	// A Machine's deletion may reach the cache before that of its Cluster, which caused it.
 	if cluster != nil && !ending &&
-		slices.ContainsFunc(machines.Items, func(m metav1.PartialObjectMetadata) bool { return m.DeletionTimestamp != nil && hooked(&m) }) {
-		cluster = emptyCluster()
-		if err := s.hub.Live.Get(ctx, request.NamespacedName, cluster); client.IgnoreNotFound(err) != nil {
+		slices.ContainsFunc(machines, func(m metav1.PartialObjectMetadata) bool { return m.DeletionTimestamp != nil && hooked(&m) }) {
+		if cluster, err = s.GetLive(ctx, request.NamespacedName); err != nil {
 			return result, err
 		}
-		ending = cluster.GetDeletionTimestamp() != nil
+		ending = cluster != nil && capi.Ending(cluster)
 	}
 	hold := cluster != nil && len(claims) > 0
 	if ending {
@@ -72,8 +67,8 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (result c
 	}
 
 	released := false
-	for i := range machines.Items {
-		machine := &machines.Items[i]
+	for i := range machines {
+		machine := &machines[i]
 		if want := hold && (ending || machine.DeletionTimestamp == nil); want != hooked(machine) {
 			if err := s.setHook(ctx, machine, want); err != nil {
 				return ctrl.Result{}, err
@@ -100,7 +95,7 @@ func (s *Service) reconcile(ctx context.Context, request ctrl.Request) (result c
 }
 
 func hooked(machine *metav1.PartialObjectMetadata) bool {
-	return metav1.HasAnnotation(machine.ObjectMeta, layout.MachineHook)
+	return metav1.HasAnnotation(machine.ObjectMeta, capi.MachineHook)
 }
 
 func (s *Service) setHook(ctx context.Context, machine *metav1.PartialObjectMetadata, present bool) error {
@@ -108,11 +103,10 @@ func (s *Service) setHook(ctx context.Context, machine *metav1.PartialObjectMeta
 	if present {
 		value = strconv.Quote(layout.Hub)
 	}
-	machine.TypeMeta = typeMeta("Machine")
 	err := s.hub.Live.Patch(
 		ctx,
 		machine,
-		client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, layout.MachineHook, value)),
+		client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, capi.MachineHook, value)),
 	)
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("set the hook of Machine %q: %w", machine.Name, err)
@@ -122,7 +116,7 @@ func (s *Service) setHook(ctx context.Context, machine *metav1.PartialObjectMeta
 
 // claims reads the ClusterBundles, which list a member until its works are gone too.
 func (s *Service) claims(ctx context.Context, cluster client.ObjectKey) (claims []claim, err error) {
-	for _, managed := range s.managedBy(ctx, cluster) {
+	for _, managed := range s.ManagedBy(ctx, cluster) {
 		var list fleet.ClusterBundleList
 		if err := s.hub.Cache.List(ctx, &list, client.InNamespace(managed.Name)); err != nil {
 			return nil, err

@@ -62,7 +62,7 @@ func SetUp(ctx context.Context, hub *control.Hub, placements *placement.Service)
 	inNamespace := hub.Paced(eventDelay, func(ctx context.Context, object client.Object) []ctrl.Request {
 		return hub.Requests(ctx, &workv1alpha1.ManifestWorkReplicaSetList{}, client.InNamespace(object.GetNamespace()))
 	})
-	return hub.Controller("replicaset").
+	return placement.WatchBounds(hub.Controller("replicaset"), inNamespace).
 		For(&replicaSet{}, wake.Edited()).
 		Watches(&replicaSet{}, hub.Paced(eventDelay, wake.Itself)).
 		Watches(&clusterv1beta1.Placement{}, inNamespace).

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/storage/names"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -32,6 +33,10 @@ func (h handler) admitCluster(ctx context.Context, request admission.Request) ad
 	var reviewed clusterChange
 	response := review(ctx, h, request, func(c clusterChange) ([]right, error) {
 		reviewed = c
+		// The API server would generate the name only after this, too late for the checks.
+		if c.after.Name == "" && c.after.GenerateName != "" {
+			c.after.Name = names.SimpleNameGenerator.GenerateName(c.after.GenerateName)
+		}
 		if !c.by.FromSpoke() {
 			restoreIdentity(c)
 		}
@@ -61,10 +66,10 @@ func (h handler) checkSurroundings(ctx context.Context, c clusterChange) error {
 			return fmt.Errorf("read the join token: %w", err)
 		}
 		if stored == nil {
-			return errors.New(`this join token was revoked: make a new one with "espalier token create"`)
+			return forbiddenf(`this join token was revoked: make a new one with "espalier token create"`)
 		}
 		if bound := join.TokenOf(stored).Cluster; bound != "" && bound != name {
-			return fmt.Errorf("this join token is for cluster %q only: join under that name, or make another token", bound)
+			return forbiddenf("this join token is for cluster %q only: join under that name, or make another token", bound)
 		}
 	}
 	if c.before != nil && !accepts(c) {
@@ -74,7 +79,10 @@ func (h handler) checkSurroundings(ctx context.Context, c clusterChange) error {
 	if namespace == nil {
 		return err
 	}
-	return join.CheckNamespace(namespace)
+	if err := join.CheckNamespace(namespace); err != nil {
+		return forbiddenError{err}
+	}
+	return nil
 }
 
 func checkCluster(c clusterChange) ([]right, error) {
@@ -133,7 +141,7 @@ func checkSpokeChange(c clusterChange) error {
 	oldMeta, oldSpec := hubsPart(before)
 	newMeta, newSpec := hubsPart(c.after)
 	if !equality.Semantic.DeepEqual(oldMeta, newMeta) || !equality.Semantic.DeepEqual(oldSpec, newSpec) {
-		return fmt.Errorf(
+		return forbiddenf(
 			"an agent or join token may set only spec.managedClusterClientConfigs and annotations under %s: make this change as a user of the hub",
 			ocm.AgentKeyPrefix,
 		)
@@ -174,7 +182,7 @@ func clusterRights(c clusterChange, before *clusterv1.ManagedCluster) []right {
 	var rights []right
 	changed := func(key string) bool { return before.Annotations[key] != c.after.Annotations[key] }
 	undenied := changed(state.Denied.Name) && !state.Denied.IsSet(c.after)
-	accept := authorizationv1.ResourceAttributes{Group: ocm.RegisterGroup, Resource: "managedclusters", Subresource: "accept", Verb: "update", Name: c.after.Name}
+	accept := acceptance(c.after.Name)
 	if accepts(c) || changed(state.Agent.Name) || changed(state.AdmittedRequest.Name) || changed(state.Replaced.Name) || undenied {
 		rights = append(rights, right{accept, "accept a cluster or choose its agent"})
 	}
@@ -184,7 +192,7 @@ func clusterRights(c clusterChange, before *clusterv1.ManagedCluster) []right {
 	if changed(state.AllowPlainSecrets.Name) && state.AllowPlainSecrets.IsSet(c.after) {
 		rights = append(rights, right{accept, "let secrets travel to a cluster unsealed"})
 	}
-	if changed(state.ForceDetach.Name) {
+	if changed(state.ForceDetach.Name) || changed(state.MadeFor.Name) || changed(state.ClusterEnded.Name) {
 		rights = append(rights, right{
 			authorizationv1.ResourceAttributes{Group: clusterv1.GroupName, Resource: "managedclusters", Verb: "delete", Name: c.after.Name},
 			"detach a cluster by force",
@@ -201,6 +209,11 @@ func clusterRights(c clusterChange, before *clusterv1.ManagedCluster) []right {
 		}
 	}
 	return rights
+}
+
+// acceptance is the right to accept one cluster, or with no name any.
+func acceptance(cluster string) authorizationv1.ResourceAttributes {
+	return authorizationv1.ResourceAttributes{Group: ocm.RegisterGroup, Resource: "managedclusters", Subresource: "accept", Verb: "update", Name: cluster}
 }
 
 func setOf(cluster *clusterv1.ManagedCluster) string {

@@ -8,6 +8,7 @@ package admission
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -42,6 +43,32 @@ type Limits struct {
 type right struct {
 	authorizationv1.ResourceAttributes
 	purpose string
+}
+
+// refusalCode is the HTTP status for a caller without the right.
+func (r right) refusalCode() int32 {
+	if r.Verb == verbExecuteAs {
+		return http.StatusBadRequest // OCM's clients expect that of an executor.
+	}
+	return http.StatusForbidden
+}
+
+// forbiddenError refuses an object that is sound, because of who writes it or when. Any other error of a rule is a bad request.
+type forbiddenError struct {
+	error
+}
+
+func forbiddenf(format string, args ...any) error {
+	return forbiddenError{fmt.Errorf(format, args...)}
+}
+
+func refuse(code int32, message string) admission.Response {
+	response := admission.Denied(message)
+	if code == http.StatusBadRequest {
+		response.Result.Code = code
+		response.Result.Reason = metav1.StatusReasonBadRequest
+	}
+	return response
 }
 
 // change is a write under review. before is nil for a creation, and for a deletion both are the same.
@@ -88,6 +115,8 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 		return review(ctx, h, request, func(c change[addonv1beta1.ClusterManagementAddOn]) ([]right, error) { return h.checkCMA(ctx, c) })
 	case "CertificateSigningRequest":
 		return shortenCertificate()
+	case "JoinPolicy":
+		return review(ctx, h, request, checkJoinPolicy)
 	case "Bundle":
 		return review(ctx, h, request, checkBundle)
 	case "ManagedClusterAddOn", "ClusterBundle":
@@ -126,8 +155,11 @@ func review[T any](ctx context.Context, h handler, request admission.Request, ru
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	rights, err := rule(c)
+	if errors.As(err, new(forbiddenError)) {
+		return refuse(http.StatusForbidden, err.Error())
+	}
 	if err != nil {
-		return admission.Denied(err.Error())
+		return refuse(http.StatusBadRequest, err.Error())
 	}
 	for _, needed := range rights {
 		held, err := h.holds(ctx, request.UserInfo, needed)
@@ -135,7 +167,7 @@ func review[T any](ctx context.Context, h handler, request admission.Request, ru
 			return admission.Errored(http.StatusInternalServerError, err)
 		}
 		if !held {
-			return admission.Denied(fmt.Sprintf("to %s, %q needs %s: ask an administrator for it", needed.purpose, request.UserInfo.Username, needed))
+			return refuse(needed.refusalCode(), fmt.Sprintf("to %s, %q needs %s: ask an administrator for it", needed.purpose, request.UserInfo.Username, needed))
 		}
 	}
 	return admission.Allowed("")

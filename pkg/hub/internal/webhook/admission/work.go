@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"errors"
 	"fmt"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -19,7 +18,7 @@ func checkWork(c change[workv1.ManifestWork], limits Limits) ([]right, error) {
 	sameSpec := c.before != nil && equality.Semantic.DeepEqual(c.before.Spec, c.after.Spec)
 	if c.by.FromSpoke() {
 		if !sameSpec || !sameButForFinalizers(governedOf(c.before.ObjectMeta), governedOf(c.after.ObjectMeta)) {
-			return nil, errors.New("an agent may change only the finalizers and status of a work: make this change as a user of the hub")
+			return nil, forbiddenf("an agent may change only the finalizers and status of a work: make this change as a user of the hub")
 		}
 	}
 	if sameSpec {
@@ -78,9 +77,11 @@ func executorRights(namespace string, spec *workv1.ManifestWorkSpec) []right {
 	return []right{executeAs(namespace, user, "write a work with this executor")}
 }
 
+const verbExecuteAs = "execute-as"
+
 func executeAs(namespace, user, purpose string) right {
 	return right{
-		authorizationv1.ResourceAttributes{Group: workv1.GroupName, Resource: "manifestworks", Verb: "execute-as", Namespace: namespace, Name: user},
+		authorizationv1.ResourceAttributes{Group: workv1.GroupName, Resource: "manifestworks", Verb: verbExecuteAs, Namespace: namespace, Name: user},
 		purpose,
 	}
 }

@@ -29,7 +29,9 @@ spec:
         !(spec.?namespace.orValue("") in ["", "open-cluster-management-agent"])
         ) in variables.newlyTrue)
       message: 'the agent runs only in the namespace open-cluster-management-agent: remove spec.namespace'
-    - expression: oldObject == null || object.spec.?clusterName.orValue("") in ["", oldObject.spec.?clusterName.orValue(object.spec.?clusterName.orValue(""))]
+    - expression: >-
+        variables.specs.exists(spec, spec.?clusterName.orValue("") == "") ||
+        variables.specs.all(spec, spec.clusterName == object.spec.clusterName)
       message: 'a cluster keeps the name that it joined under: run "espalier unjoin", and join it again'
     - expression: >-
         !(variables.specs.map(spec,

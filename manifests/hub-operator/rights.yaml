@@ -74,6 +74,7 @@ rules:
       - espalier-guard-names
       - espalier-guard-namespaces
       - espalier-refused-fields
+      - espalier-refused-addon-fields
       - espalier-unused-fields
     verbs: [create, patch, delete]
 ---

@@ -66,6 +66,33 @@ spec:
   policyName: espalier-refused-fields
   validationActions: [Deny]
 ---
+# OCM's agent would put such an add-on's credentials on another cluster, and look for its Lease there.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: espalier-refused-addon-fields
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [addon.open-cluster-management.io]
+        apiVersions: ["*"]
+        resources: [managedclusteraddons]
+        operations: [CREATE, UPDATE]
+  validations:
+    - expression: >-
+        object.metadata.?annotations[?"addon.open-cluster-management.io/hosting-cluster-name"].orValue("") == "" ||
+        oldObject != null && oldObject.metadata.?annotations[?"addon.open-cluster-management.io/hosting-cluster-name"].hasValue()
+      message: 'add-ons have no hosted mode: remove the annotation addon.open-cluster-management.io/hosting-cluster-name'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: espalier-refused-addon-fields
+spec:
+  policyName: espalier-refused-addon-fields
+  validationActions: [Deny]
+---
 # OCM's schemas have these fields, and neither OCM v1.3.1 nor Espalier acts on them.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

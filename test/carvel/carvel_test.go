@@ -100,7 +100,7 @@ func TestKappController(t *testing.T) {
 			hub := hub.In(t)
 			hub.Apply(PackageDefinition("missing", ""), webPackage("missing", fromRepository("9.0.0")))
 			hub.Espalier("addon", "enable", "missing", "edge-1")
-			hub.Await(hub.Condition("managedclusteraddons/edge-1/missing", "Degraded=True", "9.0.0"))
+			hub.Await(hub.Condition("managedclusteraddons/edge-1/missing", "Degraded=True", "Expected to find at least one version"))
 			hub.Espalier("addon", "disable", "missing", "edge-1", "--wait")
 		})
 		t.Run("a resync that cannot fetch leaves it available", func(t *testing.T) {
@@ -111,8 +111,10 @@ func TestKappController(t *testing.T) {
 
 	// kapp-controller must outlive all that carries its finalizers.
 	hub.Delete("bundles/bundles/tanzu")
+	hub.Await(hub.Condition("managedclusteraddons/edge-1/member", "DeletionHeld=True", "PackageInstall"), hub.Gone("bundles/bundles/tanzu"))
+	hub.Espalier("confirm", "bundle/bundles/tanzu", "--yes")
 	Within(t, 2*Patience, All(edge.Gone("deployments/default/member"), edge.Gone("deployments/kapp-controller/kapp-controller")))
-	hub.Await(hub.Gone("bundles/bundles/tanzu"))
+	hub.Await(hub.Gone(share))
 }
 
 func installFailRollBackAndRemove(t *testing.T, hub, edge Cluster, name string, source func(version string) string) {

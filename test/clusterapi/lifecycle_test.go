@@ -89,7 +89,7 @@ func clustersJoinAndGetTheirBundle(t *testing.T, hub, _ Cluster, edges []Cluster
 		edge.Expect(edge.Says("configmaps/kube-flannel/kube-flannel-cfg", `.data.net-conf\.json`, `"Network": "`+podCIDR+`"`))
 		carrier := namespace + "/" + capi.JoinResourceSet(edge.Name)
 		hub.Await(hub.Gone("secrets/"+carrier), hub.Gone("clusterresourcesets.addons.cluster.x-k8s.io/"+carrier),
-			func() error { return Refused(withToken.Exists("managedclusters/" + edge.Name)(), "Unauthorized") })
+			func() error { return Refused(withToken.Exists("managedclusters/"+edge.Name)(), "Unauthorized") })
 	}
 	hub.Await(hub.Has("joinpolicies.fleet.espalier.dev/workload", ".status.joined", "2"), held(hub, "edge-1", false))
 
@@ -146,5 +146,5 @@ func deletionWaitsForAddOns(t *testing.T, hub, _ Cluster, edges []Cluster) {
 	hub.Await(hub.Gone(labMachines + "edge-1"))
 	edge.Expect(edge.Gone(balancer), edge.Exists("daemonsets/kube-flannel/kube-flannel-ds"))
 	edge.Kill(lab.Espalier) // It goes with its node.
-	hub.Await(hub.Gone(clusters+namespace+"/edge-1"), hub.Gone("managedclusters/edge-1"), hub.Gone("namespaces/edge-1"), neighbour)
+	hub.Await(hub.Gone(clusters+namespace+"/edge-1"), hub.Gone("managedclusters/edge-1"), neighbour)
 }

@@ -73,3 +73,36 @@ func TestCarvelPackagesReportThroughTheirStatus(t *testing.T) {
 		})
 	}
 }
+
+// A kapp-controller from before August 2025 repeats its last verdict under a new generation, and only then tells the App.
+func TestAPackageInstallsStaleVerdictCompletesNoUpgrade(t *testing.T) {
+	crds := Sample(t, "carvel/crds.yaml")
+	hub, edge := Shared(t)
+	const addOn, install, app = "managedclusteraddons/edge-1/stale", "packageinstalls.packaging.carvel.dev/stale/stale", "apps.kappctrl.k14s.io/stale/stale"
+	report := func(object, condition string) {
+		edge.Patch(object, fmt.Sprintf(`status: {observedGeneration: %s, conditions: [{status: "True", %s}]}`, edge.Field(object, ".metadata.generation"), condition))
+	}
+	release := func(version string) {
+		hub.Apply(Package("default", "stale", "installNamespace: stale, carvelPackage: {refName: app.example.com, version: "+version+"}"))
+	}
+	edge.Apply(crds)
+	release("1.0.0")
+	hub.Apply(PackageDefinition("stale", ""))
+	hub.Espalier("addon", "enable", "stale", "edge-1")
+	edge.Await(edge.Exists(install))
+	report(install, "type: ReconcileFailed, message: Package app.example.com not found")
+	hub.Await(hub.Condition(addOn, "Degraded=True", "Package app.example.com not found"))
+	edge.Apply(`{apiVersion: kappctrl.k14s.io/v1alpha1, kind: App, metadata: {namespace: stale, name: stale}, spec: {syncPeriod: 1m}}`)
+	report(app, "type: ReconcileSucceeded")
+	report(install, "type: ReconcileSucceeded")
+	hub.Await(hub.Condition(addOn, "Progressing=False", "Completed"))
+
+	release("2.0.0")
+	hub.Await(hub.Condition(addOn, "Progressing=True", "waits for kapp-controller"))
+	edge.Patch(app, "spec: {syncPeriod: 2m}")
+	report(install, "type: ReconcileSucceeded")
+	Throughout(t, 3*time.Second, hub.Condition(addOn, "Progressing=True"))
+	report(app, "type: ReconcileFailed")
+	report(install, `type: ReconcileFailed, message: "kapp: Error: refused"`)
+	hub.Await(hub.Condition(addOn, "Degraded=True", "refused"), hub.Condition(addOn, "Available=False"))
+}

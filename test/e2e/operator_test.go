@@ -92,18 +92,25 @@ func TestTheHubKeepsItsInstallation(t *testing.T) {
 		hub.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: n%d, labels: {node-role.kubernetes.io/%s: ""}}}`, i, label))
 	}
 	hub.Apply(Secret("open-cluster-management", pull, "key", "v"))
-	hub.Patch(ourManager, `spec: {nodePlacement: {nodeSelector: {kubernetes.io/os: linux}}, registrationConfiguration: {autoApproveUsers: [someone]},
-  workConfiguration: {featureGates: [{feature: NilExecutorValidating, mode: Enable}, {feature: CloudEventsDrivers, mode: Enable}]}}`)
+	for _, refused := range [][2]string{
+		{`registrationConfiguration: {autoApproveUsers: [someone]}`, "--auto-accept"},
+		{`registrationConfiguration: {registrationDrivers: [{authType: grpc}]}`, "the drivers kube and csr"},
+		{`registrationConfiguration: {importerConfiguration: {renderers: [render-auto]}}`, "JoinPolicy"},
+		{`workConfiguration: {featureGates: [{feature: CloudEventsDrivers, mode: Enable}]}`, "feature gates"},
+		{`deployOption: {mode: Hosted}`, "no hosted mode"},
+		{`deployOption: {default: {workWebhookConfiguration: {bindConfiguration: {hostNetwork: true}}}}`, "bindConfiguration"},
+	} {
+		Must(t, Refused(hub.TryPatch(ourManager, "spec: {"+refused[0]+"}"), refused[1]))
+	}
+	hub.Patch(ourManager, `spec: {nodePlacement: {nodeSelector: {kubernetes.io/os: linux}}, workImagePullSpec: "other:1",
+  registrationConfiguration: {featureGates: [{feature: ClusterProfile, mode: Disable}]},
+  workConfiguration: {featureGates: [{feature: NilExecutorValidating, mode: Enable}, {feature: Misspelt, mode: Enable}]}}`)
 	hub.Await(
 		hub.Has(HubPods, ".spec.replicas", "3"),
-		hub.Says(HubPods, ".spec.template.spec", "--require-executor", "kubernetes.io/os", pull),
+		hub.Says(HubPods, ".spec.template.spec", "--require-executor", "--cluster-profiles=false", "kubernetes.io/os", pull),
 		hub.Holds("secrets/open-cluster-management-hub/"+pull, "key", "v"),
-		hub.Condition(
-			ourManager,
-			"SpecHonoured=False",
-			"spec.registrationConfiguration.autoApproveUsers",
-		),
-		hub.Condition(ourManager, "ValidFeatureGates=False", "CloudEventsDrivers"),
+		hub.Condition(ourManager, "SpecHonoured=False", "spec.workImagePullSpec"),
+		hub.Condition(ourManager, "ValidFeatureGates=False", "Misspelt"),
 	)
 	hub.Delete("secrets/open-cluster-management/" + pull)
 	hub.Await(hub.Gone("secrets/open-cluster-management-hub/" + pull))

@@ -101,7 +101,9 @@ func tryEveryCell(t *testing.T, heading string, callers []caller, tries map[stri
 		Must(t, Equal("the number of columns", len(cells), 1+len(callers)))
 		for i, c := range nonempty.Slice(t, callers) {
 			err := try(c.Cluster, c.own)
-			if allowed := cells[1+i] == "yes"; allowed && err != nil || !allowed && !apierrors.IsForbidden(err) {
+			// As in OCM, an executor that its author may not use makes a bad request.
+			refused := apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "execute-as")
+			if allowed := cells[1+i] == "yes"; allowed && err != nil || !allowed && !refused {
 				t.Errorf("%s, in column %d: documented as %q, but got %v", cells[0], 1+i, cells[1+i], err)
 			}
 		}
@@ -252,7 +254,7 @@ func TestWhatAdmissionAsksFor(t *testing.T) {
 		Grant("asking", "asking",
 			`{apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, managedclustersetbindings], verbs: [get, create, update]}`,
 			`{apiGroups: [addon.open-cluster-management.io], resources: [addontemplates, clustermanagementaddons], verbs: [create]}`,
-			`{apiGroups: [fleet.espalier.dev], resources: [addonpackages, gardenletconfigs, bundles], verbs: [get, create]}`),
+			`{apiGroups: [fleet.espalier.dev], resources: [addonpackages, gardenletconfigs, bundles, joinpolicies], verbs: [get, create]}`),
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: asked, name: asking}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, create, update]}]}`,
 		binding("asking", "Role/asking", "asked"),
 	)
@@ -292,6 +294,7 @@ func TestWhatAdmissionAsksFor(t *testing.T) {
 		"Write a GardenletConfig": try.add(
 			`{apiVersion: fleet.espalier.dev/v1alpha1, kind: GardenletConfig, metadata: {namespace: asking, name: new}, spec: {}}`,
 		),
+		"Write a JoinPolicy": try.add(joinPolicy("asking", "https://hub.example", "")),
 		"Write a Bundle": try.add(
 			`{apiVersion: fleet.espalier.dev/v1alpha1, kind: Bundle, metadata: {namespace: asking, name: new}, spec: {placementRef: {name: all}, releases: [{name: one, addons: [{name: a}]}]}}`,
 		),

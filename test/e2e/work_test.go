@@ -326,7 +326,7 @@ func TestAnExecutorBoundsWritesAndReads(t *testing.T) {
 	))
 	hub.Await(hub.Has(work, `.status.resourceStatus.manifests[*].conditions[?(@.type=="Applied")].status`, "True False False False"))
 	hub.Expect(hub.Condition(work, "Applied=False", user+" may not get"), hub.Has(work, feedbackValue(2, "key"), ""),
-		edge.Exists("configmaps/bounded/allowed"), edge.Gone("deployments/bounded/refused"), edge.Gone("roles/bounded/wider"))
+		hub.Condition(work, "Available=False"), edge.Exists("configmaps/bounded/allowed"), edge.Gone("deployments/bounded/refused"), edge.Gone("roles/bounded/wider"))
 
 	edge.Apply(Grant("bounded-more", user, `{apiGroups: ["", apps], resources: [deployments, secrets, pods], verbs: ["*"]}`))
 	hub.Await(hub.Condition(work, "Applied=True"), hub.Says(work, feedbackValue(2, "key"), "aGlkZGVu"))

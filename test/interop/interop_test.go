@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -145,4 +146,21 @@ func joinWithStockToken(t *testing.T, hub, edge Cluster) string {
 	token := stock.Token(t, hub)
 	return edge.Espalier("join", "--external", "--cluster-name", edge.Name, "--hub-apiserver", hub.Config.Host, "--hub-token", token,
 		"--hub-ca-data", base64.StdEncoding.EncodeToString(hub.Config.CAData))
+}
+
+func TestClusteradmJoinsOurHub(t *testing.T) {
+	t.Parallel()
+	clusters := NewLab(t, lab.Options{}).Add(lab.Names(1)...)
+	hub := clusters[0]
+	edge := clusters[1]
+	initArgs := []string{"init", "--external", "--webhook-url", "https://" + FreeAddress(t), "--use-bootstrap-token"}
+	Must(t, hub.RunPrinted(t.Context(), hub.Espalier(initArgs...)))
+	hub.Espalier(append(initArgs, "--wait")...)
+
+	token := stock.Token(t, hub, "--use-bootstrap-token")
+	Must(t, Equal("the token is a bootstrap token", regexp.MustCompile(`^[a-z0-9]{6}\.[a-z0-9]{16}$`).MatchString(token), true))
+	stock.Join(t, hub, edge, token)
+	runStockAgent(t, edge)
+	acceptWithClusteradm(t, hub)
+	runAddOnWithCredential(t, hub, edge)
 }

@@ -47,6 +47,13 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 		hub.Await(hub.AsAddOn(edge, secret).Exists("configmaps/edge-1/note"))
 	}
 	delivers()
+	// Applying an OnSpokeChange field again would undo this edit, as it would start an Argo CD sync anew.
+	const tuned = "configmaps/default/tuned"
+	hub.Apply(Work(edge.Name, "tuned", `manifestConfigs: [{resourceIdentifier: {resource: configmaps, namespace: default, name: tuned},
+ updateStrategy: {type: ServerSideApply, serverSideApply: {force: true, ignoreFields: [{condition: OnSpokeChange, jsonPaths: [.data.key]}]}}}]`,
+		ConfigMap("default", "tuned", "as delivered")))
+	hub.Await(hub.Condition("manifestworks/edge-1/tuned", "Available=True"))
+	edge.Patch(tuned, `data: {key: edited}`)
 	pods := func() (uids []string) {
 		for _, pod := range slices.Concat(edge.List("pods/default"), edge.List("pods/"+namespace)) {
 			uids = append(uids, string(pod.GetUID()))
@@ -58,7 +65,7 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 	undisturbed := All(
 		hub.Unchanged("managedclusters/edge-1", ".metadata.uid"), hub.Unchanged(work, ".metadata.uid"), hub.Unchanged(addOn, ".metadata.uid"),
 		hub.Unchanged("manifestworks/edge-1/addon-caller-deploy-0", ".metadata.uid"),
-		edge.Unchanged("deployments/"+namespace+"/web", ".spec.template"),
+		edge.Unchanged("deployments/"+namespace+"/web", ".spec.template"), edge.Has(tuned, ".data.key", "edited"),
 		func() error { return Equal("the pods", fmt.Sprint(pods()), fmt.Sprint(before)) },
 	)
 	certificatesStay := All(edge.Unchanged("secrets/"+stock.AgentNamespace+"/hub-kubeconfig-secret", `.data.tls\.crt`), edge.Unchanged(secret, `.data.tls\.crt`))

@@ -153,9 +153,9 @@ type Hub struct {
 const approvedAccount, approvedUser = "approved", "system:serviceaccount:default:" + approvedAccount
 
 // Token returns the join token that clusteradm gives.
-func Token(t *testing.T, hub Cluster) string {
+func Token(t *testing.T, hub Cluster, flags ...string) string {
 	t.Helper()
-	return regexp.MustCompile(`token=(\S+)`).FindStringSubmatch(Clusteradm(t, hub, "get", "token"))[1]
+	return regexp.MustCompile(`token=(\S+)`).FindStringSubmatch(Clusteradm(t, hub, append([]string{"get", "token"}, flags...)...))[1]
 }
 
 // ApprovedToken returns a join token whose clusters the hub accepts by itself.

@@ -64,7 +64,7 @@ func IsData(object *unstructured.Unstructured) bool {
 	case kind == statefulSetKind:
 		whenDeleted, _, _ := unstructured.NestedString(object.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
 		return whenDeleted == "Delete" && hasClaimTemplates(object)
-	case kapp.Is(kind):
+	case kind == kapp.App().GroupKind() || kind == kapp.PackageInstall().GroupKind():
 		// kapp-controller deletes all that it made, and the hub cannot see whether that has claims.
 		leavesObjects, _, _ := unstructured.NestedBool(object.Object, "spec", "noopDelete")
 		return !leavesObjects

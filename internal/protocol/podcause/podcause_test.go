@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
 
 var now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -131,5 +133,25 @@ func TestARefusalEndsWithAPodThatIsMade(t *testing.T) {
 	}
 	if got := Refusal(append(events, corev1.Event{Reason: "SuccessfulCreate", LastTimestamp: metav1.NewTime(now.Add(time.Second))})); got != nil {
 		t.Errorf("got %s after a pod was made", got)
+	}
+}
+
+func TestLastWordsAreQuotedOnlyOnRequest(t *testing.T) {
+	asks := &corev1.Pod{}
+	state.QuoteExit.Set(asks)
+	for _, tc := range []struct {
+		name          string
+		pod           *corev1.Pod
+		message, want string
+	}{
+		{"a pod that does not ask is not quoted", &corev1.Pod{}, "the password is hunter2", ""},
+		{"the last line is the cause", asks, "starting\nError: no route\n", ": Error: no route"},
+		{"a panic beats the stack that follows it", asks, "starting\npanic: no route\n\ngoroutine 1\n", ": panic: no route"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if got := lastWords(tc.pod, &corev1.ContainerStateTerminated{Message: tc.message}); got != tc.want {
+				t.Errorf("got %q, want %q", got, tc.want)
+			}
+		})
 	}
 }

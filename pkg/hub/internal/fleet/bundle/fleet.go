@@ -94,6 +94,9 @@ func (r *fleetReconciler) roll(ctx context.Context, bundle *fleet.Bundle, f *fol
 			return err
 		},
 	}
+	if gone {
+		run.Reported = rollout.Stuck // A tombstone has no Placement, which is not worth a line in the log.
+	}
 	for _, c := range f.clusters {
 		run.Clusters = append(run.Clusters, clusterWriter{reconciler: r, bundle: key, cluster: c})
 	}

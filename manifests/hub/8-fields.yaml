@@ -79,6 +79,10 @@ spec:
         apiVersions: ["*"]
         resources: [managedclusteraddons]
         operations: [CREATE, UPDATE]
+  matchConditions:
+    # The hub copies a cluster's annotations to its add-ons, as OCM does.
+    - name: not-the-hub
+      expression: request.userInfo.username != "system:serviceaccount:open-cluster-management-hub:espalier-hub"
   validations:
     - expression: >-
         object.metadata.?annotations[?"addon.open-cluster-management.io/hosting-cluster-name"].orValue("") == "" ||

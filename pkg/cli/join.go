@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
@@ -33,7 +34,7 @@ type joinOptions struct {
 	cluster, server, token      string
 	caData, caFile, proxyCAFile string
 	proxyURL                    string
-	wait                        bool
+	wait, generateName          bool
 }
 
 func newJoinCommand(t *target) *cobra.Command {
@@ -53,6 +54,9 @@ upgrades or repairs the pods, and what is not named stays as it is.`,
 	o.addFlags(cmd, client.ObjectKey{Namespace: ocm.AgentNamespace, Name: layout.Agent})
 	flags := cmd.Flags()
 	flags.StringVar(&o.cluster, "cluster-name", "", "this cluster's name on the hub")
+	flags.BoolVar(&o.generateName, "generate-name", false, "name the cluster by the UID of its namespace kube-system, so that one command fits many clusters")
+	cmd.MarkFlagsMutuallyExclusive("generate-name", "cluster-name")
+	cmd.MarkFlagsMutuallyExclusive("generate-name", "dry-run")
 	flags.StringVar(&o.server, "hub-apiserver", "", "the https://HOST:PORT of the hub's API server")
 	flags.StringVar(&o.token, "hub-token", "", "a join token")
 	flags.StringVar(&o.caData, "hub-ca-data", "", "the hub's CA, as PEM in base64 (default: the system's roots)")
@@ -111,6 +115,13 @@ func (o *joinOptions) agent() (agent steps.Agent, err error) {
 }
 
 func (o *joinOptions) run(ctx context.Context, s *session) error {
+	if o.generateName {
+		var system corev1.Namespace
+		if err := s.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system); err != nil {
+			return fmt.Errorf("read the cluster that is to join, at %s: %w", s.config.Host, err)
+		}
+		o.cluster = string(system.UID)
+	}
 	agent, err := o.agent()
 	if err == nil && o.external {
 		err = o.prepare(s)
@@ -211,7 +222,7 @@ func (o *joinOptions) link() (hublink.Link, error) {
 	case o.server == "" || link.Token == "":
 		return link, errNoToken
 	case o.cluster == "":
-		return link, errors.New("--cluster-name is needed: choose this cluster's name on the hub")
+		return link, errors.New("--cluster-name is needed: choose this cluster's name on the hub, or give --generate-name")
 	case o.caData != "" && o.caFile != "":
 		return link, errors.New("give the hub's CA once: with --hub-ca-data or with --ca-file")
 	case o.proxyCAFile != "" && (o.proxyURL == "" || o.caData+o.caFile == ""):

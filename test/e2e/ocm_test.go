@@ -5,11 +5,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/install/steps"
@@ -101,12 +103,63 @@ func TestARecordFollowsItsWorksLabels(t *testing.T) {
 func TestADetachmentEndsThoughItsFinalizerIsRemovedByHand(t *testing.T) {
 	hub, edge := SharedWithOwnSpoke(t, "unfinalized")
 	work := deliver(hub, edge, "payload", "", ConfigMap("default", "payload", "v"))
+	hub.Patch(work, "metadata: {finalizers: [example.com/audit, "+workv1.ManifestWorkFinalizer+"]}")
 	edge.Kill(lab.Espalier)
 	hub.Delete("managedclusters/unfinalized")
 	hub.Await(hub.Condition("managedclusters/unfinalized", "Deleting=False", "ManifestWork payload"))
 	hub.Patch("managedclusters/unfinalized", "metadata: {finalizers: []}")
+	hub.Await(hub.Has(work, ".metadata.finalizers[*]", "example.com/audit"))
+	hub.Patch(work, "metadata: {finalizers: []}")
 	hub.Await(hub.Gone(work), hub.Gone("leases/unfinalized/managed-cluster-lease"))
 	edge.Expect(edge.Exists("configmaps/default/payload"))
+}
+
+func TestACopyFollowsItsSetToAnotherPlacement(t *testing.T) {
+	hub, _ := Shared(t)
+	first := `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ['managedCluster.metadata.name == "edge-1"']}}}]`
+	hub.Apply(Placement("replaced", "replaced-old", first), Placement("replaced", "replaced-new", first))
+	for _, placement := range []string{"replaced-old", "replaced-new"} {
+		hub.Apply(`{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {namespace: replaced, name: replaced},
+ spec: {placementRefs: [{name: ` + placement + `}], manifestWorkTemplate: {workload: {manifests: [` + ConfigMap("default", "replaced", "v") + `]}}}}`)
+		hub.Await(func() error {
+			return Equal("works of "+placement, len(hub.List("manifestworks", client.MatchingLabels{"work.open-cluster-management.io/placementname": placement})), 1)
+		})
+	}
+}
+
+func TestAnAddOnsTokenOutlastsItsAccountAndItsDriver(t *testing.T) {
+	hub, edge := SharedWithOwnSpoke(t, "retokened", "--addon-auth", "token")
+	const secret, account, role = "secrets/default/retokened-hub-kubeconfig", "serviceaccounts/retokened/retokened-agent", "roles/retokened/retokened-token-role"
+	hub.Apply(ConfigMapReader("retokened"), ConfigMap(edge.Name, "note", "v"), CMA("retokened", ""),
+		Template("retokened", "registration: ["+KubeClient("retokened")+"]", Deployment("default", "retokened", "web:1", 1)))
+	hub.Espalier("addon", "enable", "retokened", edge.Name, "--wait")
+	works := func() error { return hub.AsAddOn(edge, secret).Exists("configmaps/retokened/note")() }
+	hub.Await(edge.Exists(secret), works, hub.Has("managedclusters/retokened", `.metadata.labels.feature\.open-cluster-management\.io/addon-retokened`, "available"))
+	token := edge.Unchanged(secret, ".data.token")
+	for _, name := range []string{role, account} {
+		hub.Delete(name)
+		Within(t, 20*time.Second, hub.Exists(name))
+	}
+	hub.Await(func() error { return Refused(token()) }, works)
+
+	kept := edge.Kept(secret)
+	joinArgs, err := hub.JoinArgs(t.Context(), "--cluster", edge.Name)
+	Must(t, err)
+	Must(t, edge.AskToJoin(t.Context(), joinArgs, "--addon-auth", "csr"))
+	hub.Await(edge.Says(secret, ".data", "tls.crt"), works)
+	edge.Expect(kept)
+}
+
+func TestAClusterCanJoinUnderAGeneratedName(t *testing.T) {
+	hub, _ := Shared(t)
+	edge := NewSpoke(t, "nameless")
+	joinArgs, err := hub.JoinArgs(t.Context(), "--auto-accept")
+	Must(t, err)
+	edge.EspalierFails(joinArgs, "--cluster-name", "--generate-name")
+	for range 2 {
+		Must(t, edge.AskToJoin(t.Context(), append(joinArgs, "--generate-name")))
+		hub.Await(hub.Condition("managedclusters/"+edge.UID("namespaces/kube-system"), Available+"=True"))
+	}
 }
 
 // warnings collects what an API server warns of.
@@ -135,4 +188,12 @@ func TestAFieldWithoutEffectIsNamed(t *testing.T) {
 
 	Must(t, Refused(hub.TryApply(`{apiVersion: addon.open-cluster-management.io/v1beta1, kind: ManagedClusterAddOn, spec: {},
  metadata: {namespace: edge-1, name: hosted, annotations: {addon.open-cluster-management.io/hosting-cluster-name: host}}}`), "no hosted mode"))
+}
+
+func TestAClustersAddOnAnnotationsReachItsAddOns(t *testing.T) {
+	hub, edge := SharedWithOwnSpoke(t, "annotated")
+	hub.Patch("managedclusters/annotated", "metadata: {labels: {annotated: x}, annotations: {addon.open-cluster-management.io/hosting-cluster-name: host}}")
+	hub.Apply(Placement("annotated-fleet", "annotated", selecting("annotated")), Template("annotated", "", ConfigMap("default", "annotated", "v")),
+		CMA("annotated", byPlacement("annotated-fleet", "annotated", "")))
+	edge.Await(edge.Exists("configmaps/default/annotated"), hub.Says("managedclusteraddons/annotated/annotated", ".metadata.annotations", "hosting-cluster-name"))
 }

@@ -362,3 +362,24 @@ func TestTheHistoryOfAFleetWithOwnConfigsFitsItsAnnotations(t *testing.T) {
 		})
 	}
 }
+
+func TestARolloutIsNotCompleteBeforeAnyClusterHasRunIt(t *testing.T) {
+	lostOnV1 := runs("v1")
+	lostOnV1.Cluster.Status.Conditions = nil
+	for _, tc := range []struct {
+		name   string
+		scopes []*rollout.Scope
+		want   rollout.Phase
+	}{
+		{"all clusters were lost before it", only(lostOnV1), rollout.Progressing},
+		{"a lost cluster does not hold it up", only(lostOnV1, runs("v2")), rollout.Completed},
+		{"losing them all afterwards does not undo it", only(lostOnV2()), rollout.Completed},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			rollout.Decide(tc.scopes, past{}.history(), gates.All(), now)
+			if got := tc.scopes[0].Status.Phase; got != tc.want {
+				t.Errorf("got %s, want %s", got, tc.want)
+			}
+		})
+	}
+}

@@ -46,7 +46,10 @@ type Status struct {
 func (s *Scope) status(h *History) Status {
 	var rolledBack, fault *reason.Outcome
 	pending := false
+	// A rollout does not wait for lost clusters, but it is not complete if it has met no others.
+	tried := false
 	for _, m := range s.Members {
+		tried = tried || !m.Lost() || m.arrived() && m.Record.Ran
 		switch {
 		case m.Fault.Fails():
 			fault = cmp.Or(fault, m.Fault)
@@ -68,7 +71,7 @@ func (s *Scope) status(h *History) Status {
 		return Status{Phase: Halted, Cause: reason.Faultf(reason.Halted, "more clusters failed than the rollout allows: %s", failed)}
 	case fault != nil:
 		return Status{Phase: Stuck, Cause: fault, OfCluster: true}
-	case s.Plan.Done && !pending && len(s.Members) > 0:
+	case s.Plan.Done && !pending && tried:
 		return Status{Phase: Completed}
 	}
 	return Status{Phase: Progressing}

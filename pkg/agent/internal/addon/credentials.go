@@ -33,6 +33,8 @@ type credential struct {
 	// signer is empty for a token.
 	signer  string
 	subject pkix.Name
+	// awaitsSubject means that the subject is still a token's, until the add-on's manager has seen the change of driver.
+	awaitsSubject bool
 	// fixed are the Secret's keys besides the certificate or token.
 	fixed map[string][]byte
 }
@@ -68,9 +70,7 @@ func (k *Keeper) credentialsOf(addOn *addonv1beta1.ManagedClusterAddOn) ([]crede
 				if len(c.subject.Organization) == 0 {
 					c.subject.Organization = agent.DefaultGroups(k.Cluster, addOn.Name)[:1]
 				}
-				if switched {
-					continue // The subject is still the token's, until the manager has seen the change.
-				}
+				c.awaitsSubject = switched
 			}
 			var err error
 			if c.fixed[ocm.KubeconfigKey], err = k.Hub.Kubeconfig(user); err != nil {
@@ -99,6 +99,9 @@ func (k *Keeper) keepCredentials(lifetime, ctx context.Context, addOn *addonv1be
 	}
 	var certificates, tokens []credentialStatus
 	for _, c := range credentials {
+		if c.awaitsSubject {
+			continue
+		}
 		var s credentialStatus
 		if c.signer == "" {
 			s = k.keepToken(ctx, c, addOn)

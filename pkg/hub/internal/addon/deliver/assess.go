@@ -78,6 +78,9 @@ func (a *assessment) addManifest(m workv1.ManifestCondition) {
 	}
 	switch rule, isWorkload := workload.RuleFor(schema.GroupKind{Group: m.ResourceMeta.Group, Kind: m.ResourceMeta.Kind}); {
 	case meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestComplete):
+	case meta.IsStatusConditionPresentAndEqual(m.Conditions, workv1.ManifestAvailable, metav1.ConditionUnknown):
+		a.down = append(a.down, name+" cannot be read")
+		a.asBefore++
 	case !meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestAvailable):
 		a.down = append(a.down, name+" does not exist")
 	case isWorkload:

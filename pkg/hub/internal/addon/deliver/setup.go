@@ -55,6 +55,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 	if err := hub.Controller("addon").
 		For(&addonv1beta1.ManagedClusterAddOn{}).
 		WatchesRawSource(parts.Verdicts.Source()).
+		WatchesRawSource(parts.Access.Deletions()).
 		WatchesRawSource(r.charts.Source()).
 		WatchesRawSource(r.watcher.Source()).
 		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {

@@ -49,6 +49,12 @@ func (c statusChange) applyTo(stored addonv1beta1.ManagedClusterAddOnStatus, gen
 			meta.RemoveStatusCondition(&status.Conditions, kind)
 		}
 	}
+	// Failed and Completed are both false, and a soak is timed from the transition.
+	before := meta.FindStatusCondition(status.Conditions, progressing)
+	if after := meta.FindStatusCondition(c.conditions, progressing); before != nil && after != nil && before.Reason != after.Reason &&
+		after.Reason == addonv1beta1.ProgressingReasonCompleted {
+		before.LastTransitionTime = metav1.Now()
+	}
 	condition.Set(&status.Conditions, generation, c.conditions...)
 	return *status
 }

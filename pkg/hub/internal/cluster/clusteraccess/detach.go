@@ -18,7 +18,9 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/membership"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/kube/finalizer"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -111,15 +113,30 @@ func (r reconciler) afterCluster(ctx context.Context, cluster string) (recheckIn
 	if err := r.revoke(ctx, cluster); err != nil {
 		return 0, err
 	}
+	// Nothing wakes the controller for a cluster that is gone, and another program's finalizer may take long.
+	recheckIn = 10 * time.Second
 	for _, item := range nextBatch(contents) {
+		before := item.GetResourceVersion()
 		if err := r.remove(ctx, item, false); err != nil {
 			return 0, err
 		}
-		if err := r.dropFinalizers(ctx, item); err != nil {
+		if err := r.dropOwnFinalizers(ctx, item); err != nil {
 			return 0, err
 		}
+		if item.GetDeletionTimestamp() == nil || item.GetResourceVersion() != before {
+			recheckIn = time.Second
+		}
 	}
-	return time.Second, nil
+	return recheckIn, nil
+}
+
+// dropOwnFinalizers lets a deleted add-on or work go without its hooks and its agent.
+func (r reconciler) dropOwnFinalizers(ctx context.Context, item content) error {
+	if item.GetDeletionTimestamp() == nil {
+		return nil
+	}
+	own := append(layout.AddOnFinalizers(), workv1.ManifestWorkFinalizer)
+	return write.Change(ctx, r.hub, item.Object, func() { finalizer.Remove(item, own...) })
 }
 
 func (r reconciler) dropFinalizers(ctx context.Context, item content) error {

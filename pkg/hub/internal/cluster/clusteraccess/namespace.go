@@ -6,12 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube/finalizer"
-	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
-	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
 )
 
 // releaseNamespace lets a cluster's namespace go if it is being deleted, so that it can be made anew.
@@ -29,12 +25,9 @@ func (r reconciler) releaseNamespace(ctx context.Context, cluster string) error 
 	if err != nil {
 		return err
 	}
-	finalizers := append(layout.AddOnFinalizers(), workv1.ManifestWorkFinalizer)
 	var errs []error
 	for _, item := range contents {
-		if item.GetDeletionTimestamp() != nil {
-			errs = append(errs, write.Change(ctx, r.hub, item.Object, func() { finalizer.Remove(item, finalizers...) }))
-		}
+		errs = append(errs, r.dropOwnFinalizers(ctx, item))
 	}
 	return errors.Join(errs...)
 }

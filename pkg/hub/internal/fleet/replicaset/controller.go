@@ -192,6 +192,9 @@ func (r *reconciler) roll(
 		answered := m.State != planner.ToApply && !deletion.Settled(child, deletion.AnswersOn(child, set), child)
 		if answered || admitted.Has(m.Name) {
 			errs = append(errs, r.write(ctx, set, child, copyOf{cluster: m.Name, placement: ref.Name, template: hash}))
+		} else if child != nil && child.DeletionTimestamp == nil {
+			// The label says whose word counts when the cluster is no longer selected.
+			errs = append(errs, write.Change(ctx, r.hub, child, func() { metav1.SetMetaDataLabel(&child.ObjectMeta, placementLabel, ref.Name) }))
 		}
 	}
 	return p, errors.Join(errs...)

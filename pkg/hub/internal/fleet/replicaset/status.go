@@ -50,11 +50,21 @@ func progress(work *workv1.ManifestWork, template string, now time.Time) (planne
 		return planner.Failed, since
 	case progressing != nil && progressing.Status == metav1.ConditionFalse,
 		meta.FindStatusCondition(conditions, workv1.WorkProgressing) == nil && condition.CurrentlyTrue(conditions, workv1.WorkAvailable, work.Generation):
-		return planner.Succeeded, since
+		return planner.Succeeded, soakStart(conditions, since, now)
 	case condition.CurrentlyTrue(conditions, workv1.WorkDegraded, work.Generation):
 		return planner.Failed, since
 	}
 	return planner.Progressing, since
+}
+
+// soakStart is when the last thing that a success needs came true.
+func soakStart(conditions []metav1.Condition, since, now time.Time) time.Time {
+	for _, c := range conditions {
+		if c.Type == workv1.WorkApplied || c.Type == workv1.WorkAvailable {
+			since = planner.Latest(now, since, c.LastTransitionTime.Time)
+		}
+	}
+	return since
 }
 
 func (p *part) count(work *workv1.ManifestWork, state planner.State) {
@@ -86,6 +96,8 @@ func report(set *replicaSet, parts []part) {
 	var problem string
 	var failed []string
 	done := true
+	// A rollout does not wait for lost clusters, but it is not complete if it has met no others.
+	tried := false
 	set.Status.PlacementsSummary = nil
 	for _, p := range parts {
 		s := p.summary
@@ -96,6 +108,7 @@ func report(set *replicaSet, parts []part) {
 		groups := map[int]bool{}
 		for _, m := range p.members {
 			groups[m.GroupIndex] = true
+			tried = tried || m.State == planner.Succeeded
 		}
 		set.Status.PlacementsSummary = append(set.Status.PlacementsSummary, workv1alpha1.PlacementSummary{
 			Name: p.name, Summary: s, AvailableDecisionGroups: fmt.Sprintf("%d (%d / %d clusters applied)", len(groups), s.Applied, s.DesiredTotal),
@@ -119,11 +132,13 @@ func report(set *replicaSet, parts []part) {
 	case len(failed) > 0:
 		counts += ", and it failed on " + wording.FirstFew(failed, ", ")
 		works = condition.False(applied, workv1alpha1.ReasonNotAsExpected, counts)
-	case sum.Applied < sum.DesiredTotal || sum.Updated < sum.DesiredTotal:
+	case sum.Degraded > 0:
+		works = condition.False(applied, workv1alpha1.ReasonNotAsExpected, fmt.Sprintf("%s, and %d are degraded", counts, sum.Degraded))
+	case min(sum.Updated, sum.Applied, sum.Available) < sum.DesiredTotal || sum.Progressing > 0:
 		works = condition.False(applied, workv1alpha1.ReasonProcessing, counts)
 	}
 	progress := condition.False(rolledOut, workv1alpha1.ReasonProgressing, counts)
-	if done && placements.Status == metav1.ConditionTrue {
+	if done && tried && placements.Status == metav1.ConditionTrue {
 		progress = condition.True(rolledOut, workv1alpha1.ReasonComplete, counts)
 	}
 	condition.Set(&set.Status.Conditions, set.Generation, placements, progress, works)

@@ -54,9 +54,24 @@ open-cluster-management-agent, and exits when "espalier unjoin" is run.`,
 	flags.BoolVar(&o.settings.RawFeedback, "raw-feedback", false, "report lists, maps and fractions in status feedback as JSON")
 	flags.StringVar(&o.settings.AddOnAuth, "addon-auth", ocm.CSRDriver, "how add-ons authenticate to the hub: csr for certificates, or token")
 	flags.DurationVar(&o.settings.AddOnTokenLifetime, "addon-token-lifetime", ocm.AddOnCredentialLifetime, "how long add-ons' tokens last, from 10m to 24h")
-	flags.DurationVar(&o.settings.CertificateLifetime, "certificate-lifetime", 0, "how long the agent's certificates last, at least 10m; by default, as long as the hub's signer allows")
-	flags.StringArrayVar(&o.settings.ClusterURLs, "cluster-url", nil, "an https URL of this cluster's API server, to list with its CA in the ManagedCluster's client configs")
-	flags.StringArrayVar(&o.settings.ClusterAnnotations, "cluster-annotation", nil, "a KEY=VALUE for the ManagedCluster, whose key begins with "+ocm.AgentKeyPrefix)
+	flags.DurationVar(
+		&o.settings.CertificateLifetime,
+		"certificate-lifetime",
+		0,
+		"how long the agent's certificates last, at least 10m; by default, as long as the hub's signer allows",
+	)
+	flags.StringArrayVar(
+		&o.settings.ClusterURLs,
+		"cluster-url",
+		nil,
+		"an https URL of this cluster's API server, to list with its CA in the ManagedCluster's client configs",
+	)
+	flags.StringArrayVar(
+		&o.settings.ClusterAnnotations,
+		"cluster-annotation",
+		nil,
+		"a KEY=VALUE for the ManagedCluster, whose key begins with "+ocm.AgentKeyPrefix,
+	)
 	flags.IntVar(&o.settings.Claims.MaxCustom, "max-custom-claims", heartbeat.DefaultMaxCustomClaims, "how many claims are reported besides the reserved ones")
 	flags.StringSliceVar(&o.settings.Claims.ReservedSuffixes, "reserved-claim-suffixes", nil, "the endings of further names of claims that are always reported")
 	flags.BoolVar(&o.settings.Claims.Properties, "cluster-properties", true, "report ClusterProperties as claims")

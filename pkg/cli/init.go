@@ -43,7 +43,12 @@ espalier-hub under its service account.`,
 	o.addFlags(cmd, client.ObjectKey{Namespace: ocm.HubNamespace, Name: layout.Hub})
 	cmd.Flags().StringVar(&o.agentImage, "agent-image", "", `the image for the join commands that "espalier token create" prints`)
 	cmd.Flags().StringVar(&o.webhookURL, "webhook-url", "", "with --external, the https://HOST:PORT at which the hub's API server will reach espalier-hub")
-	cmd.Flags().BoolVar(&o.bootstrapToken, "use-bootstrap-token", false, `also make the token for "clusteradm get token --use-bootstrap-token", which does not expire`)
+	cmd.Flags().BoolVar(
+		&o.bootstrapToken,
+		"use-bootstrap-token",
+		false,
+		`also make the token for "clusteradm get token --use-bootstrap-token", which does not expire`,
+	)
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "return only when the hub is running")
 	return o.orPrint(
 		t.runTimed(cmd, func(ctx context.Context, s *session, _ []string) error { return o.run(ctx, s) }),

@@ -71,7 +71,11 @@ func asApp(version string) string {
 }
 
 func webPackage(name, source string) string {
-	return Package("default", name, fmt.Sprintf(`installNamespace: %[1]s, valuesFrom: [{inline: {name: %[1]s, greeting: "to {{CLUSTER_NAME}}"}}], %s`, name, source))
+	return Package(
+		"default",
+		name,
+		fmt.Sprintf(`installNamespace: %[1]s, valuesFrom: [{inline: {name: %[1]s, greeting: "to {{CLUSTER_NAME}}"}}], %s`, name, source),
+	)
 }
 
 func TestKappController(t *testing.T) {

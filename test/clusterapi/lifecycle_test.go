@@ -79,7 +79,14 @@ func clustersJoinAndGetTheirBundle(t *testing.T, hub, _ Cluster, edges []Cluster
 		edge := edges[i]
 		provision(t, hub, edge, podCIDR)
 		edge.Await(edge.Has(AgentPods, ".status.readyReplicas", "1"), edge.Has(AgentPods, ".spec.template.spec.hostNetwork", "true"))
-		bootstrap, err := clientcmd.BuildConfigFromFlags("", filepath.Join(edge.Mount("secrets/open-cluster-management-agent/bootstrap-hub-kubeconfig"), "kubeconfig"))
+
+		// A token that ends before the cluster has joined is replaced there.
+		const delivered = "secrets/open-cluster-management-agent/bootstrap-hub-kubeconfig"
+		edge.Await(edge.Exists(delivered))
+		first := edge.Unchanged(delivered, ".data")
+		hub.Espalier("token", "revoke", regexp.MustCompile(`capi-\w+`).FindString(hub.Espalier("token", "list")))
+		edge.Await(func() error { return Refused(first()) })
+		bootstrap, err := clientcmd.BuildConfigFromFlags("", filepath.Join(edge.Mount(delivered), "kubeconfig"))
 		Must(t, err)
 		withToken := hub.As(bootstrap)
 		hub.Expect(withToken.Exists("managedclusters/" + edge.Name))

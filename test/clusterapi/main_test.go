@@ -57,7 +57,11 @@ func installClusterAPI(t *testing.T, hub Cluster, reaches ...Cluster) {
 		injectCA(object, ca.Cert)
 		Must(t, steps.Apply(t.Context(), hub.API, object))
 	}
-	hub.Apply(Secret(system, service+"-cert", "tls.crt", string(serving.Cert), "tls.key", string(serving.Key)), providerCRD("LabCluster"), providerCRD("LabMachine"))
+	hub.Apply(
+		Secret(system, service+"-cert", "tls.crt", string(serving.Cert), "tls.key", string(serving.Key)),
+		providerCRD("LabCluster"),
+		providerCRD("LabMachine"),
+	)
 
 	workload := pods.Workload{Deployment: "capi-controller-manager", Image: pods.Image{Files: map[string]string{"/manager": filepath.Join(folder, "cluster-api")}}}
 	for _, edge := range reaches {

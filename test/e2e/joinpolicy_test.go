@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -20,8 +21,13 @@ func joinPolicy(name, hubAPIServer, spec string) string {
 }
 
 func selectableCluster(name, labels, podCIDR string) string {
-	return fmt.Sprintf(`{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {namespace: clusters, name: %s, labels: {%s}, finalizers: [example.com/nodes]},
- spec: {controlPlaneEndpoint: {host: api.example, port: 6443}, clusterNetwork: {pods: {cidrBlocks: [%s]}}}}`, name, labels, podCIDR)
+	return fmt.Sprintf(
+		`{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {namespace: clusters, name: %s, labels: {%s}, finalizers: [example.com/nodes]},
+ spec: {controlPlaneEndpoint: {host: api.example, port: 6443}, clusterNetwork: {pods: {cidrBlocks: [%s]}}}}`,
+		name,
+		labels,
+		podCIDR,
+	)
 }
 
 // looseCRD defines a kind of Cluster API in one version, with no schema.
@@ -54,6 +60,11 @@ func TestAClusterOfClusterAPIJoinsByItselfAndGetsItsOwnFacts(t *testing.T) {
 	}, hub.Exists("clusterresourcesets.addons.cluster.x-k8s.io/clusters/edge-1-espalier-join"), hub.Condition(policy, "Ready=False", "kube-system", "reserved"))
 	hub.Expect(hub.Gone("managedclusters/unselected"), hub.Has("managedclusters/edge-1", ".metadata.labels['region','tier','private']", "north gold"))
 
+	// A token that ends before the cluster has joined is replaced.
+	first := hub.Unchanged(carrier, ".data")
+	hub.Espalier("token", "revoke", regexp.MustCompile(`capi-\w+`).FindString(hub.Espalier("token", "list")))
+	hub.Await(func() error { return Refused(first()) })
+
 	agent, err := os.ReadFile(filepath.Join(hub.Mount(carrier), "agent.json"))
 	Must(t, err)
 	edge.Apply(`{"apiVersion": "v1", "kind": "List", "items": ` + string(agent) + `}`)
@@ -63,7 +74,9 @@ func TestAClusterOfClusterAPIJoinsByItselfAndGetsItsOwnFacts(t *testing.T) {
 
 	factsAreFollowed(t, hub, edge, cluster)
 
-	hub.Apply(`{apiVersion: cluster.x-k8s.io/v1beta1, kind: MachinePool, metadata: {namespace: clusters, name: pool, labels: {cluster.x-k8s.io/cluster-name: edge-1}}}`)
+	hub.Apply(
+		`{apiVersion: cluster.x-k8s.io/v1beta1, kind: MachinePool, metadata: {namespace: clusters, name: pool, labels: {cluster.x-k8s.io/cluster-name: edge-1}}}`,
+	)
 	hub.Await(hub.Condition("clusterbundles/edge-1/facts", "NodesHeld=False", "MachinePool"))
 	hub.Delete(cluster)
 	hub.Await(edge.Gone("deployments/facts/web"))
@@ -75,10 +88,21 @@ func TestAClusterOfClusterAPIJoinsByItselfAndGetsItsOwnFacts(t *testing.T) {
 
 func factsAreFollowed(t *testing.T, hub, edge Cluster, cluster string) {
 	const web, addOn = "deployments/facts/web", "managedclusteraddons/edge-1/facts"
-	hub.Apply(Placement("bundles", "facts", ""), PackageDefinition("facts", ""), ChartHolder("facts", webChart(t, "1.0.0")),
-		Package("default", "facts", HeldChart("facts")+`, valuesFrom: [{inline: {note: "{{cluster-api:podCIDR}}", other: "https://{{cluster-api:controlPlaneEndpoint}}"}}]`),
-		bundle("facts", "", "{name: only, addons: [{name: facts}]}"))
-	edge.Await(edge.Has(web, ".metadata.annotations['note','other']", "10.1.0.0/16 https://api.example:6443"), hub.Condition(addOn, "Progressing=False", "Completed"))
+	hub.Apply(
+		Placement("bundles", "facts", ""),
+		PackageDefinition("facts", ""),
+		ChartHolder("facts", webChart(t, "1.0.0")),
+		Package(
+			"default",
+			"facts",
+			HeldChart("facts")+`, valuesFrom: [{inline: {note: "{{cluster-api:podCIDR}}", other: "https://{{cluster-api:controlPlaneEndpoint}}"}}]`,
+		),
+		bundle("facts", "", "{name: only, addons: [{name: facts}]}"),
+	)
+	edge.Await(
+		edge.Has(web, ".metadata.annotations['note','other']", "10.1.0.0/16 https://api.example:6443"),
+		hub.Condition(addOn, "Progressing=False", "Completed"),
+	)
 	Must(t, Mentions(hub.Espalier("addon", "render", "facts", "--cluster", "edge-1"), "note: 10.1.0.0/16"))
 
 	same := hub.Unchanged("manifestworks/edge-1/addon-facts-deploy-0", ".metadata.generation")

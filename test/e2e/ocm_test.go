@@ -82,7 +82,10 @@ func TestABindingThatComesLastStartsAPlacementThatIsScheduledFromOutside(t *test
 func TestATemplatesOwnEntryForAWorkloadIsMergedWithTheProbes(t *testing.T) {
 	hub, _ := Shared(t)
 	entry := configs(configFor("deployments.apps", "default", "entered", "updateStrategy: {type: ServerSideApply}"))
-	hub.Apply(strings.Replace(Template("entered", "", Deployment("default", "entered", "web:1", 1)), "agentSpec: {", "agentSpec: {"+entry+", ", 1), CMA("entered", ""))
+	hub.Apply(
+		strings.Replace(Template("entered", "", Deployment("default", "entered", "web:1", 1)), "agentSpec: {", "agentSpec: {"+entry+", ", 1),
+		CMA("entered", ""),
+	)
 	hub.Espalier("addon", "enable", "entered", "edge-1", "--wait")
 	const work = "manifestworks/edge-1/addon-entered-deploy-0"
 	hub.Expect(hub.Has(work, ".spec.manifestConfigs[*].resourceIdentifier.name", "entered"),
@@ -134,7 +137,11 @@ func TestAnAddOnsTokenOutlastsItsAccountAndItsDriver(t *testing.T) {
 		Template("retokened", "registration: ["+KubeClient("retokened")+"]", Deployment("default", "retokened", "web:1", 1)))
 	hub.Espalier("addon", "enable", "retokened", edge.Name, "--wait")
 	works := func() error { return hub.AsAddOn(edge, secret).Exists("configmaps/retokened/note")() }
-	hub.Await(edge.Exists(secret), works, hub.Has("managedclusters/retokened", `.metadata.labels.feature\.open-cluster-management\.io/addon-retokened`, "available"))
+	hub.Await(
+		edge.Exists(secret),
+		works,
+		hub.Has("managedclusters/retokened", `.metadata.labels.feature\.open-cluster-management\.io/addon-retokened`, "available"),
+	)
 	token := edge.Unchanged(secret, ".data.token")
 	for _, name := range []string{role, account} {
 		hub.Delete(name)

@@ -130,7 +130,10 @@ func (g *Gardenlet) supervise(ctx context.Context, pod *corev1.Pod) {
 				failedStarts = 0
 				reportContainer(ctx, g.target, pod, nil)
 				err = run.serve(ctx)
-			} else if failedStarts++; failedStarts > 1 {
+			} else {
+				failedStarts++
+			}
+			if failedStarts > 1 {
 				reportContainer(ctx, g.target, pod, err)
 			}
 		}

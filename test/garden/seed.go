@@ -92,7 +92,13 @@ func (p *process) renewLease(ctx context.Context, seed *gardencore.Seed) error {
 	return err
 }
 
-func (p *process) setCondition(ctx context.Context, seed *gardencore.Seed, kind gardencore.ConditionType, status gardencore.ConditionStatus, message string) error {
+func (p *process) setCondition(
+	ctx context.Context,
+	seed *gardencore.Seed,
+	kind gardencore.ConditionType,
+	status gardencore.ConditionStatus,
+	message string,
+) error {
 	now := metav1.Now()
 	want := gardencore.Condition{Type: kind, Status: status, Reason: string(kind), Message: message, LastTransitionTime: now, LastUpdateTime: now}
 	conditions := seed.Status.Conditions

@@ -79,7 +79,9 @@ func TestWhatWouldCrashAGardenletIsNamed(t *testing.T) {
 	overlay(strings.Replace(g.SeedSpec(), "10.96.0.0/16", "10.97.0.0/16", 1))
 	f.parent("v1.155.2", "")
 	refused("NetworkMismatch", "networks.services", "10.96.0.1")
-	edge.Apply(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: shoot-info}, data: {podNetwork: 10.1.0.0/16, serviceNetwork: 10.96.0.0/16}}`)
+	edge.Apply(
+		`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: shoot-info}, data: {podNetwork: 10.1.0.0/16, serviceNetwork: 10.96.0.0/16}}`,
+	)
 	refused("NetworkMismatch", "networks.pods", "10.1.0.0/16")
 
 	t.Log("the hub reaches the garden only under a server name")

@@ -121,7 +121,7 @@ func (c container) runOnce(ctx context.Context, network *network) {
 		if err := c.mount(); err != nil {
 			return err
 		}
-		cmd := exec.CommandContext(ctx, c.command[0], c.command[1:]...) //nolint:gosec // The test chose the image.
+		cmd := exec.CommandContext(ctx, c.command[0], c.command[1:]...)
 		cmd.Dir = "/"
 		cmd.Env = c.env
 		cmd.Stdout = log

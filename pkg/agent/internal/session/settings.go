@@ -95,7 +95,8 @@ func (d description) applyTo(cluster *clusterv1.ManagedCluster) (changed bool) {
 		at := slices.IndexFunc(configs, func(c clusterv1.ClientConfig) bool { return c.URL == address })
 		switch {
 		case at < 0:
-			cluster.Spec.ManagedClusterClientConfigs = append(configs, clusterv1.ClientConfig{URL: address, CABundle: d.ca})
+			configs = append(configs, clusterv1.ClientConfig{URL: address, CABundle: d.ca})
+			cluster.Spec.ManagedClusterClientConfigs = configs
 			changed = true
 		case !bytes.Equal(configs[at].CABundle, d.ca):
 			configs[at].CABundle = d.ca

@@ -83,7 +83,7 @@ func (k *Kinds) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Resul
 		state.Version = versions[at]
 		// Discovery lags behind the CRDs, and a watch that starts too early would try again only much later.
 		if _, err := k.hub.RESTMapper().RESTMapping(kind.definition.GroupKind, state.Version); err != nil {
-			return ctrl.Result{RequeueAfter: 500 * time.Millisecond}, nil //nolint:nilerr // That is no fault.
+			return ctrl.Result{RequeueAfter: 500 * time.Millisecond}, nil
 		}
 	}
 	return ctrl.Result{}, kind.become(ctx, state)

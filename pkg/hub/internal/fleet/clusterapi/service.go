@@ -157,8 +157,11 @@ func (s *Service) Of(ctx context.Context, managed *clusterv1.ManagedCluster) (Fa
 	}
 	facts := Facts{Exists: true, Deleting: capi.Ending(cluster), ClusterClass: capi.HasClass(cluster)}
 	if len(pools) > 0 {
-		facts.Unheld = reason.Faultf(reason.MachinePoolNotHeld,
-			"Cluster %s has a MachinePool, whose nodes no hook can hold: detach the cluster before you delete its Cluster, or its add-ons may leave cloud resources behind", key)
+		facts.Unheld = reason.Faultf(
+			reason.MachinePoolNotHeld,
+			"Cluster %s has a MachinePool, whose nodes no hook can hold: detach the cluster before you delete its Cluster, or its add-ons may leave cloud resources behind",
+			key,
+		)
 	}
 	return facts, nil
 }

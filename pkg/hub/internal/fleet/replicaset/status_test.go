@@ -20,7 +20,10 @@ func TestASoakStartsAtACopysSuccess(t *testing.T) {
 	state.ReplicaSince.Write(work, now.Add(-time.Hour))
 	succeeded := now.Add(-time.Second)
 	for _, kind := range []string{workv1.WorkApplied, workv1.WorkAvailable} {
-		work.Status.Conditions = append(work.Status.Conditions, metav1.Condition{Type: kind, Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(succeeded)})
+		work.Status.Conditions = append(
+			work.Status.Conditions,
+			metav1.Condition{Type: kind, Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(succeeded)},
+		)
 	}
 	if got, since := progress(work, "hash", now); got != planner.Succeeded || !since.Equal(succeeded) {
 		t.Errorf("got %v since %s, want success since %s", got, since, succeeded)

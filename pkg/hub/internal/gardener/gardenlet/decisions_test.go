@@ -97,8 +97,10 @@ func TestAProbeIsReadByAvailabilityAlone(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Generation: tc.generation}}
 			work.Status.Conditions = []metav1.Condition{condition.False(workv1.WorkAvailable, "", "")}
-			work.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{{ResourceMeta: workv1.ManifestResourceMeta{Kind: "Secret", Name: storedKubeconfig().GetName()}, Conditions: tc.conditions,
-				StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{{Name: "value", Value: workv1.FieldValue{String: new("v")}}}}}}
+			work.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{
+				{ResourceMeta: workv1.ManifestResourceMeta{Kind: "Secret", Name: storedKubeconfig().GetName()}, Conditions: tc.conditions,
+					StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{{Name: "value", Value: workv1.FieldValue{String: new("v")}}}}},
+			}
 			if got := sighted(work, storedKubeconfig()); got.answered != tc.want.answered || got.exists != tc.want.exists || got.value() != tc.want.value() {
 				t.Errorf("got %+v", got)
 			}

@@ -92,7 +92,13 @@ func (d *Deployer) published(ctx context.Context, namespace, name, key string) (
 		text, _, _ = unstructured.NestedString(configMap.Object, "data", key)
 	}
 	if text == "" {
-		return "", reason.Faultf(reason.GardenIncomplete, "the garden has no ConfigMap %s/%s with the key %s, so no gardenlet would start: create it", namespace, name, key)
+		return "", reason.Faultf(
+			reason.GardenIncomplete,
+			"the garden has no ConfigMap %s/%s with the key %s, so no gardenlet would start: create it",
+			namespace,
+			name,
+			key,
+		)
 	}
 	return text, nil
 }

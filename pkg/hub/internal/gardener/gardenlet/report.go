@@ -74,7 +74,11 @@ func (r *Report) Registered() metav1.Condition {
 			"the gardenlet has no certificate yet: "+r.knownCause("if that lasts, check its log, and that it can reach the garden"),
 		)
 	}
-	return condition.False(registered, "NotRegistered", fmt.Sprintf("the garden has no Seed %s: %s", r.name, r.knownCause("if the gardenlet runs, its log says why")))
+	return condition.False(
+		registered,
+		"NotRegistered",
+		fmt.Sprintf("the garden has no Seed %s: %s", r.name, r.knownCause("if the gardenlet runs, its log says why")),
+	)
 }
 
 // Ready is the condition GardenletReady.

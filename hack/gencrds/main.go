@@ -73,7 +73,6 @@ func generate(own, output string) error {
 }
 
 func (s source) write(folder string) error {
-	//nolint:gosec // The modules are constants.
 	found, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Version}} {{.Dir}}", s.module).Output()
 	if err != nil {
 		return fmt.Errorf("find %s: %w", s.module, err)

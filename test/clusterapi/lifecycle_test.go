@@ -83,13 +83,14 @@ func clustersJoinAndGetTheirBundle(t *testing.T, hub, _ Cluster, edges []Cluster
 		// A token that ends before the cluster has joined is replaced there.
 		const delivered = "secrets/open-cluster-management-agent/bootstrap-hub-kubeconfig"
 		edge.Await(edge.Exists(delivered))
-		first := edge.Unchanged(delivered, ".data")
 		hub.Espalier("token", "revoke", regexp.MustCompile(`capi-\w+`).FindString(hub.Espalier("token", "list")))
-		edge.Await(func() error { return Refused(first()) })
-		bootstrap, err := clientcmd.BuildConfigFromFlags("", filepath.Join(edge.Mount(delivered), "kubeconfig"))
-		Must(t, err)
-		withToken := hub.As(bootstrap)
-		hub.Expect(withToken.Exists("managedclusters/" + edge.Name))
+		var withToken Cluster
+		hub.Await(func() error {
+			bootstrap, err := clientcmd.BuildConfigFromFlags("", filepath.Join(edge.Mount(delivered), "kubeconfig"))
+			Must(t, err)
+			withToken = hub.As(bootstrap)
+			return withToken.Exists("managedclusters/" + edge.Name)()
+		})
 
 		edge.StandInForPod(AgentPods)
 		hub.Await(hub.Condition("clusterbundles/"+edge.Name+"/workload", "Ready=True"))

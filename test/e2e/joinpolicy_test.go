@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/espalier-fleet/espalier/internal/lab"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
@@ -61,6 +62,7 @@ func TestAClusterOfClusterAPIJoinsByItselfAndGetsItsOwnFacts(t *testing.T) {
 	hub.Expect(hub.Gone("managedclusters/unselected"), hub.Has("managedclusters/edge-1", ".metadata.labels['region','tier','private']", "north gold"))
 
 	// A token that ends before the cluster has joined is replaced.
+	hub.Await(hub.Says("managedclusters/edge-1", ".metadata.annotations", state.JoinDelivered.Name))
 	first := hub.Unchanged(carrier, ".data")
 	hub.Espalier("token", "revoke", regexp.MustCompile(`capi-\w+`).FindString(hub.Espalier("token", "list")))
 	hub.Await(func() error { return Refused(first()) })

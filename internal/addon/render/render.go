@@ -31,6 +31,8 @@ type Input struct {
 
 	// HadValue names the variables that had a value when the add-on was last delivered to the cluster.
 	HadValue []string
+	// SilentStamp is the stamp of a delivered gardenlet whose exits are not quoted. It is not restarted just for that.
+	SilentStamp string
 	// Values are what Content.ValuesFrom holds now.
 	Values []values.Layer
 	// ClusterFacts is nil unless those values ask for some.
@@ -69,6 +71,8 @@ type Output struct {
 	Version string
 	// Stamp names a gardenlet's configuration.
 	Stamp string
+	// QuotesExits means that a gardenlet's pods let the agent quote why they exit.
+	QuotesExits bool
 	// Hide are secret texts that an object's status may quote.
 	Hide []string
 	// Generated is what the chart's next render on this cluster must be given.

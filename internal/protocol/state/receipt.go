@@ -25,6 +25,8 @@ type Receipt struct {
 	Release ReleaseProgress `json:"release,omitzero"`
 	// Note is the gardenlet deployer's.
 	Note string `json:"note,omitempty"`
+	// QuotesExits means that the gardenlet's pods have QuoteExit, which those of format 1 lack.
+	QuotesExits bool `json:"quotesExits,omitempty"`
 	// Hook is zero except on a hook work.
 	Hook Hook `json:"hook,omitzero"`
 }

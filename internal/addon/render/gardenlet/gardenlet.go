@@ -56,7 +56,10 @@ func renderGardenlet(in render.Input) (render.Output, error) {
 
 	out, err := helm.RenderChart(in, &fleet.Helm{}, GardenNamespace, merged, pods, func(out *render.Output) {
 		out.Objects[0].SetLabels(GardenNamespaceObject().GetLabels())
-		reportExits(deploymentOf(out))
+		out.QuotesExits = stamp != in.SilentStamp
+		if out.QuotesExits {
+			reportExits(deploymentOf(out))
+		}
 	})
 	if err != nil {
 		return render.Output{}, err

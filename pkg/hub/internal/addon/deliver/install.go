@@ -162,6 +162,9 @@ func (r reconciler) render(ctx context.Context, j job, approve func(*render.Outp
 	input := j.input
 	input.Release = j.release.Release
 	input.HadValue = r.variablesSoFar(ctx, j.target)
+	if deployed := j.works.deploy; len(deployed) > 0 && !deployed[0].receipt.QuotesExits {
+		input.SilentStamp = deployed[0].receipt.Note
+	}
 	input.Helm = func(request sandbox.Request) (sandbox.Result, error) { return chart.Render(ctx, request) }
 	output, err := renderers.AddOn(input)
 	if errors.As(err, new(renderqueue.PassingError)) {

@@ -137,6 +137,8 @@ func deployDrafts(p product, pieces []piece, homes map[manifest.ID]int, key hash
 		Fields:    p.exposure.fields,
 		Release:   p.release,
 		Note:      p.output.Stamp,
+
+		QuotesExits: p.output.QuotesExits,
 	}
 	if p.exposure.hasSecrets {
 		receipt.SealedFor = p.recipient.id()

@@ -73,8 +73,8 @@ func (r reconciler) detach(ctx context.Context, cluster *clusterv1.ManagedCluste
 		if err := r.remove(ctx, item, keep); err != nil {
 			return err
 		}
-		if force {
-			if err := r.dropFinalizers(ctx, item); err != nil {
+		if force && item.GetDeletionTimestamp() != nil {
+			if err := write.Change(ctx, r.hub, item.Object, func() { item.SetFinalizers(nil) }); err != nil {
 				return err
 			}
 		}
@@ -94,7 +94,7 @@ func (r reconciler) markDetaching(ctx context.Context, cluster string) error {
 	return write.Change(ctx, r.hub, lease, func() { state.Detaching.Set(lease) })
 }
 
-// afterCluster tidies up for a ManagedCluster that is gone. If it went in the middle of its detachment, that ends as one by force.
+// afterCluster tidies up for a ManagedCluster that is gone. If it went in the middle of its detachment, that ends without its agent.
 // Absence alone removes no add-on and no work: those may have been restored before their cluster.
 func (r reconciler) afterCluster(ctx context.Context, cluster string) (recheckIn time.Duration, err error) {
 	lease, err := control.Find[coordinationv1.Lease](ctx, r.hub, cluster, ocm.ClusterLease)
@@ -137,13 +137,6 @@ func (r reconciler) dropOwnFinalizers(ctx context.Context, item content) error {
 	}
 	own := append(layout.AddOnFinalizers(), workv1.ManifestWorkFinalizer)
 	return write.Change(ctx, r.hub, item.Object, func() { finalizer.Remove(item, own...) })
-}
-
-func (r reconciler) dropFinalizers(ctx context.Context, item content) error {
-	if item.GetDeletionTimestamp() == nil {
-		return nil
-	}
-	return write.Change(ctx, r.hub, item.Object, func() { item.SetFinalizers(nil) })
 }
 
 // remove deletes an add-on or a work. With keep, its objects stay on the cluster.

@@ -52,6 +52,17 @@ func TestClusterProfilesFollowTheirClustersWhereASetIsBound(t *testing.T) {
 	hub.Await(hub.Gone(profile), untouched)
 }
 
+func TestAHubWithoutClusterProfilesRemovesItsOwn(t *testing.T) {
+	t.Parallel()
+	hub := NewLab(t, lab.Options{}).Add(lab.HubName)[0]
+	Must(t, hub.InstallHub(t.Context()))
+	const profile = "clusterprofiles.multicluster.x-k8s.io/default/listed"
+	hub.Apply(managedCluster("listed", "hubAcceptsClient: true"), setBinding("default", "global"))
+	hub.Await(hub.Exists(profile))
+	Must(t, hub.InstallHub(t.Context(), "--cluster-profiles=false"))
+	hub.Await(hub.Gone(profile))
+}
+
 func TestTheAgentsSettingsReachItsManagedCluster(t *testing.T) {
 	const cluster = "managedclusters/described"
 	hub, edge := SharedWithOwnSpoke(t, "described", "--cluster-url=https://described.example:6443", "--certificate-lifetime=2h",

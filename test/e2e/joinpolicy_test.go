@@ -86,6 +86,17 @@ func TestAClusterOfClusterAPIJoinsByItselfAndGetsItsOwnFacts(t *testing.T) {
 	edge.Kill(lab.Espalier)
 	hub.Patch(cluster, "metadata: {finalizers: []}")
 	hub.Await(hub.Gone("managedclusters/edge-1"))
+
+	// A Cluster that has joined before needs its mark removed, and a token ends with its policy.
+	hub.Apply(WithMetadata(selectableCluster("returning", "join: now", "10.4.0.0/16"), `annotations: {fleet.espalier.dev/joined: "true"}`))
+	Throughout(t, time.Second, hub.Gone("managedclusters/returning"))
+	hub.Patch(capiClusters+"clusters/returning", "metadata: {annotations: {fleet.espalier.dev/joined: null}}")
+	hub.Await(hub.Exists("secrets/clusters/returning-espalier-join"))
+	Must(t, Mentions(hub.Espalier("token", "list"), "returning"))
+	hub.Delete(policy)
+	hub.Await(func() error {
+		return Equal("its token is left", strings.Contains(hub.Espalier("token", "list"), "returning"), false)
+	})
 }
 
 func factsAreFollowed(t *testing.T, hub, edge Cluster, cluster string) {

@@ -15,7 +15,7 @@ import (
 func insertFacts(t *testing.T, text string) (string, error) {
 	var cluster unstructured.Unstructured
 	if err := yaml.Unmarshal([]byte(`{kind: Cluster, spec: {controlPlaneEndpoint: {host: "fd00::1", port: 6443},
- clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16, "fd01::/56"]}},
+ clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16, "fd01::/56"]}, services: {cidrBlocks: [10.96.0.0/16]}},
  topology: {variables: [{name: proxy, value: {url: "{{cluster-api:podCIDR}}", enabled: false}}]}}}`), &cluster); err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,8 @@ func TestFactsInValues(t *testing.T) {
 		{name: "false is a value", text: "{{cluster-api:variables.proxy.enabled}}", want: `false`},
 		{name: "a fact's own text is not searched for facts", text: "a {{cluster-api:variables.proxy.url}}", want: `"a {{cluster-api:podCIDR}}"`},
 		{name: "a list cannot stand inside a text", text: "a {{cluster-api:podCIDRs}}", refusal: "whole value"},
-		{name: "what the Cluster does not say is a fault", text: "{{cluster-api:serviceCIDR}}", refusal: `gives no fact "serviceCIDR"`},
+		{name: "what the Cluster does not say is a fault", text: "{{cluster-api:variables.absent}}", refusal: `gives no fact "variables.absent"`},
+		{name: "services have their own CIDR", text: "{{cluster-api:serviceCIDR}}", want: `"10.96.0.0/16"`},
 		{name: "a misspelt name gets the list", text: "{{cluster-api:podCidr}}", refusal: "podCIDR, podCIDRs"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

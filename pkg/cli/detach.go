@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -20,9 +21,12 @@ import (
 	"github.com/espalier-fleet/espalier/internal/install/steps"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/process/program"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 type detachOptions struct {
@@ -200,18 +204,36 @@ func (s *session) listWhatStays(ctx context.Context, cluster string, force bool)
 			s.note("Work %s was deleted before, so its objects may go all the same.", work.Name)
 			continue
 		}
-		for _, m := range work.Status.ResourceStatus.Manifests {
-			if meta.IsStatusConditionFalse(m.Conditions, workv1.ManifestAvailable) {
-				continue
-			}
+		for _, name := range existingObjects(&work) {
 			if heading != "" {
 				s.say("%s", heading)
 				heading = ""
 			}
-			s.say("  %s (work %s)", program.Line(wording.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name)), work.Name)
+			s.say("  %s (work %s)", program.Line(name), work.Name)
 		}
 	}
 	return nil
+}
+
+// existingObjects names those that the agent reports, and those that it leaves out because they are well.
+func existingObjects(work *workv1.ManifestWork) []string {
+	var names []string
+	reported := sets.New[int]()
+	for _, m := range work.Status.ResourceStatus.Manifests {
+		reported.Insert(int(m.ResourceMeta.Ordinal))
+		if !meta.IsStatusConditionFalse(m.Conditions, workv1.ManifestAvailable) {
+			names = append(names, wording.Describe(m.ResourceMeta.Kind, m.ResourceMeta.Namespace, m.ResourceMeta.Name))
+		}
+	}
+	if !meta.IsStatusConditionTrue(work.Status.Conditions, fleet.ConditionStatusTruncated) {
+		return names
+	}
+	for ordinal, m := range content.Listed(&work.Spec).Workload.Manifests {
+		if object, err := manifest.Decode(m.Raw); err == nil && !reported.Has(ordinal) {
+			names = append(names, manifest.IDOf(object).String())
+		}
+	}
+	return names
 }
 
 func (s *session) removeClusterNamespace(ctx context.Context, name string) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
 	"github.com/espalier-fleet/espalier/internal/process/egress"
 	"github.com/espalier-fleet/espalier/internal/process/metrics"
@@ -60,7 +61,7 @@ replicas all serve webhooks and one runs the controllers.`,
 	flags.StringVar(&o.metricsListen, "metrics-listen", "", metrics.FlagUsage)
 	flags.DurationVar(&o.leaseDuration, "lease-duration", 10*time.Second, "time between heartbeats for clusters that join; three missed make a cluster Unknown")
 	flags.DurationVar(&o.addOnGrace, "addon-grace", 2*time.Minute, "how long after a cluster turns Unknown its add-ons do too")
-	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", 512_000, "the largest total size of one ManifestWork's manifests")
+	flags.IntVar(&o.maxWorkBytes, "max-work-bytes", fit.DefaultWorkBytes, "the largest total size of one ManifestWork's manifests")
 	flags.BoolVar(&o.requireExecutor, "require-executor", false, "let only those with a special right write works that have no executor")
 	flags.BoolVar(&o.requireSealing, "require-sealing", false, "deliver no secret that cannot be sealed, even to a cluster that allows it")
 	flags.BoolVar(&o.clusterProfiles, "cluster-profiles", true, "keep a ClusterProfile of each cluster in the namespaces that its sets are bound to")

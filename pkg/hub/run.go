@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -24,6 +25,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/hublink"
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/deliver"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/pin"
@@ -82,8 +84,11 @@ func run(ctx context.Context, o options) error {
 		Config:    config,
 		Namespace: ocm.HubNamespace,
 		Name:      layout.Hub,
-		// The label brings this lease into the cache of the clusters' leases, where it serves as the hub's pulse.
-		Labels:     map[string]string{clusterv1.ClusterNameLabelKey: ""},
+		Labels: map[string]string{
+			// This brings the lease into the cache of the clusters' leases, where it serves as the hub's pulse.
+			clusterv1.ClusterNameLabelKey: "",
+			state.MaxWorkBytes.Name:       strconv.Itoa(o.maxWorkBytes),
+		},
 		RenewEvery: silence.PulseEvery,
 	}
 

@@ -168,6 +168,9 @@ var publicCRDPaths = []seal.Path{{"spec", "group"}, {"spec", "names"}, {"spec", 
 
 // SecretPaths lead to the fields of an object that hold a secret, or follow from one.
 func (out *Output) SecretPaths(object *unstructured.Unstructured) []seal.Path {
+	if out.secrecy.decoys == nil && len(out.secrecy.tells) == 0 && !manifest.LooksLikeSecret(object) {
+		return nil // The object would be compared with itself.
+	}
 	search := pathSearch{public: publicPaths}
 	if IsCRD(object) {
 		search.public = slices.Concat(publicPaths, publicCRDPaths)
@@ -190,6 +193,8 @@ func (s *pathSearch) compare(value, decoy any, at seal.Path) {
 	items, isList := value.([]any)
 	decoyItems, _ := decoy.([]any)
 	switch {
+	case isList && len(items) > 0 && len(items) == len(decoyItems) && &items[0] == &decoyItems[0]:
+		// Both renders share this list, as they do a CRD's schemas.
 	case isMap && (decoyIsMap || holdsPublic):
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			s.compare(fields[key], decoyFields[key], slices.Concat(at, seal.Path{key}))

@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 // capabilities is Helm's .Capabilities, field for field, with a list that
@@ -49,7 +51,11 @@ func checkKubeVersion(root *chart.Chart, text string) (common.KubeVersion, *Erro
 
 func newCapabilities(version common.KubeVersion, listed []string, crds []object) *capabilities {
 	served := sets.New[string]()
-	for _, api := range slices.Concat(builtIn(version), listed, definedBy(crds)) {
+	apis := slices.Concat(builtIn(version), listed)
+	for _, crd := range crds {
+		apis = append(apis, crd.apis...)
+	}
+	for _, api := range apis {
 		served.Insert(api)
 		// A kind brings its group and version with it.
 		if at := strings.LastIndex(api, "/"); at > 0 && kindName.MatchString(api[at+1:]) {
@@ -84,21 +90,18 @@ func builtIn(version common.KubeVersion) []string {
 	return kinds
 }
 
-// definedBy lists the kinds that crds add to a cluster.
-func definedBy(crds []object) []string {
+// definedBy lists the kinds that an object adds to a cluster, if it is a CRD.
+func definedBy(crd *unstructured.Unstructured) []string {
+	if crd.GetKind() != "CustomResourceDefinition" {
+		return nil
+	}
+	defined := manifest.KindDefinedBy(crd)
+	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
+	versions, _ := field.([]any)
 	var kinds []string
-	for _, crd := range crds {
-		if crd.GetKind() != "CustomResourceDefinition" {
-			continue
-		}
-		group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
-		kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
-		field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
-		versions, _ := field.([]any)
-		for _, entry := range versions {
-			if version, _ := entry.(map[string]any); version["served"] == true {
-				kinds = append(kinds, fmt.Sprintf("%s/%v/%s", group, version["name"], kind))
-			}
+	for _, entry := range versions {
+		if version, _ := entry.(map[string]any); version["served"] == true {
+			kinds = append(kinds, fmt.Sprintf("%s/%v/%s", defined.Group, version["name"], defined.Kind))
 		}
 	}
 	return kinds

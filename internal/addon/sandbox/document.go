@@ -70,7 +70,7 @@ func objectsIn(content any, names hookNames) ([]object, error) {
 	if _, err := manifest.Decode(raw); err != nil {
 		return nil, err
 	}
-	return []object{{u, raw}}, nil
+	return []object{{id: manifest.IDOf(u), raw: raw, apis: definedBy(u)}}, nil
 }
 
 func isUnknownEvent(event string) bool {

@@ -5,12 +5,14 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
 
+	helmarchive "helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 )
@@ -25,16 +27,16 @@ func inspect(archive []byte) (Metadata, *Error) {
 
 // load reads a chart that can be installed.
 func load(archive []byte) (*chart.Chart, *Error) {
-	left := int64(MaxUnpackedBytes)
-	if fault := measure(bytes.NewReader(archive), &left, MaxArchiveDepth); fault != nil {
+	files, fault := unpack(archive)
+	if fault != nil {
 		return nil, fault
 	}
-	loaded, err := loader.LoadArchive(bytes.NewReader(archive))
+	loaded, err := loader.LoadFiles(files)
 	switch {
 	case isAliasBomb(err):
 		return nil, tooManyAliases("")
 	case err != nil:
-		return nil, &Error{Detail: shorten(fmt.Sprintf("the archive is not a valid chart (%v): check it with helm lint, and pack it with helm package", err))}
+		return nil, invalidChart(err)
 	case loaded.Metadata.APIVersion != chart.APIVersionV1 && loaded.Metadata.APIVersion != chart.APIVersionV2:
 		return nil, &Error{Detail: shorten(fmt.Sprintf("the chart has apiVersion %q: use a chart of apiVersion v1 or v2", loaded.Metadata.APIVersion))}
 	case loaded.Metadata.Type == "library":
@@ -52,6 +54,28 @@ func load(archive []byte) (*chart.Chart, *Error) {
 		})
 	}
 	return loaded, nil
+}
+
+func invalidChart(cause error) *Error {
+	return &Error{Detail: shorten(fmt.Sprintf("the archive is not a valid chart (%v): check it with helm lint, and pack it with helm package", cause))}
+}
+
+// unpack returns files that other renders share.
+func unpack(archive []byte) ([]*helmarchive.BufferedFile, *Error) {
+	key := sha256.Sum256(archive)
+	if files, known := unpacked.Get(key); known {
+		return files, nil
+	}
+	left := int64(MaxUnpackedBytes)
+	if fault := measure(bytes.NewReader(archive), &left, MaxArchiveDepth); fault != nil {
+		return nil, fault
+	}
+	files, err := helmarchive.LoadArchiveFiles(bytes.NewReader(archive))
+	if err != nil {
+		return nil, invalidChart(err)
+	}
+	unpacked.Put(key, files, int(MaxUnpackedBytes-left))
+	return files, nil
 }
 
 // measure takes an archive's unpacked size from left, without keeping it in

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,16 +13,17 @@ import (
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
-// object is a rendered object in both its forms.
+// object is a rendered object, with all that the rest of a render asks of it.
 type object struct {
-	*unstructured.Unstructured
+	id  manifest.ID
 	raw json.RawMessage
+	// apis are those that a CRD adds to a cluster.
+	apis []string
 }
 
 func encoded(objects []object) []json.RawMessage {
@@ -46,8 +48,8 @@ func (o *output) crds(root *chart.Chart) ([]object, *Error) {
 			return nil, fault
 		}
 		for _, crd := range objects {
-			if id := manifest.IDOf(crd.Unstructured); !seen.Has(id) {
-				seen.Insert(id)
+			if !seen.Has(crd.id) {
+				seen.Insert(crd.id)
 				crds = append(crds, crd)
 			}
 		}
@@ -70,7 +72,7 @@ func (o *output) manifests(texts map[string]string, progress func(file string)) 
 		manifests = append(manifests, objects...)
 	}
 	slices.SortStableFunc(manifests, func(a, b object) int {
-		return cmp.Or(cmp.Compare(installRank(a.GetKind()), installRank(b.GetKind())), cmp.Compare(a.GetKind(), b.GetKind()))
+		return cmp.Or(cmp.Compare(installRank(a.id.Kind), installRank(b.id.Kind)), cmp.Compare(a.id.Kind, b.id.Kind))
 	})
 	return manifests, nil
 }
@@ -82,13 +84,31 @@ func installRank(kind string) int {
 	return len(releaseutil.InstallOrder)
 }
 
-// read returns the objects in one file. It splits documents Helm's way, which
-// forgives a separator that a template has glued to the next line.
+// read returns the objects in one file. The caller must not change them.
 func (o *output) read(file, text string) ([]object, *Error) {
 	o.textBytes += len(text)
 	if o.textBytes > MaxOutputBytes {
 		return nil, outputTooLarge(file)
 	}
+	key := renderedFile{name: file, text: sha256.Sum256([]byte(text))}
+	objects, known := parsed.Get(key)
+	if !known {
+		var fault *Error
+		if objects, fault = parseFile(file, text, MaxOutputBytes-o.jsonBytes); fault != nil {
+			return nil, fault
+		}
+		parsed.Put(key, objects, len(file)+sizeOf(objects))
+	}
+	o.jsonBytes += sizeOf(objects)
+	if o.jsonBytes > MaxOutputBytes {
+		return nil, outputTooLarge(file)
+	}
+	return objects, nil
+}
+
+// parseFile splits documents Helm's way, which forgives a separator that a template has glued to the next line.
+// It gives up as soon as the objects are larger than room.
+func parseFile(file, text string, room int) ([]object, *Error) {
 	documents := releaseutil.SplitManifests(text)
 	order := slices.Collect(maps.Keys(documents))
 	sort.Sort(releaseutil.BySplitManifestsOrder(order))
@@ -101,13 +121,18 @@ func (o *output) read(file, text string) ([]object, *Error) {
 		} else if err != nil {
 			return nil, &Error{Where: file, Detail: shorten(fmt.Sprintf("document %d of the output: %v", i+1, err))}
 		}
-		for _, item := range found {
-			o.jsonBytes += len(item.raw)
-			if o.jsonBytes > MaxOutputBytes {
-				return nil, outputTooLarge(file)
-			}
+		room -= sizeOf(found)
+		if room < 0 {
+			return nil, outputTooLarge(file)
 		}
 		objects = append(objects, found...)
 	}
 	return objects, nil
+}
+
+func sizeOf(objects []object) (size int) {
+	for _, o := range objects {
+		size += len(o.raw)
+	}
+	return size
 }

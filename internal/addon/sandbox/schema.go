@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/url"
@@ -17,11 +18,11 @@ import (
 func checkSchemas(c *chart.Chart, values map[string]any, unsupported sets.Set[string]) *Error {
 	if len(c.Schema) > 0 {
 		file := c.ChartFullPath() + "/values.schema.json"
-		schema, outside, err := compileSchema(c.Schema)
+		schema, err := schemaOf(c.Schema)
 		if err != nil {
 			return &Error{Where: file, Detail: shorten(fmt.Sprintf("the schema is not valid (%v): correct the chart", err))}
 		}
-		if outside {
+		if schema.outside {
 			unsupported.Insert(file + " refers to a schema outside the file, which is not fetched: the values that it describes are not checked.")
 		}
 		if failure, failed := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); failed {
@@ -39,6 +40,21 @@ func checkSchemas(c *chart.Chart, values map[string]any, unsupported sets.Set[st
 		}
 	}
 	return nil
+}
+
+func schemaOf(text []byte) (compiledSchema, error) {
+	key := sha256.Sum256(text)
+	schema, known := compiled.Get(key)
+	if known {
+		return schema, nil
+	}
+	var err error
+	if schema.Schema, schema.outside, err = compileSchema(text); err != nil {
+		return compiledSchema{}, err
+	}
+	const growth = 20 // A compiled schema has a large struct for each few bytes of its text.
+	compiled.Put(key, schema, growth*len(text))
+	return schema, nil
 }
 
 // compileSchema reads nothing but text. outside says that text refers to

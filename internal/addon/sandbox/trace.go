@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/espalier-fleet/espalier/internal/addon/schemacache"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
-	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 // Trace finds where the values that a render generated stand in its Secrets. It may render a few more times for that.
@@ -39,7 +39,7 @@ func (s *Sandbox) Trace(ctx context.Context, request Request, result Result) ([]
 func deliverable(result Result, namespace string) ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured
 	for i, raw := range result.Manifests {
-		object, err := manifest.Decode(raw)
+		object, err := schemacache.Decode(raw)
 		if err != nil {
 			return nil, &Error{Detail: shorten(fmt.Sprintf("object %d of the chart: %v", i, err))}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 	"sigs.k8s.io/yaml"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
@@ -24,6 +25,7 @@ const variableClusterName = "CLUSTER_NAME"
 type input struct {
 	render.Input
 	configs []state.PinnedConfig
+	works   fit.Works
 }
 
 // comparison turns two inputs into a Change. Either may be nil.
@@ -47,7 +49,7 @@ func (c *comparison) id() string {
 		if in.Package != nil && !slices.ContainsFunc(in.Values, func(l values.Layer) bool { return bytes.Contains(l.Data, []byte(variableClusterName)) }) {
 			cluster = ""
 		}
-		_ = encoder.Encode([]any{in.AddOn, cluster, in.configs, in.Values, in.ClusterRegistries, in.KubeVersion})
+		_ = encoder.Encode([]any{in.AddOn, cluster, in.configs, in.Values, in.ClusterRegistries, in.KubeVersion, in.works})
 	}
 	return string(sum.Sum(nil))
 }
@@ -71,7 +73,11 @@ func (c *comparison) run() {
 		}
 	}
 	if c.to != nil {
-		if after, err = renderHidingSecrets(c.to.Input, release, before); err != nil {
+		after, err = renderHidingSecrets(c.to.Input, release, before)
+		if err == nil {
+			err = c.to.works.Output(&after.Output)
+		}
+		if err != nil {
 			c.Error = err.Error()
 			return
 		}

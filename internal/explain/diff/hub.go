@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,9 +17,14 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/addon/objectref"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
+	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -28,6 +35,11 @@ type clusters struct {
 	bound          map[string][]*clusterv1beta2.ManagedClusterSet
 	bundles        map[client.ObjectKey]*fleet.Bundle
 	clusterBundles []fleet.ClusterBundle
+	maxWorkBytes   int
+}
+
+func (c clusters) worksFor(cluster string) fit.Works {
+	return fit.Works{Bytes: c.maxWorkBytes, References: content.AbilityOf(c.byName[cluster]) != content.NeedsWholeWorks}
 }
 
 // hubState is the objects that a preview may edit.
@@ -64,7 +76,7 @@ func (p *previewer) readHub(ctx context.Context) error {
 			return fmt.Errorf("read the fleet: %w", err)
 		}
 	}
-	p.fleet = clusters{byName: map[string]*clusterv1.ManagedCluster{}, clusterBundles: clusterBundles.Items}
+	p.fleet = clusters{byName: map[string]*clusterv1.ManagedCluster{}, clusterBundles: clusterBundles.Items, maxWorkBytes: p.maxWorkBytes(ctx)}
 	for i, cluster := range members.Items {
 		if cluster.DeletionTimestamp == nil {
 			p.fleet.byName[cluster.Name] = &members.Items[i]
@@ -99,6 +111,19 @@ func (p *previewer) readHub(ctx context.Context) error {
 	p.after.addOns = maps.Clone(s.addOns)
 	p.after.configs = maps.Clone(s.configs)
 	return nil
+}
+
+// maxWorkBytes is the default if no hub has said otherwise, or if the user may not ask.
+func (p *previewer) maxWorkBytes(ctx context.Context) int {
+	var lease coordinationv1.Lease
+	if p.Get(ctx, client.ObjectKey{Namespace: ocm.HubNamespace, Name: layout.Hub}, &lease) != nil {
+		return fit.DefaultWorkBytes
+	}
+	limit, err := strconv.Atoi(state.MaxWorkBytes.Of(&lease))
+	if err != nil {
+		return fit.DefaultWorkBytes
+	}
+	return limit
 }
 
 // readSelection reads what decides which cluster gets what. A user who may not read the cluster sets can still preview all else.

@@ -179,7 +179,7 @@ func (p *previewer) input(ctx context.Context, s *hubState, key client.ObjectKey
 	if err != nil {
 		return nil, err
 	}
-	in := &input{Input: pipeline.WithoutGarden(built), configs: configs}
+	in := &input{Input: pipeline.WithoutGarden(built), configs: configs, works: p.fleet.worksFor(key.Namespace)}
 	if content.Chart == nil {
 		return in, nil
 	}

@@ -119,6 +119,7 @@ func (s addOnFacts) warnOfAddOn(r *Report) {
 	r.warn(s.own(fleet.ConditionVariablesResolved).complaint(), variables...)
 	r.warn(s.own(fleet.ConditionSecretsSealed).complaint())
 	r.warn(s.own(fleet.ConditionChartSupported).complaint())
+	r.warn(s.own(fleet.ConditionContentShared).complaint())
 	if kept := s.own(fleet.ConditionCredentialsKept); kept.Reason == fleet.ReasonMayNotMatch {
 		r.warn(kept.Message)
 	}

@@ -9,6 +9,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -157,7 +158,7 @@ func (s addOnFacts) renderLink() Link {
 	}
 	manifests := 0
 	for _, work := range s.works {
-		manifests += len(work.Spec.Workload.Manifests)
+		manifests += len(content.Listed(&work.Spec).Workload.Manifests)
 	}
 	return link(StepRender, OK, count(manifests, "manifest")+" in "+count(len(s.works), "work"))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
@@ -49,7 +50,7 @@ type finding struct {
 func (s addOnFacts) findings(kind string) (found []finding, message string) {
 	var messages []string
 	for _, work := range s.works {
-		if condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil || heldInDoubt(&work) {
+		if condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) == nil || heldInDoubt(&work) || awaitsContent(&work) {
 			continue
 		}
 		for _, m := range work.Status.ResourceStatus.Manifests {
@@ -62,9 +63,17 @@ func (s addOnFacts) findings(kind string) (found []finding, message string) {
 	return found, wording.FirstFew(messages, "; ")
 }
 
+func awaitsContent(work *workv1.ManifestWork) bool {
+	return content.Awaited(condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation))
+}
+
 func (s addOnFacts) workLink() Link {
 	if work := find(s.works, heldInDoubt); work != nil {
 		return conditionOf(work.Status.Conditions, workv1.WorkApplied).link(StepWork, Broken, s.doubtRemedies("-l", addonv1beta1.AddonLabelKey+"="+s.name)...)
+	}
+	if work := find(s.works, awaitsContent); work != nil {
+		stored := onHub("see what the hub has stored", "kubectl", "get", fleet.SharedContentResource, "-l", addonv1beta1.AddonLabelKey+"="+s.name)
+		return conditionOf(work.Status.Conditions, workv1.WorkApplied).link(StepWork, Broken, stored, s.inspect())
 	}
 	if refused, message := s.findings(workv1.ManifestApplied); len(refused) > 0 {
 		first := refused[0]

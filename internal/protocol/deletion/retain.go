@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -104,8 +103,7 @@ func (r *Retention) carry(d delivered) {
 
 // released reports whether the agent has seen that the object is an orphan. Until then, dropping it could delete it.
 func (d delivered) released() bool {
-	applied := condition.CurrentlyTrue(reportOn(d.work, d.DataObject).Conditions, workv1.ManifestApplied, d.work.Generation)
-	return manifest.IsOrphan(d.manifest) && applied || neverMade(d.work, d.DataObject)
+	return manifest.IsOrphan(d.manifest) && applied(d.work, d.DataObject) || neverMade(d.work, d.DataObject)
 }
 
 func objectsOf(manifests []*unstructured.Unstructured) []state.DataObject {
@@ -188,7 +186,7 @@ func MayDrop(works []*workv1.ManifestWork, wanted []*unstructured.Unstructured) 
 	for _, work := range works {
 		for _, report := range work.Status.ResourceStatus.Manifests {
 			object := reported(report)
-			if kind := kindOf(object); (kind == claimKind || kind == statefulSetKind) && !object.In(objects) {
+			if NeedsReport(kindOf(object)) && !object.In(objects) {
 				return true
 			}
 		}

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"slices"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/process/memory"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -36,9 +39,7 @@ func readData(raw []byte) *dataManifest {
 		if err != nil || !IsData(object) || manifest.IsOrphan(object) {
 			return nil
 		}
-		stub := manifest.New(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName(), nil)
-		stub.SetAnnotations(map[string]string{state.Data.Name: "true"})
-		encoded, _ := stub.MarshalJSON() // It holds only strings.
+		encoded, _ := Stub(object).MarshalJSON() // It holds only strings.
 		return &dataManifest{object: ObjectOf(object), resource: resourceOf(object), stub: encoded}
 	})
 }
@@ -55,6 +56,7 @@ func resourceOf(object *unstructured.Unstructured) workv1.ResourceIdentifier {
 
 // ownedData returns the manifests of a spec whose objects are data and go with it.
 func ownedData(spec *workv1.ManifestWorkSpec) []*dataManifest {
+	spec = content.Listed(spec)
 	var owned []*dataManifest
 	for _, m := range spec.Workload.Manifests {
 		data := readData(m.Raw)
@@ -67,6 +69,23 @@ func ownedData(spec *workv1.ManifestWorkSpec) []*dataManifest {
 		}
 	}
 	return owned
+}
+
+// Stub returns as little of an object as reads the same to every rule here.
+func Stub(object *unstructured.Unstructured) *unstructured.Unstructured {
+	stub := manifest.New(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName(), nil)
+	if IsData(stub) != IsData(object) || state.Data.On(object) {
+		state.Data.Write(stub, strconv.FormatBool(IsData(object)))
+	}
+	if manifest.IsOrphan(object) {
+		manifest.Orphan(stub)
+	}
+	return stub
+}
+
+// NeedsReport is true of the kinds that a work's status must name even while they are well. MayDrop finds them there.
+func NeedsReport(kind schema.GroupKind) bool {
+	return kind == claimKind || kind == statefulSetKind
 }
 
 // Outline returns as little of a spec as DataIn needs, for a cache that must stay small.
@@ -123,6 +142,15 @@ func reportOn(work *workv1.ManifestWork, object state.DataObject) workv1.Manifes
 	return workv1.ManifestCondition{}
 }
 
+// applied reports whether the agent has applied an object's manifest as the work now has it.
+func applied(work *workv1.ManifestWork, object state.DataObject) bool {
+	if report := reportOn(work, object); len(report.Conditions) > 0 {
+		return condition.CurrentlyTrue(report.Conditions, workv1.ManifestApplied, work.Generation)
+	}
+	truncated := condition.Current(work.Status.Conditions, fleet.ConditionStatusTruncated, work.Generation)
+	return truncated != nil && truncated.Reason == fleet.ReasonHealthyLeftOut
+}
+
 // adopted objects are released by the agent, and never deleted.
 func adopted(work *workv1.ManifestWork, object state.DataObject) bool {
 	return meta.IsStatusConditionTrue(reportOn(work, object).Conditions, fleet.ConditionAdopted)
@@ -131,8 +159,8 @@ func adopted(work *workv1.ManifestWork, object state.DataObject) bool {
 // neverMade reports whether the cluster has refused a manifest, and has no such object.
 func neverMade(work *workv1.ManifestWork, object state.DataObject) bool {
 	report := reportOn(work, object)
-	applied := condition.Current(report.Conditions, workv1.ManifestApplied, work.Generation)
-	if applied == nil || applied.Status != metav1.ConditionFalse {
+	attempt := condition.Current(report.Conditions, workv1.ManifestApplied, work.Generation)
+	if attempt == nil || attempt.Status != metav1.ConditionFalse {
 		return false
 	}
 	// Every cluster serves the kinds that are data by nature, so a miss for one of those is a passing fault.

@@ -82,6 +82,12 @@ const (
 	SealingKeyPending Reason = "SealingKeyPending"
 	// AgentCannotUnseal means that a secret would travel unsealed.
 	AgentCannotUnseal Reason = "AgentCannotUnseal"
+	// ContentMissing means that shared content which a work refers to cannot be read. The hub stores it again by itself.
+	ContentMissing Reason = "ContentMissing"
+	// ContentDamaged means that shared content is not what a work says. The hub stores it again by itself.
+	ContentDamaged Reason = "ContentDamaged"
+	// AgentReadsNoReferences means that the cluster gets whole works, because its agent does not say that it reads shared content.
+	AgentReadsNoReferences Reason = "AgentReadsNoReferences"
 	// DeletionHeld means that the new version waits for the answer to a deletion.
 	DeletionHeld Reason = "DeletionHeld"
 	// RemovalPending means that an earlier installation is still being removed.

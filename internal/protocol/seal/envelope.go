@@ -80,6 +80,11 @@ func Seal(secret *unstructured.Unstructured, cluster string, to PublicKey, notes
 	return sealed, nil
 }
 
+// MayHoldEnvelope is false of most manifests without one, and spares decoding them.
+func MayHoldEnvelope(manifest []byte) bool {
+	return bytes.Contains(manifest, []byte(dataKey))
+}
+
 // Open puts a sealed Secret's data back in place, and returns the notes that came with it.
 func Open(secret *unstructured.Unstructured, cluster string, keys []PrivateKey) (Notes, error) {
 	text, _, _ := unstructured.NestedString(secret.Object, "data", dataKey)

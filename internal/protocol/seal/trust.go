@@ -39,6 +39,8 @@ type Trust struct {
 	Unable bool
 	// OpensFields means that the agent also opens sealed fields, in objects of any kind.
 	OpensFields bool
+	// Capabilities are those that the agent on record has named. They come in one write with its offer.
+	Capabilities []string
 }
 
 // TrustOf reads a cluster's annotations, which only the hub's users write, and its agent's claim.
@@ -57,6 +59,9 @@ func TrustOf(cluster *clusterv1.ManagedCluster) Trust {
 	t := Trust{Pinned: parseOffer(state.SealingKey.Of(cluster), agent), Offered: parseOffer(claim, agent)}
 	if t.Offered != nil && (t.Pinned == nil || t.Mismatch() && state.Rekey.Of(cluster) == t.Pinned.ID()) {
 		t.Pin = claim
+	}
+	if t.Offered != nil {
+		t.Capabilities = capabilities
 	}
 	t.OpensFields = t.Pinned != nil && slices.Contains(capabilities, fleet.CapabilitySealedFields)
 	// Our agent offers its key in the write that says that it has joined, but that status may be an earlier agent's.

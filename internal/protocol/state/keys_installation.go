@@ -24,6 +24,12 @@ var (
 	Version = text("version")
 )
 
+// On the hub's Lease.
+var (
+	// MaxWorkBytes is the hub's --max-work-bytes, so that "addon diff" refuses what the hub would.
+	MaxWorkBytes = label("max-work-bytes")
+)
+
 // On a ClusterManager or a Klusterlet, for the settings that it has no field for.
 var (
 	// Args is further flags of the program, separated by spaces.

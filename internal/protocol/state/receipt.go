@@ -27,6 +27,8 @@ type Receipt struct {
 	Note string `json:"note,omitempty"`
 	// QuotesExits means that the gardenlet's pods have QuoteExit, which those of format 1 lack.
 	QuotesExits bool `json:"quotesExits,omitempty"`
+	// Moved means that Generation only moved the manifests into shared content, so that a report on the generation before still holds.
+	Moved bool `json:"moved,omitempty"`
 	// Hook is zero except on a hook work.
 	Hook Hook `json:"hook,omitzero"`
 }

@@ -21,6 +21,12 @@ const ClaimCapabilities = "capabilities." + GroupName
 // CapabilitySealedFields means that the agent opens sealed fields in objects of any kind.
 const CapabilitySealedFields = "sealed-fields"
 
+// CapabilityReferences means that the agent reads works that refer to SharedContent.
+const CapabilityReferences = "references"
+
+// ConditionContentShared is false on a large ManagedClusterAddOn whose agent reads no references, and absent otherwise.
+const ConditionContentShared = "ContentShared"
+
 // After a hub was restored from a backup.
 const (
 	// ReasonHubWentBack is that of a ManifestWork's condition Applied while its agent holds it.
@@ -29,8 +35,11 @@ const (
 	ConditionWorksInDoubt = "WorksInDoubt"
 )
 
-// ConditionStatusTruncated is true on a ManifestWork whose status has no room to report on each manifest.
+// ConditionStatusTruncated is true on a ManifestWork whose status does not report on each manifest.
 const ConditionStatusTruncated = "StatusTruncated"
+
+// ReasonHealthyLeftOut is that of ConditionStatusTruncated if each manifest without a report is applied and exists.
+const ReasonHealthyLeftOut = "HealthyLeftOut"
 
 // ReasonFeedbackLeftOut is that of ConditionStatusTruncated if reports with feedback are among those left out.
 const ReasonFeedbackLeftOut = "FeedbackLeftOut"

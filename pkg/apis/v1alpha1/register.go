@@ -24,6 +24,7 @@ func Install(scheme *runtime.Scheme) error {
 		&GardenletConfig{}, &GardenletConfigList{},
 		&Bundle{}, &BundleList{}, &ClusterBundle{}, &ClusterBundleList{},
 		&JoinPolicy{}, &JoinPolicyList{},
+		&SharedContent{}, &SharedContentList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

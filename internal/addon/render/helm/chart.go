@@ -12,6 +12,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/addon/schemacache"
 	"github.com/espalier-fleet/espalier/internal/addon/values"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
@@ -154,7 +155,7 @@ func decodeChart(result sandbox.Result, namespace string) ([]chartObject, error)
 	var objects []chartObject
 	var crds []*unstructured.Unstructured
 	for i, raw := range slices.Concat(result.CRDs, result.Manifests) {
-		object, err := manifest.Decode(raw)
+		object, err := schemacache.Decode(raw)
 		if err != nil {
 			return nil, fmt.Errorf("object %d of the chart: %w", i, err)
 		}

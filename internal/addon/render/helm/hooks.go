@@ -2,7 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/schemacache"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 )
@@ -102,7 +102,7 @@ func layFoundations(out *render.Output, objects []*unstructured.Unstructured) {
 	var steps []render.Step
 	size := stepBytes
 	for _, object := range objects {
-		encoded, _ := json.Marshal(object.Object) // Decoded JSON always encodes.
+		encoded, _ := schemacache.Encode(object) // Decoded JSON always encodes.
 		size += len(encoded)
 		if size > stepBytes {
 			steps = append(steps, render.Step{Foundation: true})

@@ -60,7 +60,8 @@ func (h *Heartbeat) writeStatus(ctx context.Context, cluster *clusterv1.ManagedC
 	next := cluster.DeepCopy()
 	f.fill(&next.Status)
 	offer := h.SealingKey(ctx, cluster)
-	for _, own := range []clusterv1.ManagedClusterClaim{offer, {Name: fleet.ClaimCapabilities, Value: fleet.CapabilitySealedFields}} {
+	capabilities := clusterv1.ManagedClusterClaim{Name: fleet.ClaimCapabilities, Value: fleet.CapabilitySealedFields + "," + fleet.CapabilityReferences}
+	for _, own := range []clusterv1.ManagedClusterClaim{offer, capabilities} {
 		others := slices.DeleteFunc(next.Status.ClusterClaims, func(c clusterv1.ManagedClusterClaim) bool { return c.Name == own.Name })
 		next.Status.ClusterClaims = slices.Concat(others, []clusterv1.ManagedClusterClaim{own})
 	}

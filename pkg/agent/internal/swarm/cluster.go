@@ -22,7 +22,7 @@ type key struct {
 	resource, namespace, name string
 }
 
-// cluster stores objects. It validates nothing, collects no garbage, and its Deployments are ready at once.
+// cluster stores objects. It validates nothing, collects no garbage, and its pods do their job at once.
 type cluster struct {
 	mu      sync.Mutex
 	version int
@@ -65,10 +65,8 @@ func (c *cluster) put(k key, next object) (object, error) {
 	c.version++
 	next.SetNamespace(k.namespace)
 	next.SetResourceVersion(strconv.Itoa(c.version))
-	if replicas, _, _ := unstructured.NestedInt64(next.Object, "spec", "replicas"); k.resource == "deployments" {
-		next.Object["status"] = map[string]any{
-			"observedGeneration": next.GetGeneration(), "replicas": replicas, "updatedReplicas": replicas, "readyReplicas": replicas, "availableReplicas": replicas,
-		}
+	if status := readyStatus(k.resource, next); status != nil {
+		next.Object["status"] = status
 	}
 	c.objects[k] = next
 	if next.GetDeletionTimestamp() != nil && len(next.GetFinalizers()) == 0 {

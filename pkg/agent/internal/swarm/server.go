@@ -19,23 +19,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/apiserver/pkg/endpoints/request"
 )
-
-// served lists the resources by their API version.
-var served = map[string][]metav1.APIResource{
-	"v1": {
-		{Name: "configmaps", Kind: "ConfigMap", Namespaced: true}, {Name: "secrets", Kind: "Secret", Namespaced: true},
-		{Name: "serviceaccounts", Kind: "ServiceAccount", Namespaced: true}, {Name: "pods", Kind: "Pod", Namespaced: true},
-		{Name: "namespaces", Kind: "Namespace"}, {Name: "nodes", Kind: "Node"},
-	},
-	"apps/v1":                                     {{Name: "deployments", Kind: "Deployment", Namespaced: true}},
-	"coordination.k8s.io/v1":                      {{Name: "leases", Kind: "Lease", Namespaced: true}},
-	"work.open-cluster-management.io/v1":          {{Name: "appliedmanifestworks", Kind: "AppliedManifestWork"}},
-	"cluster.open-cluster-management.io/v1alpha1": {{Name: "clusterclaims", Kind: "ClusterClaim"}},
-}
 
 var paths = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
 
@@ -117,13 +105,16 @@ func (s server) answerForOne(r *http.Request, verb string, k key) (object, error
 		return s.put(k, next)
 	}
 	body, err := io.ReadAll(r.Body)
-	if verb == "patch" && stored != nil {
+	if err == nil && k.resource == crdResource {
+		body, err = withoutSchemas(body)
+	}
+	if err == nil && verb == "patch" && stored != nil {
 		// An apply is taken for a merge.
 		before, _ := stored.MarshalJSON()
 		body, err = jsonpatch.MergePatch(before, body)
 	}
 	next := &unstructured.Unstructured{}
-	if err := cmp.Or(err, next.UnmarshalJSON(body)); err != nil {
+	if err := cmp.Or(err, utiljson.Unmarshal(body, &next.Object)); err != nil {
 		return nil, err
 	}
 	k.name = next.GetName()

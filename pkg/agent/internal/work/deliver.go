@@ -23,10 +23,14 @@ import (
 // pass is one round over one work.
 type pass struct {
 	*Engine
-	work   *workv1.ManifestWork
-	record *workv1.AppliedManifestWork
-	memory *memory
-	ledger ledger
+	work *workv1.ManifestWork
+	// assembly has the work's true settings and its manifests, which its own spec may lack.
+	assembly *assembly
+	// repairOnly is for a generation that the hub has replaced. Such a pass prunes and reports nothing.
+	repairOnly bool
+	record     *workv1.AppliedManifestWork
+	memory     *memory
+	ledger     ledger
 	// inSync holds the fingerprints from the record, and settled those found good in this pass.
 	inSync, settled fingerprints
 	// earlierChoices are the credentials that the record says were chosen.
@@ -84,7 +88,11 @@ func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record 
 	if work == nil {
 		return 0, err
 	}
-	seen, held, err := e.admit(ctx, work, record)
+	assembled, err := e.assemble(ctx, work)
+	if err != nil {
+		return e.awaitContent(ctx, work, record, err)
+	}
+	seen, held, err := e.admit(ctx, work, assembled, record)
 	if err != nil {
 		return 0, err
 	}
@@ -98,25 +106,43 @@ func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record 
 	if held {
 		return e.doubtLeft(seen), e.hold(ctx, work, record, seen)
 	}
-	p := &pass{Engine: e, work: work, record: record, ledger: ledgerOf(record), inSync: fingerprintsOf(record), settled: fingerprints{}, started: time.Now()}
-	p.recall()
+	p := e.newPass(work, assembled, record)
 	err = p.run(ctx)
 	e.wakeEarlierHubs()
 	return timing.Sooner(p.recheckIn, e.doubtLeft(seen)), err
 }
 
+func (e *Engine) newPass(work *workv1.ManifestWork, assembled *assembly, record *workv1.AppliedManifestWork) *pass {
+	p := &pass{
+		Engine:   e,
+		work:     work,
+		assembly: assembled,
+		record:   record,
+		ledger:   ledgerOf(record),
+		inSync:   fingerprintsOf(record),
+		settled:  fingerprints{},
+		started:  time.Now(),
+	}
+	p.recall()
+	return p
+}
+
 func (p *pass) recall() {
 	stored, _ := p.memories.LoadOrStore(p.record.Name, &memory{})
 	p.memory, _ = stored.(*memory)
-	if p.memory.uid != string(p.work.UID) || p.memory.generation != p.work.Generation {
-		*p.memory = memory{uid: string(p.work.UID), generation: p.work.Generation, since: time.Now(), objects: map[ref]*history{}}
+	if !p.memory.assembly.isOf(p.work) {
+		*p.memory = memory{since: time.Now(), objects: map[ref]*history{}, abridged: map[int][]byte{}}
 		p.memory.reports = rate.NewLimiter(rate.Every(progressEvery), reportBurst)
 		p.watches.forgetDeleted(p.record.Name)
 	}
+	p.memory.assembly = p.assembly
 }
 
 func (p *pass) run(ctx context.Context) error {
-	targets := resolve(&p.work.Spec, p.mapper)
+	targets, err := p.targets()
+	if err != nil {
+		return err
+	}
 	dropped := slices.DeleteFunc(p.ledger.sorted(), func(e entry) bool {
 		return slices.ContainsFunc(targets, func(t *target) bool { return t.mayBe(e.ResourceIdentifier) })
 	})
@@ -152,11 +178,13 @@ func (p *pass) run(ctx context.Context) error {
 	for _, o := range outcomes {
 		p.noteOrigin(o, notMade)
 	}
-	errs = append(errs, p.prune(ctx, dropped, outcomes))
+	if !p.repairOnly {
+		errs = append(errs, p.prune(ctx, dropped, outcomes))
+	}
 	if err := p.saveLedger(ctx); err != nil {
 		return err
 	}
-	_, err := p.records.update(ctx, p.record, func(next *workv1.AppliedManifestWork) {
+	_, err = p.records.update(ctx, p.record, func(next *workv1.AppliedManifestWork) {
 		p.settled.store(next)
 		notMade.store(next)
 		if len(dropped) == 0 && missingFromWork(outcomes) == "" {
@@ -164,6 +192,9 @@ func (p *pass) run(ctx context.Context) error {
 		}
 		p.storeChoices(next, outcomes)
 	})
+	if p.repairOnly {
+		return errors.Join(append(errs, err)...)
+	}
 	for _, o := range outcomes {
 		o.pods = p.podTrouble(ctx, o)
 		p.correct(ctx, o)

@@ -61,6 +61,7 @@ type Engine struct {
 	Config
 	works     *works
 	records   *records
+	contents  *contents
 	hub       metadata.Interface
 	spoke     dynamic.Interface
 	core      corev1client.CoreV1Interface
@@ -90,18 +91,20 @@ func NewEngine(config Config) (*Engine, error) {
 	}
 	hub, hubErr := workclient.NewForConfig(config.Hub)
 	hubMetadata, hubMetadataErr := metadata.NewForConfig(config.Hub)
+	hubContent, hubContentErr := dynamic.NewForConfig(config.Hub)
 	applied, appliedErr := workclient.NewForConfigAndClient(config.Spoke, transport)
 	spoke, spokeErr := dynamic.NewForConfigAndClient(config.Spoke, transport)
 	core, coreErr := corev1client.NewForConfigAndClient(config.Spoke, transport)
 	groups, groupsErr := discovery.NewDiscoveryClientForConfigAndClient(config.Spoke, transport)
 	executors, executorsErr := newExecutors(config.Spoke)
-	if err := errors.Join(hubErr, hubMetadataErr, appliedErr, spokeErr, coreErr, groupsErr, executorsErr); err != nil {
+	if err := errors.Join(hubErr, hubMetadataErr, hubContentErr, appliedErr, spokeErr, coreErr, groupsErr, executorsErr); err != nil {
 		return nil, err
 	}
 	e := &Engine{
 		Config:    config,
 		works:     newWorks(hub.ManifestWorks(config.Cluster), config.Cluster),
 		records:   newRecords(applied.AppliedManifestWorks()),
+		contents:  newContents(hubContent),
 		hub:       hubMetadata,
 		spoke:     spoke,
 		core:      core,
@@ -167,6 +170,7 @@ func (e *Engine) sync(ctx context.Context, name string) (recheckIn time.Duration
 	switch {
 	case work == nil:
 		e.forget(name)
+		e.contents.keep(name, nil)
 		if record == nil {
 			return 0, nil
 		}

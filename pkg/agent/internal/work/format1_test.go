@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	"github.com/espalier-fleet/espalier/test/format1"
 )
@@ -28,7 +29,11 @@ func TestASightingOfFormat1MatchesItsWork(t *testing.T) {
 	e.HashKey = format1.AgentHashKey(t)
 	e.SealingKeys = func() []seal.PrivateKey { return []seal.PrivateKey{key} }
 	format1.Equal(t, "the hash of the manifests", sight(work, e.HashKey).Manifests, stored.Manifests)
-	format1.Equal(t, "the hash of the content", e.contentOf(work), stored.Content)
+	outline, err := content.OutlineOf(&work.Spec)
+	format1.Must(t, err)
+	hash, err := e.contentOf(&assembly{outline: outline})
+	format1.Must(t, err)
+	format1.Equal(t, "the hash of the content", hash, stored.Content)
 }
 
 func TestADoubtOfFormat1IsRead(t *testing.T) {

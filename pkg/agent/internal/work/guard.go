@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -39,7 +40,7 @@ func (e *Engine) appraise(work *workv1.ManifestWork, before sighting) sighting {
 }
 
 // admit decides whether a work from the mirror may be acted on.
-func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, record *workv1.AppliedManifestWork) (seen sighting, held bool, err error) {
+func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, assembled *assembly, record *workv1.AppliedManifestWork) (seen sighting, held bool, err error) {
 	before := e.lastSighting(record)
 	seen = e.appraise(work, before)
 	if seen.forgets(before) {
@@ -57,7 +58,10 @@ func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, record *w
 	if !before.doubted() && seen.UID == before.UID && seen.Generation == before.Generation && seen.Manifests == before.Manifests {
 		return seen, false, nil
 	}
-	content := e.contentOf(work)
+	content, err := e.contentOf(assembled)
+	if err != nil {
+		return seen, false, err
+	}
 	held = seen.doubted() && content != seen.Content
 	if !held {
 		seen.Content = content
@@ -96,18 +100,23 @@ func (e *Engine) recordsOf(addOn string) (records []*workv1.AppliedManifestWork)
 	return records
 }
 
-// contentOf looks into envelopes, which differ each time that a Secret is sealed.
-func (e *Engine) contentOf(work *workv1.ManifestWork) string {
-	spec := work.Spec
-	spec.Workload.Manifests = slices.Clone(spec.Workload.Manifests)
+// contentOf is the same whether or not a work has references. It looks into envelopes, which differ each time that a Secret is sealed.
+func (e *Engine) contentOf(assembled *assembly) (string, error) {
+	spec, err := assembled.outline.Reader(assembled.source).Whole()
+	if err != nil {
+		return "", err
+	}
 	for i, m := range spec.Workload.Manifests {
+		if !seal.MayHoldEnvelope(m.Raw) {
+			continue
+		}
 		if object, err := manifest.Decode(m.Raw); err == nil && hasEnvelope(object) {
 			if _, err := e.open(object); err == nil {
 				spec.Workload.Manifests[i].Raw, _ = object.MarshalJSON() // It was decoded from JSON.
 			}
 		}
 	}
-	return keyedHash(e.HashKey, spec)
+	return keyedHash(e.HashKey, spec), nil
 }
 
 // hold leaves the cluster as it is, and says why.

@@ -22,14 +22,16 @@ const (
 	longestHold = 5 * time.Minute
 )
 
-// memory is what the engine keeps about one work between passes. Losing it costs only a few writes.
+// memory is what the engine keeps about one generation of a work between passes. Losing it costs only a few writes.
 type memory struct {
-	uid        string
-	generation int64
-	since      time.Time
-	objects    map[ref]*history
-	pace       pace
-	reports    *rate.Limiter
+	since   time.Time
+	objects map[ref]*history
+	pace    pace
+	reports *rate.Limiter
+	// assembly lets drift be repaired without the hub.
+	assembly *assembly
+	// abridged holds the stored CRDs without their schemas, by their ordinals.
+	abridged map[int][]byte
 }
 
 // nextLook is when to look again for what no watch reports, such as a new kind
@@ -56,6 +58,9 @@ func (m *memory) retryNow() {
 type history struct {
 	// applied is whether this generation's manifest has been in place, which makes a further write a repair.
 	applied bool
+
+	// settledAt is the object's resource version when it was last found in sync, with that fingerprint.
+	settledAt, fingerprint string
 
 	repairs []time.Time
 	hold    time.Duration

@@ -6,6 +6,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
@@ -28,10 +29,11 @@ func (e *Engine) wantedByWorks() []wanted {
 	var all []wanted
 	for _, work := range e.works.mirror.List() {
 		if work.DeletionTimestamp == nil {
+			applied := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
 			all = append(all, wanted{
 				record:  e.recordName(work.Name),
-				targets: slices.DeleteFunc(resolve(&work.Spec, e.mapper), func(t *target) bool { return t.want == nil }),
-				applied: condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) != nil,
+				targets: slices.DeleteFunc(resolve(content.Listed(&work.Spec), e.mapper), func(t *target) bool { return t.want == nil }),
+				applied: applied != nil && !content.Awaited(applied),
 			})
 		}
 	}

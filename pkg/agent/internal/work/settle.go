@@ -36,6 +36,15 @@ func (e contestError) Error() string {
 // settle writes an object unless it is in sync, and sets the outcome.
 func (p *pass) settle(ctx context.Context, o *manifestResult) {
 	h := p.memory.of(o.ref())
+	if o.inFull != nil && o.live != nil && o.live.GetResourceVersion() == h.settledAt && p.inSync[h.fingerprint] {
+		p.settled[h.fingerprint] = true
+		return
+	}
+	h.settledAt = ""
+	o.failure = o.complete()
+	if o.failure != nil {
+		return
+	}
 	governed, err := without(ctx, o.want.Object, o.serverSide().IgnoreFields)
 	o.failure = err
 	if err != nil {
@@ -73,6 +82,10 @@ func (p *pass) settle(ctx context.Context, o *manifestResult) {
 	}
 	h.noteSuccess()
 	p.settled[state] = true
+	if o.live != nil {
+		h.settledAt = o.live.GetResourceVersion()
+		h.fingerprint = state
+	}
 }
 
 // write acts on the object as the server has it, and tries again at once if it loses a race.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
@@ -42,7 +43,11 @@ func (r reporter) status(ctx context.Context, work *workv1.ManifestWork, outcome
 	isData := func(ordinal int) bool {
 		return outcomes[ordinal].want != nil && deletion.IsData(outcomes[ordinal].want)
 	}
-	kept, truncated := fitReports(manifests, isData)
+	choose := fitReports
+	if content.HasIndex(&work.Spec) {
+		choose = briefReports
+	}
+	kept, truncated := choose(manifests, isData)
 	earlier := slices.Clone(work.Status.Conditions)
 	if truncated != nil {
 		conditions = append(conditions, *truncated)

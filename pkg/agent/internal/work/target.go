@@ -23,6 +23,8 @@ type target struct {
 	raw []byte
 	// want is nil if the manifest cannot be read.
 	want *unstructured.Unstructured
+	// inFull is set while raw and want are abridged.
+	inFull func() ([]byte, error)
 	// err is why the manifest cannot be applied at all. meta.Resource is then empty.
 	err    error
 	config workv1.ManifestConfigOption

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -43,7 +44,7 @@ func pruningTerms(work *workv1.ManifestWork, record *workv1.AppliedManifestWork)
 // deletionTerms follow the work as it is now, even if no pass has seen it yet.
 func deletionTerms(work *workv1.ManifestWork, mapper meta.RESTMapper) terms {
 	t := terms{option: work.Spec.DeleteOption, adoptedToo: deletesAdopted(work)}
-	for _, target := range resolve(&work.Spec, mapper) {
+	for _, target := range resolve(content.Listed(&work.Spec), mapper) {
 		if target.want != nil && (manifest.IsOrphan(target.want) || target.readOnly()) {
 			t.orphans = append(t.orphans, target)
 		}

@@ -8,9 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -68,27 +70,47 @@ func fitReports(reports []workv1.ManifestCondition, isData func(ordinal int) boo
 		"the status has room to list %d of the %d manifests, and the work's conditions cover them all: split the work to see each", len(kept), len(reports))))
 }
 
+// briefReports is fitReports for a work with references. It leaves out the reports that say no more than that all is well.
+func briefReports(reports []workv1.ManifestCondition, isData func(ordinal int) bool) ([]workv1.ManifestCondition, *metav1.Condition) {
+	notable := slices.DeleteFunc(slices.Clone(reports), func(report workv1.ManifestCondition) bool {
+		m := report.ResourceMeta
+		adoptedData := isData(int(m.Ordinal)) && meta.IsStatusConditionTrue(report.Conditions, fleet.ConditionAdopted)
+		return !isTroubled(report) && !saysMore(report) && !adoptedData && !deletion.NeedsReport(schema.GroupKind{Group: m.Group, Kind: m.Kind})
+	})
+	kept, truncated := fitReports(notable, func(at int) bool { return isData(int(notable[at].ResourceMeta.Ordinal)) })
+	if truncated == nil && len(kept) < len(reports) {
+		message := fmt.Sprintf("%d of the %d manifests are applied and exist, and have nothing else to report", len(reports)-len(kept), len(reports))
+		truncated = new(condition.True(fleet.ConditionStatusTruncated, fleet.ReasonHealthyLeftOut, message))
+	}
+	return kept, truncated
+}
+
 func ranksOf(reports []workv1.ManifestCondition, isData func(ordinal int) bool) []rank {
 	const enoughTroubles = 20
-	usual := []string{workv1.ManifestApplied, workv1.ManifestAvailable, conditionFeedback}
 	ranks := make([]rank, len(reports))
 	troubles := 0
 	for i, report := range reports {
-		troubled := !meta.IsStatusConditionTrue(report.Conditions, workv1.ManifestApplied) || !meta.IsStatusConditionTrue(report.Conditions, workv1.ManifestAvailable)
-		saysMore := slices.ContainsFunc(report.Conditions, func(c metav1.Condition) bool {
-			return !slices.Contains(usual, c.Type) && c.Type != fleet.ConditionAdopted
-		})
 		switch {
-		case troubled && troubles < enoughTroubles:
+		case isTroubled(report) && troubles < enoughTroubles:
 			troubles++
 			ranks[i] = firstTroubles
-		case saysMore || len(report.StatusFeedbacks.Values) > 0 || isData(i):
+		case saysMore(report) || isData(i):
 			ranks[i] = decisive
-		case troubled:
+		case isTroubled(report):
 			ranks[i] = furtherTroubles
 		default:
 			ranks[i] = routine
 		}
 	}
 	return ranks
+}
+
+func isTroubled(report workv1.ManifestCondition) bool {
+	return !meta.IsStatusConditionTrue(report.Conditions, workv1.ManifestApplied) || !meta.IsStatusConditionTrue(report.Conditions, workv1.ManifestAvailable)
+}
+
+// saysMore reports whether there is feedback, or a condition that not every manifest has.
+func saysMore(report workv1.ManifestCondition) bool {
+	usual := []string{workv1.ManifestApplied, workv1.ManifestAvailable, conditionFeedback, fleet.ConditionAdopted}
+	return len(report.StatusFeedbacks.Values) > 0 || slices.ContainsFunc(report.Conditions, func(c metav1.Condition) bool { return !slices.Contains(usual, c.Type) })
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
@@ -233,7 +234,7 @@ func (f figures) countWorks(all []workv1.ManifestWork) {
 	var applied, pending, failed, drifted float64
 	for i := range all {
 		switch c := condition.Current(all[i].Status.Conditions, workv1.WorkApplied, all[i].Generation); {
-		case c == nil || c.Reason == fleet.ReasonHubWentBack:
+		case c == nil || c.Reason == fleet.ReasonHubWentBack || content.Awaited(c):
 			pending++
 		case c.Status == metav1.ConditionTrue:
 			applied++

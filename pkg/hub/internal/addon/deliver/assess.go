@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/podcause"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/workload"
@@ -43,13 +44,13 @@ func assess(works []work) assessment {
 		if len(work.Status.Conditions) > 0 {
 			a.reports++
 		}
-		applied := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
-		if applied != nil && applied.Reason == fleet.ReasonHubWentBack {
+		applied := work.report(workv1.WorkApplied)
+		if applied != nil && applied.Reason == fleet.ReasonHubWentBack || content.Awaited(applied) {
 			a.held = append(a.held, applied.Message)
 			a.noteStall(applied.Reason, applied.Message)
 			applied = nil
 		}
-		if work.DeletionTimestamp != nil || applied == nil || condition.Current(work.Status.Conditions, workv1.WorkAvailable, work.Generation) == nil {
+		if work.DeletionTimestamp != nil || applied == nil || work.report(workv1.WorkAvailable) == nil {
 			a.unreported = append(a.unreported, work.Name)
 			continue
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/contentstore"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -30,10 +31,12 @@ import (
 
 type reconciler struct {
 	Parts
-	hub     *control.Hub
-	key     hashKey
-	charts  *renderqueue.Service
-	watcher *refwatch.Watcher
+	hub      *control.Hub
+	key      hashKey
+	charts   *renderqueue.Service
+	watcher  *refwatch.Watcher
+	contents *contentstore.Store
+	variety  *variety
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {

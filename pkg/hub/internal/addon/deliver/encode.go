@@ -2,6 +2,7 @@ package deliver
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,9 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/addon/schemacache"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // encode checks objects, and seals as much of their secrets as the recipient can open. output is the render that they may be from.
@@ -20,13 +24,14 @@ func encode(objects []*unstructured.Unstructured, output *render.Output, to reci
 	seen := map[manifest.ID]bool{}
 	for i, object := range objects {
 		id := manifest.IDOf(object)
-		name, _ := output.Describe(object)
-		raw, err := json.Marshal(object.Object)
+		name, secretName := output.Describe(object)
+		raw, err := schemacache.Encode(object)
 		if err == nil {
-			_, err = manifest.Decode(raw)
+			err = check(raw)
 		}
-		p := piece{object: object, raw: raw, meaning: raw}
-		if paths := sealablePaths(output, object); err == nil && to.opensFields && len(paths) > 0 {
+		paths := sealablePaths(output, object)
+		p := piece{object: object, raw: raw, meaning: raw, private: secretName || len(paths) > 0 || holdsSecrets(object)}
+		if err == nil && to.opensFields && len(paths) > 0 {
 			p.meaning = fmt.Append(slices.Clone(raw), to.key.ID(), paths)
 			if p.object, err = seal.Fields(object, paths, to.cluster, *to.key, output.Secrets()); err == nil {
 				p.raw, err = json.Marshal(p.object.Object)
@@ -53,4 +58,17 @@ func encode(objects []*unstructured.Unstructured, output *render.Output, to reci
 		pieces[i] = p
 	}
 	return pieces, nil
+}
+
+// check refuses a manifest that no agent could apply.
+func check(raw []byte) error {
+	object, err := schemacache.Decode(raw)
+	if err == nil && object.GroupVersionKind() == fleet.GroupVersion.WithKind(content.IndexKind) {
+		return errors.New("its kind is the hub's own: remove it")
+	}
+	return err
+}
+
+func holdsSecrets(object *unstructured.Unstructured) bool {
+	return manifest.LooksLikeSecret(object) || seal.HasSealedFields(object)
 }

@@ -11,6 +11,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -26,6 +27,7 @@ type findings struct {
 	// delivery keeps that revision from being delivered, and access from reaching the hub.
 	delivery, access *reason.Outcome
 	works            workSet
+	ability          content.Ability
 	// clusterHeard is false while the works' status may be outdated.
 	clusterHeard bool
 	gardenlet    *gardenlet.Report
@@ -42,6 +44,7 @@ func findingsOf(t target, d delivery) findings {
 		delivery:     d.outcome,
 		access:       d.access.Fault,
 		works:        t.works,
+		ability:      t.ability,
 		clusterHeard: !ocm.Lost(t.cluster),
 		gardenlet:    d.gardenlet,
 		stored:       t.addOn.Status.Conditions,
@@ -141,7 +144,7 @@ func stalledCondition(works []work) []metav1.Condition {
 }
 
 // remarkTypes are those of the remarks that are not always made.
-var remarkTypes = []string{fleet.ConditionSecretsSealed, fleet.ConditionChartSupported, fleet.ConditionCredentialsKept}
+var remarkTypes = []string{fleet.ConditionSecretsSealed, fleet.ConditionChartSupported, fleet.ConditionCredentialsKept, fleet.ConditionContentShared}
 
 // remarks are the conditions about the render that was delivered.
 func (f findings) remarks() []metav1.Condition {
@@ -151,7 +154,7 @@ func (f findings) remarks() []metav1.Condition {
 	receipt := f.works.deploy[0].receipt
 	receipt.SealedFor = sealedFor(slices.Concat(f.works.deploy, f.works.sides))
 	conditions := append(sealedCondition(receipt, f.chart), variablesCondition(receipt.Undefined))
-	conditions = append(conditions, credentialsCondition(f.works.deploy)...)
+	conditions = slices.Concat(conditions, credentialsCondition(f.works.deploy), contentCondition(f.ability, f.works.deploy))
 	switch {
 	case len(receipt.Unsupported) > 0:
 		return append(conditions, condition.False(fleet.ConditionChartSupported, "UnsupportedFeatures", strings.Join(receipt.Unsupported, "; ")))

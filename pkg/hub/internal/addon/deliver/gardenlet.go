@@ -105,7 +105,7 @@ func (s *gardenletSteps) PutSide(ctx context.Context, role, note string, objects
 	if err != nil {
 		return renderFault(err)
 	}
-	_, err = r.writeWork(ctx, build(p, d, r.key), findWork(s.target.works.sides, d.name))
+	_, err = r.writeDraft(ctx, p, d, findWork(s.target.works.sides, d.name))
 	return err
 }
 

@@ -13,6 +13,8 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -41,6 +43,7 @@ type target struct {
 	judged  bool
 
 	recipient  recipient
+	ability    content.Ability
 	references *refwatch.Pass
 }
 
@@ -48,6 +51,17 @@ type target struct {
 type work struct {
 	*workv1.ManifestWork
 	receipt state.Receipt
+	// lacksContent means that some content which it refers to is missing or damaged.
+	lacksContent bool
+}
+
+// report returns a condition that the agent has given the work as it now is, or nil.
+func (w work) report(kind string) *metav1.Condition {
+	current := condition.Current(w.Status.Conditions, kind, w.Generation)
+	if current == nil && w.receipt.Moved && w.receipt.Generation == w.Generation {
+		return condition.Current(w.Status.Conditions, kind, w.Generation-1)
+	}
+	return current
 }
 
 // workSet is an add-on's works by what they are for, each list by name.
@@ -82,14 +96,18 @@ func manifestWorks(works []work) []*workv1.ManifestWork {
 	return plain
 }
 
-func sortWorks(addOn string, works []*workv1.ManifestWork) (workSet, error) {
+func (r reconciler) sortWorks(ctx context.Context, addOn string, works []*workv1.ManifestWork) (workSet, error) {
 	var set workSet
 	for _, manifestWork := range works {
 		receipt, err := state.Rendered.ReadOrZero(manifestWork)
 		if err != nil {
 			return workSet{}, err
 		}
-		w := work{manifestWork, receipt}
+		complete, err := r.contents.Has(ctx, content.RefsOf(&manifestWork.Spec))
+		if err != nil {
+			return workSet{}, err
+		}
+		w := work{ManifestWork: manifestWork, receipt: receipt, lacksContent: !complete}
 		switch _, deploys := deployWorkNumber(addOn, w.Name); {
 		case deploys:
 			set.deploy = append(set.deploy, w)
@@ -114,9 +132,13 @@ func (r reconciler) gather(ctx context.Context, key client.ObjectKey, references
 	t := target{addOn: addOn, cma: cma, cluster: cluster, references: references}
 	if cluster != nil {
 		t.recipient = recipientOf(cluster, r.RequireSealing)
+		t.ability = content.AbilityOf(cluster)
 	}
 	var receiptsErr, revisionsErr error
-	t.works, receiptsErr = sortWorks(key.Name, works)
+	t.works, receiptsErr = r.sortWorks(ctx, key.Name, works)
+	if _, err := reason.Split(receiptsErr); err != nil {
+		return target{}, err
+	}
 	if addOn == nil {
 		return t, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
 )
 
@@ -48,7 +50,16 @@ func (k hashKey) id() string {
 }
 
 func (k hashKey) sum(parts ...any) string {
+	return base64.RawURLEncoding.EncodeToString(k.mac(parts))
+}
+
+// contentName is the same whenever an add-on has the same content, and no cluster can work it out.
+func (k hashKey) contentName(addOn, digest string) string {
+	return hex.EncodeToString(k.mac([]any{fleet.SharedContentResource, addOn, digest}))
+}
+
+func (k hashKey) mac(parts []any) []byte {
 	mac := hmac.New(sha256.New, k.secret)
 	_ = json.NewEncoder(mac).Encode(parts) // API types always encode.
-	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:16])
+	return mac.Sum(nil)[:16]
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -111,7 +112,7 @@ func (r reconciler) runHooks(ctx context.Context, p product, phase state.HookPha
 		if err != nil {
 			return renderFault(err)
 		}
-		written, err := r.writeWork(ctx, build(p, d, r.key), have)
+		written, err := r.writeDraft(ctx, p, d, have)
 		if err != nil {
 			return err
 		}
@@ -159,6 +160,8 @@ func unfinished(w work, event string) *reason.Outcome {
 	switch {
 	case applied == nil:
 		return reason.Waitf(reason.HookPending, "waits for the cluster's agent to start its %s hooks in work %s", event, w.Name)
+	case content.Awaited(applied):
+		return reason.Waitf(reason.HookPending, "waits to start its %s hooks: %s", event, applied.Message)
 	case applied.Status != metav1.ConditionTrue:
 		return reason.Faultf(reason.HookFailed, "a %s hook is not applied: %s", event, applied.Message)
 	case !w.receipt.Hook.Runs:

@@ -65,11 +65,15 @@ func (r reconciler) install(ctx context.Context, t target, wanted installation) 
 	case next == awaitAgent:
 		return t.works.deploy, nil
 	case next == tidyUp:
-		return t.works.deploy, errors.Join(r.clearHooks(ctx, j, "", nil), r.holdForHooks(ctx, t.addOn, t.works.deploy[0].receipt.Hooks))
+		works, err := r.moveToReferences(ctx, t)
+		return works, errors.Join(err, r.clearHooks(ctx, j, "", nil), r.holdForHooks(ctx, t.addOn, works[0].receipt.Hooks))
 	}
 	p, err := r.render(ctx, j, wanted.approve)
 	if err != nil {
 		return t.works.deploy, err
+	}
+	if err := checkFit(p, r.MaxWorkBytes); err != nil {
+		return t.works.deploy, renderFault(err)
 	}
 	if p.retention, err = r.retain(ctx, p); err != nil {
 		return t.works.deploy, err
@@ -150,7 +154,8 @@ func upToDate(j job) bool {
 	outdated := func(w work) bool {
 		sameRender := w.receipt.Input == j.inputHash && w.receipt.Release == j.release && w.receipt.Works == len(j.works.deploy)
 		untouched := w.receipt.Generation == w.Generation && w.DeletionTimestamp == nil && metav1.IsControlledBy(w, j.addOn)
-		return !sameRender || !untouched || !j.recipient.fits(w.receipt)
+		readable := !w.lacksContent && (j.getsReferences() || !w.hasReferences())
+		return !sameRender || !untouched || !readable || !j.recipient.fits(w.receipt)
 	}
 	return len(j.works.deploy) > 0 && !slices.ContainsFunc(j.works.deploy, outdated)
 }

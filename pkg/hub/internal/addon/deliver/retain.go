@@ -9,6 +9,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control/write"
@@ -19,7 +20,11 @@ func (r reconciler) retain(ctx context.Context, p product) (deletion.Retention, 
 	if !state.Pruning.Recorded(p.addOn) && !deletion.MayDrop(manifestWorks(p.works.deploy), p.output.Objects) {
 		return deletion.Retention{}, nil
 	}
-	works, err := r.wholeWorks(ctx, p.works.deploy)
+	works, err := r.liveWorks(ctx, p.works.deploy)
+	if err != nil {
+		return deletion.Retention{}, err
+	}
+	lost, err := r.expand(ctx, works)
 	if err != nil {
 		return deletion.Retention{}, err
 	}
@@ -34,6 +39,12 @@ func (r reconciler) retain(ctx context.Context, p product) (deletion.Retention, 
 	}
 	if retention.Blocked {
 		return retention, reason.Waitf(reason.DeletionHeld, "nothing of the new version is delivered until a person answers: %s", retention.Record)
+	}
+	for _, object := range retention.Objects {
+		if id := manifest.IDOf(object); lost.Has(id) {
+			return retention, reason.Waitf(reason.ContentMissing,
+				"nothing of the new version is delivered, because %s is to stay and its shared content is lost: undo the change, or confirm its deletion", id)
+		}
 	}
 	return retention, nil
 }

@@ -11,15 +11,19 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/join"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/addonaccess"
+	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/contentstore"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/refwatch"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/renderqueue"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
@@ -48,7 +52,22 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 	if err != nil {
 		return err
 	}
-	r := reconciler{Parts: parts, hub: hub, key: key, charts: renderqueue.NewService(hub, parts.Sandbox), watcher: refwatch.NewWatcher(hub)}
+	r := reconciler{
+		Parts:    parts,
+		hub:      hub,
+		key:      key,
+		charts:   renderqueue.NewService(hub, parts.Sandbox),
+		watcher:  refwatch.NewWatcher(hub),
+		contents: contentstore.New(hub, key.contentName),
+		variety:  newVariety(),
+	}
+	lackingContent := make(chan event.GenericEvent)
+	if err := r.contents.SetUpSweeper(lackingContent); err != nil {
+		return err
+	}
+	addOnOfWork := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {
+		return wake.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
+	})
 	addOns := func(ctx context.Context, selector client.ListOption) []ctrl.Request {
 		return hub.Requests(ctx, &addonv1beta1.ManagedClusterAddOnList{}, selector)
 	}
@@ -58,9 +77,8 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		WatchesRawSource(parts.Access.Deletions()).
 		WatchesRawSource(r.charts.Source()).
 		WatchesRawSource(r.watcher.Source()).
-		Watches(&workv1.ManifestWork{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, work client.Object) []ctrl.Request {
-			return wake.Request(work.GetNamespace(), work.GetLabels()[addonv1beta1.AddonLabelKey])
-		})).
+		WatchesRawSource(source.Channel(lackingContent, addOnOfWork)).
+		Watches(&workv1.ManifestWork{}, addOnOfWork).
 		Watches(&rbacv1.RoleBinding{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, binding client.Object) []ctrl.Request {
 			addOn := addonaccess.AddOnOf(binding)
 			return wake.Request(addOn.Namespace, addOn.Name)
@@ -97,6 +115,7 @@ func bearsOnDelivery(before, after *clusterv1.ManagedCluster) bool {
 		before.Status.Version != after.Status.Version ||
 		seal.TrustOf(before).Unable != seal.TrustOf(after).Unable ||
 		seal.TrustOf(before).OpensFields != seal.TrustOf(after).OpensFields ||
+		content.AbilityOf(before) != content.AbilityOf(after) ||
 		join.Claimed(before) != join.Claimed(after) ||
 		!before.DeletionTimestamp.Equal(after.DeletionTimestamp)
 }

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
@@ -17,6 +18,18 @@ type piece struct {
 	raw    []byte
 	// meaning is what raw says. Sealing the same data twice gives different bytes.
 	meaning []byte
+	// private pieces are for their cluster alone, and leave their work only if they could not fit it.
+	private bool
+	// stored pieces are in shared content, and their work has a stub.
+	stored bool
+}
+
+// size is what the piece takes in its work.
+func (p piece) size() int {
+	if p.stored {
+		return stubBytes
+	}
+	return len(p.raw)
 }
 
 // split assigns pieces to numbered works of at most limit bytes, keeping their order within each.
@@ -32,13 +45,13 @@ func split(pieces []piece, current map[manifest.ID]int, limit int) (map[int][]pi
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(pieces[b].raw), len(pieces[a].raw)) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(pieces[b].size(), pieces[a].size()) })
 
 	for _, i := range order {
 		id := manifest.IDOf(pieces[i].object)
-		size := len(pieces[i].raw)
-		if size > limit {
-			return nil, fmt.Errorf("%s has %d bytes, and a work holds at most %d: make it smaller, or raise the hub's --max-work-bytes", id, size, limit)
+		size := pieces[i].size()
+		if err := (fit.Works{Bytes: limit}).Object(size); err != nil {
+			return nil, fmt.Errorf("%s %w", id, err)
 		}
 		if work, placed := current[id]; placed && sizes[work]+size <= limit {
 			home[i] = work
@@ -48,7 +61,7 @@ func split(pieces []piece, current map[manifest.ID]int, limit int) (map[int][]pi
 		}
 	}
 	for _, i := range homeless {
-		size := len(pieces[i].raw)
+		size := pieces[i].size()
 		work := 0
 		for sizes[work] > 0 && sizes[work]+size > comfortable(limit) {
 			work++
@@ -84,7 +97,7 @@ func comfortable(limit int) int {
 
 func sizeOf(pieces []piece) (size int) {
 	for _, p := range pieces {
-		size += len(p.raw)
+		size += p.size()
 	}
 	return size
 }

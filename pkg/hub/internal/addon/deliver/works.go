@@ -16,7 +16,9 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -102,6 +104,8 @@ type draft struct {
 	name    string
 	pieces  []piece
 	configs []workv1.ManifestConfigOption
+	// refers means that the work is to have references, which its pieces say more of.
+	refers bool
 	// receipt lacks the hashes, which build adds.
 	receipt state.Receipt
 }
@@ -118,6 +122,9 @@ func piecesOf(p product) ([]piece, error) {
 	}
 	// What is retained is sealed already, if it needs to be.
 	retained, err := encode(p.retention.Objects, &render.Output{}, recipient{}, seal.Notes{})
+	for i := range retained {
+		retained[i].private = true // No render could bring its content back.
+	}
 	return append(pieces, retained...), err
 }
 
@@ -154,15 +161,46 @@ func deployDrafts(p product, pieces []piece, homes map[manifest.ID]int, key hash
 // wholeDraft puts objects into one work beside the deploy works, for a hook or for a gardenlet's deployer.
 func wholeDraft(p product, d draft, objects []*unstructured.Unstructured, maxWorkBytes int) (draft, error) {
 	var err error
-	d.pieces, err = encode(objects, &p.output, p.recipient, seal.Notes{Generated: p.generated})
-	if size := sizeOf(d.pieces); size > maxWorkBytes {
-		err = fmt.Errorf("%s and what goes with it have %d bytes, and a work holds at most %d: make them smaller, or raise the hub's --max-work-bytes",
-			manifest.IDOf(objects[0]), size, maxWorkBytes)
+	if d.pieces, err = encode(objects, &p.output, p.recipient, seal.Notes{Generated: p.generated}); err != nil {
+		return draft{}, err
 	}
-	return d, err
+	// A Job's work is never rewritten, so it must not depend on content that could be lost.
+	d.refers = d.receipt.Hook.Phase != "" && !d.receipt.Hook.Runs && p.refers(d.pieces, maxWorkBytes)
+	if d.refers {
+		d.pieces = place(d.pieces, noneIsParticular, maxWorkBytes)
+	}
+	if err := (fit.Works{Bytes: maxWorkBytes}).Step(sizeOf(d.pieces), d.receipt.Hook.Runs); err != nil {
+		return draft{}, fmt.Errorf("%s %w", manifest.IDOf(objects[0]), err)
+	}
+	return d, nil
 }
 
-// build makes the ManifestWork of a draft, with the receipt that it is to carry.
+// checkFit refuses a release that would get stuck halfway, before any of it is delivered.
+func checkFit(p product, maxWorkBytes int) error {
+	room := p.room(maxWorkBytes)
+	if err := room.Output(&p.output); err != nil {
+		return err
+	}
+	steps := slices.Concat(p.output.Before, p.output.After, p.output.Removal)
+	if len(steps) == 0 {
+		return nil
+	}
+	// Sealing makes objects larger, and encoding finds other faults too.
+	for _, step := range steps {
+		if _, err := wholeDraft(p, hookDraft(p, state.BeforeDelivery, step), step.Objects, maxWorkBytes); err != nil {
+			return err
+		}
+	}
+	pieces, err := piecesOf(p)
+	for _, piece := range pieces {
+		if err := room.Object(len(piece.raw)); err != nil {
+			return fmt.Errorf("%s %w", manifest.IDOf(piece.object), err)
+		}
+	}
+	return err
+}
+
+// build makes the whole ManifestWork of a draft, with the receipt that it is to carry.
 func build(p product, d draft, key hashKey) work {
 	want := &workv1.ManifestWork{
 		ObjectMeta: metav1.ObjectMeta{
@@ -189,6 +227,9 @@ func build(p product, d draft, key hashKey) work {
 	meanings := make([][]byte, len(d.pieces))
 	for i, piece := range d.pieces {
 		meanings[i] = piece.meaning
+		if d.refers {
+			meanings[i] = []byte(content.Digest(piece.meaning)) // This is much faster for a large piece.
+		}
 	}
 	receipt := d.receipt
 	receipt.Input = cmp.Or(receipt.Input, p.inputHash)
@@ -196,7 +237,7 @@ func build(p product, d draft, key hashKey) work {
 	if want.Spec.Executor != nil {
 		receipt.Spec = key.sum(receipt.Spec, want.Spec.Executor)
 	}
-	return work{want, receipt}
+	return work{ManifestWork: want, receipt: receipt}
 }
 
 // deployDeleteOption adds what the source wants kept to the option that follows from the manifests' own marks.

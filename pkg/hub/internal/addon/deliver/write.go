@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-fleet/espalier/internal/kube/statuspatch"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -31,6 +32,10 @@ func (r reconciler) writeDeployWorks(ctx context.Context, p product) ([]work, er
 	if err != nil {
 		return before, renderFault(err)
 	}
+	refers := p.refers(pieces, r.MaxWorkBytes)
+	if refers {
+		pieces = r.placeFor(p.target, pieces)
+	}
 	homes, err := r.currentHomes(ctx, p.target, pieces)
 	if err != nil {
 		return before, err
@@ -41,7 +46,8 @@ func (r reconciler) writeDeployWorks(ctx context.Context, p product) ([]work, er
 	}
 	var written []work
 	for _, d := range drafts {
-		w, err := r.writeWork(ctx, build(p, d, r.key), findWork(before, d.name))
+		d.refers = refers
+		w, err := r.writeDraft(ctx, p, d, findWork(before, d.name))
 		if err != nil {
 			return before, err
 		}
@@ -70,13 +76,13 @@ func (r reconciler) currentHomes(ctx context.Context, t target, pieces []piece) 
 	if len(deployed) == 1 && deployed[0].Name == deployWorkName(t.addOn.Name, 0) && sizeOf(pieces) <= comfortable(r.MaxWorkBytes) {
 		return homes, nil
 	}
-	works, err := r.wholeWorks(ctx, deployed)
+	works, err := r.liveWorks(ctx, deployed)
 	if err != nil {
 		return nil, err
 	}
 	for _, w := range works {
 		number, _ := deployWorkNumber(t.addOn.Name, w.Name)
-		for _, m := range w.Spec.Workload.Manifests {
+		for _, m := range content.Listed(&w.Spec).Workload.Manifests {
 			if object, err := manifest.Decode(m.Raw); err == nil {
 				homes[manifest.IDOf(object)] = number
 			}
@@ -85,8 +91,8 @@ func (r reconciler) currentHomes(ctx context.Context, t target, pieces []piece) 
 	return homes, nil
 }
 
-// wholeWorks reads works from the server, because the cache holds only their outlines.
-func (r reconciler) wholeWorks(ctx context.Context, outlines []work) ([]*workv1.ManifestWork, error) {
+// liveWorks reads works from the server, because the cache holds only their outlines.
+func (r reconciler) liveWorks(ctx context.Context, outlines []work) ([]*workv1.ManifestWork, error) {
 	var works []*workv1.ManifestWork
 	for _, outline := range outlines {
 		whole, err := control.Find[workv1.ManifestWork](ctx, r.hub.Live, outline.Namespace, outline.Name)
@@ -130,7 +136,8 @@ func (r reconciler) createWork(ctx context.Context, want work) (work, error) {
 	if err != nil {
 		return work{}, err
 	}
-	return r.updateWork(ctx, want, work{have, receipt})
+	receipt.Spec = "" // It may differ in its references, which that hash leaves out.
+	return r.updateWork(ctx, want, work{ManifestWork: have, receipt: receipt})
 }
 
 func (r reconciler) updateWork(ctx context.Context, want, have work) (work, error) {
@@ -153,14 +160,18 @@ func (r reconciler) updateWork(ctx context.Context, want, have work) (work, erro
 	return next, write.Change(ctx, r.hub, next.ManifestWork, func() { state.Rendered.Write(next, next.receipt) })
 }
 
+func hasNewSpec(want, have work) bool {
+	return have.receipt.Spec != want.receipt.Spec || have.receipt.Generation != have.Generation
+}
+
 // patchFor returns no operations if have is as it should be.
 func patchFor(want, have work) (work, []statuspatch.Operation) {
-	next := work{have.DeepCopy(), want.receipt}
+	next := work{ManifestWork: have.DeepCopy(), receipt: want.receipt}
 	// The generation guards the write, because the agent's status changes the resource version all the time.
 	operations := []statuspatch.Operation{{Op: "test", Path: "/metadata/generation", Value: have.Generation}}
 	// The generation that the write will give is foreseen, so that one write is enough.
 	next.receipt.Generation = have.Generation
-	newSpec := have.receipt.Spec != want.receipt.Spec || have.receipt.Generation != have.Generation
+	newSpec := hasNewSpec(want, have)
 	if newSpec {
 		next.receipt.Generation++
 		operations = append(operations, statuspatch.Operation{Op: "replace", Path: "/spec", Value: want.Spec})

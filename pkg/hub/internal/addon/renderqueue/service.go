@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/process/memory"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -49,14 +51,17 @@ type Service struct {
 	sandbox *sandbox.Sandbox
 	turns   *turns
 	queue   atomic.Pointer[wake.Queue]
-	// recent holds archives and results, which are large, and failures the *helm.Error of each request.
-	recent, failures *lru.Cache
+	results *results
+	// archives are by their sums, and failures holds the *sandbox.Error of each request.
+	archives memory.Cache[string, []byte]
+	failures *lru.Cache
 }
 
 // NewService returns a Service whose Source must be added to its controller.
-func NewService(hub *control.Hub, sandbox *sandbox.Sandbox) *Service {
-	s := &Service{hub: hub, sandbox: sandbox, recent: lru.New(16), failures: lru.New(4096)}
-	s.turns = newTurns(func(request ctrl.Request) { (*s.queue.Load()).Add(request) })
+func NewService(hub *control.Hub, box *sandbox.Sandbox) *Service {
+	s := &Service{hub: hub, sandbox: box, results: newResults(), failures: lru.New(4096)}
+	s.archives.Budget = 4 * sandbox.MaxArchiveBytes
+	s.turns = newTurns(soundSlots(runtime.GOMAXPROCS(0)), func(request ctrl.Request) { (*s.queue.Load()).Add(request) })
 	return s
 }
 
@@ -71,11 +76,6 @@ func (s *Service) Source() source.Source {
 // EndPass must follow every pass, which may have been woken for a turn that it no longer needs.
 func (s *Service) EndPass(request ctrl.Request) {
 	s.turns.yield(request)
-}
-
-func keep(cache *lru.Cache, key lru.Key, value any, span time.Duration) {
-	cache.Add(key, value)
-	time.AfterFunc(span, func() { cache.Remove(key) })
 }
 
 // Chart is one pinned chart for one add-on on one cluster, during one pass.
@@ -100,26 +100,39 @@ func (c *Chart) Render(ctx context.Context, request sandbox.Request) (sandbox.Re
 	unstamped.Stamp = ""
 	encoded, _ := json.Marshal(unstamped) // It holds only valid JSON.
 	key := sha256.Sum256(append(encoded, c.pinned.Archive...))
-	for _, cache := range []*lru.Cache{s.recent, s.failures} {
-		switch cached, _ := cache.Get(key); cached := cached.(type) {
-		case sandbox.Result:
-			return cached, nil
-		case *sandbox.Error:
-			return sandbox.Result{}, c.failed(cached)
-		}
+	if result, known, err := c.recall(key); known {
+		return result, err
+	}
+	if err := c.takeTurn(); err != nil {
+		return sandbox.Result{}, PassingError{err}
+	}
+	defer s.results.begin(ctx, key)()
+	if result, known, err := c.recall(key); known {
+		return result, err
 	}
 
 	result, err := c.render(ctx, request)
 	if failure, ofChart := errors.AsType[*sandbox.Error](err); ofChart {
-		keep(s.failures, key, failure, failureLifetime)
+		s.failures.Add(key, failure)
+		time.AfterFunc(failureLifetime, func() { s.failures.Remove(key) })
 		return result, c.failed(failure)
 	} else if err != nil {
 		return result, PassingError{err}
 	}
 	if result.Generated == nil {
-		keep(s.recent, key, result, time.Minute)
+		s.results.put(key, result)
 	}
 	return result, nil
+}
+
+// recall returns the outcome of an equal request, if that is known.
+func (c *Chart) recall(key digest) (result sandbox.Result, known bool, err error) {
+	cached, _ := c.service.failures.Get(key)
+	if failure, failed := cached.(*sandbox.Error); failed {
+		return sandbox.Result{}, true, c.failed(failure)
+	}
+	result, known = c.service.results.byRequest.Get(key)
+	return result, known, nil
 }
 
 // failed has a broken limit tried again later, for it may have been the machine's fault.
@@ -130,26 +143,26 @@ func (c *Chart) failed(failure *sandbox.Error) error {
 	return failure
 }
 
+func (c *Chart) takeTurn() error {
+	switch granted, suspect := c.service.turns.take(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}); {
+	case suspect:
+		return reason.Waitf(reason.RenderQueued, "waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
+	case !granted:
+		return ErrQueued
+	}
+	return nil
+}
+
 func (c *Chart) render(ctx context.Context, request sandbox.Request) (result sandbox.Result, err error) {
 	s := c.service
 	pass := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}
-	if granted, suspect := s.turns.take(pass); suspect {
-		return result, reason.Waitf(
-			reason.RenderQueued,
-			"waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster",
-		)
-	} else if !granted {
-		return result, ErrQueued
-	}
-
-	cached, _ := s.recent.Get(c.pinned.Archive)
-	request.Archive, _ = cached.([]byte)
+	request.Archive, _ = s.archives.Get(c.pinned.Archive)
 	if request.Archive == nil {
 		if request.Archive, err = chartstore.Get(ctx, s.hub.Live, c.pinned); err != nil {
 			(*s.queue.Load()).AddAfter(pass, lostChartRecheck)
 			return result, err
 		}
-		keep(s.recent, c.pinned.Archive, request.Archive, time.Minute)
+		s.archives.Put(c.pinned.Archive, request.Archive, len(request.Archive))
 	}
 	if request.Decoy {
 		return s.sandbox.Render(ctx, request)

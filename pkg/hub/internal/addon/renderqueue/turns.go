@@ -7,64 +7,90 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 )
 
-// An add-on renders for one cluster at a time. Those whose last render broke a limit share
-// one slot, so however many there are, they leave the others' slots and most workers free.
-const soundSlots, suspectSlots = 3, 1
+// Add-ons whose last render broke a limit share one slot, so however many there are, they leave the others' slots and some workers free.
+const suspectSlots = 1
+
+// soundSlots is one more than the processors, since one slot is left for other add-ons. It stays below a controller's eight workers.
+func soundSlots(processors int) int {
+	const fewest, most = 3, 5
+	return min(max(processors+1, fewest), most)
+}
+
+// verdict is how an add-on's last render went.
+type verdict int
+
+const (
+	untried verdict = iota
+	sound
+	suspect
+)
 
 // turns decides who may render. A pass that may not is woken when it may, and holds no worker meanwhile.
 type turns struct {
-	mu   sync.Mutex
-	wake func(ctrl.Request)
-	// holders and suspects are by the add-on's name.
-	holders  map[string]ctrl.Request
-	suspects map[string]bool
+	mu    sync.Mutex
+	slots int
+	wake  func(ctrl.Request)
+	// verdicts are by the add-on's name.
+	verdicts map[string]verdict
+	holders  []ctrl.Request
 	waiting  []ctrl.Request
 }
 
-func newTurns(wake func(ctrl.Request)) *turns {
-	return &turns{wake: wake, holders: map[string]ctrl.Request{}, suspects: map[string]bool{}}
+func newTurns(slots int, wake func(ctrl.Request)) *turns {
+	return &turns{slots: slots, wake: wake, verdicts: map[string]verdict{}}
 }
 
 // take reports whether it is the request's turn, and otherwise whether its add-on is a suspect.
-func (t *turns) take(request ctrl.Request) (granted, suspect bool) {
+func (t *turns) take(request ctrl.Request) (granted, isSuspect bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.holders[request.Name] == request || t.grant(request) {
+	if slices.Contains(t.holders, request) {
+		return true, false
+	}
+	if t.grant(request) {
+		t.waiting = slices.DeleteFunc(t.waiting, func(other ctrl.Request) bool { return other == request })
 		return true, false
 	}
 	if !slices.Contains(t.waiting, request) {
 		t.waiting = append(t.waiting, request)
 	}
-	return false, t.suspects[request.Name]
+	return false, t.verdicts[request.Name] == suspect
 }
 
+// grant lets an add-on render for several clusters at once only after a render has gone well, and never in all slots.
 func (t *turns) grant(request ctrl.Request) bool {
-	if _, busy := t.holders[request.Name]; busy {
-		return false
-	}
-	suspect := t.suspects[request.Name]
-	free := soundSlots
-	if suspect {
+	standing := t.verdicts[request.Name]
+	free := t.slots
+	share := 1
+	switch standing {
+	case suspect:
 		free = suspectSlots
+	case sound:
+		share = t.slots - 1
+	case untried:
 	}
-	for addOn := range t.holders {
-		if t.suspects[addOn] == suspect {
+	for _, holder := range t.holders {
+		if (t.verdicts[holder.Name] == suspect) == (standing == suspect) {
 			free--
 		}
+		if holder.Name == request.Name {
+			share--
+		}
 	}
-	if free > 0 {
-		t.holders[request.Name] = request
+	if free <= 0 || share <= 0 {
+		return false
 	}
-	return free > 0
+	t.holders = append(t.holders, request)
+	return true
 }
 
 // judge notes how an add-on's render went.
 func (t *turns) judge(addOn string, brokeLimit bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.suspects[addOn] = true
-	if !brokeLimit {
-		delete(t.suspects, addOn)
+	t.verdicts[addOn] = sound
+	if brokeLimit {
+		t.verdicts[addOn] = suspect
 	}
 }
 
@@ -72,11 +98,12 @@ func (t *turns) judge(addOn string, brokeLimit bool) {
 func (t *turns) yield(request ctrl.Request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.holders[request.Name] != request {
+	at := slices.Index(t.holders, request)
+	if at < 0 {
 		return
 	}
-	delete(t.holders, request.Name)
-	// Other add-ons go first, or one with many clusters would keep its slot to the end.
+	t.holders = slices.Delete(t.holders, at, at+1)
+	// Other add-ons go first, or one with many clusters would keep its slots to the end.
 	for _, others := range []bool{true, false} {
 		t.waiting = slices.DeleteFunc(t.waiting, func(next ctrl.Request) bool {
 			granted := (next.Name != request.Name) == others && t.grant(next)
@@ -85,5 +112,10 @@ func (t *turns) yield(request ctrl.Request) {
 			}
 			return granted
 		})
+	}
+	// The next burst may be of another version, which must prove itself anew.
+	ofAddOn := func(other ctrl.Request) bool { return other.Name == request.Name }
+	if t.verdicts[request.Name] == sound && !slices.ContainsFunc(t.holders, ofAddOn) && !slices.ContainsFunc(t.waiting, ofAddOn) {
+		delete(t.verdicts, request.Name)
 	}
 }

@@ -14,7 +14,7 @@ func on(cluster, addOn string) ctrl.Request {
 }
 
 func TestSuspectsLeaveTheOtherSlotsFree(t *testing.T) {
-	turns := newTurns(func(ctrl.Request) {})
+	turns := newTurns(3, func(ctrl.Request) {})
 	running := 0
 	for i := range 10 {
 		turns.judge(fmt.Sprint("bad-", i), true)
@@ -29,7 +29,7 @@ func TestSuspectsLeaveTheOtherSlotsFree(t *testing.T) {
 
 func TestEveryoneIsWokenAndNoAddOnKeepsItsSlot(t *testing.T) {
 	var woken []ctrl.Request
-	turns := newTurns(func(request ctrl.Request) { woken = append(woken, request) })
+	turns := newTurns(3, func(request ctrl.Request) { woken = append(woken, request) })
 	for _, request := range []ctrl.Request{on("a", "x"), on("a", "y"), on("a", "z"), on("b", "x"), on("b", "x"), on("a", "late")} {
 		turns.take(request)
 	}
@@ -38,5 +38,23 @@ func TestEveryoneIsWokenAndNoAddOnKeepsItsSlot(t *testing.T) {
 	turns.yield(on("a", "late"))
 	if want := []ctrl.Request{on("a", "late"), on("b", "x")}; !slices.Equal(woken, want) || len(turns.waiting) > 0 {
 		t.Errorf("woke %v, want %v; %v wait", woken, want, turns.waiting)
+	}
+}
+
+func TestAnAddOnRendersInParallelOnceARenderHasGoneWell(t *testing.T) {
+	var woken []ctrl.Request
+	turns := newTurns(3, func(request ctrl.Request) { woken = append(woken, request) })
+	for _, cluster := range []string{"a", "b", "c", "d"} {
+		if granted, _ := turns.take(on(cluster, "x")); granted != (cluster == "a") {
+			t.Errorf("cluster %s may render before the first render has ended: %v", cluster, granted)
+		}
+	}
+	turns.judge("x", false)
+	turns.yield(on("a", "x"))
+	if want := []ctrl.Request{on("b", "x"), on("c", "x")}; !slices.Equal(woken, want) {
+		t.Errorf("woke %v, want %v", woken, want)
+	}
+	if granted, _ := turns.take(on("a", "other")); !granted {
+		t.Error("no slot is left for another add-on")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/protocol/layout"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // sharedRoles are the suffixes of the roles that are bound in each cluster's namespace.
@@ -42,6 +43,8 @@ func acceptedRules(cluster string) []rbacv1.PolicyRule {
 		{APIGroups: []string{clusterv1.GroupName}, Resources: []string{"managedclusters/status"}, ResourceNames: own, Verbs: []string{"update", "patch"}},
 		{APIGroups: []string{"certificates.k8s.io"}, Resources: []string{"certificatesigningrequests"}, Verbs: []string{"get", "list", "watch", "create"}},
 		{APIGroups: []string{ocm.RegisterGroup}, Resources: []string{"managedclusters/clientcertificates"}, Verbs: []string{"renew"}},
+		// With "list" or "watch" the agent would find the content of other clusters, whose names it cannot guess.
+		{APIGroups: []string{fleet.GroupName}, Resources: []string{fleet.SharedContentResource}, Verbs: []string{"get"}},
 		// The agent takes a work's deletion for an order only while none of these is being deleted.
 		{APIGroups: []string{""}, Resources: []string{"namespaces"}, ResourceNames: own, Verbs: []string{"get"}},
 		{APIGroups: []string{"apiextensions.k8s.io"}, Resources: []string{"customresourcedefinitions"}, ResourceNames: layout.DeliveryCRDs(), Verbs: []string{"get"}},

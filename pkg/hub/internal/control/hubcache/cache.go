@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/kube/watchcache"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
 // Options say which objects the hub caches, and what it drops of each.
@@ -47,6 +48,7 @@ func Options() cache.Options {
 				Transform:  dropArchive,
 			},
 			&workv1.ManifestWork{}: {Transform: dropManifests},
+			&fleet.SharedContent{}: {Transform: keepDigest},
 		},
 		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 			return toolscache.NewSharedIndexInformer(watchcache.Persistent(toolscache.ToListerWatcherWithContext(source)), example, resync, indexers)

@@ -19,6 +19,7 @@ var (
 	textMaps   memory.Recent[[sha256.Size]byte, map[string]string]
 	owners     memory.Recent[[sha256.Size]byte, []metav1.OwnerReference]
 	manifests  memory.Recent[[sha256.Size]byte, []workv1.ManifestCondition]
+	indexes    memory.Recent[[sha256.Size]byte, []byte]
 	references memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigReference]
 	supported  memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigGroupResource]
 

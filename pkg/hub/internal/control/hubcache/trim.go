@@ -9,18 +9,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
-
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 )
 
-// dropManifests keeps the bulk of the fleet's works out of memory, and leaves an outline of their data.
+// dropManifests keeps the bulk of the fleet's works out of memory, and leaves an outline of their data and content.
 // A cached work must therefore be patched, never updated.
 func dropManifests(item any) (any, error) {
 	work, ok := item.(*workv1.ManifestWork)
 	if !ok {
 		return item, nil
 	}
-	work.Spec = deletion.Outline(&work.Spec)
+	work.Spec = outlineOf(&work.Spec)
 	delete(work.Annotations, corev1.LastAppliedConfigAnnotation)
 	compactMeta(&work.TypeMeta, &work.ObjectMeta)
 	work.Labels = share(&textMaps, work.Labels)

@@ -9,6 +9,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -27,10 +28,14 @@ func checkWork(c change[workv1.ManifestWork], limits Limits) ([]right, error) {
 	if c.before == nil && len(c.after.Name) > ocm.MaxWorkName {
 		return nil, fmt.Errorf("the name has %d characters and the limit is %d: shorten it", len(c.after.Name), ocm.MaxWorkName)
 	}
-	if err := manifest.CheckWork(&c.after.Spec, limits.MaxWorkBytes); err != nil {
+	outline, err := content.OutlineOf(&c.after.Spec)
+	if err != nil {
+		return nil, fmt.Errorf("%w: leave that manifest as the hub wrote it", err)
+	}
+	if err := manifest.CheckWork(&outline.Spec, limits.MaxWorkBytes); err != nil {
 		return nil, err
 	}
-	if err := deletion.CheckMarks(c.after.Spec.Workload.Manifests); err != nil {
+	if err := deletion.CheckMarks(outline.Spec.Workload.Manifests); err != nil {
 		return nil, err
 	}
 	// The old executor counts too, or whoever may edit a work could shed its bounds.

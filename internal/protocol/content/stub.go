@@ -1,0 +1,104 @@
+package content
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
+)
+
+// partPrefix starts a stub's generateName, which the number of its part ends. No manifest may have a generateName,
+// so none passes for a stub. An agent that reads no references refuses a stub for the same reason, and prunes nothing.
+const partPrefix = "content-"
+
+// stub is all that a work says of a stored manifest.
+type stub struct {
+	metav1.TypeMeta `json:",inline"`
+	Metadata        metadata `json:"metadata"`
+}
+
+type metadata struct {
+	Annotations  map[string]string `json:"annotations,omitempty"`
+	GenerateName string            `json:"generateName,omitempty"`
+	Name         string            `json:"name"`
+	Namespace    string            `json:"namespace,omitempty"`
+}
+
+// identity tells the manifests of a part apart.
+type identity struct {
+	metav1.TypeMeta
+	namespace, name string
+}
+
+func (s stub) identity() identity {
+	return identity{s.TypeMeta, s.Metadata.Namespace, s.Metadata.Name}
+}
+
+func asManifest[T stub | index](value T) workv1.Manifest {
+	raw, _ := json.Marshal(value) // Texts and bytes always encode.
+	return workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}}
+}
+
+// readStub reports false for a manifest that is whole.
+func readStub(raw []byte) (read stub, part int, isStub bool) {
+	if !bytes.Contains(raw, []byte(partPrefix)) || json.Unmarshal(raw, &read) != nil {
+		return stub{}, 0, false
+	}
+	number, marked := strings.CutPrefix(read.Metadata.GenerateName, partPrefix)
+	part, err := strconv.Atoi(number)
+	read.Metadata.GenerateName = ""
+	return read, part, marked && err == nil
+}
+
+// Stored is a manifest of a work that is in shared content.
+type Stored struct {
+	// Ordinal is its place among the work's manifests, and Part that of its part among the parts.
+	Ordinal, Part int
+	// Stub gives its kind, its name and the annotations that the work is to show.
+	Stub *unstructured.Unstructured
+}
+
+// Refer returns a whole spec with stubs in place of the stored manifests.
+func Refer(whole workv1.ManifestWorkSpec, stored []Stored, parts []Part) workv1.ManifestWorkSpec {
+	spec := whole
+	spec.Workload.Manifests = slices.Clone(whole.Workload.Manifests)
+	spec.ManifestConfigs = nil
+	for _, s := range stored {
+		spec.Workload.Manifests[s.Ordinal] = asManifest(stub{
+			TypeMeta: metav1.TypeMeta{APIVersion: s.Stub.GetAPIVersion(), Kind: s.Stub.GetKind()},
+			Metadata: metadata{
+				Annotations:  s.Stub.GetAnnotations(),
+				GenerateName: partPrefix + strconv.Itoa(s.Part),
+				Name:         s.Stub.GetName(),
+				Namespace:    s.Stub.GetNamespace(),
+			},
+		})
+	}
+	// OCM's agent may see the work before the hub has made it whole again. It must then write nothing, least of all a stub.
+	for _, m := range spec.Workload.Manifests {
+		spec.ManifestConfigs = withReadOnly(spec.ManifestConfigs, m)
+	}
+	configs, _ := json.Marshal(whole.ManifestConfigs) // API types always encode.
+	last := asManifest(index{TypeMeta: indexType, Metadata: metadata{Name: "content"}, Parts: parts, Settings: Compress(configs)})
+	spec.Workload.Manifests = append(spec.Workload.Manifests, last)
+	return spec
+}
+
+// withReadOnly adds a setting for all objects of a manifest's kind, unless there is one.
+func withReadOnly(configs []workv1.ManifestConfigOption, m workv1.Manifest) []workv1.ManifestConfigOption {
+	var kind metav1.TypeMeta
+	_ = json.Unmarshal(m.Raw, &kind) // No agent applies a manifest without a kind.
+	id := manifest.GuessResource(manifest.New(kind.APIVersion, kind.Kind, "*", "*", nil))
+	if slices.ContainsFunc(configs, func(c workv1.ManifestConfigOption) bool { return c.ResourceIdentifier == id }) {
+		return configs
+	}
+	return append(configs, workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly}})
+}

@@ -118,7 +118,7 @@ fuzz: ## Fuzz each parser for FUZZTIME
 		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
 	done
 
-bench: build ## Measure the figures in docs/performance.md; with OCM_BIN, those of stock OCM too
+bench: build ## Measure the figures in docs/performance.md; with OCM_BIN, those of stock OCM too; with FLEET_BIN and CHARTS, of Rancher Fleet
 	ESPALIER_BIN='$(CURDIR)/bin' $(GOTEST) -timeout 0 -v -tags bench ./test/bench
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, on tests too

@@ -19,8 +19,8 @@ import (
 var idle = flag.Duration("idle", 2*time.Minute, "how long an idle fleet is watched")
 
 func TestMain(m *testing.M) {
-	if os.Getenv("OCM_BIN") == "" {
-		fmt.Println("measuring Espalier alone: set OCM_BIN to a folder with OCM's programs and clusteradm to compare")
+	if os.Getenv("OCM_BIN") == "" && os.Getenv("FLEET_BIN") == "" {
+		fmt.Println("measuring Espalier alone: set OCM_BIN or FLEET_BIN to compare, as CONTRIBUTING.md describes")
 		Main(m)
 		return
 	}

@@ -94,8 +94,8 @@ func restingMiB(t *testing.T, on Cluster, parts ...lab.Part) float64 {
 	return on.Usage(parts...).AnonymousMiB
 }
 
-// rollOut times a change to an add-on across a swarm, and adds what it cost.
-func (s site) rollOut(results *table, column, what string, swarm *Swarm, addOn string, version int) {
+// rollOut times a change to the small add-on across a swarm, and adds what it cost. It returns the time until all works were written.
+func (s site) rollOut(results *table, column, what string, swarm *Swarm, addOn string, version int) time.Duration {
 	rollout := swarm.Follow(addOn)
 	meter := s.Meter()
 	hub := s.Usage(s.parts...)
@@ -106,11 +106,13 @@ func (s site) rollOut(results *table, column, what string, swarm *Swarm, addOn s
 		s.Apply(TypicalAddOn(addOn, true))
 	}
 	rollout.AwaitWorks(fmt.Sprint("web:", version))
-	results.add(column, what+": all works written, s", time.Since(started).Seconds())
+	written := time.Since(started)
+	results.add(column, what+": all works written, s", written.Seconds())
 	rollout.AwaitRunning()
 	results.add(column, what+": running everywhere, s", time.Since(started).Seconds())
 	spent := meter.Settled(quiet)
 	results.add(column, what+": hub CPU, s", (s.Usage(s.parts...).CPU - hub.CPU).Seconds())
 	results.add(column, what+": API server and etcd CPU, s", (s.Usage(lab.APIServer, lab.Etcd).CPU - server.CPU).Seconds())
 	results.addRequests(column, what, spent, swarm.Size)
+	return written
 }

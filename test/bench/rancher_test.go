@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -42,23 +41,18 @@ type realFleet struct {
 // TestAChartBesideRancherFleet installs cert-manager on real clusters, and then changes one label of its controller's pods.
 // The lab simulates those pods, so no time goes to images or start-up, and nothing answers cert-manager's webhooks.
 func TestAChartBesideRancherFleet(t *testing.T) {
-	folder := os.Getenv("CHARTS")
-	if folder == "" {
-		t.Skip("skipping, because it needs a chart: set CHARTS to a folder with cert-manager.tgz and cert-manager.values.yaml")
-	}
-	archive := filepath.Join(folder, certManager+".tgz")
+	archive := chartFile(t, certManager+".tgz")
 	results := newTable(t)
 	measure := func(column string, start func(t *testing.T, archive string) realFleet) {
 		t.Run(column, func(t *testing.T) {
-			values, err := common.ReadValuesFile(filepath.Join(folder, certManager+".values.yaml"))
-			Must(t, err)
-			fleet := start(t, archive)
-			fleet.hub.Meter().Settled(quiet)
-			fleet.addMemory(t, results, column, "Before the chart")
+			values := valuesOf(t, certManager)
+			site := start(t, archive)
+			site.hub.Meter().Settled(quiet)
+			site.addMemory(t, results, column, "Before the chart")
 
-			fleet.addChange(t, results, column, "An install", values, "")
+			site.addChange(t, results, column, "An install", values, "")
 			values["podLabels"] = map[string]any{"version": "2"}
-			fleet.addChange(t, results, column, "An update", values, "2")
+			site.addChange(t, results, column, "An update", values, "2")
 		})
 	}
 	measure(espalier.name, realFleetOfEspalier)
@@ -78,8 +72,7 @@ func realFleetOfEspalier(t *testing.T, archive string) realFleet {
 	hub.Await(hub.Has("placements/default/everywhere", ".status.numberOfSelectedClusters", fmt.Sprint(*realClusters)))
 
 	const (
-		addOn    = "clustermanagementaddons/" + certManager
-		strategy = "installStrategy: {type: Placements, placements: [{namespace: default, name: everywhere}]}"
+		addOn = "clustermanagementaddons/" + certManager
 		// The hub sets this hash when a rollout has succeeded on every cluster.
 		rolledOut = ".status.installProgressions[0].configReferences[0].lastAppliedConfig.specHash"
 	)
@@ -90,7 +83,7 @@ func realFleetOfEspalier(t *testing.T, archive string) realFleet {
 			earlier = hub.Field(addOn, rolledOut)
 			hub.Apply(addOnPackage)
 		} else {
-			hub.Apply(ChartHolder(certManager, chart), addOnPackage, PackageDefinition(certManager, strategy))
+			hub.Apply(ChartHolder(certManager, chart), addOnPackage, PackageDefinition(certManager, everywhere))
 		}
 		checks := []func() error{func() error {
 			if hub.Field(addOn, rolledOut) == earlier {

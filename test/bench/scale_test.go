@@ -59,14 +59,19 @@ func TestALargeFleet(t *testing.T) {
 		results.print() // The next size takes long.
 	}
 
-	hub.Kill(lab.Espalier)
-	meter := hub.Meter()
+	hub.restart(t, results, column, swarm, metrics, len(earlier))
+}
+
+// restart kills the hub of a fleet with that many add-ons. It fails if the new one writes anything, or if a cluster was ever called Unknown.
+func (s site) restart(t *testing.T, results *table, column string, swarm *Swarm, metrics Metrics, addOns int) {
+	s.Kill(lab.Espalier)
+	meter := s.Meter()
 	started := time.Now()
-	hub.Revive(lab.Espalier)
-	Within(t, 10*Patience, metrics.CaughtUp(len(earlier), swarm.Size))
+	s.Revive(lab.Espalier)
+	Within(t, 10*Patience, metrics.CaughtUp(addOns, swarm.Size))
 	results.add(column, "A restart: over the whole fleet again, s", time.Since(started).Seconds())
 	spent := meter.Settled(8 * quiet)
-	results.add(column, "A restart: hub CPU, s", hub.Usage(lab.Espalier).CPU.Seconds())
+	results.add(column, "A restart: hub CPU, s", s.Usage(lab.Espalier).CPU.Seconds())
 	fmt.Println("A restart:", spent)
 	Must(t, Equal("the writes after a restart", spent.Writes, 0))
 	Must(t, Equal("the clusters that were called Unknown", swarm.Losses(), 0))

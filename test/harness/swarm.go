@@ -144,6 +144,28 @@ func (r Rollout) AwaitRunning() {
 	})
 }
 
+// AwaitGeneration returns when every cluster's first deploy work has that generation.
+func (r Rollout) AwaitGeneration(generation int64) {
+	r.swarm.hub.t.Helper()
+	awaitAll(r.swarm.hub.t, fmt.Sprint("works of generation ", generation), r.works, r.swarm.Size, func(work *workv1.ManifestWork) bool {
+		return work.Generation == generation && strings.HasSuffix(work.Name, "-deploy-0")
+	})
+}
+
+// AwaitCompleted returns when every add-on says that it runs the configs which its first deploy work has.
+func (r Rollout) AwaitCompleted() {
+	r.swarm.hub.t.Helper()
+	awaitAll(r.swarm.hub.t, "add-ons that have completed", r.addOns, r.swarm.Size, func(addOn *addonv1beta1.ManagedClusterAddOn) bool {
+		work, exists := r.works.Get(addOn.Namespace, "addon-"+addOn.Name+"-deploy-0")
+		lags := func(config addonv1beta1.ConfigReference) bool {
+			applied := config.LastAppliedConfig
+			return applied == nil || !strings.Contains(work.Annotations[workv1.ManifestConfigSpecHashAnnotationKey], applied.SpecHash)
+		}
+		available := meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable)
+		return exists && available && !slices.ContainsFunc(addOn.Status.ConfigReferences, lags)
+	})
+}
+
 func awaitAll[T watchcache.Object](t testing.TB, what string, mirror *watchcache.Mirror[T], want int, done func(T) bool) {
 	t.Helper()
 	Within(t, min(Patience+time.Duration(want)*10*time.Second, swarmPatience), func() error {

@@ -36,6 +36,16 @@ func cpuWithEndedChildren(t *testing.T, on Cluster, parts ...lab.Part) time.Dura
 	return on.Usage(parts...).CPU + children
 }
 
+// peakMiB is the most that a part has had in memory at once.
+func peakMiB(t *testing.T, on Cluster, part lab.Part) float64 {
+	t.Helper()
+	process, err := procfs.NewProc(on.PID(part))
+	Must(t, err)
+	status, err := process.NewStatus()
+	Must(t, err)
+	return float64(status.VmHWM) / (1 << 20)
+}
+
 func hasNoChildProcess(parent int) error {
 	processes, err := procfs.AllProcs()
 	if err != nil {
@@ -79,16 +89,10 @@ func liveBytesByResource(t *testing.T, on Cluster) bytesByResource {
 	// A range ends before the first key that lacks the prefix, and "0" follows "/".
 	query, err := json.Marshal(map[string][]byte{"key": []byte(prefix), "range_end": []byte("/registry0")})
 	Must(t, err)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, etcdBehindAPIServer(t, on)+"/v3/kv/range", bytes.NewReader(query))
-	Must(t, err)
-	response, err := http.DefaultClient.Do(request)
-	Must(t, err)
-	defer func() { _ = response.Body.Close() }()
-	Must(t, Equal("the status of etcd's answer", response.StatusCode, http.StatusOK))
 	var answer struct {
 		KVs []struct{ Key, Value []byte }
 	}
-	Must(t, json.NewDecoder(response.Body).Decode(&answer))
+	askEtcd(t, on, "/v3/kv/range", query, &answer)
 
 	sizes := bytesByResource{}
 	for _, pair := range answer.KVs {
@@ -104,18 +108,23 @@ func liveBytesByResource(t *testing.T, on Cluster) bytesByResource {
 	return sizes
 }
 
-// etcdBehindAPIServer returns the URL that the lab gave a cluster's API server for its etcd.
-func etcdBehindAPIServer(t *testing.T, on Cluster) string {
+// etcdMB is the size of etcd's file, which is what counts against its quota. It holds old versions until they are compacted, and never shrinks.
+func etcdMB(t *testing.T, on Cluster) float64 {
 	t.Helper()
-	process, err := procfs.NewProc(on.PID(lab.APIServer))
-	Must(t, err)
-	arguments, err := process.CmdLine()
-	Must(t, err)
-	for _, argument := range arguments {
-		if url, found := strings.CutPrefix(argument, "--etcd-servers="); found {
-			return url
-		}
+	var status struct {
+		DBSize int64 `json:"dbSize,string"`
 	}
-	t.Fatalf("the API server of %s has no flag --etcd-servers", on.Name)
-	return ""
+	askEtcd(t, on, "/v3/maintenance/status", []byte("{}"), &status)
+	return float64(status.DBSize) / 1e6
+}
+
+func askEtcd[Answer any](t *testing.T, on Cluster, path string, query []byte, answer *Answer) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, on.EtcdURL()+path, bytes.NewReader(query))
+	Must(t, err)
+	response, err := http.DefaultClient.Do(request)
+	Must(t, err)
+	defer func() { _ = response.Body.Close() }()
+	Must(t, Equal("the status of etcd's answer", response.StatusCode, http.StatusOK))
+	Must(t, json.NewDecoder(response.Body).Decode(answer))
 }

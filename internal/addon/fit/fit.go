@@ -40,7 +40,7 @@ func (w Works) Output(out *render.Output) error {
 	for _, object := range out.All() {
 		raw, err := schemacache.Encode(object)
 		if err == nil {
-			err = onCluster(object, len(raw))
+			err = OnCluster(object, len(raw))
 		}
 		if err == nil {
 			err = w.Object(len(raw))
@@ -81,8 +81,8 @@ func (w Works) Step(size int, runs bool) error {
 	return fmt.Errorf("and what goes with it have %d bytes, and a work holds at most %d: make them smaller, or raise the hub's --max-work-bytes", size, w.Bytes)
 }
 
-// onCluster takes the size of the object as JSON.
-func onCluster(object *unstructured.Unstructured, size int) error {
+// OnCluster refuses an object that a cluster could not store. It takes the object's size as JSON, and its error is to follow the object's name.
+func OnCluster(object *unstructured.Unstructured, size int) error {
 	const remedy = "make it smaller, or split it"
 	if validation.ValidateAnnotationsSize(object.GetAnnotations()) != nil {
 		return fmt.Errorf("has more than the %d bytes of annotations that a cluster takes: %s", validation.TotalAnnotationSizeLimitB, remedy)

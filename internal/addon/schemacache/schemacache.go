@@ -62,6 +62,9 @@ func Encode(object *unstructured.Unstructured) ([]byte, error) {
 	}
 	schemas, known := encoded.Get(&versions[0])
 	if !known {
+		if manifest.TooDeep(object.Object) {
+			return nil, manifest.Check(object)
+		}
 		var err error
 		if schemas, err = json.Marshal(versions); err != nil {
 			return nil, err
@@ -70,6 +73,14 @@ func Encode(object *unstructured.Unstructured) ([]byte, error) {
 	}
 	head, err := json.Marshal(withVersions(object.Object, placeholder))
 	return bytes.Replace(head, []byte(strconv.Quote(placeholder)), schemas, 1), err
+}
+
+// Check is manifest.Check for an object that Encode has taken, which has checked its schemas.
+func Check(object *unstructured.Unstructured) error {
+	if len(versionsOf(object.Object)) == 0 {
+		return manifest.Check(object)
+	}
+	return manifest.Check(&unstructured.Unstructured{Object: withVersions(object.Object, nil)})
 }
 
 // versionsOf is empty for any object but a CRD.

@@ -52,6 +52,9 @@ func Digest(plain []byte) string {
 
 // Join puts manifests together as a part holds them. JSON needs no line break of its own.
 func Join(manifests [][]byte) []byte {
+	if len(manifests) == 1 {
+		return manifests[0] // This spares copying a large one.
+	}
 	return bytes.Join(manifests, []byte("\n"))
 }
 

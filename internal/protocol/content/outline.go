@@ -2,7 +2,6 @@ package content
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -57,10 +56,13 @@ func Listed(spec *workv1.ManifestWorkSpec) *workv1.ManifestWorkSpec {
 	return &outline.Spec
 }
 
-// IsStub reports whether the manifest with that ordinal is in shared content.
-func (o Outline) IsStub(ordinal int) bool {
-	_, isStub := o.stubs[ordinal]
-	return isStub
+// Version is the same for two stubs, of any works, if they stand for the same manifest. It is empty for a manifest that is no stub.
+func (o Outline) Version(ordinal int) string {
+	stub, isStub := o.stubs[ordinal]
+	if !isStub || stub.part < 0 || stub.part >= len(o.parts) {
+		return ""
+	}
+	return fmt.Sprint(stub.identity, o.parts[stub.part])
 }
 
 // Source returns the data of a SharedContent. Its error is to read on from "the shared content".
@@ -136,11 +138,11 @@ func (r *Reader) readPart(number int) (map[identity][]byte, error) {
 	}
 	manifests := map[identity][]byte{}
 	for line := range bytes.SplitSeq(joined, []byte("\n")) {
-		var head stub
-		if err := json.Unmarshal(line, &head); err != nil {
+		id, err := identify(line)
+		if err != nil {
 			return nil, fmt.Errorf("%w (it holds what is no manifest)", ErrDamaged)
 		}
-		manifests[head.identity()] = line
+		manifests[id] = line
 	}
 	return manifests, nil
 }

@@ -17,7 +17,7 @@ import (
 
 // partPrefix starts a stub's generateName, which the number of its part ends. No manifest may have a generateName,
 // so none passes for a stub. An agent that reads no references refuses a stub for the same reason, and prunes nothing.
-const partPrefix = "content-"
+const partPrefix = "part-"
 
 // stub is all that a work says of a stored manifest.
 type stub struct {
@@ -40,6 +40,36 @@ type identity struct {
 
 func (s stub) identity() identity {
 	return identity{s.TypeMeta, s.Metadata.Namespace, s.Metadata.Name}
+}
+
+// identify reads no further into a manifest than its metadata. The hub writes fields in order, so that comes after the kind, and before a spec.
+func identify(raw []byte) (identity, error) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	if _, err := decoder.Token(); err != nil {
+		return identity{}, err
+	}
+	var head stub
+	for {
+		field, err := decoder.Token()
+		if err != nil {
+			return identity{}, err
+		}
+		switch field {
+		case "apiVersion":
+			err = decoder.Decode(&head.APIVersion)
+		case "kind":
+			err = decoder.Decode(&head.Kind)
+		case "metadata":
+			var name struct{ Namespace, Name string }
+			err = decoder.Decode(&name)
+			return identity{head.TypeMeta, name.Namespace, name.Name}, err
+		default:
+			err = decoder.Decode(new(json.RawMessage))
+		}
+		if err != nil {
+			return identity{}, err
+		}
+	}
 }
 
 func asManifest[T stub | index](value T) workv1.Manifest {

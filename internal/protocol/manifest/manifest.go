@@ -38,17 +38,25 @@ func Decode(raw []byte) (*unstructured.Unstructured, error) {
 	if err := json.Unmarshal(raw, &object.Object); err != nil {
 		return nil, errors.New("it is not a JSON object")
 	}
-	switch {
-	case object.GetKind() == "" || object.GroupVersionKind().Version == "":
-		return nil, errors.New("it needs an apiVersion and a kind")
-	case object.GetGenerateName() != "":
-		return nil, errors.New("it has a generateName: give it a fixed metadata.name")
-	case object.GetName() == "":
-		return nil, errors.New("it needs a metadata.name")
-	case TooDeep(object.Object):
-		return nil, fmt.Errorf("it nests more than %d levels deep", MaxDepth)
+	if err := Check(object); err != nil {
+		return nil, err
 	}
 	return object, nil
+}
+
+// Check refuses an object that cannot be a manifest.
+func Check(object *unstructured.Unstructured) error {
+	switch {
+	case object.GetKind() == "" || object.GroupVersionKind().Version == "":
+		return errors.New("it needs an apiVersion and a kind")
+	case object.GetGenerateName() != "":
+		return errors.New("it has a generateName: give it a fixed metadata.name")
+	case object.GetName() == "":
+		return errors.New("it needs a metadata.name")
+	case TooDeep(object.Object):
+		return fmt.Errorf("it nests more than %d levels deep", MaxDepth)
+	}
+	return nil
 }
 
 // TooDeep reports whether decoded JSON nests more than MaxDepth levels.

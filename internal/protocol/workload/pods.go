@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -116,6 +117,17 @@ func (p Pods) Current() bool {
 // Done means that the new version runs. Old pods that are still ready never count.
 func (p Pods) Done() bool {
 	return p.Current() && p.Updated >= p.Wanted-p.Kept && p.Total <= p.Wanted && p.Ready >= p.Wanted
+}
+
+// Runs reports whether all that a report's feedback says is that a Deployment, a DaemonSet or a StatefulSet runs as it should.
+// rules are those that the feedback answers. Any beyond the hub's probes are somebody's question, whose answer must be kept.
+func Runs(m workv1.ManifestCondition, rules []workv1.FeedbackRule) bool {
+	kind := m.ResourceMeta.Kind
+	if m.ResourceMeta.Group != appsv1.GroupName || podPaths[kind] == nil || !equality.Semantic.DeepEqual(rules, podsRule(kind).Probes) {
+		return false
+	}
+	readiness := judgePods(kind, m)
+	return readiness.Done && readiness.Serving
 }
 
 func judgePods(name string, m workv1.ManifestCondition) Readiness {

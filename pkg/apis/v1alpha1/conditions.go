@@ -38,7 +38,7 @@ const (
 // ConditionStatusTruncated is true on a ManifestWork whose status does not report on each manifest.
 const ConditionStatusTruncated = "StatusTruncated"
 
-// ReasonHealthyLeftOut is that of ConditionStatusTruncated if each manifest without a report is applied and exists.
+// ReasonHealthyLeftOut is that of ConditionStatusTruncated if each manifest without a report is applied, exists, and runs if it is a workload.
 const ReasonHealthyLeftOut = "HealthyLeftOut"
 
 // ReasonFeedbackLeftOut is that of ConditionStatusTruncated if reports with feedback are among those left out.

@@ -9,34 +9,64 @@ import (
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
-// A CRD's schemas are most of a large chart, and every step of a pod causes a pass.
-// So a pass reads a stored CRD in full only if the manifest or the object has changed.
+// storedCRD is what the engine remembers of a CRD in shared content. Schemas are most of a large chart, and every
+// step of a pod causes a pass. So a pass reads such a CRD in full only if its manifest, its settings or the object have changed.
+type storedCRD struct {
+	// abridged is the manifest without its schemas.
+	abridged []byte
+	// settledAt is a hash of the settings and the object's version with which it was last found in sync, with that fingerprint.
+	settledAt, fingerprint string
+}
 
 // targets reads the work's manifests, in their order.
 func (p *pass) targets() ([]*target, error) {
 	outline := p.assembly.outline
-	reader := outline.Reader(p.assembly.source)
+	reader := p.assembly.reader
 	spec := outline.Spec
 	spec.Workload.Manifests = make([]workv1.Manifest, len(outline.Spec.Workload.Manifests))
 	for ordinal := range spec.Workload.Manifests {
-		raw, abridged := p.memory.abridged[ordinal]
-		if !abridged {
-			var err error
-			if raw, err = reader.Manifest(ordinal); err != nil {
-				return nil, err
-			}
+		if crd := p.assembly.crds[outline.Version(ordinal)]; crd != nil {
+			spec.Workload.Manifests[ordinal].Raw = crd.abridged
+			continue
+		}
+		raw, err := reader.Manifest(ordinal)
+		if err != nil {
+			return nil, err
 		}
 		spec.Workload.Manifests[ordinal].Raw = raw
 	}
 	targets := resolve(&spec, p.mapper)
 	for ordinal, t := range targets {
-		if _, abridged := p.memory.abridged[ordinal]; abridged {
+		version := outline.Version(ordinal)
+		t.crd = p.assembly.crds[version]
+		switch {
+		case t.crd != nil:
 			t.inFull = func() ([]byte, error) { return reader.Manifest(ordinal) }
-		} else if outline.IsStub(ordinal) && t.err == nil && t.groupKind() == crdKind && !hasEnvelope(t.want) {
-			p.memory.abridged[ordinal] = withoutSchemas(t.want)
+		case version != "" && t.err == nil && t.groupKind() == crdKind && !hasEnvelope(t.want):
+			t.crd = &storedCRD{abridged: withoutSchemas(t.want)}
+			p.assembly.crds[version] = t.crd
 		}
 	}
 	return targets, nil
+}
+
+// circumstances are all that a stored CRD's fingerprint depends on besides its manifest.
+func (p *pass) circumstances(o *manifestResult) string {
+	return keyedHash(p.HashKey, o.config.UpdateStrategy, o.owned, p.record.UID, o.live.GetUID(), o.live.GetResourceVersion())
+}
+
+// stillSettled reports whether a manifest is a stored CRD that is in sync as it was.
+func (p *pass) stillSettled(o *manifestResult) bool {
+	return o.crd != nil && o.live != nil && o.crd.settledAt == p.circumstances(o) && p.inSync[o.crd.fingerprint]
+}
+
+func (p *pass) noteSettled(o *manifestResult, fingerprint string) {
+	p.memory.of(o.ref()).noteSuccess()
+	p.settled[fingerprint] = true
+	if o.crd != nil && o.live != nil {
+		o.crd.settledAt = p.circumstances(o)
+		o.crd.fingerprint = fingerprint
+	}
 }
 
 func withoutSchemas(crd *unstructured.Unstructured) []byte {

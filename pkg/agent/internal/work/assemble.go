@@ -21,6 +21,10 @@ type assembly struct {
 	work    *workv1.ManifestWork
 	outline content.Outline
 	source  content.Source
+	// reader holds what it has decompressed, and so serves only one pass.
+	reader *content.Reader
+	// crds are the stored CRDs that a pass has read, by their content.Outline.Version. They are passed on from one generation to the next.
+	crds map[string]*storedCRD
 }
 
 func (a *assembly) isOf(work *workv1.ManifestWork) bool {
@@ -41,13 +45,23 @@ func (e *Engine) assemble(ctx context.Context, work *workv1.ManifestWork) (*asse
 	}
 	a := &assembly{work: new(*work), outline: outline}
 	a.work.Status = workv1.ManifestWorkStatus{}
-	if last := e.lastAssembly(record); last.isOf(work) {
+	last := e.lastAssembly(record)
+	if last.isOf(work) {
 		a.source = last.source
+		a.reader = outline.Reader(a.source)
+		a.crds = last.crds
 		return a, nil
 	}
-	a.source = e.contents.gather(ctx, record, content.RefsOf(&work.Spec))
-	if _, err := outline.Reader(a.source).Whole(); err != nil {
-		return nil, err
+	var complete bool
+	a.source, complete = e.contents.gather(ctx, record, content.RefsOf(&work.Spec))
+	a.crds = map[string]*storedCRD{}
+	a.reader = outline.Reader(a.source)
+	for ordinal := range outline.Spec.Workload.Manifests {
+		if version := outline.Version(ordinal); complete && last != nil && last.crds[version] != nil {
+			a.crds[version] = last.crds[version]
+		} else if _, err := a.reader.Manifest(ordinal); err != nil {
+			return nil, err
+		}
 	}
 	return a, nil
 }
@@ -68,7 +82,9 @@ func (e *Engine) awaitContent(ctx context.Context, work *workv1.ManifestWork, re
 	if last := e.lastAssembly(e.recordName(work.Name)); last != nil && last.work.UID == work.UID && record != nil {
 		earlier := *last.work
 		earlier.Status = work.Status
-		p := e.newPass(&earlier, last, record)
+		again := *last
+		again.reader = last.outline.Reader(last.source)
+		p := e.newPass(&earlier, &again, record)
 		p.repairOnly = true
 		repairErr = p.run(ctx)
 		recheckIn = p.recheckIn

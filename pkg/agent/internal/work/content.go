@@ -61,7 +61,7 @@ func (c *contents) find(ref content.Ref) ([]byte, bool) {
 
 // gather fetches what the agent lacks. It keeps all that it got, so that the next attempt asks only for the rest.
 // The source gives the error of each chunk that is not to be had.
-func (c *contents) gather(ctx context.Context, record string, refs []content.Ref) content.Source {
+func (c *contents) gather(ctx context.Context, record string, refs []content.Ref) (source content.Source, complete bool) {
 	data := make([][]byte, len(refs))
 	errs := make([]error, len(refs))
 	var fetching errgroup.Group
@@ -101,7 +101,7 @@ func (c *contents) gather(ctx context.Context, record string, refs []content.Ref
 			return nil, err
 		}
 		return got.source(ref)
-	}
+	}, len(failures) == 0
 }
 
 var errUnreadable = errors.New("cannot be read from the hub")

@@ -131,11 +131,12 @@ func (p *pass) recall() {
 	stored, _ := p.memories.LoadOrStore(p.record.Name, &memory{})
 	p.memory, _ = stored.(*memory)
 	if !p.memory.assembly.isOf(p.work) {
-		*p.memory = memory{since: time.Now(), objects: map[ref]*history{}, abridged: map[int][]byte{}}
+		*p.memory = memory{since: time.Now(), objects: map[ref]*history{}}
 		p.memory.reports = rate.NewLimiter(rate.Every(progressEvery), reportBurst)
 		p.watches.forgetDeleted(p.record.Name)
 	}
-	p.memory.assembly = p.assembly
+	p.memory.assembly = new(*p.assembly)
+	p.memory.assembly.reader = nil
 }
 
 func (p *pass) run(ctx context.Context) error {

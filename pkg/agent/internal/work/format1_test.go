@@ -31,7 +31,7 @@ func TestASightingOfFormat1MatchesItsWork(t *testing.T) {
 	format1.Equal(t, "the hash of the manifests", sight(work, e.HashKey).Manifests, stored.Manifests)
 	outline, err := content.OutlineOf(&work.Spec)
 	format1.Must(t, err)
-	hash, err := e.contentOf(&assembly{outline: outline})
+	hash, err := e.contentOf(&assembly{reader: outline.Reader(nil)})
 	format1.Must(t, err)
 	format1.Equal(t, "the hash of the content", hash, stored.Content)
 }

@@ -102,7 +102,7 @@ func (e *Engine) recordsOf(addOn string) (records []*workv1.AppliedManifestWork)
 
 // contentOf is the same whether or not a work has references. It looks into envelopes, which differ each time that a Secret is sealed.
 func (e *Engine) contentOf(assembled *assembly) (string, error) {
-	spec, err := assembled.outline.Reader(assembled.source).Whole()
+	spec, err := assembled.reader.Whole()
 	if err != nil {
 		return "", err
 	}

@@ -30,8 +30,6 @@ type memory struct {
 	reports *rate.Limiter
 	// assembly lets drift be repaired without the hub.
 	assembly *assembly
-	// abridged holds the stored CRDs without their schemas, by their ordinals.
-	abridged map[int][]byte
 }
 
 // nextLook is when to look again for what no watch reports, such as a new kind
@@ -58,9 +56,6 @@ func (m *memory) retryNow() {
 type history struct {
 	// applied is whether this generation's manifest has been in place, which makes a further write a repair.
 	applied bool
-
-	// settledAt is the object's resource version when it was last found in sync, with that fingerprint.
-	settledAt, fingerprint string
 
 	repairs []time.Time
 	hold    time.Duration

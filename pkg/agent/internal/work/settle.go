@@ -36,11 +36,10 @@ func (e contestError) Error() string {
 // settle writes an object unless it is in sync, and sets the outcome.
 func (p *pass) settle(ctx context.Context, o *manifestResult) {
 	h := p.memory.of(o.ref())
-	if o.inFull != nil && o.live != nil && o.live.GetResourceVersion() == h.settledAt && p.inSync[h.fingerprint] {
-		p.settled[h.fingerprint] = true
+	if p.stillSettled(o) {
+		p.noteSettled(o, o.crd.fingerprint)
 		return
 	}
-	h.settledAt = ""
 	o.failure = o.complete()
 	if o.failure != nil {
 		return
@@ -80,12 +79,7 @@ func (p *pass) settle(ctx context.Context, o *manifestResult) {
 		}
 		state = fingerprint()
 	}
-	h.noteSuccess()
-	p.settled[state] = true
-	if o.live != nil {
-		h.settledAt = o.live.GetResourceVersion()
-		h.fingerprint = state
-	}
+	p.noteSettled(o, state)
 }
 
 // write acts on the object as the server has it, and tries again at once if it loses a race.

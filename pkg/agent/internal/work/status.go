@@ -15,8 +15,6 @@ import (
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
-	"github.com/espalier-fleet/espalier/internal/protocol/content"
-	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -40,14 +38,7 @@ func (r reporter) status(ctx context.Context, work *workv1.ManifestWork, outcome
 		manifests[i] = r.manifestStatus(ctx, o, previousOf(work, o.meta), work.Generation)
 	}
 	conditions := append([]metav1.Condition{workApplied(manifests), workAvailable(manifests)}, aggregateRules(manifests)...)
-	isData := func(ordinal int) bool {
-		return outcomes[ordinal].want != nil && deletion.IsData(outcomes[ordinal].want)
-	}
-	choose := fitReports
-	if content.HasIndex(&work.Spec) {
-		choose = briefReports
-	}
-	kept, truncated := choose(manifests, isData)
+	kept, truncated := listedReports(work, manifests, outcomes)
 	earlier := slices.Clone(work.Status.Conditions)
 	if truncated != nil {
 		conditions = append(conditions, *truncated)

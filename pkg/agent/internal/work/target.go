@@ -23,6 +23,8 @@ type target struct {
 	raw []byte
 	// want is nil if the manifest cannot be read.
 	want *unstructured.Unstructured
+	// crd is nil unless the manifest is a CRD in shared content.
+	crd *storedCRD
 	// inFull is set while raw and want are abridged.
 	inFull func() ([]byte, error)
 	// err is why the manifest cannot be applied at all. meta.Resource is then empty.
@@ -53,6 +55,10 @@ func (t *target) strategy() workv1.UpdateStrategyType {
 		return workv1.UpdateStrategyTypeUpdate
 	}
 	return t.config.UpdateStrategy.Type
+}
+
+func (t *target) isData() bool {
+	return t.want != nil && deletion.IsData(t.want)
 }
 
 func (t *target) readOnly() bool {

@@ -8,11 +8,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
+	"github.com/espalier-fleet/espalier/internal/protocol/workload"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 )
 
@@ -34,7 +35,15 @@ const (
 	routine
 )
 
-// fitReports returns the reports that fit a status, in their order. The condition says what is left out, and is nil if nothing is.
+// listedReports returns those that the work's status is to have. The condition says what is left out, and is nil if nothing is.
+func listedReports(work *workv1.ManifestWork, reports []workv1.ManifestCondition, outcomes []*manifestResult) ([]workv1.ManifestCondition, *metav1.Condition) {
+	if content.HasIndex(&work.Spec) {
+		return briefReports(reports, outcomes)
+	}
+	return fitReports(reports, func(ordinal int) bool { return outcomes[ordinal].isData() })
+}
+
+// fitReports returns the reports that fit a status, in their order.
 func fitReports(reports []workv1.ManifestCondition, isData func(ordinal int) bool) ([]workv1.ManifestCondition, *metav1.Condition) {
 	sizes := make([]int, len(reports))
 	total := 0
@@ -71,18 +80,26 @@ func fitReports(reports []workv1.ManifestCondition, isData func(ordinal int) boo
 }
 
 // briefReports is fitReports for a work with references. It leaves out the reports that say no more than that all is well.
-func briefReports(reports []workv1.ManifestCondition, isData func(ordinal int) bool) ([]workv1.ManifestCondition, *metav1.Condition) {
+func briefReports(reports []workv1.ManifestCondition, outcomes []*manifestResult) ([]workv1.ManifestCondition, *metav1.Condition) {
 	notable := slices.DeleteFunc(slices.Clone(reports), func(report workv1.ManifestCondition) bool {
-		m := report.ResourceMeta
-		adoptedData := isData(int(m.Ordinal)) && meta.IsStatusConditionTrue(report.Conditions, fleet.ConditionAdopted)
-		return !isTroubled(report) && !saysMore(report) && !adoptedData && !deletion.NeedsReport(schema.GroupKind{Group: m.Group, Kind: m.Kind})
+		return isRoutine(report, outcomes[report.ResourceMeta.Ordinal])
 	})
-	kept, truncated := fitReports(notable, func(at int) bool { return isData(int(notable[at].ResourceMeta.Ordinal)) })
+	kept, truncated := fitReports(notable, func(at int) bool { return outcomes[notable[at].ResourceMeta.Ordinal].isData() })
 	if truncated == nil && len(kept) < len(reports) {
-		message := fmt.Sprintf("%d of the %d manifests are applied and exist, and have nothing else to report", len(reports)-len(kept), len(reports))
+		message := fmt.Sprintf("%d of the %d manifests are well, and are not listed", len(reports)-len(kept), len(reports))
 		truncated = new(condition.True(fleet.ConditionStatusTruncated, fleet.ReasonHealthyLeftOut, message))
 	}
 	return kept, truncated
+}
+
+// isRoutine reports whether the hub would decide the same without the report.
+func isRoutine(report workv1.ManifestCondition, o *manifestResult) bool {
+	adoptedData := o.isData() && meta.IsStatusConditionTrue(report.Conditions, fleet.ConditionAdopted)
+	if isTroubled(report) || hasUnusualCondition(report) || adoptedData || deletion.NeedsReport(o.groupKind()) {
+		return false
+	}
+	// A workload that has yet to answer its probes has no feedback either, and is not well.
+	return len(o.config.FeedbackRules) == 0 || workload.Runs(report, o.config.FeedbackRules)
 }
 
 func ranksOf(reports []workv1.ManifestCondition, isData func(ordinal int) bool) []rank {
@@ -94,7 +111,7 @@ func ranksOf(reports []workv1.ManifestCondition, isData func(ordinal int) bool) 
 		case isTroubled(report) && troubles < enoughTroubles:
 			troubles++
 			ranks[i] = firstTroubles
-		case saysMore(report) || isData(i):
+		case hasUnusualCondition(report) || len(report.StatusFeedbacks.Values) > 0 || isData(i):
 			ranks[i] = decisive
 		case isTroubled(report):
 			ranks[i] = furtherTroubles
@@ -109,8 +126,7 @@ func isTroubled(report workv1.ManifestCondition) bool {
 	return !meta.IsStatusConditionTrue(report.Conditions, workv1.ManifestApplied) || !meta.IsStatusConditionTrue(report.Conditions, workv1.ManifestAvailable)
 }
 
-// saysMore reports whether there is feedback, or a condition that not every manifest has.
-func saysMore(report workv1.ManifestCondition) bool {
+func hasUnusualCondition(report workv1.ManifestCondition) bool {
 	usual := []string{workv1.ManifestApplied, workv1.ManifestAvailable, conditionFeedback, fleet.ConditionAdopted}
-	return len(report.StatusFeedbacks.Values) > 0 || slices.ContainsFunc(report.Conditions, func(c metav1.Condition) bool { return !slices.Contains(usual, c.Type) })
+	return slices.ContainsFunc(report.Conditions, func(c metav1.Condition) bool { return !slices.Contains(usual, c.Type) })
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/cache"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -37,6 +38,8 @@ type reconciler struct {
 	watcher  *refwatch.Watcher
 	contents *contentstore.Store
 	variety  *variety
+	// written holds the time at which each add-on's works were written, for as long as progressPatience.
+	written *cache.Expiring
 }
 
 func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -111,7 +114,7 @@ func (r reconciler) reconcileRendered(ctx context.Context, t target) (ctrl.Resul
 	}
 
 	status := renderedStatus(t, d)
-	if wait := reportMayWait(t, d, status, r.hub.Clock.Now()); wait > 0 {
+	if wait := r.reportMayWait(t, d, status); wait > 0 {
 		return ctrl.Result{RequeueAfter: wait}, nil
 	}
 	if err := errors.Join(d.retry, r.report(ctx, t.addOn, status)); err != nil {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/schemacache"
 	"github.com/espalier-fleet/espalier/internal/protocol/content"
@@ -23,50 +24,63 @@ func encode(objects []*unstructured.Unstructured, output *render.Output, to reci
 	pieces := make([]piece, len(objects))
 	seen := map[manifest.ID]bool{}
 	for i, object := range objects {
-		id := manifest.IDOf(object)
 		name, secretName := output.Describe(object)
 		raw, err := schemacache.Encode(object)
 		if err == nil {
-			err = check(raw)
-		}
-		paths := sealablePaths(output, object)
-		p := piece{object: object, raw: raw, meaning: raw, private: secretName || len(paths) > 0 || holdsSecrets(object)}
-		if err == nil && to.opensFields && len(paths) > 0 {
-			p.meaning = fmt.Append(slices.Clone(raw), to.key.ID(), paths)
-			if p.object, err = seal.Fields(object, paths, to.cluster, *to.key, output.Secrets()); err == nil {
-				p.raw, err = json.Marshal(p.object.Object)
-			}
-		}
-		if err == nil && to.key != nil && seal.HasData(object) {
-			own := notes
-			own.Generated = credential.For(types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, notes.Generated)
-			p.meaning = fmt.Append(slices.Clone(p.meaning), to.key.ID(), own.Hide)
-			for _, value := range own.Generated {
-				p.meaning = fmt.Append(p.meaning, value)
-			}
-			if p.object, err = seal.Seal(p.object, to.cluster, *to.key, own); err == nil {
-				p.raw, err = json.Marshal(p.object.Object)
-			}
+			err = check(object)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s, as rendered: %w", name, err)
 		}
-		if seen[id] {
+		if err := fit.OnCluster(object, len(raw)); err != nil {
+			return nil, fmt.Errorf("%s %w", name, err)
+		}
+		if seen[manifest.IDOf(object)] {
 			return nil, fmt.Errorf("two manifests render to %s: rename or remove one", name)
 		}
-		seen[id] = true
-		pieces[i] = p
+		seen[manifest.IDOf(object)] = true
+		plain := piece{object: object, raw: raw, meaning: raw, private: secretName || holdsSecrets(object)}
+		if pieces[i], err = sealed(plain, output, to, notes); err != nil {
+			return nil, fmt.Errorf("%s, as rendered: %w", name, err)
+		}
 	}
 	return pieces, nil
 }
 
+// sealed returns a piece with its secret fields, and its data if it is a Secret, in envelopes.
+func sealed(p piece, output *render.Output, to recipient, notes seal.Notes) (piece, error) {
+	plain := p.object
+	paths := sealablePaths(output, plain)
+	p.private = p.private || len(paths) > 0
+	var err error
+	if to.opensFields && len(paths) > 0 {
+		p.meaning = fmt.Append(slices.Clone(p.meaning), to.key.ID(), paths)
+		if p.object, err = seal.Fields(p.object, paths, to.cluster, *to.key, output.Secrets()); err != nil {
+			return piece{}, err
+		}
+	}
+	if to.key != nil && seal.HasData(plain) {
+		notes.Generated = credential.For(types.NamespacedName{Namespace: plain.GetNamespace(), Name: plain.GetName()}, notes.Generated)
+		p.meaning = fmt.Append(slices.Clone(p.meaning), to.key.ID(), notes.Hide)
+		for _, value := range notes.Generated {
+			p.meaning = fmt.Append(p.meaning, value)
+		}
+		if p.object, err = seal.Seal(p.object, to.cluster, *to.key, notes); err != nil {
+			return piece{}, err
+		}
+	}
+	if p.object != plain {
+		p.raw, err = json.Marshal(p.object.Object)
+	}
+	return p, err
+}
+
 // check refuses a manifest that no agent could apply.
-func check(raw []byte) error {
-	object, err := schemacache.Decode(raw)
-	if err == nil && object.GroupVersionKind() == fleet.GroupVersion.WithKind(content.IndexKind) {
+func check(object *unstructured.Unstructured) error {
+	if object.GroupVersionKind() == fleet.GroupVersion.WithKind(content.IndexKind) {
 		return errors.New("its kind is the hub's own: remove it")
 	}
-	return err
+	return schemacache.Check(object)
 }
 
 func holdsSecrets(object *unstructured.Unstructured) bool {

@@ -50,6 +50,8 @@ type product struct {
 	generated []credential.Value
 	// retention is the data that the output drops, and that stays in the works for now.
 	retention deletion.Retention
+	// pieces are what the deploy works are to hold: the output's objects, and then what is retained.
+	pieces []piece
 }
 
 // install takes the release as far as it can go now, and returns the deploy works as they then are.
@@ -72,12 +74,17 @@ func (r reconciler) install(ctx context.Context, t target, wanted installation) 
 	if err != nil {
 		return t.works.deploy, err
 	}
-	if err := checkFit(p, r.MaxWorkBytes); err != nil {
+	if p.pieces, err = encodeRelease(p, r.MaxWorkBytes); err != nil {
 		return t.works.deploy, renderFault(err)
 	}
 	if p.retention, err = r.retain(ctx, p); err != nil {
 		return t.works.deploy, err
 	}
+	retained, err := encodeRetained(p.retention)
+	if err != nil {
+		return t.works.deploy, renderFault(err)
+	}
+	p.pieces = append(p.pieces, retained...)
 	return r.writeRelease(ctx, p)
 }
 

@@ -75,15 +75,26 @@ func (r reconciler) reportWaits(ctx context.Context, t target) error {
 }
 
 // reportMayWait is for how long the status of a revision that it does not speak of yet need not be written.
-func reportMayWait(t target, d delivery, change statusChange, now time.Time) time.Duration {
+func (r reconciler) reportMayWait(t target, d delivery, change statusChange) time.Duration {
 	if d.retry != nil || !t.rendered() || t.reported() {
 		return 0
 	}
-	return mayWait(t.addOn.Status.Conditions, change.conditions, t.Admitted.Since, now)
+	// The patience starts anew when the works are written, because a large fleet's queue alone would use it up.
+	key := client.ObjectKeyFromObject(t.addOn)
+	now := r.hub.Clock.Now()
+	if !slices.EqualFunc(t.works.deploy, d.works, func(before, after work) bool { return before.Generation == after.Generation }) {
+		r.written.Set(key, now, progressPatience)
+	}
+	since := t.Admitted.Since
+	remembered, _ := r.written.Get(key)
+	if writtenAt, lately := remembered.(time.Time); lately {
+		since = writtenAt
+	}
+	return mayWait(t.addOn.Status.Conditions, change.conditions, since, now)
 }
 
 // mayWait is for how long conditions need not be written, because all that they add to the stored ones is that a revision is on its way.
-func mayWait(stored, conditions []metav1.Condition, admittedAt, now time.Time) time.Duration {
+func mayWait(stored, conditions []metav1.Condition, since, now time.Time) time.Duration {
 	for _, c := range conditions {
 		old := meta.FindStatusCondition(stored, c.Type)
 		switch {
@@ -93,7 +104,7 @@ func mayWait(stored, conditions []metav1.Condition, admittedAt, now time.Time) t
 			return 0
 		}
 	}
-	if age := now.Sub(admittedAt); age >= 0 {
+	if age := now.Sub(since); age >= 0 {
 		return max(0, progressPatience-age)
 	}
 	return 0

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/cache"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -60,6 +61,7 @@ func SetUp(ctx context.Context, hub *control.Hub, parts Parts) error {
 		watcher:  refwatch.NewWatcher(hub),
 		contents: contentstore.New(hub, key.contentName),
 		variety:  newVariety(),
+		written:  cache.NewExpiring(),
 	}
 	lackingContent := make(chan event.GenericEvent)
 	if err := r.contents.SetUpSweeper(lackingContent); err != nil {

@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	workv1 "open-cluster-management.io/api/work/v1"
 
-	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/addon/schemacache"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/protocol/content"
@@ -43,10 +42,6 @@ func (t target) getsReferences() bool {
 func (t target) refers(pieces []piece, maxWorkBytes int) bool {
 	size := sizeOf(pieces)
 	return t.getsReferences() && (content.WorthSharing(size) || size > maxWorkBytes)
-}
-
-func (t target) room(maxWorkBytes int) fit.Works {
-	return fit.Works{Bytes: maxWorkBytes, References: t.getsReferences()}
 }
 
 func (r reconciler) placeFor(t target, pieces []piece) []piece {

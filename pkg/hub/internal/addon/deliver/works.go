@@ -2,6 +2,7 @@ package deliver
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -110,8 +111,8 @@ type draft struct {
 	receipt state.Receipt
 }
 
-// piecesOf encodes what the deploy works are to hold: the output's objects, and the data that they retain.
-func piecesOf(p product) ([]piece, error) {
+// encodeRelease returns the pieces of the output's objects. It refuses a release that would get stuck halfway, before any of it is delivered.
+func encodeRelease(p product, maxWorkBytes int) ([]piece, error) {
 	orphanContainers(p.output.All())
 	pieces, err := encode(p.output.Objects, &p.output, p.recipient, seal.Notes{Hide: p.output.Hide, Generated: p.generated})
 	if err != nil {
@@ -120,12 +121,32 @@ func piecesOf(p product) ([]piece, error) {
 	if len(pieces) == 0 {
 		return nil, errors.New(`it has no manifests, and what was delivered stays: add one, or remove the add-on with "espalier addon disable"`)
 	}
-	// What is retained is sealed already, if it needs to be.
-	retained, err := encode(p.retention.Objects, &render.Output{}, recipient{}, seal.Notes{})
-	for i := range retained {
-		retained[i].private = true // No render could bring its content back.
+	room := fit.Works{Bytes: maxWorkBytes, References: p.getsReferences()}
+	for _, piece := range pieces {
+		if err := room.Object(len(piece.raw)); err != nil {
+			return nil, fmt.Errorf("%s %w", manifest.IDOf(piece.object), err)
+		}
 	}
-	return append(pieces, retained...), err
+	for _, step := range slices.Concat(p.output.Before, p.output.After, p.output.Removal) {
+		if _, err := wholeDraft(p, hookDraft(p, state.BeforeDelivery, step), step.Objects, maxWorkBytes); err != nil {
+			return nil, err
+		}
+	}
+	return pieces, nil
+}
+
+// encodeRetained takes objects that are sealed already, if they need to be.
+func encodeRetained(retention deletion.Retention) ([]piece, error) {
+	pieces := make([]piece, len(retention.Objects))
+	for i, object := range retention.Objects {
+		raw, err := json.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		// No render could bring its content back, so it stays in the work if it can.
+		pieces[i] = piece{object: object, raw: raw, meaning: raw, private: true}
+	}
+	return pieces, nil
 }
 
 // deployDrafts splits pieces among the deploy works, and returns those in the order in which to write them. homes says where each object is now.
@@ -173,31 +194,6 @@ func wholeDraft(p product, d draft, objects []*unstructured.Unstructured, maxWor
 		return draft{}, fmt.Errorf("%s %w", manifest.IDOf(objects[0]), err)
 	}
 	return d, nil
-}
-
-// checkFit refuses a release that would get stuck halfway, before any of it is delivered.
-func checkFit(p product, maxWorkBytes int) error {
-	room := p.room(maxWorkBytes)
-	if err := room.Output(&p.output); err != nil {
-		return err
-	}
-	steps := slices.Concat(p.output.Before, p.output.After, p.output.Removal)
-	if len(steps) == 0 {
-		return nil
-	}
-	// Sealing makes objects larger, and encoding finds other faults too.
-	for _, step := range steps {
-		if _, err := wholeDraft(p, hookDraft(p, state.BeforeDelivery, step), step.Objects, maxWorkBytes); err != nil {
-			return err
-		}
-	}
-	pieces, err := piecesOf(p)
-	for _, piece := range pieces {
-		if err := room.Object(len(piece.raw)); err != nil {
-			return fmt.Errorf("%s %w", manifest.IDOf(piece.object), err)
-		}
-	}
-	return err
 }
 
 // build makes the whole ManifestWork of a draft, with the receipt that it is to carry.

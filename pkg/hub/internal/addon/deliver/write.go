@@ -28,10 +28,7 @@ import (
 // writeDeployWorks writes those that differ, and returns them all. After an error it returns them as they were. A fault in what was rendered changes nothing.
 func (r reconciler) writeDeployWorks(ctx context.Context, p product) ([]work, error) {
 	before := p.works.deploy
-	pieces, err := piecesOf(p)
-	if err != nil {
-		return before, renderFault(err)
-	}
+	pieces := p.pieces
 	refers := p.refers(pieces, r.MaxWorkBytes)
 	if refers {
 		pieces = r.placeFor(p.target, pieces)
@@ -175,6 +172,10 @@ func patchFor(want, have work) (work, []statuspatch.Operation) {
 	if newSpec {
 		next.receipt.Generation++
 		operations = append(operations, statuspatch.Operation{Op: "replace", Path: "/spec", Value: want.Spec})
+	}
+	if newSpec && want.hasReferences() {
+		// One empty entry has the API server stop tracking who set which field, which takes a tenth of such a work and of each write's time.
+		operations = append(operations, statuspatch.Operation{Op: "add", Path: "/metadata/managedFields", Value: []metav1.ManagedFieldsEntry{{}}})
 	}
 	for key, value := range want.Annotations {
 		metav1.SetMetaDataAnnotation(&next.ObjectMeta, key, value)

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/fleet/rollout"
 	"github.com/espalier-fleet/espalier/internal/fleet/summary"
 	"github.com/espalier-fleet/espalier/internal/kube/timing"
+	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/addon/snapshot"
 	"github.com/espalier-fleet/espalier/pkg/hub/internal/control"
@@ -89,6 +90,9 @@ func (r *reconciler) roll(
 	if err != nil {
 		return 0, err
 	}
+	if wait := awaitsFirstChart(cma, membersIn(scopes), r.hub.Clock.Now()); wait > 0 {
+		return wait, nil
+	}
 	settleIn, err := r.judge(ctx, cma, membersIn(scopes), search)
 	if err != nil {
 		return 0, err
@@ -113,6 +117,18 @@ func (r *reconciler) roll(
 	}
 	recheckIn, err := r.driver.Drive(ctx, run, now)
 	return timing.Sooner(timing.Sooner(settleIn, recheckIn), totalsMayWait(scopes, now)), err
+}
+
+// awaitsFirstChart is for how long a new add-on is not yet put on any cluster. Most charts arrive in that time,
+// which spares each cluster the writes that would say so, and those that would admit it a moment later.
+func awaitsFirstChart(cma *addonv1beta1.ClusterManagementAddOn, members []*member, now time.Time) time.Duration {
+	const patience = 5 * time.Second
+	age := now.Sub(cma.CreationTimestamp.Time)
+	underWay := func(m *member) bool { return m.addOn != nil || !m.Fault.Has(reason.ChartPending) }
+	if age < 0 || len(members) == 0 || slices.ContainsFunc(members, underWay) {
+		return 0
+	}
+	return patience - age
 }
 
 func membersIn(scopes []*scope) []*member {

@@ -35,7 +35,11 @@ func encoded(objects []object) []json.RawMessage {
 }
 
 // output turns a chart's files into objects, within MaxOutputBytes.
-type output struct{ textBytes, jsonBytes int }
+type output struct {
+	textBytes, jsonBytes int
+	// progress is told of each file before that is parsed.
+	progress func(file string)
+}
 
 // crds returns the objects in the crds/ folders. As in Helm, the first of a
 // name wins: two aliases of a subchart bring the same ones.
@@ -58,13 +62,12 @@ func (o *output) crds(root *chart.Chart) ([]object, *Error) {
 }
 
 // manifests returns the objects in rendered templates, in install order.
-func (o *output) manifests(texts map[string]string, progress func(file string)) ([]object, *Error) {
+func (o *output) manifests(texts map[string]string) ([]object, *Error) {
 	var manifests []object
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
 		if strings.HasSuffix(file, "NOTES.txt") || strings.TrimSpace(texts[file]) == "" {
 			continue
 		}
-		progress(file)
 		objects, fault := o.read(file, texts[file])
 		if fault != nil {
 			return nil, fault
@@ -93,6 +96,7 @@ func (o *output) read(file, text string) ([]object, *Error) {
 	key := renderedFile{name: file, text: sha256.Sum256([]byte(text))}
 	objects, known := parsed.Get(key)
 	if !known {
+		o.progress(file)
 		var fault *Error
 		if objects, fault = parseFile(file, text, MaxOutputBytes-o.jsonBytes); fault != nil {
 			return nil, fault

@@ -61,7 +61,7 @@ func (a *attempt) run(ctx context.Context) (Result, *Error) {
 	if fault != nil {
 		return Result{}, fault
 	}
-	var out output
+	out := output{progress: a.progress}
 	crds, fault := out.crds(root)
 	if fault != nil {
 		return Result{}, fault
@@ -84,7 +84,7 @@ func (a *attempt) run(ctx context.Context) (Result, *Error) {
 	}
 	a.unsupported.Insert(explainDenied(denied, files)...)
 
-	manifests, fault := out.manifests(texts, a.progress)
+	manifests, fault := out.manifests(texts)
 	if fault != nil {
 		return Result{}, fault
 	}

@@ -48,6 +48,8 @@ func WorkerCommand() *cobra.Command {
 			// One thread renders, and one collects garbage and keeps watch.
 			runtime.GOMAXPROCS(2)
 			debug.SetMaxStack(MaxStackBytes)
+			// A render makes many times as much garbage as it keeps.
+			debug.SetGCPercent(400)
 			// Collect early, so that garbage does not count against a chart.
 			debug.SetMemoryLimit(MaxMemoryBytes * 5 / 8)
 			return serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())

@@ -110,7 +110,10 @@ func (r reconciler) reconcileRendered(ctx context.Context, t target) (ctrl.Resul
 		return ctrl.Result{}, d.retry
 	case d.retry == nil && len(d.works) > 0 && len(t.works.all()) == 0:
 		// This goes to the back of the queue, so that a fleet gets its works before its status.
-		return ctrl.Result{RequeueAfter: time.Millisecond}, nil
+		return ctrl.Result{RequeueAfter: time.Millisecond, Priority: new(0)}, nil
+	case d.retry == nil && len(d.works) > 0 && len(t.addOn.Status.Conditions) == 0 && assess(d.works).reports == 0 && r.charts.Queues(t.addOn.Name):
+		// The same goes for the clusters that wait outside the queue, for their turn to be rendered.
+		return ctrl.Result{RequeueAfter: progressPatience}, nil
 	}
 
 	status := renderedStatus(t, d)

@@ -17,6 +17,7 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/espalier-fleet/espalier/internal/addon/chartstore"
@@ -55,14 +56,27 @@ type Service struct {
 	// archives are by their sums, and failures holds the *sandbox.Error of each request.
 	archives memory.Cache[string, []byte]
 	failures *lru.Cache
+	// generatesNothing is true of the archives whose last render made up no value.
+	generatesNothing memory.Cache[string, bool]
 }
 
 // NewService returns a Service whose Source must be added to its controller.
 func NewService(hub *control.Hub, box *sandbox.Sandbox) *Service {
 	s := &Service{hub: hub, sandbox: box, results: newResults(), failures: lru.New(4096)}
+	s.generatesNothing.Budget = 64 << 10
 	s.archives.Budget = 4 * sandbox.MaxArchiveBytes
-	s.turns = newTurns(soundSlots(runtime.GOMAXPROCS(0)), func(request ctrl.Request) { (*s.queue.Load()).Add(request) })
+	s.turns = newTurns(soundSlots(runtime.GOMAXPROCS(0)), s.wakeFirst)
 	return s
+}
+
+// wakeFirst puts a pass ahead of those that only report, because it has waited once, and its slot stands empty meanwhile.
+func (s *Service) wakeFirst(request ctrl.Request) {
+	queue := *s.queue.Load()
+	if prioritized, can := queue.(priorityqueue.PriorityQueue[ctrl.Request]); can {
+		prioritized.AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, request)
+		return
+	}
+	queue.Add(request)
 }
 
 // Source wakes the controller for each add-on whose turn has come.
@@ -76,6 +90,11 @@ func (s *Service) Source() source.Source {
 // EndPass must follow every pass, which may have been woken for a turn that it no longer needs.
 func (s *Service) EndPass(request ctrl.Request) {
 	s.turns.yield(request)
+}
+
+// Queues reports whether some of an add-on's clusters wait for their turn, and will soon have it.
+func (s *Service) Queues(addOn string) bool {
+	return s.turns.queues(addOn)
 }
 
 // Chart is one pinned chart for one add-on on one cluster, during one pass.
@@ -103,7 +122,7 @@ func (c *Chart) Render(ctx context.Context, request sandbox.Request) (sandbox.Re
 	if result, known, err := c.recall(key); known {
 		return result, err
 	}
-	if err := c.takeTurn(); err != nil {
+	if err := c.takeTurn(key); err != nil {
 		return sandbox.Result{}, PassingError{err}
 	}
 	defer s.results.begin(ctx, key)()
@@ -115,12 +134,14 @@ func (c *Chart) Render(ctx context.Context, request sandbox.Request) (sandbox.Re
 	if failure, ofChart := errors.AsType[*sandbox.Error](err); ofChart {
 		s.failures.Add(key, failure)
 		time.AfterFunc(failureLifetime, func() { s.failures.Remove(key) })
+		s.turns.share(key)
 		return result, c.failed(failure)
 	} else if err != nil {
 		return result, PassingError{err}
 	}
 	if result.Generated == nil {
 		s.results.put(key, result)
+		s.turns.share(key)
 	}
 	return result, nil
 }
@@ -143,8 +164,8 @@ func (c *Chart) failed(failure *sandbox.Error) error {
 	return failure
 }
 
-func (c *Chart) takeTurn() error {
-	switch granted, suspect := c.service.turns.take(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}); {
+func (c *Chart) takeTurn(key digest) error {
+	switch granted, suspect := c.service.turns.take(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(c.addOn)}, key); {
 	case suspect:
 		return reason.Waitf(reason.RenderQueued, "waits for its turn to be rendered, which is slow in coming because the chart broke a limit for another cluster")
 	case !granted:
@@ -167,15 +188,29 @@ func (c *Chart) render(ctx context.Context, request sandbox.Request) (result san
 	if request.Decoy {
 		return s.sandbox.Render(ctx, request)
 	}
-	if c.stored, request.Generated, err = chartstore.Generated(ctx, s.hub.Live, pass.NamespacedName); err != nil {
-		return result, err
-	}
-	result, err = s.sandbox.Render(ctx, request)
+	result, err = c.renderWithGenerated(ctx, request)
 	if err == nil {
 		c.credentials, err = s.sandbox.Trace(ctx, request, result)
 	}
 	failure, ofChart := errors.AsType[*sandbox.Error](err)
 	s.turns.judge(pass.Name, ofChart && failure.Limit)
+	return result, err
+}
+
+// renderWithGenerated reads what the chart has generated for the cluster. Most charts generate nothing, and are spared that read once this is known.
+func (c *Chart) renderWithGenerated(ctx context.Context, request sandbox.Request) (result sandbox.Result, err error) {
+	s := c.service
+	if plain, _ := s.generatesNothing.Get(c.pinned.Archive); plain {
+		result, err = s.sandbox.Render(ctx, request)
+		if failure, _ := errors.AsType[*sandbox.Error](err); err == nil && result.Generated == nil || failure != nil && failure.Limit {
+			return result, err
+		}
+	}
+	if c.stored, request.Generated, err = chartstore.Generated(ctx, s.hub.Live, client.ObjectKeyFromObject(c.addOn)); err != nil {
+		return sandbox.Result{}, err
+	}
+	result, err = s.sandbox.Render(ctx, request)
+	s.generatesNothing.Put(c.pinned.Archive, err == nil && result.Generated == nil, len(c.pinned.Archive))
 	return result, err
 }
 

@@ -33,7 +33,13 @@ type turns struct {
 	// verdicts are by the add-on's name.
 	verdicts map[string]verdict
 	holders  []ctrl.Request
-	waiting  []ctrl.Request
+	waiting  []waiter
+}
+
+// waiter is a pass, with the render that it waits for.
+type waiter struct {
+	ctrl.Request
+	render digest
 }
 
 func newTurns(slots int, wake func(ctrl.Request)) *turns {
@@ -41,20 +47,23 @@ func newTurns(slots int, wake func(ctrl.Request)) *turns {
 }
 
 // take reports whether it is the request's turn, and otherwise whether its add-on is a suspect.
-func (t *turns) take(request ctrl.Request) (granted, isSuspect bool) {
+func (t *turns) take(request ctrl.Request, render digest) (granted, isSuspect bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if slices.Contains(t.holders, request) {
 		return true, false
 	}
-	if t.grant(request) {
-		t.waiting = slices.DeleteFunc(t.waiting, func(other ctrl.Request) bool { return other == request })
-		return true, false
+	at := slices.IndexFunc(t.waiting, func(w waiter) bool { return w.Request == request })
+	granted = t.grant(request)
+	switch {
+	case granted && at >= 0:
+		t.waiting = slices.Delete(t.waiting, at, at+1)
+	case at >= 0:
+		t.waiting[at].render = render
+	case !granted:
+		t.waiting = append(t.waiting, waiter{request, render})
 	}
-	if !slices.Contains(t.waiting, request) {
-		t.waiting = append(t.waiting, request)
-	}
-	return false, t.verdicts[request.Name] == suspect
+	return granted, !granted && t.verdicts[request.Name] == suspect
 }
 
 // grant lets an add-on render for several clusters at once only after a render has gone well, and never in all slots.
@@ -105,17 +114,36 @@ func (t *turns) yield(request ctrl.Request) {
 	t.holders = slices.Delete(t.holders, at, at+1)
 	// Other add-ons go first, or one with many clusters would keep its slots to the end.
 	for _, others := range []bool{true, false} {
-		t.waiting = slices.DeleteFunc(t.waiting, func(next ctrl.Request) bool {
-			granted := (next.Name != request.Name) == others && t.grant(next)
+		t.waiting = slices.DeleteFunc(t.waiting, func(next waiter) bool {
+			granted := (next.Name != request.Name) == others && t.grant(next.Request)
 			if granted {
-				t.wake(next)
+				t.wake(next.Request)
 			}
 			return granted
 		})
 	}
 	// The next burst may be of another version, which must prove itself anew.
-	ofAddOn := func(other ctrl.Request) bool { return other.Name == request.Name }
-	if t.verdicts[request.Name] == sound && !slices.ContainsFunc(t.holders, ofAddOn) && !slices.ContainsFunc(t.waiting, ofAddOn) {
+	rendering := slices.ContainsFunc(t.holders, func(other ctrl.Request) bool { return other.Name == request.Name })
+	waiting := slices.ContainsFunc(t.waiting, func(other waiter) bool { return other.Name == request.Name })
+	if t.verdicts[request.Name] == sound && !rendering && !waiting {
 		delete(t.verdicts, request.Name)
 	}
+}
+
+// share wakes all that wait for a render whose outcome is now known. They need no turn.
+func (t *turns) share(render digest) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.waiting = slices.DeleteFunc(t.waiting, func(next waiter) bool {
+		if next.render == render {
+			t.wake(next.Request)
+		}
+		return next.render == render
+	})
+}
+
+func (t *turns) queues(addOn string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.verdicts[addOn] == sound && slices.ContainsFunc(t.waiting, func(w waiter) bool { return w.Name == addOn })
 }

@@ -38,7 +38,10 @@ type store struct {
 }
 
 func newStore(f *fleet) *store {
-	return &store{fleet: f, chart: registrytest.Archive(f.t, "shop", "1.0.0", DatabaseChart())}
+	// Each step then stores new content and leaves the old to be collected, whatever faults there are.
+	files := DatabaseChart()
+	files["templates/bulk.yaml"] = Bulk(`"{{ .Release.Namespace }}"`, "bulk", "{{ .Values.note }}")
+	return &store{fleet: f, chart: registrytest.Archive(f.t, "shop", "1.0.0", files)}
 }
 
 func (s *store) clusters() []*edge {

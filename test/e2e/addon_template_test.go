@@ -12,18 +12,20 @@ func TestALargeAddOnIsSplitAndStaysSplitTheSameWay(t *testing.T) {
 	hub, edge := Shared(t)
 	crd := strings.Replace(CRD("large.example"), "type: object", "type: object, description: "+strings.Repeat("d", 300_000), 1)
 	manifests := []string{Namespace("large"), crd, Widget("large.example", "large", "w")}
+	// Secrets are never shared, and so fill the works.
 	for i := range 9 {
-		manifests = append(manifests, ConfigMap("large", fmt.Sprint("part-", i), strings.Repeat("x", 100_000)))
+		manifests = append(manifests, Secret("large", fmt.Sprint("part-", i), "key", strings.Repeat("x", 60_000)))
 	}
 	hub.Apply(Template("large", "", manifests...), CMA("large", ""))
 	hub.Espalier("addon", "enable", "large", "edge-1", "--wait")
 	var same []func() error
 	for i := range 3 {
-		same = append(same, hub.Says(fmt.Sprint("manifestworks/edge-1/addon-large-deploy-", i), ".spec.workload.manifests[*].metadata.name",
-			hub.Field(fmt.Sprint("manifestworks/edge-1/addon-large-deploy-", i), ".spec.workload.manifests[*].metadata.name")))
+		const secrets = `.spec.workload.manifests[?(@.kind=="Secret")].metadata.name`
+		work := fmt.Sprint("manifestworks/edge-1/addon-large-deploy-", i)
+		same = append(same, hub.Says(work, secrets, hub.Field(work, secrets)))
 	}
-	hub.Apply(Template("large", "", append(manifests, ConfigMap("large", "added", strings.Repeat("y", 150_000)))...))
-	hub.Await(edge.Exists("configmaps/large/added"), All(same...), hub.Condition("managedclusteraddons/edge-1/large", "Progressing=False", "Completed"))
+	hub.Apply(Template("large", "", append(manifests, Secret("large", "added", "key", strings.Repeat("y", 80_000)))...))
+	hub.Await(edge.Exists("secrets/large/added"), All(same...), hub.Condition("managedclusteraddons/edge-1/large", "Progressing=False", "Completed"))
 }
 
 func TestOneClusterHasItsOwnReplicasAndMirror(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
 	. "github.com/espalier-fleet/espalier/test/harness"
 	"github.com/espalier-fleet/espalier/test/nonempty"
 )
@@ -128,6 +129,9 @@ func TestWhatClustersMayDo(t *testing.T) {
 	hub.Espalier("accept", "rights-replaced", "--replace")
 	hub.Await(refusedTo(callers[3].Cluster, "manifestworks/rights-replaced/w"), refusedTo(callers[3].Cluster, "leases/rights-replaced/managed-cluster-lease"))
 
+	const stored = `{apiVersion: fleet.espalier.dev/v1alpha1, kind: SharedContent, metadata: {name: rights}, data: AAAA}`
+	hub.Apply(WithMetadata(stored, "finalizers: [example.com/uncollected]"))
+
 	const cluster, work = "managedclusters/OWN", "manifestworks/OWN/w"
 	tryEveryCell(t, "What a cluster may do on the hub", callers, map[string]attempt{
 		"Ask for a certificate": func(as Cluster, own string) error {
@@ -168,6 +172,10 @@ func TestWhatClustersMayDo(t *testing.T) {
 		"Change a work's labels":                      try.update(work, "v", "metadata", "labels", "k"),
 		"Create a work":                               try.add(Work("OWN", "new", "", ConfigMap("default", "c", "v"))),
 		"Delete a work":                               try.drop(work),
+		"Read shared content whose name it knows":     try.read("sharedcontents/rights"),
+		"List shared content":                         func(as Cluster, _ string) error { return as.API.List(t.Context(), &fleet.SharedContentList{}) },
+		"Create shared content":                       try.add(stored),
+		"Delete shared content":                       try.drop("sharedcontents/rights"),
 		"Write an add-on's status":                    try.update("managedclusteraddons/OWN/rights", "n", "status", "namespace"),
 		"Change an add-on's spec or annotations":      try.update("managedclusteraddons/OWN/rights", "v", "metadata", "annotations", "k"),
 		"Read ConfigMaps or Secrets in its namespace": try.read("configmaps/OWN/note"),

@@ -30,6 +30,8 @@ type Swarm struct {
 	// Size is the number of clusters so far, and Parts the processes that their agents run in.
 	Size  int
 	Parts []lab.Part
+	// Others is how many further clusters the hub has that are available.
+	Others int
 
 	hub                Cluster
 	program, bootstrap string
@@ -81,7 +83,7 @@ func (s *Swarm) GrowTo(size int) {
 	Must(t, s.hub.Run(t.Context(), part, s.program, "-bootstrap", s.bootstrap, "-from", fmt.Sprint(s.Size+1), "-to", fmt.Sprint(size)))
 	s.Size = size
 	s.Parts = append(s.Parts, part)
-	awaitAll(t, "clusters that have joined", s.clusters, size, func(cluster *clusterv1.ManagedCluster) bool {
+	awaitAll(t, "clusters that have joined", s.clusters, size+s.Others, func(cluster *clusterv1.ManagedCluster) bool {
 		return ocm.Available(cluster) && len(cluster.Spec.Taints) == 0
 	})
 }

@@ -48,6 +48,7 @@ func runChartOnStockAgent(t *testing.T, hub, edge Cluster) {
 	t.Helper()
 	chart := File(t, "chart.tgz", string(registrytest.Archive(t, "web", "1.0.0", map[string]string{
 		"templates/web.yaml":    Deployment("charted", "web", "web:1", 1),
+		"templates/bulk.yaml":   Bulk("charted", "bulk", "whole"),
 		"templates/secret.yaml": Secret("charted", "web", "key", "value"),
 		"templates/hook.yaml":   WithMetadata(Job("charted", "prepare", "prepare:1"), "annotations: {helm.sh/hook: pre-install}"),
 	})))
@@ -57,6 +58,7 @@ func runChartOnStockAgent(t *testing.T, hub, edge Cluster) {
 	hub.Await(hub.Condition("managedclusteraddons/edge-1/charted", "Progressing=False", "Completed"))
 	hub.Expect(edge.Holds("secrets/charted/web", "key", "value"), edge.Has("jobs/charted/prepare", ".status.succeeded", "1"),
 		hub.Condition("managedclusteraddons/edge-1/charted", "SecretsSealed=False", "AgentCannotUnseal"))
+	hub.Expect(edge.Says("configmaps/charted/bulk", ".data.key", "whole"), hub.Condition("managedclusteraddons/edge-1/charted", "ContentShared=False"))
 	hub.Espalier("addon", "disable", "charted", "edge-1", "--wait")
 	edge.Expect(edge.Gone("deployments/charted/web"), edge.Has("namespaces/charted", ".status.phase", "Active"))
 }
@@ -76,6 +78,7 @@ func TestAStockAgentOnOurHub(t *testing.T) {
 			runAddOnWithCredential(t, hub, edge)
 			hub.Expect(hub.Condition("managedclusters/edge-1", Available+"=True"), hub.Condition("managedclusters/edge-1", "AgentAdmitted=True", "stock"))
 			runChartOnStockAgent(t, hub, edge)
+			hub.ExpectStubsToBeHarmless(edge)
 			hub.Espalier("detach", "edge-1")
 		})
 	}

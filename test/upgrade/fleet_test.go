@@ -108,6 +108,7 @@ func (f fleet) addChart(t *testing.T) {
 	files := map[string]string{
 		"templates/web.yaml":   Deployment("shop", "web", "web:{{ .Chart.Version }}", 1),
 		"templates/data.yaml":  UnboundClaim("shop", "data"),
+		"templates/bulk.yaml":  WithMetadata(Bulk("shop", "bulk", "{{ .Chart.Version }}"), "labels: {}"),
 		"templates/login.yaml": `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: {{ randAlphaNum 20 | quote }}, token: {{ .Values.token }} }}`,
 		"templates/pre.yaml":   hook("migrate", "pre-install,pre-upgrade"),
 		"templates/post.yaml":  hook("announce", "post-install,post-upgrade"),

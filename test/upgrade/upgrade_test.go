@@ -40,6 +40,7 @@ func TestAnUpgradeFromFormat1(t *testing.T) {
 		{"a new agent changes nothing", changesNothing(upgradeAgent)},
 		{"rendering again changes nothing", changesNothing(renderAgain)},
 		{"the old programs' rollouts are rolled back", rollBack},
+		{"an old agent is harmed by no stub", func(_ *testing.T, f fleet) { f.hub.ExpectStubsToBeHarmless(f.edge2) }},
 		{"what an old agent delivered is deleted when that is ordered", disable},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { step.run(t, f.in(t)) }) {
@@ -72,6 +73,9 @@ func upgradeAgent(t *testing.T, f fleet) {
 	const readOnly = `manifestConfigs: [{resourceIdentifier: {resource: namespaces, name: default}, updateStrategy: {type: ReadOnly}}]`
 	f.hub.Apply(Work(f.edge1.Name, "probe", readOnly, Namespace("default")))
 	f.hub.Await(f.hub.Condition("manifestworks/edge-1/probe", "Available=True"))
+	// Only its cluster moves to shared content.
+	const moved = "manifestworks/edge-1/addon-shop-deploy-0"
+	f.hub.Await(f.hub.HasReferences(moved, true), f.hub.Condition(moved, "Applied=True"), f.hub.HasReferences("manifestworks/edge-2/addon-shop-deploy-0", false))
 }
 
 // renderAgain gives each cluster an empty list of mirrors, so the new hub must come to what the old one rendered.

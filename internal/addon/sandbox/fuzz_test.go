@@ -16,7 +16,7 @@ func FuzzOutput(f *testing.F) {
 	f.Add("{kind: PodList, apiVersion: v1, metadata: {annotations: {helm.sh/hook: test}}, items: [{metadata: {generateName: a}}, null]}")
 	f.Add("{kind: List, items: [{metadata: 1}, &a [], *a]}")
 	f.Fuzz(func(t *testing.T, text string) {
-		objects, fault := new(output).read("file", text)
+		objects, fault := (&output{progress: func(string) {}}).read("file", text)
 		if fault != nil && fault.Where != "file" {
 			t.Errorf("the fault is placed at %q", fault.Where)
 		}

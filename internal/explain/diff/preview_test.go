@@ -11,6 +11,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/espalier-fleet/espalier/internal/addon/fit"
 	"github.com/espalier-fleet/espalier/internal/addon/render"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
@@ -74,7 +75,7 @@ func TestClustersShareAComparisonUnlessItNamesThem(t *testing.T) {
 		t.Run(inline, func(t *testing.T) {
 			id := func(cluster string) string {
 				in := render.Input{Cluster: cluster, Content: revision.Content{Package: &fleet.AddOnPackageSpec{}}, Values: []values.Layer{{Data: []byte(inline)}}}
-				return (&comparison{to: &input{Input: in}}).id()
+				return (&comparison{to: &input{works: fit.Works{References: true, Bytes: fit.DefaultWorkBytes}, Input: in}}).id()
 			}
 			if got := id("one") == id("two"); got != want {
 				t.Errorf("with %s, shared is %t", inline, got)

@@ -25,6 +25,8 @@ type Agent struct {
 
 	Settings
 	Metrics *monitoring.Metrics
+	// WorkTurns is for a process with many agents, and otherwise nil. See work.Config.
+	WorkTurns chan struct{}
 }
 
 // Run holds a session with the hub for each credential in turn.

@@ -77,7 +77,7 @@ func (s session) serve(ctx context.Context, serving *background, self *watchcach
 		Hub: hub, Spoke: s.Spoke, HubHash: hubHash, Cluster: s.Cluster,
 		AgentID: s.keeper.AgentName(), HashKey: s.keeper.HashKey(), SealingKeys: s.keys.All,
 		EvictionGrace: s.EvictionGrace, RawFeedback: s.RawFeedback, Repaired: s.Metrics.Repaired,
-		KindRules: []work.KindRule{kapp.Rule{}},
+		KindRules: []work.KindRule{kapp.Rule{}}, Turns: s.WorkTurns,
 	})
 	if err != nil {
 		return nil, err

@@ -32,6 +32,9 @@ import (
 // joinsAtOnce keeps a start from being one stampede.
 const joinsAtOnce = 16
 
+// workTurns keeps thousands of agents from decoding a large chart at the same time.
+var workTurns = make(chan struct{}, 16)
+
 func main() {
 	bootstrap := flag.String("bootstrap", "", "the kubeconfig with which the agents ask to join")
 	from := flag.Int("from", 1, "the number in the first cluster's name")
@@ -76,6 +79,6 @@ func runAgent(ctx context.Context, name string, bootstrap []byte, joined func())
 		}
 	}()
 	settings := session.Settings{AddOnAuth: ocm.CSRDriver, Claims: heartbeat.ClaimRules{MaxCustom: heartbeat.DefaultMaxCustomClaims}}
-	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, Settings: settings, Metrics: monitoring.New()}
+	agent := session.Agent{Cluster: name, Spoke: spoke, Core: core, Settings: settings, Metrics: monitoring.New(), WorkTurns: workTurns}
 	return agent.Run(klog.NewContext(ctx, klog.Background().WithValues("cluster", name)))
 }

@@ -27,6 +27,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/espalier-fleet/espalier/internal/kube/restmapper"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 )
 
@@ -54,6 +55,8 @@ type Config struct {
 	KindRules []KindRule
 	// Repaired, if set, is called for each repair of drift.
 	Repaired func()
+	// Turns, if set, bounds the passes over works with references across all engines in a process. Each such pass can take tens of megabytes.
+	Turns chan struct{}
 }
 
 // Engine delivers one cluster's works. Its queue holds the names of their records.
@@ -145,6 +148,10 @@ func (e *Engine) processNext(ctx context.Context) bool {
 		return false
 	}
 	defer e.queue.Done(name)
+	if work := e.workOf(name); e.Turns != nil && work != nil && content.HasIndex(&work.Spec) {
+		e.Turns <- struct{}{}
+		defer func() { <-e.Turns }()
+	}
 	logger := klog.FromContext(ctx).WithValues("work", strings.TrimPrefix(name, e.recordName("")))
 	passing, cancel := context.WithTimeout(klog.NewContext(ctx, logger), passTimeout)
 	defer cancel()

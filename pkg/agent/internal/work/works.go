@@ -69,7 +69,9 @@ func (w *works) setStatus(ctx context.Context, work *workv1.ManifestWork, status
 	if equality.Semantic.DeepEqual(work.Status, status) {
 		return nil
 	}
-	_, err := w.patch(ctx, work, mergePatch{Status: &status}, "status")
+	patched := patchedStatus{Conditions: status.Conditions}
+	patched.ResourceStatus.Manifests = status.ResourceStatus.Manifests
+	_, err := w.patch(ctx, work, mergePatch{Status: &patched}, "status")
 	return err
 }
 
@@ -90,8 +92,16 @@ func (w *works) patch(ctx context.Context, work *workv1.ManifestWork, patch merg
 
 // mergePatch changes only the fields that are set.
 type mergePatch struct {
-	Metadata patchedMetadata            `json:"metadata"`
-	Status   *workv1.ManifestWorkStatus `json:"status,omitempty"`
+	Metadata patchedMetadata `json:"metadata"`
+	Status   *patchedStatus  `json:"status,omitempty"`
+}
+
+// patchedStatus is a work's. The API's own type would omit a list of reports that has become empty, and so leave the old one.
+type patchedStatus struct {
+	Conditions     []metav1.Condition `json:"conditions"`
+	ResourceStatus struct {
+		Manifests []workv1.ManifestCondition `json:"manifests"`
+	} `json:"resourceStatus"`
 }
 
 type patchedMetadata struct {

@@ -112,9 +112,14 @@ func (s *Store) noteUnused(unused []*fleet.SharedContent) {
 func (s *Store) collect(ctx context.Context, object *fleet.SharedContent) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	since, unused := s.unusedSince[object.Name]
-	if !unused || s.hub.Clock.Since(since) < unusedFor {
+	if !s.due(object.Name) {
 		return nil
 	}
 	return write.Remove(ctx, s.hub, object.DeepCopy(), "no work refers to it")
+}
+
+// due needs the lock held.
+func (s *Store) due(name string) bool {
+	since, unused := s.unusedSince[name]
+	return unused && s.hub.Clock.Since(since) >= unusedFor
 }

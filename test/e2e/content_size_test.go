@@ -59,7 +59,7 @@ func TestWhatCannotFitIsRefusedBeforeAnyHook(t *testing.T) {
 		{"unfit-map", `{apiVersion: v1, kind: ConfigMap, metadata: {name: over}, data: {key: "` + filler(1025) + `"}}`, []string{"unfit-map/over", "bytes of data"}},
 		{
 			"unfit-hook",
-			WithMetadata(Job("unfit-hook", "last", filler(600)), "annotations: {helm.sh/hook: post-install}"),
+			WithMetadata(strings.Replace(Job("unfit-hook", "last", "IMAGE"), "IMAGE", filler(600), 1), "annotations: {helm.sh/hook: post-install}"),
 			[]string{"unfit-hook/last", "--max-work-bytes"},
 		},
 	} {

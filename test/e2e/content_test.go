@@ -161,14 +161,12 @@ func contentIsStoredOnce(t *testing.T, hub, edge Cluster) {
 func contentIsOutOfReach(t *testing.T, hub, _ Cluster) {
 	addOn, work := installBulky(t, hub, "private")
 	other := joinByHand(t, hub, "curious", "a")
-	watching, err := client.NewWithWatch(other.Config, client.Options{})
-	Must(t, err)
 	other.Expect(refusedTo(other, work), refusedTo(other, addOn))
 	for _, narrowed := range [][]client.ListOption{nil, {client.MatchingLabels{"open-cluster-management.io/addon-name": "private"}}, {client.Limit(1)}} {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(fleet.GroupVersion.WithKind("SharedContentList"))
-		Must(t, Refused(watching.List(t.Context(), list, narrowed...), "forbidden"))
-		_, err := watching.Watch(t.Context(), list, narrowed...)
+		Must(t, Refused(other.API.List(t.Context(), list, narrowed...), "forbidden"))
+		_, err := other.API.Watch(t.Context(), list, narrowed...)
 		Must(t, Refused(err, "forbidden"))
 	}
 

@@ -29,7 +29,7 @@ import (
 // kubectl: "configmaps/NAMESPACE/NAME", or "namespaces/NAME".
 type Cluster struct {
 	*lab.Cluster
-	API client.Client
+	API client.WithWatch
 	t   testing.TB
 }
 
@@ -44,7 +44,7 @@ func (c Cluster) As(config *rest.Config) Cluster {
 	c.t.Helper()
 	config = rest.CopyConfig(config)
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	api, err := client.New(config, client.Options{Scheme: scheme.New()})
+	api, err := client.NewWithWatch(config, client.Options{Scheme: scheme.New()})
 	Must(c.t, err)
 	c.API = api
 	return c

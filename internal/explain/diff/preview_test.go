@@ -47,7 +47,7 @@ func TestOnlyWhatTheDecoyAgreesOnIsShown(t *testing.T) {
 
 func TestAChartThatRefusesTheDecoyShowsNoContent(t *testing.T) {
 	side := func(note string) *input {
-		in := &input{}
+		in := &input{works: fit.Works{Bytes: fit.DefaultWorkBytes}}
 		in.AddOn = "web"
 		in.Package = &fleet.AddOnPackageSpec{Helm: &fleet.Helm{Chart: &fleet.ChartSource{}}}
 		in.Values = []values.Layer{{Secret: "Secret a/b", Data: []byte("mode: strict")}}
@@ -75,7 +75,7 @@ func TestClustersShareAComparisonUnlessItNamesThem(t *testing.T) {
 		t.Run(inline, func(t *testing.T) {
 			id := func(cluster string) string {
 				in := render.Input{Cluster: cluster, Content: revision.Content{Package: &fleet.AddOnPackageSpec{}}, Values: []values.Layer{{Data: []byte(inline)}}}
-				return (&comparison{to: &input{works: fit.Works{References: true, Bytes: fit.DefaultWorkBytes}, Input: in}}).id()
+				return (&comparison{to: &input{Input: in}}).id()
 			}
 			if got := id("one") == id("two"); got != want {
 				t.Errorf("with %s, shared is %t", inline, got)

@@ -51,22 +51,33 @@ func (r reconciler) placeFor(t target, pieces []piece) []piece {
 // writeDraft stores a draft's content, and then writes its work. have may be nil.
 func (r reconciler) writeDraft(ctx context.Context, p product, d draft, have *work) (work, error) {
 	want := build(p, d, r.key)
-	if have != nil && (have.hasReferences() != d.refers || have.lacksContent) {
-		// The hash of its spec says nothing of either, and so must not spare the write.
-		outdated := *have
-		outdated.receipt.Spec = ""
-		have = &outdated
+	// The hash of a spec says nothing of references, so those are compared apart.
+	sameSpec := have != nil && !hasNewSpec(want, *have) && have.hasReferences() == d.refers
+	if d.refers && (!sameSpec || have.lacksContent) {
+		hold := r.contents.Hold(p.addOn.Name)
+		defer hold.Release()
+		var err error
+		if want.Spec, err = store(ctx, hold, want.Spec, d.pieces); err != nil {
+			return work{}, err
+		}
 	}
-	if !d.refers || have != nil && !hasNewSpec(want, *have) {
-		return r.writeWork(ctx, want, have)
+	if sameSpec && have.lacksContent {
+		// Most often the content is now back under the names that the work has.
+		var err error
+		if sameSpec, err = r.contents.Has(ctx, content.RefsOf(&have.Spec)); err != nil {
+			return work{}, err
+		}
 	}
-	hold := r.contents.Hold(p.addOn.Name)
-	defer hold.Release()
-	var err error
-	if want.Spec, err = store(ctx, hold, want.Spec, d.pieces); err != nil {
-		return work{}, err
+	if have != nil && !sameSpec {
+		have = have.outdated()
 	}
 	return r.writeWork(ctx, want, have)
+}
+
+// outdated returns the work as one whose spec is to be replaced.
+func (w work) outdated() *work {
+	w.receipt.Spec = ""
+	return &w
 }
 
 // store takes the whole spec of those pieces, and returns the one that refers to the stored among them.
@@ -148,8 +159,7 @@ func (r reconciler) moveWork(ctx context.Context, t target, have work) (work, er
 	}
 	want := work{ManifestWork: whole, receipt: have.receipt}
 	want.receipt.Moved = true
-	have.receipt.Spec = ""
-	return r.writeWork(ctx, want, &have)
+	return r.writeWork(ctx, want, have.outdated())
 }
 
 // piecesIn reads a whole spec.

@@ -133,8 +133,8 @@ func (r reconciler) createWork(ctx context.Context, want work) (work, error) {
 	if err != nil {
 		return work{}, err
 	}
-	receipt.Spec = "" // It may differ in its references, which that hash leaves out.
-	return r.updateWork(ctx, want, work{ManifestWork: have, receipt: receipt})
+	found := work{ManifestWork: have, receipt: receipt}
+	return r.updateWork(ctx, want, *found.outdated())
 }
 
 func (r reconciler) updateWork(ctx context.Context, want, have work) (work, error) {

@@ -18,6 +18,7 @@ var bulkMark = []byte(`"bulk"`)
 // outlineOf keeps the stubs of a work's data, and its index if it has one.
 func outlineOf(spec *workv1.ManifestWorkSpec) workv1.ManifestWorkSpec {
 	outline := deletion.Outline(spec)
+	outline.DeleteOption = share(&deleteOptions, outline.DeleteOption)
 	manifests := spec.Workload.Manifests
 	size := 0
 	for _, m := range manifests {

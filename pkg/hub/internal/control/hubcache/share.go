@@ -23,6 +23,8 @@ var (
 	references memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigReference]
 	supported  memory.Recent[[sha256.Size]byte, []addonv1beta1.ConfigGroupResource]
 
+	deleteOptions memory.Recent[[sha256.Size]byte, *workv1.DeleteOption]
+
 	conditionLists memory.Recent[uint64, []metav1.Condition]
 	conditionSeed  = maphash.MakeSeed()
 )

@@ -33,7 +33,8 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 
 	const namespace, addOn, work = "open-cluster-management-agent-addon", "managedclusteraddons/edge-1/caller", "manifestworks/edge-1/plain"
 	const secret = "secrets/" + namespace + "/caller-hub-kubeconfig"
-	hub.Apply(strings.Replace(Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment(namespace, "web", "web:1", 1)), "v1beta1", "v1alpha1", 1),
+	caller := Template("caller", "registration: ["+KubeClient("reader")+"]", Deployment(namespace, "web", "web:1", 1), Bulk(namespace, "bulk", "v"))
+	hub.Apply(strings.Replace(caller, "v1beta1", "v1alpha1", 1),
 		ConfigMapReader("reader"), ConfigMap("edge-1", "note", "v"), CMA("caller", ""))
 	stock.Clusteradm(t, hub, "addon", "enable", "--names", "caller", "--clusters", "edge-1")
 	round := 0
@@ -66,6 +67,7 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 		hub.Unchanged("managedclusters/edge-1", ".metadata.uid"), hub.Unchanged(work, ".metadata.uid"), hub.Unchanged(addOn, ".metadata.uid"),
 		hub.Unchanged("manifestworks/edge-1/addon-caller-deploy-0", ".metadata.uid"),
 		edge.Unchanged("deployments/"+namespace+"/web", ".spec.template"), edge.Has(tuned, ".data.key", "edited"),
+		edge.Unchanged("configmaps/"+namespace+"/bulk", UID), edge.Unchanged("configmaps/"+namespace+"/bulk", ".data"),
 		func() error { return Equal("the pods", fmt.Sprint(pods()), fmt.Sprint(before)) },
 	)
 	certificatesStay := All(edge.Unchanged("secrets/"+stock.AgentNamespace+"/hub-kubeconfig-secret", `.data.tls\.crt`), edge.Unchanged(secret, `.data.tls\.crt`))
@@ -109,6 +111,8 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 	delivers()
 	// Secrets can now be sealed for the agent, under the name in OCM's certificate.
 	hub.Await(hub.Says("managedclusters/edge-1", `.metadata.annotations.fleet\.espalier\.dev/sealing-key`, edge.UID(stock.Klusterlet)))
+	const callersWork = "manifestworks/edge-1/addon-caller-deploy-0"
+	hub.Await(hub.HasReferences(callersWork, true))
 	Throughout(t, 3*time.Second, All(undisturbed, certificatesStay))
 
 	// The way back, as the manual has it.
@@ -116,6 +120,7 @@ func TestTakingOverFromOCMAndGoingBack(t *testing.T) {
 	hub.Kill(lab.Espalier)
 	hub.Patch("deployments/open-cluster-management/cluster-manager", `spec: {replicas: 1}`)
 	stock.RunHub(t, hub)
+	hub.Await(hub.HasReferences(callersWork, false))
 	delivers()
 	edge.Delete("klusterlets.operator.open-cluster-management.io/espalier")
 	edge.Await(edge.Gone("deployments/" + stock.AgentNamespace + "/espalier-agent"))

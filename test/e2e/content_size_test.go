@@ -66,7 +66,12 @@ func TestWhatCannotFitIsRefusedBeforeAnyHook(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			hub := hub.In(t)
 			chart := registrytest.Archive(t, tc.name, "1.0.0", map[string]string{"templates/unfit.yaml": tc.template, "templates/hook.yaml": preInstallHook(tc.name)})
-			documents := []string{ChartHolder(tc.name, chart), Package("default", tc.name, HeldChart(tc.name)), PackageDefinition(tc.name, ""), enabled("edge-1", tc.name, "")}
+			documents := []string{
+				ChartHolder(tc.name, chart),
+				Package("default", tc.name, HeldChart(tc.name)),
+				PackageDefinition(tc.name, ""),
+				enabled("edge-1", tc.name, ""),
+			}
 			Must(t, Mentions(lines(t, hub, 2, documents...), tc.says...))
 			hub.Apply(documents...)
 			hub.Await(hub.Condition("managedclusteraddons/edge-1/"+tc.name, "Degraded=True", tc.says...))

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,7 @@ func TestSharedContent(t *testing.T) {
 		{"is stored once, by object, and never holds a secret", contentIsStoredOnce},
 		{"is out of another cluster's reach", contentIsOutOfReach},
 		{"is a named wait while it is missing or damaged", contentIsAwaited},
+		{"hides no restore by being missing", contentHidesNoRestore},
 		{"lets drift be repaired without the hub", contentOutlastsTheHub},
 		{"comes and goes with an agent's ability, and changes no object", contentFollowsTheAgent},
 		{"is collected, and comes back with a rollback", contentIsCollected},
@@ -120,7 +122,11 @@ func contentIsStoredOnce(t *testing.T, hub, edge Cluster) {
 		clusters = append(clusters, fmt.Sprintf("sim-%05d", i+1))
 	}
 	hub.Espalier(slices.Concat([]string{"addon", "enable", "once", "--wait"}, clusters)...)
-	edge.Expect(edge.Has("configmaps/once/site", ".data.key", "at edge-1"), edge.Says("configmaps/once/token", ".data.key", token), edge.Exists("roles/once/role-29"))
+	edge.Expect(
+		edge.Has("configmaps/once/site", ".data.key", "at edge-1"),
+		edge.Says("configmaps/once/token", ".data.key", token),
+		edge.Exists("roles/once/role-29"),
+	)
 
 	stored := storedFor(t, hub, "once")
 	for _, text := range []string{`"name":"widgets.once.example"`, `"name":"fixed"`, `"name":"role-29"`} {
@@ -155,7 +161,10 @@ func contentIsStoredOnce(t *testing.T, hub, edge Cluster) {
 
 	// A brief status still names what is not well.
 	hub.Apply(values("note: second, tag: broken"))
-	hub.Await(hub.Has(work, ".status.resourceStatus.manifests[*].resourceMeta.name", "web"), hub.Condition("managedclusteraddons/edge-1/once", "Progressing=True", "once/web"))
+	hub.Await(
+		hub.Has(work, ".status.resourceStatus.manifests[*].resourceMeta.name", "web"),
+		hub.Condition("managedclusteraddons/edge-1/once", "Progressing=True", "once/web"),
+	)
 }
 
 func contentIsOutOfReach(t *testing.T, hub, _ Cluster) {
@@ -187,10 +196,12 @@ func contentIsOutOfReach(t *testing.T, hub, _ Cluster) {
 // keepHubFromMending refuses the hub's writes of content and works, until the result is called.
 func keepHubFromMending(t *testing.T, hub Cluster) (allow func()) {
 	const binding = "validatingadmissionpolicybindings/no-mending"
-	hub.Apply(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: no-mending}, spec: {
+	hub.Apply(
+		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: no-mending}, spec: {
  matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], resources: [sharedcontents, manifestworks], operations: ["*"]}]},
  validations: [{expression: "!request.userInfo.username.endsWith(':espalier-hub')", message: the test keeps the hub out}]}}`,
-		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: no-mending}, spec: {policyName: no-mending, validationActions: [Deny]}}`)
+		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: no-mending}, spec: {policyName: no-mending, validationActions: [Deny]}}`,
+	)
 	asHub := hub.AsUser("system:serviceaccount:open-cluster-management-hub:espalier-hub")
 	hub.Await(func() error {
 		probe := &fleet.SharedContent{Data: []byte("probe")}
@@ -215,7 +226,13 @@ func contentIsAwaited(t *testing.T, hub, edge Cluster) {
 	Must(t, Mentions(hub.Espalier("why", "edge-1/awaited"), "ConfigMap awaited/noted is missing"))
 
 	forged := content.Compress([]byte(`{"apiVersion":"v1","data":{"key":"forged"},"kind":"ConfigMap","metadata":{"name":"noted","namespace":"awaited"}}`))
-	hub.Apply(fmt.Sprintf(`{apiVersion: fleet.espalier.dev/v1alpha1, kind: SharedContent, metadata: {name: %q}, data: %q}`, name, base64.StdEncoding.EncodeToString(forged)))
+	hub.Apply(
+		fmt.Sprintf(
+			`{apiVersion: fleet.espalier.dev/v1alpha1, kind: SharedContent, metadata: {name: %q}, data: %q}`,
+			name,
+			base64.StdEncoding.EncodeToString(forged),
+		),
+	)
 	hub.Await(hub.Condition(work, "Applied=Unknown", "ContentDamaged", "ConfigMap awaited/noted"))
 	Throughout(t, time.Second, asItWas)
 	Must(t, lacks(asJSON(t, hub.List("managedclusteraddons/edge-1")...)+hub.Field(work, ".status"), name))
@@ -239,6 +256,30 @@ func contentIsAwaited(t *testing.T, hub, edge Cluster) {
 	edge.Await(edge.Says(noted, ".data.key", "second"))
 	allow()
 	hub.Await(hub.Has(work, ".metadata.generation", "4"), hub.Condition(work, "Applied=True"))
+}
+
+func contentHidesNoRestore(t *testing.T, hub, edge Cluster) {
+	_, work := installBulky(t, hub, "restored")
+	edge.Await(ReportsNoted(edge))
+	edge.Kill(lab.Espalier)
+	hub.Apply(bulkyPackage("restored", "note: second, extra: false"))
+	hub.Await(hub.Has(work, ".metadata.generation", "2"))
+	// This is all that shows of a restore after which the work has changed again.
+	hub.Patch(work, "status: {conditions: []}")
+	name := holding(storedFor(t, hub, "restored"), `"second `)[0]
+	allow := keepHubFromMending(t, hub)
+	hub.Delete("sharedcontents/" + name)
+	requests := hub.Audit(AnyAgentUser)
+	edge.Revive(lab.Espalier)
+	hub.Await(hub.Condition(work, "Applied=Unknown", "HubWentBack"))
+	allow()
+	hub.Await(func() error {
+		fetched := slices.ContainsFunc(requests(), func(r Request) bool { return r.ObjectRef.Name == name && r.ResponseStatus.Code == http.StatusOK })
+		return Equal("that the agent has the content", fetched, true)
+	})
+	Throughout(t, time.Second, All(hub.Condition(work, "Applied=Unknown", "HubWentBack"), edge.Exists("configmaps/restored/extra")))
+	hub.Patch(work, fmt.Sprintf("metadata: {annotations: {fleet.espalier.dev/confirmed: %q}}", time.Now().Add(time.Minute).UTC().Format(time.RFC3339)))
+	edge.Await(edge.Gone("configmaps/restored/extra"))
 }
 
 func contentOutlastsTheHub(t *testing.T, hub, edge Cluster) {

@@ -57,10 +57,11 @@ func (c Cluster) ExpectStubsToBeHarmless(edge Cluster) {
 	t := c.t
 	t.Helper()
 	work := "manifestworks/" + edge.Name + "/stubbed"
-	documents := []string{ConfigMap("default", "stubbed", "kept"), Deployment("default", "stubbed", "web:1", 1)}
+	documents := []string{ConfigMap("default", "stubbed", "kept"), Deployment("default", "stubbed", "web:1", 1), ConfigMap("default", "unstubbed", "kept")}
 	c.Apply(Work(edge.Name, "stubbed", "", documents...))
 	c.Await(c.Condition(work, "Applied=True"), edge.Has("deployments/default/stubbed", ".status.readyReplicas", "1"))
-	untouched := All(edge.Unchanged("configmaps/default/stubbed", Version), edge.Unchanged("deployments/default/stubbed", Version))
+	untouched := All(edge.Unchanged("configmaps/default/stubbed", Version), edge.Unchanged("deployments/default/stubbed", Version),
+		edge.Unchanged("configmaps/default/unstubbed", Version))
 
 	var whole workv1.ManifestWorkSpec
 	var stored []content.Stored
@@ -70,7 +71,9 @@ func (c Cluster) ExpectStubsToBeHarmless(edge Cluster) {
 		object, err := manifest.Decode(raw)
 		Must(t, err)
 		whole.Workload.Manifests = append(whole.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: raw}})
-		stored = append(stored, content.Stored{Ordinal: ordinal, Stub: object})
+		if object.GetName() == "stubbed" {
+			stored = append(stored, content.Stored{Ordinal: ordinal, Stub: object})
+		}
 	}
 	spec, err := json.Marshal(content.Refer(whole, stored, []content.Part{{{Name: "unread", SHA256: "unread"}}}))
 	Must(t, err)

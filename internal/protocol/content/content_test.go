@@ -124,6 +124,26 @@ func TestWhatIsWrongWithContentIsNamed(t *testing.T) {
 	}
 }
 
+func TestWhatAnotherAgentIsToldOfEachManifest(t *testing.T) {
+	whole := workv1.ManifestWorkSpec{Workload: workv1.ManifestsTemplate{Manifests: []workv1.Manifest{configMap("whole", "v"), {}, {}, {}}}}
+	stored := []Stored{
+		stubOf(1, 0, "stored"),
+		{Ordinal: 2, Stub: manifest.New("example.com/v1", "Gateway", "n", "stored", nil)},
+		{Ordinal: 3, Stub: manifest.New("example.com/v1", "Elasticsearch", "", "stored", nil)},
+	}
+	configs := Refer(whole, stored, nil).ManifestConfigs
+	for id, want := range map[workv1.ResourceIdentifier]workv1.UpdateStrategyType{
+		{Resource: "configmaps", Namespace: "n", Name: "whole"}:                      workv1.UpdateStrategyTypeCreateOnly,
+		{Resource: "configmaps", Namespace: "n", Name: "stored"}:                     workv1.UpdateStrategyTypeReadOnly,
+		{Group: "example.com", Resource: "gateways", Namespace: "n", Name: "stored"}: workv1.UpdateStrategyTypeReadOnly,
+		{Group: "example.com", Resource: "elasticsearches", Name: "stored"}:          workv1.UpdateStrategyTypeReadOnly,
+	} {
+		if got := manifest.ConfigFor(id, configs).UpdateStrategy; got == nil || got.Type != want {
+			t.Errorf("%v has the strategy %v, want %s", id, got, want)
+		}
+	}
+}
+
 // These are the bytes that hubs have stored. Every later release must read them.
 const (
 	storedSpec = `{"workload":{"manifests":[{"apiVersion":"v1","kind":"ConfigMap","metadata":{"generateName":"part-0","name":"c","namespace":"n"}},` +

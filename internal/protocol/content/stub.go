@@ -11,8 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	workv1 "open-cluster-management.io/api/work/v1"
-
-	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 )
 
 // partPrefix starts a stub's generateName, which the number of its part ends. No manifest may have a generateName,
@@ -100,7 +98,6 @@ type Stored struct {
 func Refer(whole workv1.ManifestWorkSpec, stored []Stored, parts []Part) workv1.ManifestWorkSpec {
 	spec := whole
 	spec.Workload.Manifests = slices.Clone(whole.Workload.Manifests)
-	spec.ManifestConfigs = nil
 	for _, s := range stored {
 		spec.Workload.Manifests[s.Ordinal] = asManifest(stub{
 			TypeMeta: metav1.TypeMeta{APIVersion: s.Stub.GetAPIVersion(), Kind: s.Stub.GetKind()},
@@ -112,23 +109,9 @@ func Refer(whole workv1.ManifestWorkSpec, stored []Stored, parts []Part) workv1.
 			},
 		})
 	}
-	// OCM's agent may see the work before the hub has made it whole again. It must then write nothing, least of all a stub.
-	for _, m := range spec.Workload.Manifests {
-		spec.ManifestConfigs = withReadOnly(spec.ManifestConfigs, m)
-	}
+	spec.ManifestConfigs = harmlessSettings(spec.Workload.Manifests)
 	configs, _ := json.Marshal(whole.ManifestConfigs) // API types always encode.
 	last := asManifest(index{TypeMeta: indexType, Metadata: metadata{Name: "content"}, Parts: parts, Settings: Compress(configs)})
 	spec.Workload.Manifests = append(spec.Workload.Manifests, last)
 	return spec
-}
-
-// withReadOnly adds a setting for all objects of a manifest's kind, unless there is one.
-func withReadOnly(configs []workv1.ManifestConfigOption, m workv1.Manifest) []workv1.ManifestConfigOption {
-	var kind metav1.TypeMeta
-	_ = json.Unmarshal(m.Raw, &kind) // No agent applies a manifest without a kind.
-	id := manifest.GuessResource(manifest.New(kind.APIVersion, kind.Kind, "*", "*", nil))
-	if slices.ContainsFunc(configs, func(c workv1.ManifestConfigOption) bool { return c.ResourceIdentifier == id }) {
-		return configs
-	}
-	return append(configs, workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly}})
 }

@@ -93,7 +93,7 @@ func (e *Engine) awaitContent(ctx context.Context, work *workv1.ManifestWork, re
 	if errors.Is(lack, content.ErrDamaged) {
 		cause = reason.ContentDamaged
 	}
-	message := fmt.Sprintf("%v, so work %s changes and prunes nothing: the hub stores it again by itself, so check that espalier-hub runs", lack, work.Name)
+	message := fmt.Sprintf("%v, so work %s changes and prunes nothing: the hub stores it again when it can render the add-on", lack, work.Name)
 	statusErr := e.works.setStatus(ctx, work, withCondition(work, condition.Unknown(workv1.WorkApplied, string(cause), message)))
 	// No watch tells when content is back, so the error has the work tried again.
 	return recheckIn, errors.Join(lack, repairErr, statusErr)

@@ -88,13 +88,14 @@ func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record 
 	if work == nil {
 		return 0, err
 	}
-	assembled, err := e.assemble(ctx, work)
-	if err != nil {
-		return e.awaitContent(ctx, work, record, err)
-	}
+	assembled, lack := e.assemble(ctx, work)
+	// The guard comes before any report, for a report would wipe out a sign of a restore.
 	seen, held, err := e.admit(ctx, work, assembled, record)
 	if err != nil {
 		return 0, err
+	}
+	if lack != nil && !held {
+		return e.awaitContent(ctx, work, record, lack)
 	}
 	record, err = e.records.ensure(ctx, record, &workv1.AppliedManifestWork{
 		ObjectMeta: metav1.ObjectMeta{Name: e.recordName(work.Name), Labels: maps.Clone(work.Labels)},
@@ -104,7 +105,7 @@ func (e *Engine) deliver(ctx context.Context, work *workv1.ManifestWork, record 
 		return 0, err
 	}
 	if held {
-		return e.doubtLeft(seen), e.hold(ctx, work, record, seen)
+		return e.doubtLeft(seen), errors.Join(lack, e.hold(ctx, work, record, seen))
 	}
 	p := e.newPass(work, assembled, record)
 	err = p.run(ctx)

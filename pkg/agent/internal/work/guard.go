@@ -39,8 +39,13 @@ func (e *Engine) appraise(work *workv1.ManifestWork, before sighting) sighting {
 	return sight(work, e.HashKey).after(before, work.CreationTimestamp.Time, time.Now(), e.EvictionGrace)
 }
 
-// admit decides whether a work from the mirror may be acted on.
-func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, assembled *assembly, record *workv1.AppliedManifestWork) (seen sighting, held bool, err error) {
+// admit decides whether a work from the mirror may be acted on. assembled is nil while content is lacking.
+func (e *Engine) admit(
+	ctx context.Context,
+	work *workv1.ManifestWork,
+	assembled *assembly,
+	record *workv1.AppliedManifestWork,
+) (seen sighting, held bool, err error) {
 	before := e.lastSighting(record)
 	seen = e.appraise(work, before)
 	if seen.forgets(before) {
@@ -57,6 +62,9 @@ func (e *Engine) admit(ctx context.Context, work *workv1.ManifestWork, assembled
 	}
 	if !before.doubted() && seen.UID == before.UID && seen.Generation == before.Generation && seen.Manifests == before.Manifests {
 		return seen, false, nil
+	}
+	if assembled == nil {
+		return seen, seen.doubted(), nil
 	}
 	content, err := e.contentOf(assembled)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/schemacache"
 	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
+	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/seal"
 	fleet "github.com/espalier-fleet/espalier/pkg/apis/v1alpha1"
@@ -39,7 +40,7 @@ func encode(objects []*unstructured.Unstructured, output *render.Output, to reci
 			return nil, fmt.Errorf("two manifests render to %s: rename or remove one", name)
 		}
 		seen[manifest.IDOf(object)] = true
-		plain := piece{object: object, raw: raw, meaning: raw, private: secretName || holdsSecrets(object)}
+		plain := piece{object: object, raw: raw, meaning: raw, private: secretName || staysInWork(object)}
 		if pieces[i], err = sealed(plain, output, to, notes); err != nil {
 			return nil, fmt.Errorf("%s, as rendered: %w", name, err)
 		}
@@ -83,6 +84,8 @@ func check(object *unstructured.Unstructured) error {
 	return schemacache.Check(object)
 }
 
-func holdsSecrets(object *unstructured.Unstructured) bool {
-	return manifest.LooksLikeSecret(object) || seal.HasSealedFields(object)
+// staysInWork is true of secrets, and of what may hold volumes or other data, whose protection must not depend on content. CRDs are too large for that.
+func staysInWork(object *unstructured.Unstructured) bool {
+	holdsData := deletion.IsData(object) && !render.IsCRD(object) || deletion.NeedsReport(manifest.IDOf(object).GroupKind)
+	return holdsData || manifest.LooksLikeSecret(object) || seal.HasSealedFields(object)
 }

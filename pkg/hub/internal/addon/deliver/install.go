@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/render/renderers"
 	"github.com/espalier-fleet/espalier/internal/addon/revision"
 	"github.com/espalier-fleet/espalier/internal/addon/sandbox"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/credential"
 	"github.com/espalier-fleet/espalier/internal/protocol/deletion"
 	"github.com/espalier-fleet/espalier/internal/protocol/ocm"
@@ -75,7 +76,7 @@ func (r reconciler) install(ctx context.Context, t target, wanted installation) 
 		return t.works.deploy, err
 	}
 	if p.pieces, err = encodeRelease(p, r.MaxWorkBytes); err != nil {
-		return t.works.deploy, renderFault(err)
+		return t.works.deploy, unfit(p, r.MaxWorkBytes, err)
 	}
 	if p.retention, err = r.retain(ctx, p); err != nil {
 		return t.works.deploy, err
@@ -203,6 +204,21 @@ func (r reconciler) render(ctx context.Context, j job, approve func(*render.Outp
 		owner = ocm.ClusterOwner(j.cluster)
 	}
 	return p, chart.Remember(ctx, output.Generated, owner)
+}
+
+// unfit words why a release cannot be encoded. That is only a wait if the agent may yet say that it reads references.
+func unfit(p product, maxWorkBytes int, cause error) error {
+	if p.ability != content.Unheard {
+		return renderFault(cause)
+	}
+	p.ability = content.ReadsReferences
+	if _, err := encodeRelease(p, maxWorkBytes); err != nil {
+		return renderFault(err)
+	}
+	return reason.Waitf(
+		reason.WaitingForAgent,
+		"waits for the cluster's agent to say whether it reads shared content, which this add-on is too large to do without",
+	)
 }
 
 func renderFault(cause error) error {

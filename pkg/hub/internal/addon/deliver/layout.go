@@ -111,7 +111,7 @@ func bucketOf(id manifest.ID, classBytes int) uint32 {
 // variety learns which objects differ from cluster to cluster.
 type variety struct {
 	mu sync.Mutex
-	// last holds the *lastRender of each addOnObject.
+	// last holds the *lastRender of each addOnObject, and the first cluster under each add-on's name.
 	last *lru.Cache
 }
 
@@ -132,7 +132,10 @@ func newVariety() *variety {
 	return &variety{last: lru.New(remembered)}
 }
 
-// isParticular takes note of a render. One difference is not enough, because a new version also makes one.
+// enoughDifferences is more than one, because a new version also makes one.
+const enoughDifferences = 2
+
+// isParticular takes note of a render.
 func (v *variety) isParticular(addOn, cluster string, p piece) bool {
 	key := addOnObject{addOn, manifest.IDOf(p.object)}
 	now := &lastRender{cluster: cluster, hash: sha256.Sum256(p.raw)}
@@ -140,6 +143,8 @@ func (v *variety) isParticular(addOn, cluster string, p piece) bool {
 	defer v.mu.Unlock()
 	remembered, _ := v.last.Get(key)
 	switch before, known := remembered.(*lastRender); {
+	case !known && v.firstCluster(addOn, cluster) != cluster:
+		now.differed = enoughDifferences // Other clusters lack it, as when it is named after its cluster.
 	case !known:
 	case before.cluster == cluster:
 		now.differed = before.differed
@@ -147,5 +152,15 @@ func (v *variety) isParticular(addOn, cluster string, p piece) bool {
 		now.differed = before.differed + 1
 	}
 	v.last.Add(key, now)
-	return now.differed >= 2
+	return now.differed >= enoughDifferences
+}
+
+// firstCluster is the one that the add-on was first rendered for, which may be this one. It needs the lock held.
+func (v *variety) firstCluster(addOn, cluster string) string {
+	remembered, _ := v.last.Get(addOn)
+	if first, known := remembered.(string); known {
+		return first
+	}
+	v.last.Add(addOn, cluster)
+	return cluster
 }

@@ -97,3 +97,14 @@ func TestWhenAnObjectCountsAsParticular(t *testing.T) {
 		})
 	}
 }
+
+func TestAnObjectThatIsNamedAfterItsClusterIsParticular(t *testing.T) {
+	v := newVariety()
+	for _, cluster := range []string{"first", "second", "third"} {
+		common := v.isParticular("add-on", cluster, sized("v1", "ConfigMap", "common", 1))
+		named := v.isParticular("add-on", cluster, sized("v1", "ConfigMap", cluster, 1))
+		if common || named != (cluster != "first") {
+			t.Errorf("on the %s cluster, the common object is particular: %v, and the named one: %v", cluster, common, named)
+		}
+	}
+}

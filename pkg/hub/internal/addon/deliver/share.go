@@ -170,7 +170,7 @@ func piecesIn(spec *workv1.ManifestWorkSpec) ([]piece, error) {
 		if err != nil {
 			return nil, err
 		}
-		pieces[i] = piece{object: object, raw: m.Raw, private: holdsSecrets(object)}
+		pieces[i] = piece{object: object, raw: m.Raw, private: staysInWork(object)}
 	}
 	return pieces, nil
 }

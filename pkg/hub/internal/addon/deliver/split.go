@@ -18,7 +18,7 @@ type piece struct {
 	raw    []byte
 	// meaning is what raw says. Sealing the same data twice gives different bytes.
 	meaning []byte
-	// private pieces are for their cluster alone, and leave their work only if they could not fit it.
+	// private pieces leave their work only if they could not fit it, and then get a part of their own.
 	private bool
 	// stored pieces are in shared content, and their work has a stub.
 	stored bool

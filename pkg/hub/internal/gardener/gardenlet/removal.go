@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-fleet/espalier/internal/addon/render/gardenlet"
 	"github.com/espalier-fleet/espalier/internal/kube/condition"
 	"github.com/espalier-fleet/espalier/internal/kube/wording"
+	"github.com/espalier-fleet/espalier/internal/protocol/content"
 	"github.com/espalier-fleet/espalier/internal/protocol/manifest"
 	"github.com/espalier-fleet/espalier/internal/protocol/reason"
 	"github.com/espalier-fleet/espalier/internal/protocol/state"
@@ -184,7 +185,8 @@ func (d *Deployer) removeChart(ctx context.Context, works []*workv1.ManifestWork
 				},
 			}
 		}))
-		owned = owned && condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation) != nil
+		applied := condition.Current(work.Status.Conditions, workv1.WorkApplied, work.Generation)
+		owned = owned && applied != nil && !content.Awaited(applied)
 	}
 	if err := errors.Join(errs...); err != nil || !owned {
 		return err

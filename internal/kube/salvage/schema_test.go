@@ -135,11 +135,12 @@ func TestAListOfOddObjectsLosesNone(t *testing.T) {
 		}
 		for i, item := range nonempty.Slice(t, must(meta.ExtractList(list))) {
 			object, _ := item.(metav1.Object)
-			var parts struct{ Spec json.RawMessage }
+			var parts map[string]json.RawMessage
 			if err := json.Unmarshal([]byte(items[i]), &parts); err != nil {
 				t.Fatal(err)
 			}
-			flawed := parts.Spec != nil && len(planFor(reflect.TypeOf(item).Elem()).flawsIn(fmt.Appendf(nil, `{"spec":%s}`, parts.Spec))) > 0
+			delete(parts, "status")
+			flawed := len(planFor(reflect.TypeOf(item).Elem()).flawsIn(must(json.Marshal(parts)))) > 0
 			if isSkipped := Skipped(object) != nil; isSkipped != flawed || flawed && !named[object.GetName()] {
 				t.Errorf("%s: skipped is %t and named is %t for %s", kind.Kind, isSkipped, named[object.GetName()], items[i])
 			}

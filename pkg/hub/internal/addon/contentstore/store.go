@@ -93,12 +93,16 @@ func (h *Hold) Release() {
 }
 
 func (s *Store) ensure(ctx context.Context, addOn string, ref content.Ref, chunk []byte) error {
-	cached, err := control.Find[fleet.SharedContent](ctx, s.hub, "", ref.Name)
-	if err != nil || intact(cached, ref) {
+	// This is no control.Find, which would refuse content whose data is unreadable. That is damaged like any other.
+	var cached fleet.SharedContent
+	switch err := s.hub.Get(ctx, client.ObjectKey{Name: ref.Name}, &cached); {
+	case apierrors.IsNotFound(err):
+	case err != nil:
 		return err
-	}
-	if cached != nil {
-		if err := write.Remove(ctx, s.hub, cached, "it is damaged, and is stored anew"); err != nil {
+	case intact(&cached, ref):
+		return nil
+	default:
+		if err := write.Remove(ctx, s.hub, &cached, "it is damaged, and is stored anew"); err != nil {
 			return err
 		}
 	}

@@ -10,10 +10,11 @@ import (
 // Add-ons whose last render broke a limit share one slot, so however many there are, they leave the others' slots and some workers free.
 const suspectSlots = 1
 
-// soundSlots is one more than the processors, since one slot is left for other add-ons. It stays below a controller's eight workers.
+// soundSlots is two for each processor, since a turn is spent partly in waiting, and one that is left for other add-ons.
+// It stays below a controller's eight workers.
 func soundSlots(processors int) int {
-	const fewest, most = 3, 5
-	return min(max(processors+1, fewest), most)
+	const most = 5
+	return min(2*processors+1, most)
 }
 
 // verdict is how an add-on's last render went.

@@ -24,7 +24,7 @@ import (
 	. "github.com/espalier-fleet/espalier/test/harness"
 )
 
-var largeFleetCharts = flag.String("charts", "cert-manager,kueue,kyverno", "the charts in CHARTS that the large fleet gets")
+var largeFleetCharts = flag.String("charts", "external-dns,cert-manager,kueue", "the charts in CHARTS that the large fleet gets")
 
 const everywhere = "installStrategy: {type: Placements, placements: [{namespace: default, name: everywhere}]}"
 

@@ -11,8 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-const crdResource = "customresourcedefinitions"
-
 // served lists the resources by their API version. A CRD adds none.
 var served = map[string][]metav1.APIResource{
 	"v1":                              slices.Concat(namespaced("ConfigMap Secret ServiceAccount Pod Service"), global("Namespace Node")),
@@ -47,13 +45,21 @@ func namespaced(kinds string) []metav1.APIResource {
 	return list
 }
 
-// withoutSchemas keeps only the metadata of a CRD. Thousands of clusters in one process have no room for more.
-func withoutSchemas(crd []byte) ([]byte, error) {
+// outlined are the resources of which only the metadata and the count of replicas are kept. Thousands of clusters in one process have no room for more.
+var outlined = []string{
+	"customresourcedefinitions", "deployments", "services", "roles", "rolebindings", "clusterroles", "clusterrolebindings",
+	"mutatingwebhookconfigurations", "validatingwebhookconfigurations",
+}
+
+func outline(manifest []byte) ([]byte, error) {
 	var kept struct {
 		metav1.TypeMeta `json:",inline"`
-		Metadata        json.RawMessage `json:"metadata"`
+		Metadata        json.RawMessage `json:"metadata,omitempty"`
+		Spec            struct {
+			Replicas *int64 `json:"replicas,omitempty"`
+		} `json:"spec,omitzero"`
 	}
-	if err := json.Unmarshal(crd, &kept); err != nil {
+	if err := json.Unmarshal(manifest, &kept); err != nil {
 		return nil, err
 	}
 	return json.Marshal(kept)
@@ -66,7 +72,7 @@ func readyStatus(resource string, o object) map[string]any {
 		replicas, given, _ := unstructured.NestedInt64(o.Object, "spec", "replicas")
 		if !given {
 			replicas = 1
-			_ = unstructured.SetNestedField(o.Object, replicas, "spec", "replicas") // The agent sent a spec.
+			_ = unstructured.SetNestedField(o.Object, replicas, "spec", "replicas") // A spec is a map, or is absent.
 		}
 		return map[string]any{
 			"observedGeneration": o.GetGeneration(), "replicas": replicas, "updatedReplicas": replicas, "readyReplicas": replicas, "availableReplicas": replicas,

@@ -32,6 +32,8 @@ import (
 // joinsAtOnce keeps a start from being one stampede.
 const joinsAtOnce = 16
 
+const memoryLimit = 11 << 30
+
 // workTurns keeps thousands of agents from decoding a large chart at the same time.
 var workTurns = make(chan struct{}, 16)
 
@@ -44,7 +46,9 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	debug.SetGCPercent(300) // The hub under test shares the cores.
+	// The hub under test shares the cores and the memory.
+	debug.SetGCPercent(300)
+	debug.SetMemoryLimit(memoryLimit)
 	joining := make(chan struct{}, joinsAtOnce)
 	for i := *from; i <= *to; i++ {
 		joining <- struct{}{}

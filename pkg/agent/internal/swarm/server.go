@@ -105,8 +105,8 @@ func (s server) answerForOne(r *http.Request, verb string, k key) (object, error
 		return s.put(k, next)
 	}
 	body, err := io.ReadAll(r.Body)
-	if err == nil && k.resource == crdResource {
-		body, err = withoutSchemas(body)
+	if err == nil && slices.Contains(outlined, k.resource) {
+		body, err = outline(body)
 	}
 	if err == nil && verb == "patch" && stored != nil {
 		// An apply is taken for a merge.

@@ -53,6 +53,9 @@ func (w *stream) Read(into []byte) (int, error) {
 	for ; ; <-w.more {
 		w.cluster.mu.Lock()
 		n, _ := w.buffer.Read(into)
+		if w.buffer.Len() == 0 {
+			w.buffer = bytes.Buffer{} // It would keep the room of its longest burst.
+		}
 		open := w.cluster.streams[w]
 		w.cluster.mu.Unlock()
 		if n > 0 {

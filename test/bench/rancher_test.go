@@ -19,7 +19,7 @@ import (
 	"github.com/espalier-fleet/espalier/test/rancher"
 )
 
-var realClusters = flag.Int("real-clusters", 12, "how many real clusters get a chart beside Rancher Fleet; each is a control plane on this machine")
+var realClusters = flag.Int("real-clusters", 16, "how many real clusters get a chart beside Rancher Fleet; each is a control plane on this machine")
 
 const (
 	// certManager names the chart, its release, its namespace and its controller's Deployment.

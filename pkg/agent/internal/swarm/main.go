@@ -32,6 +32,7 @@ import (
 // joinsAtOnce keeps a start from being one stampede.
 const joinsAtOnce = 16
 
+// memoryLimit is what 2,000 agents with three real charts need.
 const memoryLimit = 11 << 30
 
 // workTurns keeps thousands of agents from decoding a large chart at the same time.
